@@ -1,0 +1,19 @@
+import type { AddedToken, InputLayout, Tokenizer } from "../tokenizer.js";
+
+/** The part of a tokenizer that `tokenizer.json` alone decides. */
+export interface Pipeline
+  extends Pick<
+    Tokenizer,
+    "vocabSize" | "addedTokens" | "layout" | "encode" | "decode" | "createDecoder" | "tokenToId" | "idToToken"
+  > {
+  /** Whether the vocabulary spells bytes in GPT-2's alphabet, so that no text is unknown to it. */
+  readonly isByteLevel: boolean;
+  /** The model's own token for text that it cannot spell, where it has one. */
+  readonly unknownToken: string | undefined;
+  /** A pipeline with these tokens too, numbered as Python numbers them. It shares this one's model. */
+  withAddedTokens(tokens: readonly Omit<AddedToken, "id">[]): Pipeline;
+  /** A pipeline that puts other special tokens around its texts. It shares this one's model. */
+  withLayout(layout: InputLayout): Pipeline;
+  /** The text of a `tokenizer.json` that Python loads with the same ids. */
+  serialize(): string;
+}

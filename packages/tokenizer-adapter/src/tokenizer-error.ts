@@ -1,0 +1,22 @@
+/** The stable codes of `TokenizerError`. */
+export type TokenizerErrorCode =
+  | "invalid-tokenizer"
+  | "unsupported-tokenizer"
+  | "invalid-text"
+  | "invalid-option"
+  | "unknown-id"
+  | "unknown-token"
+  | "limit-exceeded"
+  | "window-too-small"
+  | "tokenizer-not-found";
+
+/** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
+export class TokenizerError extends Error {
+  override readonly name = "TokenizerError";
+  readonly code: TokenizerErrorCode;
+
+  constructor(code: TokenizerErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}

@@ -1,0 +1,129 @@
+/** A stretch of text in UTF-16 units, so that `text.slice(start, end)` gives it. */
+export interface Utf16Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** What offsets count: JavaScript's string indices, or Python's. */
+export type OffsetUnit = "utf16" | "codePoint";
+
+/** Options of `Tokenizer.encode`. */
+export interface EncodeOptions {
+  /** Add the tokens that the model expects around a text, such as BOS or `[CLS]`. Default: true. */
+  readonly addSpecialTokens?: boolean;
+  /** Return where each token came from. Default: false. */
+  readonly offsets?: boolean;
+  /** Default: `"utf16"`. */
+  readonly offsetUnit?: OffsetUnit;
+  /** Return the word that each token belongs to. Default: false. */
+  readonly wordIds?: boolean;
+  /**
+   * Encode the spelling of a special token as ordinary text: everywhere, or wherever it overlaps one of these sorted,
+   * disjoint spans. Default: false.
+   */
+  readonly specialTokensAsText?: boolean | readonly Utf16Span[];
+}
+
+/** The tokens of one text. The arrays belong to the caller: later calls never change them. */
+export interface Encoding {
+  readonly ids: Int32Array;
+  /** A start and an end for each token, in the unit asked for; 0, 0 for a token that `addSpecialTokens` added. */
+  readonly offsets?: Uint32Array;
+  /** The index of each token's word; -1 for a token that `addSpecialTokens` added. */
+  readonly wordIds?: Int32Array;
+}
+
+/** What `encode` returns when asked for offsets. */
+export interface EncodingWithOffsets extends Encoding {
+  readonly offsets: Uint32Array;
+}
+
+/** Options of `Tokenizer.decode` and `Tokenizer.createDecoder`. */
+export interface DecodeOptions {
+  /** Leave special tokens out of the text. Default: false. */
+  readonly skipSpecialTokens?: boolean;
+}
+
+/** Decodes ids one at a time. The pieces, joined, are the text that `decode` gives for all the ids. */
+export interface StreamDecoder {
+  /** The text that this id completes; empty while a character is still missing bytes. */
+  push(id: number): string;
+  /** The text that was still held back. */
+  end(): string;
+}
+
+/** A token that is matched whole, before the model sees the text. */
+export interface AddedToken {
+  readonly id: number;
+  readonly text: string;
+  /** A control token rather than a word: `skipSpecialTokens` and `specialTokensAsText` apply to it. */
+  readonly special: boolean;
+  /** It swallows the white space on its left. */
+  readonly lstrip: boolean;
+  /** It swallows the white space on its right. */
+  readonly rstrip: boolean;
+  /** It never matches inside a word. */
+  readonly singleWord: boolean;
+  /** It is matched in the normalized text. */
+  readonly normalized: boolean;
+}
+
+/** One part of a model's input: a fixed special token, or the place of the first (0) or second (1) text. */
+export type LayoutPart =
+  | { readonly kind: "token"; readonly id: number; readonly typeId: number }
+  | { readonly kind: "sequence"; readonly sequence: 0 | 1; readonly typeId: number };
+
+/** Where a model wants its special tokens, such as `[CLS] A [SEP] B [SEP]` for a BERT pair. */
+export interface InputLayout {
+  readonly single: readonly LayoutPart[];
+  readonly pair: readonly LayoutPart[];
+}
+
+/** The jobs that a special token can have. */
+export type SpecialTokenRole = "bos" | "eos" | "unk" | "pad" | "sep" | "cls" | "mask";
+
+/** The token that has each role, where the tokenizer has one. */
+export type SpecialTokens = { readonly [Role in SpecialTokenRole]?: { readonly id: number; readonly text: string } };
+
+/** What the files beside `tokenizer.json` say about the model. */
+export interface TokenizerConfig {
+  readonly paddingSide: "left" | "right";
+  /** The longest input that the model takes, where it states one. */
+  readonly maxLength?: number;
+  /** Jinja chat templates by name. A model's only template is named `default`. */
+  readonly chatTemplates: Readonly<Record<string, string>>;
+  /** The Python class, such as `LlamaTokenizerFast`. */
+  readonly tokenizerClass?: string;
+  /** `model_type` in `config.json`. */
+  readonly modelType?: string;
+  /** `is_encoder_decoder` in `config.json`. */
+  readonly isEncoderDecoder?: boolean;
+}
+
+/**
+ * Text to ids and back. The interface is structural, so any object of this shape works with every package, and a
+ * tokenizer never changes once made.
+ *
+ * @example
+ * const { ids, offsets } = tokenizer.encode("Hello world", { offsets: true });
+ * // ids: [15496, 995], offsets: [0, 5, 5, 11]
+ */
+export interface Tokenizer {
+  /** One more than the highest id, added tokens included: the least number of rows that an embedding needs. */
+  readonly vocabSize: number;
+  readonly addedTokens: readonly AddedToken[];
+  readonly specialTokens: SpecialTokens;
+  readonly layout: InputLayout;
+  readonly config: TokenizerConfig;
+  /** What looked wrong in the files. Libraries print nothing, so showing these is the caller's job. */
+  readonly warnings: readonly string[];
+
+  encode(text: string, options: EncodeOptions & { readonly offsets: true }): EncodingWithOffsets;
+  encode(text: string, options?: EncodeOptions): Encoding;
+  /** Throws on an id that is outside the vocabulary. */
+  decode(ids: ArrayLike<number>, options?: DecodeOptions): string;
+  createDecoder(options?: DecodeOptions): StreamDecoder;
+  /** The id of a token as the vocabulary spells it, such as `Ġworld`. */
+  tokenToId(token: string): number | undefined;
+  idToToken(id: number): string | undefined;
+}

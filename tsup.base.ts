@@ -1,0 +1,13 @@
+import type { Options } from "tsup";
+
+/** The build that every library package shares: ESM, CommonJS and declarations for each entry. */
+export function libraryBuild(...entries: string[]): Options {
+  return {
+    entry: entries.map((name) => `src/${name}.ts`),
+    format: ["esm", "cjs"],
+    target: "node20",
+    removeNodeProtocol: false,
+    dts: true,
+    clean: true,
+  };
+}
