@@ -1,0 +1,59 @@
+import { execFileSync } from "node:child_process";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { PYTHON, REPOSITORY } from "@x/testing";
+
+/** The flags that every benchmark takes. */
+export interface BenchmarkFlags {
+  /** The path of a file in the `--data` folder. */
+  readonly dataFile: (name: string) => string;
+  /** `--full`: also run the measurements that take many minutes. */
+  readonly full: boolean;
+}
+
+export function readFlags(): BenchmarkFlags {
+  const { values } = parseArgs({ options: { data: { type: "string" }, full: { type: "boolean", default: false } } });
+  function dataFile(name: string): string {
+    if (values.data === undefined) throw new Error("Pass --data DIR; docs/benchmarks.md says what it holds.");
+    return resolve(process.env.INIT_CWD ?? ".", values.data, name);
+  }
+  return { dataFile, full: values.full };
+}
+
+/** The CPU time that `work` takes, on all threads, so that compiling and garbage collection count too. */
+export function cpuSeconds(work: () => unknown): number {
+  const before = process.cpuUsage();
+  work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
+}
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+export function geometricMean(values: readonly number[]): number {
+  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+}
+
+/** Runs a script of this folder on one thread, with `input` as JSON on its standard input, and parses what it prints. */
+export function askPython<Result>(script: string, input: unknown, python: string = PYTHON): Result {
+  const env = {
+    ...process.env,
+    TOKENIZERS_PARALLELISM: "false",
+    RAYON_NUM_THREADS: "1",
+    TRANSFORMERS_VERBOSITY: "error",
+  };
+  const args = ["-X", "utf8", resolve(REPOSITORY, "benchmarks", script)];
+  return JSON.parse(
+    execFileSync(python, args, { input: JSON.stringify(input), env, encoding: "utf8", maxBuffer: 2 ** 30 }),
+  );
+}
+
+/** Prints rows as a Markdown table, with the first row's keys as its header. */
+export function printTable(rows: readonly Readonly<Record<string, string | number>>[]): void {
+  const header = Object.keys(rows[0]);
+  const lines = [header, header.map(() => "---"), ...rows.map((row) => header.map((key) => row[key] ?? ""))];
+  console.log(`${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}\n`);
+}
