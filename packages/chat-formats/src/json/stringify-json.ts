@@ -1,0 +1,75 @@
+import { ChatError } from "../chat-error.js";
+import { isJsonArray, type JsonValue, jsonEntries, MAX_JSON_DEPTH, WholeFloat } from "./json-value.js";
+
+/** Options of `stringifyJson`, named after those of Python's `json.dumps`. */
+export interface StringifyJsonOptions {
+  /** What follows an item, and what follows a key. Default: `[",", ":"]`; Python's is `[", ", ": "]`. */
+  readonly separators?: readonly [item: string, key: string];
+  /** Put each item on its own line, after this text once for each level. */
+  readonly indent?: string;
+  /** Default: false. */
+  readonly sortKeys?: boolean;
+  /** Escape every character outside printable ASCII. Default: false. */
+  readonly ensureAscii?: boolean;
+}
+
+/** The layout of Python's `json.dumps`, which datasets use for JSON inside a string. */
+export const PYTHON_LAYOUT: StringifyJsonOptions = { separators: [", ", ": "] };
+
+/**
+ * Writes JSON with Python's numbers, so that `parseJson` gives the same value back.
+ *
+ * @example
+ * stringifyJson(parseJson('{"2": 1e-7, "1": 100.0}')); // '{"2":1e-07,"1":100.0}'
+ */
+export function stringifyJson(value: JsonValue, options: StringifyJsonOptions = {}): string {
+  return write(value, options, 0);
+}
+
+/** Python's `repr` of a finite float. */
+export function formatFloat(value: number): string {
+  if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
+  const size = Math.abs(value);
+  if (size < 1e-4 || size >= 1e16) return value.toExponential().replace(/(?<=e[+-])\d$/, "0$&");
+  return Number.isInteger(value) ? `${value}.0` : String(value);
+}
+
+function write(value: JsonValue, options: StringifyJsonOptions, depth: number): string {
+  if (typeof value === "string") return quote(value, options);
+  if (typeof value === "number" && Number.isFinite(value) && !Number.isSafeInteger(value)) return formatFloat(value);
+  if (typeof value !== "object" || value === null) return String(value);
+  if (value instanceof WholeFloat) return formatFloat(value.value);
+  if (depth >= MAX_JSON_DEPTH) {
+    throw new ChatError("limit-exceeded", `JSON is nested more than ${MAX_JSON_DEPTH} levels deep`);
+  }
+  if (isJsonArray(value)) {
+    const items = value.map((item) => write(item ?? null, options, depth + 1));
+    return `[${join(items, options, depth)}]`;
+  }
+  const entries = jsonEntries(value);
+  if (options.sortKeys) entries.sort(([a], [b]) => compareCodePoints(a, b));
+  const colon = options.separators?.[1] ?? ":";
+  const items = entries.map(([key, item]) => quote(key, options) + colon + write(item, options, depth + 1));
+  return `{${join(items, options, depth)}}`;
+}
+
+function join(items: readonly string[], { separators, indent }: StringifyJsonOptions, depth: number): string {
+  const comma = separators?.[0] ?? ",";
+  if (indent === undefined || items.length === 0) return items.join(comma);
+  const outer = `\n${indent.repeat(depth)}`;
+  const inner = outer + indent;
+  return inner + items.join(comma + inner) + outer;
+}
+
+function quote(text: string, { ensureAscii }: StringifyJsonOptions): string {
+  const quoted = JSON.stringify(text);
+  if (!ensureAscii) return quoted;
+  return quoted.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Python's order of strings, which differs from JavaScript's outside the BMP. */
+export function compareCodePoints(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a[at] === b[at]) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}
