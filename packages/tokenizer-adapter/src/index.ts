@@ -1,3 +1,14 @@
+export {
+  type BatchOptions,
+  encodeBatch,
+  encodeInput,
+  encodeWindows,
+  type InputOptions,
+  type TextOrPair,
+  type WindowedInputOptions,
+} from "./inputs/encode-inputs.js";
+export type { ModelInput, PlacedSequence } from "./inputs/model-input.js";
+export type { TruncationStrategy } from "./inputs/plan-windows.js";
 export type {
   AddedToken,
   DecodeOptions,
