@@ -1,0 +1,1 @@
+export { type Consistency, consistent } from "./consistent.js";
