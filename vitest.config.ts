@@ -26,6 +26,7 @@ export default defineConfig({
     ],
   },
   test: {
+    reporters: ["default", "./testing/count-reporter.ts"],
     setupFiles: ["testing/seed-property-tests.ts"],
     projects: [
       project("unit", "**/*.test.ts", ["**/*.{integration,heavy}.test.ts"], 60_000),

@@ -1,0 +1,49 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import ts from "typescript";
+import { describe, expect, test } from "vitest";
+import { bundle } from "./bundle.js";
+import { BROWSER_LIBRARIES, LIBRARIES, PACKAGES } from "./packages.js";
+
+function importsOf(folder) {
+  return readdirSync(join(folder, "src"), { recursive: true })
+    .filter((path) => path.endsWith(".ts") && !/\.test\.ts$|(^|\/)(fixtures|testing)\//.test(path))
+    .map((path) => join(folder, "src", path))
+    .flatMap((file) =>
+      ts
+        .preProcessFile(readFileSync(file, "utf8"))
+        .importedFiles.map(({ fileName }) => ({ file, specifier: fileName })),
+    );
+}
+
+test.each(LIBRARIES)("$name depends on no sibling", ({ dependencies, peers }) => {
+  const ours = [...dependencies, ...peers].filter((name) => name.startsWith("@x/"));
+  expect(ours.filter((name) => name !== "@x/tokenizer-adapter")).toEqual([]);
+});
+
+describe.each(PACKAGES)("$name", ({ folder, dependencies, peers }) => {
+  const imports = importsOf(folder);
+  const packageOf = (specifier) => /^(?:@[^/]+\/)?[^/]+/.exec(specifier)[0];
+
+  test("imports only its own files and what it declares", () => {
+    const strays = imports.filter(({ file, specifier }) =>
+      specifier.startsWith(".")
+        ? relative(folder, resolve(dirname(file), specifier)).startsWith("..")
+        : !specifier.startsWith("node:") && ![...dependencies, ...peers].includes(packageOf(specifier)),
+    );
+    expect(strays).toEqual([]);
+  });
+
+  test("declares only what it imports", () => {
+    const imported = imports.map(({ specifier }) => packageOf(specifier));
+    expect(dependencies.filter((name) => !imported.includes(name))).toEqual([]);
+  });
+});
+
+test.each(BROWSER_LIBRARIES)(
+  "the main entry of $name needs no Node, eval or console",
+  async ({ name, folder, entries }) => {
+    const { code } = await bundle(entries[name], folder, "browser");
+    expect(code.match(/\b(?:console\.\w+|process\.env|Buffer\.\w+|eval\(|new Function\()/g)).toBeNull();
+  },
+);
