@@ -43,7 +43,7 @@ describe.each(PACKAGES)("$name", ({ folder, dependencies, peers }) => {
 test.each(BROWSER_LIBRARIES)(
   "the main entry of $name needs no Node, eval or console",
   async ({ name, folder, entries }) => {
-    const { code } = await bundle(entries[name], folder, "browser");
+    const code = await bundle(entries[name], folder, "browser");
     expect(code.match(/\b(?:console\.\w+|process\.env|Buffer\.\w+|eval\(|new Function\()/g)).toBeNull();
   },
 );
