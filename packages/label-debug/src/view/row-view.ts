@@ -1,0 +1,30 @@
+/**
+ * What a token is to the trainer. `odd` is a label that is neither -100 nor the token's id, a label on padding, or an
+ * id outside the vocabulary. `plain` has no label. The last three belong to question-answering features.
+ */
+export type TokenKind = "masked" | "trained" | "odd" | "padding" | "plain" | "question" | "context" | "answer";
+
+/** One token of a view. */
+export interface ViewToken {
+  readonly id: number;
+  readonly label?: number;
+  /** The text that this token completes: empty for all but the last token of a character that takes several. */
+  readonly text: string;
+  readonly kind: TokenKind;
+  /** A control token, as opposed to text that only spells one. */
+  readonly special: boolean;
+  /** An audit found a fault here. */
+  readonly flagged?: boolean;
+}
+
+/** A stretch of a row: all of it, or such as the prompt, one side of a pair, or one packed example. */
+export interface ViewPart {
+  readonly name?: string;
+  readonly tokens: readonly ViewToken[];
+}
+
+/** A row's tokens, as plain data. */
+export interface RowView {
+  readonly title?: string;
+  readonly parts: readonly ViewPart[];
+}
