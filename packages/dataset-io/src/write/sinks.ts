@@ -1,0 +1,84 @@
+import { randomBytes } from "node:crypto";
+import * as fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Writable } from "node:stream";
+import { DatasetError, reasonOf } from "../dataset-error.js";
+
+/** Somewhere that bytes go. */
+export interface Sink {
+  write(bytes: Uint8Array): void | Promise<void>;
+  /** Makes what was written the result. */
+  commit(): void;
+  /** Throws away what can be. It is synchronous, so that it can run as the process exits. */
+  abort(): void;
+}
+
+export function streamSink(stream: Writable): Sink {
+  return {
+    write: (bytes: Uint8Array): Promise<void> =>
+      new Promise((resolve, reject) => {
+        stream.write(bytes, (error) => (error ? reject(writeFailed("the output", error)) : resolve()));
+      }),
+    commit(): void {},
+    abort(): void {},
+  };
+}
+
+/** Writes a file that appears, or replaces an earlier one, only when it is whole. */
+export function writeWholeFile(path: string, content: string | Uint8Array): void {
+  const sink = fileSink(path);
+  try {
+    sink.write(typeof content === "string" ? Buffer.from(content) : content);
+    sink.commit();
+  } finally {
+    sink.abort();
+  }
+}
+
+/** Writes to a hidden file beside the target and renames it at the end, so the target is old or whole, never partial. */
+export function fileSink(path: string): Sink {
+  function attempt<Result>(action: () => Result): Result {
+    try {
+      return action();
+    } catch (error) {
+      throw writeFailed(path, error);
+    }
+  }
+
+  const earlier = attempt(() => fs.statSync(path, { throwIfNoEntry: false }));
+  const target = earlier?.isFile() ? fs.realpathSync(path) : path;
+  // A rename would replace a device or a named pipe, such as /dev/null, with a file.
+  const draft = earlier && !earlier.isFile() ? undefined : draftPath(target);
+  const descriptor = attempt(() => {
+    if (!earlier) fs.mkdirSync(dirname(target), { recursive: true });
+    return draft ? fs.openSync(draft, "wx", earlier?.mode) : fs.openSync(target, "w");
+  });
+  let isOpen = true;
+  function close(): void {
+    if (!isOpen) return;
+    isOpen = false;
+    fs.closeSync(descriptor);
+  }
+
+  return {
+    write: (bytes: Uint8Array): void => attempt(() => fs.writeFileSync(descriptor, bytes)),
+    commit: (): void =>
+      attempt(() => {
+        if (draft) fs.fsyncSync(descriptor);
+        close();
+        if (draft) fs.renameSync(draft, target);
+      }),
+    abort(): void {
+      if (draft) fs.rmSync(draft, { force: true });
+      close();
+    },
+  };
+}
+
+function draftPath(target: string): string {
+  return join(dirname(target), `.${basename(target)}.${randomBytes(4).toString("hex")}.partial`);
+}
+
+function writeFailed(name: string, cause: unknown): DatasetError {
+  return new DatasetError("write-failed", `cannot write ${name}: ${reasonOf(cause)}`, { cause });
+}
