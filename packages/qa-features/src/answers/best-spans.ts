@@ -1,0 +1,105 @@
+import { checkInteger } from "../check-option.js";
+import { QaError } from "../qa-error.js";
+import { CodePointIndex } from "../text/code-point-index.js";
+import { spanOfTokens } from "../text/token-text.js";
+
+/** How many spans are kept, and how long they may be. */
+export interface SpanOptions {
+  /** Default: 20. */
+  readonly nBest?: number;
+  /** In tokens. Default: 30. */
+  readonly maxAnswerLength?: number;
+}
+
+/** A possible answer: `text` is `context.slice(utf16Start, utf16End)`. */
+export interface AnswerSpan {
+  readonly text: string;
+  readonly utf16Start: number;
+  readonly utf16End: number;
+  /** As Python and `answer_start` count. */
+  readonly codePointStart: number;
+  readonly codePointEnd: number;
+  /** The sum of the scores of its first and last tokens. */
+  readonly score: number;
+}
+
+/** What the intensive reader makes of one example. */
+export interface FoundAnswers {
+  /** The best spans of all windows, best first. */
+  readonly spans: readonly AnswerSpan[];
+  /** The least score for "no answer" over the windows. */
+  readonly nullScore: number;
+  /** How far "no answer" is ahead of the best span. Infinite when there is no span. */
+  readonly diff: number;
+}
+
+/** A feature's `offset_mapping`, as it was made or as a file gives it back. */
+export type OffsetMapping = ArrayLike<ArrayLike<number> | null>;
+
+export function readSpanOptions({ nBest = 20, maxAnswerLength = 30 }: SpanOptions): Required<SpanOptions> {
+  return {
+    nBest: checkInteger("nBest", nBest, 1, 10_000),
+    maxAnswerLength: checkInteger("maxAnswerLength", maxAnswerLength, 1, 2 ** 24),
+  };
+}
+
+/** Keeps the best of the spans that it is offered. A stretch of text that several windows offer is kept once. */
+export class BestSpans {
+  readonly #context: string;
+  readonly #index: CodePointIndex;
+  readonly #size: number;
+  readonly #spans: AnswerSpan[] = [];
+  readonly #byPlace = new Map<string, AnswerSpan>();
+  /** A span must score more than this to be kept. */
+  floor: number = Number.NEGATIVE_INFINITY;
+
+  constructor(context: string, size: number) {
+    this.#context = context;
+    this.#index = new CodePointIndex(context);
+    this.#size = size;
+  }
+
+  get spans(): readonly AnswerSpan[] {
+    return this.#spans;
+  }
+
+  /** Offers the tokens `first` to `last` of a window. Those outside the context are no answer. */
+  offer(mapping: OffsetMapping, first: number, last: number, score: number): void {
+    const span = score > this.floor ? this.#spanOf(mapping, first, last, score) : undefined;
+    if (!span) return;
+    const spans = this.#spans;
+    const twin = this.#byPlace.get(placeOf(span));
+    if (twin && twin.score >= score) return;
+    if (twin) spans.splice(spans.indexOf(twin), 1);
+    spans.splice(spans.findLastIndex((kept) => kept.score >= score) + 1, 0, span);
+    this.#byPlace.set(placeOf(span), span);
+    for (const dropped of spans.splice(this.#size)) this.#byPlace.delete(placeOf(dropped));
+    if (spans.length === this.#size) this.floor = spans[spans.length - 1].score;
+  }
+
+  #spanOf(mapping: OffsetMapping, first: number, last: number, score: number): AnswerSpan | undefined {
+    const [opening, closing, next] = [mapping[first], mapping[last], mapping[last + 1]];
+    if (!opening || !closing) return undefined;
+    const [context, index] = [this.#context, this.#index];
+    const toUtf16 = (offset: number): number => index.toUtf16(Number(offset));
+    if (!(toUtf16(closing[1]) <= context.length)) {
+      const fault = `A feature has the offset ${closing[1]}, which is outside the context`;
+      throw new QaError("invalid-logits", `${fault}. Give the context that the features were made from.`);
+    }
+    const nextStart = next ? toUtf16(next[0]) : undefined;
+    const { start, end } = spanOfTokens(context, toUtf16(opening[0]), toUtf16(closing[1]), nextStart);
+    if (start >= end) return undefined;
+    return {
+      text: context.slice(start, end),
+      utf16Start: start,
+      utf16End: end,
+      codePointStart: index.toCodePoint(start),
+      codePointEnd: index.toCodePoint(end),
+      score,
+    };
+  }
+}
+
+function placeOf(span: AnswerSpan): string {
+  return `${span.utf16Start} ${span.utf16End}`;
+}

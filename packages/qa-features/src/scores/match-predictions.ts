@@ -1,0 +1,71 @@
+import { CellReader } from "../examples/cells.js";
+import { readAnswers } from "../examples/read-answers.js";
+import { flatRows } from "../examples/squad.js";
+import { namingExample, QaError, quote } from "../qa-error.js";
+import { type Predictions, readPredictions, type TidyPrediction } from "./read-predictions.js";
+
+/** How predictions are matched with the gold answers. */
+export interface MatchOptions {
+  /** A no-answer score for each id, as in the `--na-prob-file` of SQuAD's script. */
+  readonly noAnswerScores?: Readonly<Record<string, number>>;
+  /** Score a question that has no prediction as wrong. Default: false, which makes it an error. */
+  readonly allowMissing?: boolean;
+}
+
+/** One gold question, and what was predicted for it. */
+export interface Match {
+  readonly id: string;
+  readonly goldTexts: readonly string[];
+  readonly prediction?: TidyPrediction;
+}
+
+const cells = new CellReader("invalid-example");
+
+/** Every gold question, in the order of the predictions. Predictions for other questions are left out. */
+export function matchPredictions(gold: unknown, predictions: Predictions, options: MatchOptions): Match[] {
+  const unmatched = readGold(gold);
+  const total = unmatched.size;
+  const matches: Match[] = [];
+  for (const [id, prediction] of readPredictions(predictions, options.noAnswerScores)) {
+    const goldTexts = unmatched.get(id);
+    if (goldTexts) matches.push({ id, goldTexts, prediction });
+    unmatched.delete(id);
+  }
+  if (unmatched.size > 0 && !options.allowMissing) {
+    const [first] = unmatched.keys();
+    throw new QaError(
+      "missing-prediction",
+      `There is no prediction for ${unmatched.size} of the ${total} questions, such as ${quote(first)}. ` +
+        'Predict "" for no answer, or allow missing predictions to score 0.',
+    );
+  }
+  for (const [id, goldTexts] of unmatched) matches.push({ id, goldTexts });
+  return matches;
+}
+
+function readGold(dataset: unknown): Map<string, string[]> {
+  const gold = new Map<string, string[]>();
+  for (const row of flatRows(dataset)) {
+    const fields = cells.fields(row);
+    const id = cells.id(fields);
+    if (id === undefined) throw cells.missingColumn("id", fields);
+    if (gold.has(String(id))) {
+      throw new QaError("duplicate-id", `Two gold questions have the id ${quote(id)}. Give each its own.`);
+    }
+    const texts = namingExample(id, () => {
+      const answers = readAnswers(fields) ?? (cells.flag("is_impossible", fields.is_impossible) ? [] : undefined);
+      if (!answers) throw cells.missingColumn("answers", fields);
+      return answers.map(({ text }) => text);
+    });
+    gold.set(String(id), texts);
+  }
+  if (gold.size === 0) throw new QaError("invalid-example", "The gold data has no questions.");
+  return gold;
+}
+
+/** The no-answer score that a threshold is compared with. */
+export function noAnswerScoreOf(id: string, { noAnswerScore }: TidyPrediction): number {
+  if (noAnswerScore !== undefined) return noAnswerScore;
+  const message = `The prediction for ${quote(id)} has no no-answer score. A threshold needs one for every prediction.`;
+  throw new QaError("invalid-prediction", message);
+}
