@@ -4,6 +4,7 @@ export type ChatErrorCode =
   | "invalid-option"
   | "invalid-row"
   | "unknown-format"
+  | "ambiguous-format"
   | "unknown-role"
   | "unsupported-content"
   | "limit-exceeded"

@@ -39,4 +39,6 @@ export interface Conversation {
   readonly label?: boolean;
   /** The row's other columns. */
   readonly extra?: Readonly<Record<string, JsonValue>>;
+  /** What the row held that was left out or moved in reading it. Each kind has one wording, so it can be counted. */
+  readonly warnings?: readonly string[];
 }

@@ -1,5 +1,11 @@
 export { ChatError, type ChatErrorCode } from "./chat-error.js";
 export type { Conversation, Message, Role, ToolCall } from "./conversation.js";
+export type { DatasetFormat, DatasetRow } from "./formats/dataset-format.js";
+export { type MergeOptions, mergeConsecutiveMessages } from "./formats/merge-turns.js";
+export { glaiveToShareGpt } from "./formats/read/glaive.js";
+export type { ReadConversationOptions } from "./formats/read/read-options.js";
+export { checkReadOptions, detectFormat, readConversation } from "./formats/read-conversation.js";
+export type { ShareGptMessage } from "./formats/sharegpt-message.js";
 export { type JsonObject, type JsonValue, WholeFloat } from "./json/json-value.js";
 export { parseJson } from "./json/parse-json.js";
 export { type StringifyJsonOptions, stringifyJson } from "./json/stringify-json.js";

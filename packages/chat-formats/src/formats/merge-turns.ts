@@ -1,0 +1,105 @@
+import type { Message } from "../conversation.js";
+import { knownSender } from "./read/senders.js";
+import { callMessage } from "./read/turns.js";
+import { type ShareGptMessage, stringifyCalls } from "./sharegpt-message.js";
+import { withThinkBlock } from "./think-block.js";
+
+/** Options of `mergeConsecutiveMessages`. */
+export interface MergeOptions {
+  /** What goes between two texts. Default: nothing. */
+  readonly separator?: string;
+}
+
+const BLANK_LINE = "\n\n";
+
+/**
+ * Merges consecutive ShareGPT messages from one sender. Their other fields are kept, and their tool calls are joined in
+ * one list. Messages that disagree in a field, such as `weight`, stay apart.
+ *
+ * @example
+ * mergeConsecutiveMessages([{ from: "gpt", value: "a" }, { from: "gpt", value: "b" }], { separator: " " });
+ * // [{ from: "gpt", value: "a b" }]
+ */
+export function mergeConsecutiveMessages<Turn extends ShareGptMessage>(
+  messages: readonly Turn[],
+  { separator = "" }: MergeOptions = {},
+): Turn[] {
+  return groupRuns(messages, ["value", "tool_calls"], () => true).map((run) => {
+    const values = run.map(({ value }) => value);
+    const areCalls = run.length > 1 && knownSender(run[0].from) === "function_call";
+    const calls = run.flatMap((turn) => (turn as { tool_calls?: unknown }).tool_calls ?? []);
+    return {
+      ...mergeFields(run),
+      value: areCalls ? joinCallValues(values, separator) : joinTexts(values, separator),
+      ...(calls.length > 0 && { tool_calls: calls }),
+    };
+  });
+}
+
+/** Merges consecutive turns of one speaker. Tools' results stay apart, since each answers its own call. */
+export function mergeTurns(messages: readonly Message[]): Message[] {
+  const runs = groupRuns(messages, ["content", "reasoning", "toolCalls"], ({ role }) => role !== "tool");
+  return runs.map((run) => joinMessages(run, BLANK_LINE));
+}
+
+function joinMessages(run: readonly Message[], separator: string): Message {
+  const reasoning = joinTexts(
+    run.map((turn) => turn.reasoning),
+    separator,
+  );
+  const toolCalls = run.flatMap((turn) => turn.toolCalls ?? []);
+  return {
+    ...mergeFields(run),
+    content: joinTexts(
+      run.map((turn) => turn.content),
+      separator,
+    ),
+    ...(reasoning && { reasoning }),
+    ...(toolCalls.length > 0 && { toolCalls }),
+  };
+}
+
+function joinCallValues(values: readonly string[], separator: string): string {
+  const turns = values.map((value) => callMessage(value, "a turn to merge", () => {}));
+  const { content, reasoning, toolCalls = [] } = joinMessages(turns, separator);
+  const calls = stringifyCalls(toolCalls);
+  return withThinkBlock(content ? `${content}\n<tool_call>\n${calls}\n</tool_call>` : calls, reasoning);
+}
+
+function joinTexts(texts: readonly (string | undefined)[], separator: string): string {
+  return texts.filter(Boolean).join(separator);
+}
+
+function mergeFields<Turn extends object>(run: readonly Turn[]): Turn {
+  return { ...run[0], ...Object.fromEntries(run.flatMap(givenFields)) };
+}
+
+function givenFields(turn: object): [string, unknown][] {
+  return Object.entries(turn).filter(([, value]) => value !== null && value !== undefined);
+}
+
+/** Splits turns into runs whose fields agree, but for those that are `joined`. */
+function groupRuns<Turn extends object>(
+  turns: readonly Turn[],
+  joined: readonly string[],
+  canMerge: (turn: Turn) => boolean,
+): Turn[][] {
+  const runs: Turn[][] = [];
+  let agreed = new Map<string, string>();
+  for (const turn of turns) {
+    // A turn without a weight is trained, so it cannot join one that is masked.
+    const fields = new Map([["weight", "1"]]);
+    for (const [key, value] of givenFields(turn)) {
+      if (!joined.includes(key)) fields.set(key, typeof value === "object" ? JSON.stringify(value) : String(value));
+    }
+    const run = runs.at(-1);
+    if (run && canMerge(turn) && [...fields].every(([key, value]) => (agreed.get(key) ?? value) === value)) {
+      run.push(turn);
+      for (const [key, value] of fields) agreed.set(key, value);
+    } else {
+      runs.push([turn]);
+      agreed = fields;
+    }
+  }
+  return runs;
+}

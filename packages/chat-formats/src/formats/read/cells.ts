@@ -1,0 +1,49 @@
+import { ChatError } from "../../chat-error.js";
+import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "../../json/json-value.js";
+import { parseEmbedded } from "../../json/parse-embedded.js";
+import { stringifyJson } from "../../json/stringify-json.js";
+import { describe } from "../describe.js";
+import { isBlank } from "./fields.js";
+
+/** A value that must be text. A number is text too: an answer such as 42 is often stored as one. */
+export function readText(value: JsonValue | undefined, what: string): string {
+  if (typeof value === "string") return value;
+  if (isBlank(value) || typeof value === "boolean" || isJsonArray(value) || isJsonObject(value)) {
+    throw new ChatError("invalid-row", `${what} must be text, but is ${describe(value)}`);
+  }
+  return stringifyJson(value);
+}
+
+export function readOptionalText(value: JsonValue | undefined, what: string): string | undefined {
+  return isBlank(value) ? undefined : readText(value, what);
+}
+
+/** The items of a list, which may be held as JSON text, as one bare item, or as an object of equally long lists. */
+export function readList(value: JsonValue | undefined, what: string): readonly JsonValue[] {
+  const list = typeof value === "string" && value.trim() ? parseEmbedded(value, what) : value;
+  if (isJsonArray(list)) return list;
+  if (isJsonObject(list)) return transposed(jsonEntries(list)) ?? [list];
+  if (isBlank(typeof list === "string" ? list.trim() : list)) return [];
+  throw new ChatError("invalid-row", `${what} must be a list, but is ${describe(list)}`);
+}
+
+/** Python `datasets` stores a sequence of objects as an object of lists. */
+function transposed(columns: readonly [string, JsonValue][]): JsonValue[] | undefined {
+  const lists = columns.map(([, list]) => list);
+  if (!lists.every(isJsonArray) || lists.some((list) => list.length !== lists[0].length)) return undefined;
+  return (lists[0] ?? []).map((_, at) => jsonObject(columns.map(([key], column) => [key, lists[column][at]])));
+}
+
+/** True and false as JSON, Python and spreadsheets spell them. */
+export function readBoolean(value: JsonValue | undefined): boolean | undefined {
+  if (typeof value === "boolean") return value;
+  const word = typeof value === "string" ? value.trim().toLowerCase() : undefined;
+  return word === "true" ? true : word === "false" ? false : undefined;
+}
+
+/** 0 or 1, as a number, a boolean or the text of either. */
+export function readBit(value: JsonValue | undefined): 0 | 1 | undefined {
+  if (isBlank(value) || isJsonArray(value) || isJsonObject(value)) return undefined;
+  const number = Number(readBoolean(value) ?? (readText(value, "a number").trim() || Number.NaN));
+  return number === 0 ? 0 : number === 1 ? 1 : undefined;
+}

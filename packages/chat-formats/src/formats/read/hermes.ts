@@ -1,0 +1,113 @@
+import { ChatError } from "../../chat-error.js";
+import type { Conversation, Message } from "../../conversation.js";
+import { JsonReader } from "../../json/json-reader.js";
+import type { JsonObject, JsonValue } from "../../json/json-value.js";
+import type { Warn } from "../dataset-format.js";
+import { allMessages, mapMessageLists } from "../message-lists.js";
+import { trimLineBreaks } from "../think-block.js";
+import { readToolCalls, readTools } from "./tools.js";
+
+const DEFINITIONS_OPENING = /<tools>\s*(?=[[{])/;
+const CALL_OPENING = /<tool_call>(?:\s|\\n)*[[{]/;
+
+/** The sentences with which Hermes and Qwen explain the tags. Another model's template explains its own. */
+const TAG_INSTRUCTIONS = new RegExp(
+  [
+    "# Tools\\s+You may call one or more functions to assist with the user query\\.",
+    "You are provided with function signatures within <tools> ?</tools> XML tags[.:]",
+    "Here are the available tools:",
+    "Use the following pydantic model json schema for each tool call you will make: \\{[^\\n]{0,600}\\}",
+    "For each function call,? return a json object[^\\n]{0,300}:\\s*<tool_call>[^]{0,300}?</tool_call>",
+  ]
+    .map((sentence) => `(?:${sentence}) ?`)
+    .join("|"),
+  "g",
+);
+
+/** Whether tools are defined in tags, or an answer ends in a tagged call. An answer that only shows the tags is text. */
+export function hasHermesTags(conversation: Conversation): boolean {
+  return allMessages(conversation).some(({ role, content }) =>
+    role === "system"
+      ? DEFINITIONS_OPENING.test(content) && content.includes("</tools>")
+      : role === "assistant" && content.trimEnd().endsWith("</tool_call>") && CALL_OPENING.test(content),
+  );
+}
+
+/** Turns `<tools>`, `<tool_call>` and `<tool_response>` tags into tools, calls and results. */
+export function readHermesTags(conversation: Conversation, warn: Warn): Conversation {
+  let tools = conversation.tools;
+  const read = (message: Message, at: number): Message[] => {
+    if (message.role === "assistant") return [splitCallTags(message, `turn ${at + 1}`, warn)];
+    if (message.role !== "system") return splitResponseTags(message);
+    const found = splitDefinitions(message.content, warn);
+    if (!found) return [message];
+    tools ??= found.tools;
+    return found.prose ? [{ ...message, content: found.prose }] : [];
+  };
+  const tagless = mapMessageLists(conversation, (messages) => messages.flatMap(read));
+  return tools?.length ? { ...tagless, tools } : tagless;
+}
+
+export function splitCallTags(message: Message, what: string, warn: Warn): Message {
+  const { inside, outside } = splitTags(message.content, "tool_call");
+  if (CALL_OPENING.test(outside[inside.length])) {
+    throw new ChatError("invalid-row", `${what} has a <tool_call> that is never closed`);
+  }
+  if (inside.length === 0) return message;
+  // The Hermes data has a backslash and an "n" where some of these line breaks should be.
+  const bodies = inside.map((body) => body.trim().replace(/^\\n|\\n$/g, ""));
+  const calls = bodies.flatMap((body) => readToolCalls(body, `the <tool_call> in ${what}`, warn));
+  const later = outside
+    .slice(1)
+    .map((text) => text.trim())
+    .filter((text) => text && text !== "\\n");
+  if (later.length > 0) warn("text after a tool call was moved before it");
+  const content = [outside[0].trimEnd(), ...later].filter(Boolean).join("\n");
+  return { ...message, content, toolCalls: [...calls, ...(message.toolCalls ?? [])] };
+}
+
+function splitResponseTags(message: Message): Message[] {
+  const { inside, outside } = splitTags(message.content, "tool_response");
+  if (inside.length === 0 || outside.some((text) => text.trim())) return [message];
+  return inside.map((body) => ({ ...message, role: "tool", content: trimLineBreaks(body) }));
+}
+
+function splitDefinitions(prompt: string, warn: Warn): { prose: string; tools: JsonObject[] } | undefined {
+  const opening = DEFINITIONS_OPENING.exec(prompt);
+  const end = opening ? prompt.indexOf("</tools>", opening.index) : -1;
+  if (!opening || end < 0) return undefined;
+  const body = prompt.slice(opening.index + opening[0].length, end);
+  const parts = [prompt.slice(0, opening.index), prompt.slice(end + "</tools>".length)];
+  const kept = parts.map((part) => part.replace(TAG_INSTRUCTIONS, ""));
+  if (kept.some((part, at) => part !== parts[at])) warn("the system prompt's instructions on tool tags were left out");
+  const prose = kept.map((part) => part.trim()).filter(Boolean);
+  return { prose: prose.join("\n"), tools: readTools(asList(body), warn) };
+}
+
+/** Hermes lists the definitions in an array, and Qwen one after another. */
+function asList(body: string): JsonValue {
+  if (!/^\{\s*"/.test(body)) return body;
+  const reader = new JsonReader(body);
+  const values: JsonValue[] = [];
+  while (reader.position < body.length) {
+    values.push(reader.readValue());
+    if (body[reader.position] === ",") reader.position++;
+  }
+  return values;
+}
+
+/** The texts inside each pair of tags, and the one more that lie around them. */
+function splitTags(text: string, tag: string): { inside: string[]; outside: string[] } {
+  const [opening, closing] = [`<${tag}>`, `</${tag}>`];
+  const inside: string[] = [];
+  const outside: string[] = [];
+  let done = 0;
+  for (;;) {
+    const start = text.indexOf(opening, done);
+    const end = start < 0 ? -1 : text.indexOf(closing, start);
+    if (end < 0) return { inside, outside: [...outside, text.slice(done)] };
+    outside.push(text.slice(done, start));
+    inside.push(text.slice(start + opening.length, end));
+    done = end + closing.length;
+  }
+}

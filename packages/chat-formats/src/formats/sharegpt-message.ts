@@ -1,0 +1,14 @@
+import type { ToolCall } from "../conversation.js";
+import { PYTHON_LAYOUT, stringifyJson } from "../json/stringify-json.js";
+
+/** A turn as ShareGPT has it. */
+export interface ShareGptMessage {
+  readonly from: string;
+  readonly value: string;
+}
+
+/** The value of a `function_call` turn: one call, or a list of parallel calls. */
+export function stringifyCalls(calls: readonly ToolCall[]): string {
+  const values = calls.map((call) => ({ name: call.name, arguments: call.arguments }));
+  return stringifyJson(values.length === 1 ? values[0] : values, PYTHON_LAYOUT);
+}
