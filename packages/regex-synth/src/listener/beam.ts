@@ -1,0 +1,181 @@
+import type { Atom } from "../shapes/atom.js";
+import { choice, group, type Item, optional, type Run, run, type Shape, shortestLength } from "../shapes/shape.js";
+import { afterItem, afterShape, type Frontier, startOf, type Tally, tallyOf } from "./frontier.js";
+import { againProbability } from "./lengths.js";
+import type { Lesson } from "./lesson.js";
+import { NextAtoms } from "./next-atoms.js";
+import { itemsLogPrior, runProbability } from "./prior.js";
+import { type Fit, Reach } from "./reach.js";
+import { S } from "./settings.js";
+import { Shortlist } from "./shortlist.js";
+import type { Style } from "./styles.js";
+
+const ENTER = againProbability(0, 0, 1);
+const NOWHERE: Frontier = new Map();
+/** Prefixes this far below the best of their stage are dropped. */
+const MARGIN = S.margin ?? 9;
+
+/** The start of a pattern, and the frontier after it. */
+interface Prefix {
+  readonly shape: Shape;
+  readonly parent: Prefix | undefined;
+  readonly frontier: Frontier;
+}
+
+/** A prefix that is not built yet: `parent` and one more item. */
+interface Proposal {
+  readonly score: number;
+  readonly parent: Prefix;
+  readonly item: () => Item;
+}
+
+/** A place for a new run: after a prefix, or inside its last item. */
+interface Slot {
+  readonly parent: Prefix;
+  readonly factor: number;
+  readonly others: Tally;
+  readonly logPrior: number;
+  readonly wrap: (run: Run) => Item;
+}
+
+export interface BeamOptions {
+  readonly style: Style;
+  readonly classes: readonly Atom[];
+  readonly width: number;
+}
+
+/**
+ * Shapes that match every positive, built from left to right. Prefixes compete only with those that have read about as
+ * much of the positives, since reading less always costs less.
+ */
+export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOptions): Shape[] {
+  const total = lesson.positives.reduce((sum, _, text) => sum + lesson.ends[text] - lesson.starts[text], 0);
+  const stageSize = Math.max(0.7 * lesson.positives.length, total / 24);
+  const stages: Shortlist<Proposal>[] = [];
+  const complete = new Shortlist<Proposal>(S.finals);
+  const reach = new Reach(lesson);
+  const nextAtoms = new NextAtoms(lesson);
+  const nobody = tallyOf(lesson, NOWHERE);
+  const perRun = Math.log(0.75);
+  const atoms = classes.filter((atom) => style.atom(atom) > 1e-4 || (atom.listed.length > 0 && style.spelling > 0));
+  let stage = 0;
+
+  function offer(
+    fit: Fit,
+    logPrior: number,
+    parent: Prefix,
+    wrap: (run: Run) => Item,
+    atom: Atom,
+    min: number,
+    max: number,
+  ): void {
+    const whole = logPrior + lesson.weight * fit.whole;
+    if (whole > complete.floor) complete.add({ score: whole, parent, item: () => wrap(run(atom, min, max)) });
+    const index = Math.max(stage + 1, Math.round(fit.progress / stageSize));
+    stages[index] ??= new Shortlist(3 * width);
+    const score = logPrior + lesson.weight * fit.partial;
+    if (score > stages[index].floor) stages[index].add({ score, parent, item: () => wrap(run(atom, min, max)) });
+  }
+
+  function fill(frontier: Frontier, earlier: readonly Run[], slots: readonly Slot[]): void {
+    for (const atom of [...atoms, ...nextAtoms.at(frontier)]) {
+      reach.measure(frontier, atom);
+      const open = slots.filter(({ others }) => others.mass.every((mass, text) => mass > 0 || reach.longest[text] > 0));
+      if (open.length === 0) continue;
+      const atomProbability = style.atom(atom);
+      for (const [min, max] of reach.bounds()) {
+        const probability = runProbability(style, earlier, atom, min, max, atomProbability);
+        if (probability < 1e-7 && max > 1) continue;
+        for (const { parent, factor, others, logPrior, wrap } of open) {
+          const fit = reach.fitWith(min, max, factor, others);
+          if (fit) offer(fit, logPrior + Math.log(probability), parent, wrap, atom, min, max);
+        }
+      }
+    }
+  }
+
+  function tryLoop(parent: Prefix, item: Item): void {
+    const { mass, moment, finished } = tallyOf(lesson, afterItem(lesson, parent.frontier, item));
+    if (mass.includes(0)) return;
+    const logProduct = (values: number[]): number => values.reduce((sum, value) => sum + Math.log(value), 0);
+    const progress = moment.reduce((sum, value, text) => sum + value / mass[text], 0);
+    const earlier: Run[] = [];
+    const logPrior = itemsLogPrior(style, [...parent.shape, item], earlier) + perRun * earlier.length;
+    offer(
+      { partial: logProduct(mass), whole: logProduct(finished), progress },
+      logPrior,
+      parent,
+      () => item,
+      classes[0],
+      1,
+      1,
+    );
+  }
+
+  function expand(prefix: Prefix): void {
+    const { shape, parent, frontier } = prefix;
+    const earlier: Run[] = [];
+    const logPrior = itemsLogPrior(style, shape, earlier) + perRun * (earlier.length + 1);
+    fill(frontier, earlier, [
+      { parent: prefix, factor: 1, others: nobody, logPrior, wrap: (next) => next },
+      {
+        parent: prefix,
+        factor: ENTER,
+        others: tallyOf(lesson, frontier, 1 - ENTER),
+        logPrior: logPrior + Math.log(style.optional * (1 - style.longerGroup)),
+        wrap: (next) => optional([next]),
+      },
+    ]);
+    const last = shape.at(-1);
+    if (!parent || !last) return;
+    const longer = logPrior + Math.log(style.longerGroup);
+    if (last.kind === "group" && last.max === 1) {
+      const inside = afterShape(lesson, parent.frontier, last.body);
+      const skipped = tallyOf(lesson, parent.frontier, 1 - ENTER);
+      fill(inside, earlier, [
+        { parent, factor: ENTER, others: skipped, logPrior: longer, wrap: (next) => optional([...last.body, next]) },
+      ]);
+      const others = tallyOf(lesson, inside, 0.5);
+      const asChoice = logPrior + Math.log(style.choice / style.optional);
+      if (others.mass.includes(0))
+        fill(parent.frontier, earlier, [
+          { parent, factor: 0.5, others, logPrior: asChoice, wrap: (next) => choice([last.body, [next]]) },
+        ]);
+      if (last.body.length > 1) tryLoop(parent, group(last.body, 0, Infinity));
+    } else if (last.kind === "choice") {
+      const [first, second] = last.options;
+      const others = tallyOf(lesson, afterShape(lesson, parent.frontier, first), 0.5);
+      fill(afterShape(lesson, parent.frontier, second), earlier, [
+        { parent, factor: 0.5, others, logPrior: longer, wrap: (next) => choice([first, [...second, next]]) },
+      ]);
+      tryLoop(parent, group([last], 1, Infinity));
+    }
+    if (style.loop < 1e-3) return;
+    for (let start = parent.parent, length = 2; start && length <= 4; start = start.parent, length++) {
+      const body = shape.slice(-length);
+      if (shortestLength(body) > 0 && afterShape(lesson, frontier, body).size > 0)
+        tryLoop(start, group(body, 1, Infinity));
+    }
+  }
+
+  expand({ shape: [], parent: undefined, frontier: startOf(lesson) });
+  const visits = new Map<number, number>();
+  for (stage = 1; stage < Math.min(stages.length, total / stageSize + 3) && reach.work < 3e6; stage++) {
+    const proposals = stages[stage]?.best() ?? [];
+    let expanded = 0;
+    for (const { score, parent, item } of proposals) {
+      if (expanded === width || score < proposals[0].score - MARGIN) break;
+      const last = item();
+      const frontier = afterItem(lesson, parent.frontier, last);
+      // Prefixes that reach the same places have the same future, and edits recover the ones left out.
+      let signature = last.kind === "run" ? 0 : last.key.length;
+      for (const at of frontier.keys()) signature = (signature + Math.imul(at + 1, 0x9e3779b1) * (at + 7)) | 0;
+      const count = visits.get(signature) ?? 0;
+      if (count >= (S.visits ?? 1)) continue;
+      visits.set(signature, count + 1);
+      expanded++;
+      expand({ shape: [...parent.shape, last], parent, frontier });
+    }
+  }
+  return complete.best().map(({ parent, item }) => [...parent.shape, item()]);
+}

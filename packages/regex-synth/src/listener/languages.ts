@@ -1,0 +1,47 @@
+import { alphabetOf } from "../automata/alphabet.js";
+import type { Automaton } from "../automata/automaton.js";
+import { differences } from "../automata/differences.js";
+import { logSum } from "./judge.js";
+
+/** A pattern that fits the examples. */
+export interface Candidate {
+  readonly pattern: string;
+  /** Its share, from 0 to 1, of the belief in all the patterns that were compared. */
+  readonly score: number;
+}
+
+export interface Spelling {
+  readonly pattern: string;
+  readonly logScore: number;
+  /** Without one, the pattern is taken to differ from all others. */
+  readonly automaton: Automaton | undefined;
+}
+
+function mayBeSame(first: Automaton, second: Automaton, alphabet: readonly number[]): boolean {
+  try {
+    return differences(first, second, alphabet, 3000).next().done === true;
+  } catch {
+    return true;
+  }
+}
+
+/** One candidate for each language, best first, under its shortest spelling and with the belief in all of them. */
+export function rankLanguages(spellings: readonly Spelling[]): Candidate[] {
+  const alphabet = alphabetOf(spellings.flatMap(({ automaton }) => automaton?.sets ?? []));
+  const languages: Spelling[] = [];
+  for (const spelling of spellings) {
+    const { pattern, automaton, logScore } = spelling;
+    const at = languages.findIndex(
+      (known) => known.automaton && automaton && mayBeSame(known.automaton, automaton, alphabet),
+    );
+    if (at < 0) languages.push(spelling);
+    else {
+      const shorter = pattern.length < languages[at].pattern.length ? spelling : languages[at];
+      languages[at] = { ...shorter, logScore: logSum(languages[at].logScore, logScore) };
+    }
+  }
+  const total = languages.reduce((sum, { logScore }) => logSum(sum, logScore), -Infinity);
+  return languages
+    .sort((a, b) => b.logScore - a.logScore)
+    .map(({ pattern, logScore }) => ({ pattern, score: Math.exp(logScore - total) }));
+}

@@ -1,0 +1,87 @@
+import { type Atom, codePointsOf, kindOf, literalOf, naturalClassOf } from "../shapes/atom.js";
+import { choice, group, optional, run, type Shape, shortestLength, verbatim } from "../shapes/shape.js";
+import { beamSearch } from "./beam.js";
+import { Lesson } from "./lesson.js";
+import { pickVaried } from "./pick-varied.js";
+import { STYLES } from "./styles.js";
+import { classesFor } from "./vocabulary.js";
+
+const MAX_SEPARATORS = 2;
+const MAX_OPTIONS = 4;
+const PART_EXAMPLES = 8;
+
+/** The best few shapes for some parts of the positives. */
+function shapesFor(parts: readonly string[], count: number): Shape[] {
+  const lesson = new Lesson(pickVaried([...new Set(parts)], PART_EXAMPLES), []);
+  const classes = classesFor(lesson);
+  return STYLES.flatMap((style) => beamSearch(lesson, { style, classes, width: 2 }).slice(0, count));
+}
+
+/** Lists, `F(?:,F)*`, whose field is learnt from all the fields at once. */
+function* lists(positives: readonly string[]): Generator<Shape> {
+  const separators = new Set(
+    positives.flatMap((text) => text.match(/ ?[^\p{L}\p{N}\p{M} ] ?| |[^\p{L}\p{N}\p{M}]/gu) ?? []),
+  );
+  const splits = [...separators]
+    .map((separator) => {
+      const fields = positives.map((text) => text.split(separator));
+      const counts = fields.map(({ length }) => length - 1);
+      return { separator, fields: fields.flat(), low: Math.min(...counts), high: Math.max(...counts) };
+    })
+    .filter(({ fields, low, high }) => !fields.includes("") && (high > 1 || low < high))
+    .sort((a, b) => b.fields.length - a.fields.length);
+  for (const { separator, fields, low, high } of splits.slice(0, MAX_SEPARATORS)) {
+    for (const field of shapesFor(fields, 4)) {
+      if (shortestLength(field) === 0) continue;
+      for (const [min, max] of [
+        [0, Infinity],
+        [low, Infinity],
+        [low, high],
+      ]) {
+        yield [...field, group([...verbatim(separator), ...field], min, max)];
+      }
+    }
+  }
+}
+
+/** A text's runs of natural classes, such as digits, a dash and letters. */
+export function outlineOf(text: string): Atom[] {
+  return codePointsOf(text)
+    .map(naturalClassOf)
+    .filter((atom, at, all) => atom.source !== all[at - 1]?.source);
+}
+
+/** An alternation, with an option for each kind of positive. */
+function* alternations(positives: readonly string[]): Generator<Shape> {
+  const kinds = new Map<string, string[]>();
+  for (const text of positives) {
+    const key = outlineOf(text.toLowerCase())
+      .map(({ source }) => source)
+      .join("");
+    kinds.set(key, [...(kinds.get(key) ?? []), text]);
+  }
+  if (
+    kinds.size < 2 ||
+    kinds.size > MAX_OPTIONS ||
+    kinds.has("") ||
+    (kinds.size === positives.length && kinds.size > 2)
+  )
+    return;
+  const options = [...kinds.values()].map((texts) => shapesFor(texts, 1));
+  for (const style of STYLES.keys()) {
+    if (options.every((shapes) => shapes[style])) yield [choice(options.map((shapes) => shapes[style]))];
+  }
+}
+
+/** Shapes that a search from left to right is slow to find, or that it needs no search to find. */
+export function* seeds({ positives }: Lesson, classes: readonly Atom[]): Generator<Shape> {
+  for (const atom of classes) {
+    yield [run(atom, 1, Infinity)];
+    if (positives.includes("")) yield [optional([run(atom, 1, Infinity)])];
+  }
+  if (positives.length === 0) return;
+  yield outlineOf(positives[0]).map((atom) => run(atom, 1, Infinity));
+  yield positives.length === 1 ? verbatim(positives[0]) : [choice(positives.map(verbatim))];
+  yield* lists(positives);
+  yield* alternations(positives);
+}

@@ -1,0 +1,108 @@
+import { type Atom, type CharacterKind, CLASSES, kindOf } from "../shapes/atom.js";
+import { S } from "./settings.js";
+
+/** Ends each text where texts are laid end to end. */
+export const BOUNDARY = -1;
+const LONGEST_CONTEXT = 3;
+const KIND_SHARES: Readonly<Record<CharacterKind, number>> = {
+  digit: 0.25,
+  lower: 0.35,
+  upper: 0.25,
+  symbol: 0.14,
+  other: 0.01,
+};
+const KINDS = Object.keys(KIND_SHARES) as CharacterKind[];
+/** A script is taken to have this many letters in common use. */
+const SCRIPT_SIZE = 60;
+
+/** The probability of a character among those of its kind, when a person picks one freely. */
+function pickProbability(character: number): number {
+  const kind = kindOf(character);
+  if (kind === "symbol") return 1 / 33;
+  if (kind === "other") return 1 / (4 * SCRIPT_SIZE);
+  const favourite =
+    kind === "digit" ? (character <= 0x31 ? S.first / 2 : 0) : (character | 0x20) === 0x61 ? S.first : 0;
+  return favourite + (1 - S.first) / CLASSES[kind].set.size;
+}
+
+/** How much of each kind of character an atom holds, by `pickProbability`. */
+function coverageOf({ set }: Atom): Record<CharacterKind, number> {
+  const coverage = { digit: 0, lower: 0, upper: 0, symbol: 0, other: 0 };
+  for (const { min, max } of set.ranges) {
+    for (let character = min; character <= Math.min(max, 0x7f); character++) {
+      if (character >= 0x20 || set.size < 100) coverage[kindOf(character)] += pickProbability(character);
+    }
+    if (max > 0x7f)
+      coverage.other +=
+        Math.min(max - Math.max(min, 0x80) + 1, max > 0xffff && max > min + 99 ? 1e3 : SCRIPT_SIZE) / (4 * SCRIPT_SIZE);
+  }
+  coverage.other = Math.min(1, coverage.other);
+  return coverage;
+}
+
+/** The probabilities of the characters of a text under an atom, with 0 for one that it does not hold. */
+export interface Keystrokes {
+  /** As the first character of a run. */
+  readonly opening: Float64Array;
+  readonly following: Float64Array;
+}
+
+/**
+ * A model of a person who types examples. They repeat a key (`aaa`), go on to the next (`abc`), and copy from an earlier
+ * example, so such characters say little about how narrow the class is.
+ */
+export class Typist {
+  /** At each place, the character that came after the same context in an earlier text, and the trust in it. */
+  private readonly copied: number[] = [];
+  private readonly trust: number[] = [];
+
+  constructor(private readonly characters: readonly number[]) {
+    const followers = new Map<string, number>();
+    let start = 0;
+    const contextsAt = (at: number): string[] =>
+      Array.from(
+        { length: Math.min(LONGEST_CONTEXT, at - start + 1) },
+        (_, length) =>
+          (at - length - 1 < start ? "^" : "") + characters.slice(Math.max(start, at - length - 1), at).join(),
+      );
+    let learnt: [string, number][] = [];
+    characters.forEach((character, at) => {
+      const contexts = contextsAt(at);
+      const longest = contexts.findLastIndex((context) => followers.has(context));
+      this.copied.push(followers.get(contexts[longest]) ?? BOUNDARY);
+      this.trust.push((S.copy * (longest + 1)) / contexts.length);
+      for (const context of contexts) learnt.push([context, character]);
+      if (character !== BOUNDARY) return;
+      for (const [context, follower] of learnt) followers.set(context, follower);
+      learnt = [];
+      start = at + 1;
+    });
+  }
+
+  keystrokes(atom: Atom): Keystrokes {
+    const { characters, copied, trust } = this;
+    const coverage = coverageOf(atom);
+    const anyKind = KINDS.reduce((sum, kind) => sum + KIND_SHARES[kind] * coverage[kind], 0);
+    const holds = (character: number): boolean => character >= 0 && atom.set.has(character);
+    const opening = new Float64Array(characters.length);
+    const following = new Float64Array(characters.length);
+    characters.forEach((character, at) => {
+      if (!holds(character)) return;
+      const kind = kindOf(character);
+      const pick = pickProbability(character);
+      const copyHit = copied[at] === character ? trust[at] : 0;
+      const copyMass = holds(copied[at]) ? trust[at] : 0;
+      // Habits act within the class: a free pick is any of its members.
+      const fresh = (KIND_SHARES[kind] * pick) / anyKind;
+      opening[at] = copyHit + (1 - copyMass) * fresh;
+      const previous = characters[at - 1] ?? BOUNDARY;
+      if (!holds(previous)) return;
+      const next = holds(previous + 1) ? S.succ : 0;
+      const alike = kindOf(previous) === kind ? pick / coverage[kind] : 0;
+      const habit = character === previous ? S.rep : character === previous + 1 ? next : 0;
+      const typed = habit + (1 - S.rep - next) * (S.stay * alike + (1 - S.stay) * fresh);
+      following[at] = copyHit + (1 - copyMass) * typed;
+    });
+    return { opening, following };
+  }
+}
