@@ -1,1 +1,4 @@
-export {};
+export { type BlockJoiner, type BlockOptions, type CodeBlock, createBlockJoiner } from "./blocks.js";
+export { CodeTokenizerError, type CodeTokenizerErrorCode } from "./code-error.js";
+export { type CodeTokenizer, type CodeTokenizerOptions, createCodeTokenizer } from "./code-tokenizer.js";
+export { decodeWhitespaces, encodeWhitespaces, type WhitespaceOptions } from "./whitespace.js";

@@ -10,7 +10,7 @@ export type {
   QaExample,
   TidyExample,
 } from "./examples/example.js";
-export { readExample } from "./examples/read-example.js";
+export { readExample, readGold } from "./examples/read-example.js";
 export { readExamples, splitSquad } from "./examples/squad.js";
 export { createFeaturizer, type FeatureOptions, type Featurizer } from "./features/create-featurizer.js";
 export type {
@@ -29,5 +29,5 @@ export type {
 export { QaError, type QaErrorCode } from "./qa-error.js";
 export { type AnswerScore, scoreAnswer } from "./scores/compare-answers.js";
 export { type BestThreshold, findBestThreshold, type ThresholdOptions } from "./scores/find-best-threshold.js";
-export type { Prediction, Predictions } from "./scores/read-predictions.js";
+export { type Prediction, type Predictions, readPrediction } from "./scores/read-predictions.js";
 export { type ScoreOptions, type SquadScores, scorePredictions } from "./scores/score-predictions.js";

@@ -1,1 +1,1 @@
-export {};
+export { loadReader, type Reader, type ReaderOptions } from "./models/load-reader.js";

@@ -27,3 +27,8 @@ export type {
 } from "./tokenizer.js";
 export { TokenizerError, type TokenizerErrorCode } from "./tokenizer-error.js";
 export type { TurnMarkers } from "./turn-markers.js";
+export { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "./families/expand-special-tokens.js";
+export { isSeq2SeqTokenizer, tokenizerName } from "./families/model-family.js";
+export { type CreateOptions, createTokenizer } from "./pretrained/create-tokenizer.js";
+export type { NewToken, PretrainedTokenizer, SpecialTokenTexts } from "./pretrained/pretrained-tokenizer.js";
+export type { TokenizerFiles } from "./pretrained/tokenizer-files.js";

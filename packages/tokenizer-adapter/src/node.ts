@@ -1,1 +1,2 @@
-export {};
+export { type InitOptions, initTokenizer, type LoadOptions, loadTokenizer } from "./node/load-tokenizer.js";
+export { saveTokenizer } from "./node/save-tokenizer.js";

@@ -8,7 +8,10 @@ export type TokenizerErrorCode =
   | "unknown-token"
   | "limit-exceeded"
   | "window-too-small"
-  | "tokenizer-not-found";
+  | "tokenizer-not-found"
+  | "file-access"
+  | "hub-access-denied"
+  | "hub-unreachable";
 
 /** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
 export class TokenizerError extends Error {

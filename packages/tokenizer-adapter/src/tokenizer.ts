@@ -88,6 +88,8 @@ export type SpecialTokens = { readonly [Role in SpecialTokenRole]?: { readonly i
 /** What the files beside `tokenizer.json` say about the model. */
 export interface TokenizerConfig {
   readonly paddingSide: "left" | "right";
+  /** The end that truncation cuts off. Default: `"right"`. */
+  readonly truncationSide?: "left" | "right";
   /** The longest input that the model takes, where it states one. */
   readonly maxLength?: number;
   /** Jinja chat templates by name. A model's only template is named `default`. */

@@ -1,6 +1,6 @@
 import { namingExample } from "../qa-error.js";
 import { CellReader, type Fields } from "./cells.js";
-import type { TidyExample } from "./example.js";
+import type { ExampleId, GoldAnswer, TidyExample } from "./example.js";
 import { readAnswers } from "./read-answers.js";
 
 const cells = new CellReader("invalid-example");
@@ -23,6 +23,18 @@ export function readExample(row: unknown): TidyExample {
     answers: readAnswers(fields),
     is_impossible: cells.flag("is_impossible", fields.is_impossible),
   }));
+}
+
+/** `readExample` for a row that is only scored against, and so needs no more than an id and its answers. */
+export function readGold(row: unknown): { readonly id: ExampleId; readonly answers: readonly GoldAnswer[] } {
+  const fields = cells.fields(row);
+  const id = cells.id(fields);
+  if (id === undefined) throw cells.missingColumn("id", fields);
+  return namingExample(id, () => {
+    const answers = readAnswers(fields) ?? (cells.flag("is_impossible", fields.is_impossible) ? [] : undefined);
+    if (!answers) throw cells.missingColumn("answers", fields);
+    return { id, answers };
+  });
 }
 
 function readText(fields: Fields, name: string): string {

@@ -42,16 +42,23 @@ export interface WindowSplitter {
   split(question: string, context: string): SplitExample;
 }
 
+interface SplitterOptions extends WindowOptions {
+  readonly reader: ReaderKind;
+  readonly pad: boolean;
+  /** The model's length, where more than the tokenizer is known of it. */
+  readonly modelLength?: number;
+}
+
 const MAX_LENGTH = 2 ** 24;
 
 export function createSplitter(
   tokenizer: Tokenizer,
-  options: WindowOptions & { readonly reader: ReaderKind; readonly pad: boolean },
+  options: SplitterOptions,
 ): WindowSplitter {
   const { pad, specialTokensAsText = false } = options;
   const specials = specialTokenCount(tokenizer);
   const wantedLength = checkInteger("maxLength", options.maxLength ?? 512, specials + 2, MAX_LENGTH);
-  const maxLength = Math.min(wantedLength, tokenizer.config.maxLength ?? MAX_LENGTH);
+  const maxLength = Math.min(wantedLength, tokenizer.config.maxLength ?? MAX_LENGTH, options.modelLength ?? MAX_LENGTH);
   const stride = checkInteger("stride", options.stride ?? 128, 0, MAX_LENGTH);
   const maxQuestionLength = checkInteger("maxQuestionLength", options.maxQuestionLength ?? MAX_LENGTH, 1, MAX_LENGTH);
   if (pad && !tokenizer.specialTokens.pad) {

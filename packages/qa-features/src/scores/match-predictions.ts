@@ -1,7 +1,6 @@
-import { CellReader } from "../examples/cells.js";
-import { readAnswers } from "../examples/read-answers.js";
+import { readGold } from "../examples/read-example.js";
 import { flatRows } from "../examples/squad.js";
-import { namingExample, QaError, quote } from "../qa-error.js";
+import { QaError, quote } from "../qa-error.js";
 import { type Predictions, readPredictions, type TidyPrediction } from "./read-predictions.js";
 
 /** How predictions are matched with the gold answers. */
@@ -19,11 +18,9 @@ export interface Match {
   readonly prediction?: TidyPrediction;
 }
 
-const cells = new CellReader("invalid-example");
-
 /** Every gold question, in the order of the predictions. Predictions for other questions are left out. */
 export function matchPredictions(gold: unknown, predictions: Predictions, options: MatchOptions): Match[] {
-  const unmatched = readGold(gold);
+  const unmatched = goldById(gold);
   const total = unmatched.size;
   const matches: Match[] = [];
   for (const [id, prediction] of readPredictions(predictions, options.noAnswerScores)) {
@@ -43,21 +40,13 @@ export function matchPredictions(gold: unknown, predictions: Predictions, option
   return matches;
 }
 
-function readGold(dataset: unknown): Map<string, string[]> {
+function goldById(dataset: unknown): Map<string, string[]> {
   const gold = new Map<string, string[]>();
-  for (const row of flatRows(dataset)) {
-    const fields = cells.fields(row);
-    const id = cells.id(fields);
-    if (id === undefined) throw cells.missingColumn("id", fields);
+  for (const { id, answers } of flatRows(dataset).map(readGold)) {
     if (gold.has(String(id))) {
       throw new QaError("duplicate-id", `Two gold questions have the id ${quote(id)}. Give each its own.`);
     }
-    const texts = namingExample(id, () => {
-      const answers = readAnswers(fields) ?? (cells.flag("is_impossible", fields.is_impossible) ? [] : undefined);
-      if (!answers) throw cells.missingColumn("answers", fields);
-      return answers.map(({ text }) => text);
-    });
-    gold.set(String(id), texts);
+    gold.set(String(id), answers.map(({ text }) => text));
   }
   if (gold.size === 0) throw new QaError("invalid-example", "The gold data has no questions.");
   return gold;

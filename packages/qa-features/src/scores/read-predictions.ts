@@ -1,4 +1,4 @@
-import { CellReader, type Fields, isList, isRecord } from "../examples/cells.js";
+import { CellReader, isRecord } from "../examples/cells.js";
 import type { ExampleId } from "../examples/example.js";
 import { namingExample, QaError, quote } from "../qa-error.js";
 
@@ -53,29 +53,31 @@ function fromAnswersById(answers: unknown): Map<string, TidyPrediction> {
 
 function fromRows(rows: readonly unknown[]): Map<string, TidyPrediction> {
   const predictions = new Map<string, TidyPrediction>();
-  for (const row of rows) {
-    const fields = cells.fields(row);
-    const id = cells.id(fields);
-    if (id === undefined) throw cells.missingColumn("id", fields);
+  for (const { id, answer, spans, noAnswerScore } of rows.map(readPrediction)) {
     if (predictions.has(String(id))) {
       throw new QaError("duplicate-id", `There are two predictions for ${quote(id)}. Keep one.`);
     }
-    const prediction = namingExample(id, () => fromRow(fields));
-    predictions.set(String(id), prediction);
+    predictions.set(String(id), { answer, bestText: answer || (spans?.[0]?.text ?? ""), noAnswerScore });
   }
   return predictions;
 }
 
-function fromRow(fields: Fields): TidyPrediction {
-  const column = ANSWER_COLUMNS.find((name) => fields[name] !== undefined);
-  if (column === undefined) throw cells.missingColumn("answer", fields);
-  const answer = cells.text(column, fields[column] ?? "");
-  const spans = isList(fields.spans) ? fields.spans : undefined;
-  // JSON has no infinity, which is the no-answer score of an example with no span.
-  const fallback = spans?.length === 0 ? Number.POSITIVE_INFINITY : undefined;
-  return {
-    answer,
-    bestText: answer === "" && isRecord(spans?.[0]) ? cells.text("spans.text", spans[0].text) : answer,
-    noAnswerScore: cells.number("no_answer_score", fields.no_answer_score ?? fields.no_answer_probability) ?? fallback,
-  };
+/** Checks and tidies one row of predictions, as `tokenprep qa answer` writes it or Python's `evaluate` takes it. */
+export function readPrediction(row: unknown): Prediction {
+  const fields = cells.fields(row);
+  const id = cells.id(fields);
+  if (id === undefined) throw cells.missingColumn("id", fields);
+  return namingExample(id, () => {
+    const column = ANSWER_COLUMNS.find((name) => fields[name] !== undefined);
+    if (column === undefined) throw cells.missingColumn("answer", fields);
+    const spans = Array.isArray(fields.spans) ? fields.spans.slice(0, 1).map(readSpan) : undefined;
+    const stated = cells.number("no_answer_score", fields.no_answer_score ?? fields.no_answer_probability);
+    // JSON has no infinity, which is the no-answer score of an example with no span.
+    const noAnswerScore = stated ?? (spans?.length === 0 ? Number.POSITIVE_INFINITY : undefined);
+    return { id, answer: cells.text(column, fields[column] ?? ""), noAnswerScore, spans };
+  });
+}
+
+function readSpan(span: unknown): { text: string } {
+  return { text: cells.text("spans.text", isRecord(span) ? span.text : span) };
 }

@@ -44,7 +44,7 @@ export function layoutParts(tokenizer: Tokenizer, texts: number, options: Trunca
 export function planTruncation(tokenizer: Tokenizer, lengths: number[], options: TruncationOptions): TokenRange[] {
   const cuts = options.maxLength !== undefined || options.truncation !== undefined;
   const rooms = cuts ? shareRoom(tokenizer, lengths, options) : lengths;
-  const fromEnd = keepsEnd(options);
+  const fromEnd = keepsEnd(tokenizer, options);
   return lengths.map((length, text) => rangeAt(0, rooms[text], length, fromEnd));
 }
 
@@ -60,7 +60,7 @@ export function planWindows(tokenizer: Tokenizer, lengths: number[], options: Wi
       `${windows} windows would hold more than ${MAX_WINDOWED_TOKENS} tokens. Lower stride, or split the text.`,
     );
   }
-  const fromEnd = keepsEnd(options);
+  const fromEnd = keepsEnd(tokenizer, options);
   const [firsts, seconds] = counts.map((count, text) => {
     const ranges: TokenRange[] = [];
     for (let k = 0; k < count; k++)
@@ -76,8 +76,8 @@ export function planWindows(tokenizer: Tokenizer, lengths: number[], options: Wi
   return plan;
 }
 
-function keepsEnd({ truncationSide }: TruncationOptions): boolean {
-  const side = truncationSide ?? "right";
+function keepsEnd({ config }: Tokenizer, { truncationSide }: TruncationOptions): boolean {
+  const side = truncationSide ?? config.truncationSide ?? "right";
   return checkChoice("truncationSide", side, ["left", "right"]) === "left";
 }
 

@@ -1,0 +1,19 @@
+/** The stable codes of `CodeTokenizerError`. */
+export type CodeTokenizerErrorCode = "invalid-option" | "invalid-text" | "not-gpt2" | "unknown-id";
+
+/** The errors of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
+export class CodeTokenizerError extends Error {
+  override readonly name = "CodeTokenizerError";
+  readonly code: CodeTokenizerErrorCode;
+
+  constructor(code: CodeTokenizerErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function checkCount(name: string, value: number, least: number, most: number): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  const message = `${name} is ${value}. It must be a whole number from ${least} to ${most}.`;
+  throw new CodeTokenizerError("invalid-option", message);
+}

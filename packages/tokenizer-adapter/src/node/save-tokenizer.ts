@@ -1,0 +1,15 @@
+import { join } from "node:path";
+import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
+import { TokenizerError } from "../tokenizer-error.js";
+import { writeWhole } from "./write-whole.js";
+
+/** Writes a folder that `loadTokenizer` and Python's `AutoTokenizer` load with the same ids. Other files in it stay. */
+export async function saveTokenizer(tokenizer: Pick<PretrainedTokenizer, "toFiles">, folder: string): Promise<void> {
+  const files = tokenizer.toFiles();
+  try {
+    for (const [name, text] of Object.entries(files)) await writeWhole(join(folder, name), text);
+  } catch (cause) {
+    const message = `Cannot save the tokenizer in ${folder}: ${(cause as Error).message}`;
+    throw new TokenizerError("file-access", message, { cause });
+  }
+}

@@ -1,0 +1,93 @@
+import type { Pipeline } from "../engine/pipeline.js";
+import { checkChoice } from "../inputs/check-option.js";
+import type { AddedToken, SpecialTokenRole, SpecialTokens, Tokenizer, TokenizerConfig } from "../tokenizer.js";
+import { TokenizerError } from "../tokenizer-error.js";
+import { ROLES } from "./tokenizer-classes.js";
+import type { JsonObject } from "./tokenizer-files.js";
+import { writeFiles } from "./write-files.js";
+
+/** A token to add: its text, or its text and flags. Flags are off by default, but an ordinary token is `normalized`. */
+export type NewToken = string | (Pick<AddedToken, "text"> & Partial<Omit<AddedToken, "id">>);
+
+/** The text of the token that is to have each role. */
+export type SpecialTokenTexts = { readonly [Role in SpecialTokenRole]?: string };
+
+/** A tokenizer that was made from a model's files, and so can be extended and saved. */
+export interface PretrainedTokenizer extends Tokenizer {
+  /** Whether the vocabulary spells bytes in GPT-2's alphabet, so that no text is unknown to it. */
+  readonly isByteLevel: boolean;
+  /** A tokenizer with these tokens too. One that the vocabulary has keeps its id; the others get the next ids. */
+  withTokens(tokens: readonly NewToken[]): PretrainedTokenizer;
+  /** A tokenizer whose roles go to these tokens, which are added, in this order, where the vocabulary lacks them. */
+  withSpecialTokens(roles: SpecialTokenTexts): PretrainedTokenizer;
+  /** The files, by name, of a folder that Python loads with the same ids. */
+  toFiles(): Record<string, string>;
+}
+
+export interface TokenizerParts {
+  readonly pipeline: Pipeline;
+  readonly specialTokens: SpecialTokens;
+  readonly config: TokenizerConfig;
+  /** The settings as they were read, so that saving keeps those that only Python uses. */
+  readonly values: JsonObject;
+  readonly warnings: readonly string[];
+}
+
+export function assembleTokenizer(parts: TokenizerParts): PretrainedTokenizer {
+  const { pipeline, specialTokens, config, warnings } = parts;
+  return {
+    vocabSize: pipeline.vocabSize,
+    addedTokens: pipeline.addedTokens,
+    layout: pipeline.layout,
+    isByteLevel: pipeline.isByteLevel,
+    specialTokens,
+    config,
+    warnings,
+    encode: pipeline.encode.bind(pipeline),
+    decode: pipeline.decode.bind(pipeline),
+    createDecoder: pipeline.createDecoder.bind(pipeline),
+    tokenToId: pipeline.tokenToId.bind(pipeline),
+    idToToken: pipeline.idToToken.bind(pipeline),
+    withTokens: (tokens) => assembleTokenizer({ ...parts, pipeline: addTokens(pipeline, tokens) }),
+    withSpecialTokens: (roles) => assembleTokenizer(assignRoles(parts, roles)),
+    toFiles: () => writeFiles(parts),
+  };
+}
+
+function addTokens(pipeline: Pipeline, tokens: readonly NewToken[]): Pipeline {
+  if (!Array.isArray(tokens)) throw new TokenizerError("invalid-option", "withTokens takes an array of tokens.");
+  const existing = new Map(pipeline.addedTokens.map((token) => [token.text, token]));
+  // A bare text says nothing of flags, so it must not turn a control token into a word.
+  const fresh = tokens.filter((token) => typeof token !== "string" || !existing.has(token));
+  return fresh.length === 0 ? pipeline : pipeline.withAddedTokens(fresh.map(completeToken));
+}
+
+function completeToken(token: NewToken): Omit<AddedToken, "id"> {
+  const given: Partial<AddedToken> = typeof token === "string" ? { text: token } : { ...token };
+  const { text, special = false, lstrip = false, rstrip = false, singleWord = false, normalized = !special } = given;
+  if (typeof text !== "string" || text === "" || !text.isWellFormed()) {
+    throw new TokenizerError("invalid-option", `${JSON.stringify(token)} cannot be a token. Give a non-empty text.`);
+  }
+  return { text, special, lstrip, rstrip, singleWord, normalized };
+}
+
+function assignRoles(parts: TokenizerParts, texts: SpecialTokenTexts): TokenizerParts {
+  const assigned = Object.entries(texts)
+    .filter(([, text]) => text !== undefined)
+    .map(([role, text]) => ({ role: checkChoice("A role", role as SpecialTokenRole, ROLES), text }));
+  const specials = new Set(parts.pipeline.addedTokens.filter(({ special }) => special).map(({ text }) => text));
+  const toAdd = assigned.filter(({ text }) => !specials.has(text)).map(({ text }) => ({ text, special: true }));
+  const pipeline = addTokens(parts.pipeline, toAdd);
+
+  const specialTokens = { ...parts.specialTokens };
+  const warnings = [...parts.warnings];
+  for (const { role, text } of assigned) {
+    const former = specialTokens[role];
+    specialTokens[role] = { id: pipeline.tokenToId(text) as number, text };
+    const framesTexts = pipeline.layout.single.some((part) => part.kind === "token" && part.id === former?.id);
+    if (framesTexts && former?.text !== text && role !== "pad" && role !== "unk") {
+      warnings.push(`The ${role} token is now ${text}, but encode still adds ${former?.text}, as tokenizer.json says.`);
+    }
+  }
+  return { ...parts, pipeline, specialTokens, warnings };
+}

@@ -1,0 +1,104 @@
+import type { AddedToken, TokenizerConfig } from "../tokenizer.js";
+import { readChatTemplates } from "./chat-templates.js";
+import { classDefaults, classOfModelType, ROLES, type RoleTexts } from "./tokenizer-classes.js";
+import { invalidFile, isObject, type JsonObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
+
+/** What the files beside the vocabulary say. */
+export interface Settings {
+  /** `tokenizer_config.json`, with what the older files add to it. */
+  readonly values: JsonObject;
+  /** The added tokens that these files list, in the order of their ids. */
+  readonly listedTokens: readonly AddedToken[];
+  readonly config: TokenizerConfig;
+}
+
+const CONFIG = "tokenizer_config.json";
+
+/** Python writes 1e30 for a model with no limit. */
+const LONGEST_REAL_LENGTH = 2 ** 31 - 1;
+
+/** `padding` is what `tokenizer.json` stores under that name: Python takes a pad token and a side from it. */
+export function readSettings(files: TokenizerFiles, padding: unknown): Settings {
+  const stated = readJson(files, CONFIG) ?? {};
+  // `added_tokens_decoder` replaced the two older files, and Python ignores them where it is present.
+  const older = isObject(stated.added_tokens_decoder) ? {} : files;
+  const stored = isObject(padding) && {
+    pad_token: padding.pad_token,
+    padding_side: padding.direction === "Left" ? "left" : "right",
+  };
+  const values = { ...stored, ...stated, ...readJson(older, "special_tokens_map.json") };
+  return {
+    values,
+    listedTokens: readListedTokens(values, readJson(older, "added_tokens.json") ?? {}),
+    config: readConfig(files, values),
+  };
+}
+
+/** A token as the files spell it: a string, or an object with its `content` and flags. */
+export function tokenText(token: unknown): string | undefined {
+  const text = isObject(token) ? token.content : token;
+  return typeof text === "string" && text !== "" ? text : undefined;
+}
+
+/** The token of each role. A role that the files leave out has its class's default; one set to null has none. */
+export function readRoleTexts(values: JsonObject, defaults: RoleTexts): RoleTexts {
+  const texts = ROLES.map((role) => {
+    const stated = values[`${role}_token`];
+    return [role, stated === undefined ? defaults[role] : tokenText(stated)];
+  });
+  return Object.fromEntries(texts.filter(([, text]) => text !== undefined));
+}
+
+/** An added token with the flags that the files give it, and Python's defaults for the rest. */
+export function withFlags(text: string, flags: JsonObject): Omit<AddedToken, "id"> {
+  const special = flags.special === true;
+  return {
+    text,
+    special,
+    lstrip: flags.lstrip === true,
+    rstrip: flags.rstrip === true,
+    singleWord: flags.single_word === true,
+    normalized: (flags.normalized ?? !special) === true,
+  };
+}
+
+/** The reverse of `withFlags`. */
+export function spellToken({ text, singleWord, lstrip, rstrip, normalized, special }: AddedToken): JsonObject {
+  return { content: text, single_word: singleWord, lstrip, rstrip, normalized, special };
+}
+
+function readListedTokens(values: JsonObject, idsByText: JsonObject): AddedToken[] {
+  const byId = isObject(values.added_tokens_decoder) ? Object.entries(values.added_tokens_decoder) : [];
+  const entries = [...byId, ...Object.entries(idsByText).map(([text, id]) => [id, text])];
+  const tokens = entries.map(([id, token]) => {
+    const text = tokenText(token);
+    if (text === undefined || !/^\d+$/.test(String(id))) {
+      throw invalidFile(byId.length > 0 ? CONFIG : "added_tokens.json", `has a malformed added token at id ${id}.`);
+    }
+    return { id: Number(id), ...withFlags(text, isObject(token) ? token : {}) };
+  });
+  return tokens.sort((a, b) => a.id - b.id);
+}
+
+function readConfig(files: TokenizerFiles, values: JsonObject): TokenizerConfig {
+  const model = readJson(files, "config.json") ?? {};
+  const modelType = tokenText(model.model_type);
+  const tokenizerClass =
+    tokenText(values.tokenizer_class) ?? tokenText(model.tokenizer_class) ?? classOfModelType(modelType);
+  const limit = values.model_max_length ?? values.max_len;
+  return {
+    paddingSide: readSide(values, "padding_side") ?? classDefaults(tokenizerClass).paddingSide ?? "right",
+    truncationSide: readSide(values, "truncation_side"),
+    maxLength: typeof limit === "number" && limit >= 1 && limit <= LONGEST_REAL_LENGTH ? Math.floor(limit) : undefined,
+    chatTemplates: readChatTemplates(files, values.chat_template),
+    tokenizerClass,
+    modelType,
+    isEncoderDecoder: typeof model.is_encoder_decoder === "boolean" ? model.is_encoder_decoder : undefined,
+  };
+}
+
+function readSide(values: JsonObject, key: string): "left" | "right" | undefined {
+  const side = values[key] ?? undefined;
+  if (side === undefined || side === "left" || side === "right") return side;
+  throw invalidFile(CONFIG, `has the ${key} ${JSON.stringify(side)}. It must be "left" or "right".`);
+}

@@ -1,0 +1,78 @@
+import { TokenizerError } from "../tokenizer-error.js";
+
+/**
+ * The files of a model's folder, by name: each as text or bytes, and a JSON file also already parsed.
+ * Files that say nothing about the tokenizer are ignored.
+ */
+export type TokenizerFiles = Readonly<Record<string, string | Uint8Array | ArrayBuffer | object | undefined>>;
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+/** The small files that describe a tokenizer. Any may be absent. */
+export const SETTINGS_FILES: readonly string[] = [
+  "tokenizer_config.json",
+  "config.json",
+  "special_tokens_map.json",
+  "added_tokens.json",
+  "chat_template.jinja",
+  "chat_template.json",
+];
+
+/** The sets of files that can hold the vocabulary. The first that is whole is used. */
+export const VOCABULARY_FILES: readonly (readonly string[])[] = [
+  ["tokenizer.json"],
+  ["vocab.json", "merges.txt"],
+  ["vocab.txt"],
+];
+
+/** The folder of the named chat templates, each in `NAME.jinja`. */
+export const TEMPLATE_FOLDER = "additional_chat_templates";
+
+const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function invalidFile(name: string, reason: string, cause?: unknown): TokenizerError {
+  return new TokenizerError("invalid-tokenizer", `${name} ${reason}`, { cause });
+}
+
+export function readText(files: TokenizerFiles, name: string): string | undefined {
+  const content = files[name];
+  if (content === undefined) return undefined;
+  let text: string;
+  try {
+    text =
+      typeof content === "string"
+        ? content.replace(/^\ufeff/, "")
+        : new TextDecoder("utf-8", { fatal: true }).decode(content as Uint8Array);
+  } catch (cause) {
+    throw invalidFile(name, "is not UTF-8 text. Save it as UTF-8.", cause);
+  }
+  if (text.startsWith("version https://git-lfs")) {
+    throw invalidFile(name, "is only a Git LFS pointer. Run `git lfs pull` in its folder.");
+  }
+  return text;
+}
+
+export function readJson(files: TokenizerFiles, name: string): JsonObject | undefined {
+  let value: unknown = files[name];
+  if (value === undefined) return undefined;
+  if (typeof value === "string" || ArrayBuffer.isView(value) || value instanceof ArrayBuffer) {
+    const text = readText(files, name) ?? "";
+    try {
+      value = JSON.parse(SETTINGS_FILES.includes(name) ? withoutNonFinite(text) : text);
+    } catch (cause) {
+      const reason = (cause as Error).message.replace(/[\s\p{Cc}]+/gu, " ");
+      throw invalidFile(name, `is not valid JSON (${reason}). Download or save it again.`, cause);
+    }
+  }
+  if (!isObject(value)) throw invalidFile(name, "must hold a JSON object.");
+  return value;
+}
+
+/** Python writes `Infinity` and `NaN` into config files, and JSON has neither. */
+function withoutNonFinite(text: string): string {
+  return text.replace(STRING_OR_NON_FINITE, (match) => (match.startsWith('"') ? match : "null"));
+}

@@ -1,0 +1,62 @@
+import { writeChatTemplates } from "./chat-templates.js";
+import { edgeTokensOf, isSameLayout, layoutWithEdges } from "./edge-tokens.js";
+import type { TokenizerParts } from "./pretrained-tokenizer.js";
+import { spellToken, tokenText } from "./read-settings.js";
+import { classDefaults, classStem, ROLES } from "./tokenizer-classes.js";
+import { isObject, type JsonObject } from "./tokenizer-files.js";
+
+/** The class that takes `tokenizer.json` as it is. */
+const GENERIC_CLASS = "PreTrainedTokenizerFast";
+
+/** Settings that point at other files, or that would make Python build its own pipeline. */
+const DROPPED_SETTINGS =
+  /^(?:.*_file|name_or_path|auto_map|chat_template|from_slow|add_(?:prefix_space|bos_token|eos_token))$/;
+
+export function writeFiles(parts: TokenizerParts): Record<string, string> {
+  const { pipeline, specialTokens, config, values } = parts;
+  const json = classStem(config.tokenizerClass) === "ByT5" ? undefined : pipeline.serialize();
+  const others = values.additional_special_tokens;
+  const settings = {
+    ...Object.fromEntries(Object.entries(values).filter(([key]) => !DROPPED_SETTINGS.test(key))),
+    ...(json && { ...classSettings(parts), ...stageSettings(JSON.parse(json)) }),
+    // A role that is left out would get the class's default, which Python would add to the vocabulary.
+    ...Object.fromEntries(ROLES.map((role) => [`${role}_token`, specialTokens[role]?.text ?? null])),
+    additional_special_tokens: Array.isArray(others)
+      ? others.map(tokenText).filter((text) => text && pipeline.tokenToId(text) !== undefined)
+      : undefined,
+    padding_side: config.paddingSide,
+    added_tokens_decoder: Object.fromEntries(pipeline.addedTokens.map((token) => [token.id, spellToken(token)])),
+  };
+  return {
+    ...(json && { "tokenizer.json": json }),
+    "tokenizer_config.json": `${JSON.stringify(settings, null, 2)}\n`,
+    ...writeChatTemplates(config.chatTemplates),
+  };
+}
+
+/** The model's own class, unless it would put other tokens around a text than this tokenizer does. */
+function classSettings({ pipeline, specialTokens, config, values }: TokenizerParts): JsonObject {
+  const { tokenizerClass = GENERIC_CLASS } = config;
+  const edges = edgeTokensOf(pipeline.layout, specialTokens);
+  const { rebuildsLayout } = classDefaults(tokenizerClass);
+  const isCustomCode = values.auto_map !== undefined;
+  if (!isCustomCode && !rebuildsLayout) return { tokenizer_class: tokenizerClass };
+  if (!isCustomCode && isSameLayout(pipeline.layout, layoutWithEdges(edges, specialTokens))) {
+    return { tokenizer_class: tokenizerClass, ...edges };
+  }
+  const inputNames = values.model_input_names ?? ["input_ids", "attention_mask"];
+  return { tokenizer_class: GENERIC_CLASS, model_input_names: inputNames };
+}
+
+/** Python overwrites these parts of `tokenizer.json` with the config's values or its own defaults, so state them. */
+function stageSettings({ normalizer, pre_tokenizer, post_processor }: JsonObject): JsonObject {
+  const ofType = (stage: unknown, type: string): JsonObject => (isObject(stage) && stage.type === type ? stage : {});
+  const bert = ofType(normalizer, "BertNormalizer");
+  return {
+    do_lower_case: bert.lowercase,
+    strip_accents: bert.strip_accents,
+    tokenize_chinese_chars: bert.handle_chinese_chars,
+    add_prefix_space: ofType(pre_tokenizer, "ByteLevel").add_prefix_space || undefined,
+    trim_offsets: ofType(post_processor, "RobertaProcessing").trim_offsets,
+  };
+}
