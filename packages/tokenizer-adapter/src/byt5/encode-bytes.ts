@@ -1,5 +1,5 @@
 import type { AddedToken, EncodeOptions, Encoding, Utf16Span } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { checkText } from "../inputs/check-text.js";
 import { FIRST_BYTE_ID } from "./vocabulary.js";
 
 interface SpecialMatch extends Utf16Span {
@@ -13,9 +13,7 @@ const PYTHON_SPACE = /[\p{White_Space}\x1c-\x1f]/u;
 const utf8: TextEncoder = new TextEncoder();
 
 export function encodeBytes(text: string, specials: ReadonlyMap<string, AddedToken>, options: EncodeOptions): Encoding {
-  if (typeof text !== "string" || !text.isWellFormed()) {
-    throw new TokenizerError("invalid-text", "The text must be a string with no lone surrogate. See toWellFormed().");
-  }
+  checkText(text);
   const bytes = utf8.encode(text);
   const ids = new Int32Array(bytes.length + 1);
   const offsets = options.offsets ? new Uint32Array(2 * ids.length) : undefined;

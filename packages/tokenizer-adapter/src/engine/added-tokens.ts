@@ -1,0 +1,95 @@
+import type { AddedToken } from "../tokenizer.js";
+import { Trie } from "./models/trie.js";
+import type { Vocabulary } from "./models/vocabulary.js";
+import type { StageConfig } from "./stage-config.js";
+import { isLowSurrogate, widthOf } from "./text/code-points.js";
+import { WHITE_SPACE, WORD_CHARACTER } from "./text/unicode.js";
+
+export type UnnumberedToken = Omit<AddedToken, "id">;
+
+export function readAddedToken(config: StageConfig): UnnumberedToken {
+  const special = config.flag("special", false);
+  return {
+    text: config.text("content"),
+    special,
+    lstrip: config.flag("lstrip", false),
+    rstrip: config.flag("rstrip", false),
+    singleWord: config.flag("single_word", false),
+    normalized: config.flag("normalized", !special),
+  };
+}
+
+export function writeAddedToken({ id, text, singleWord, lstrip, rstrip, normalized, special }: AddedToken): object {
+  return { id, content: text, single_word: singleWord, lstrip, rstrip, normalized, special };
+}
+
+/** Python ignores the ids in the file: a token has the model's id where there is one, and else the next free id. */
+export function numberTokens(tokens: readonly UnnumberedToken[], vocabulary: Vocabulary): AddedToken[] {
+  const byText = new Map<string, AddedToken>();
+  let nextId = vocabulary.count;
+  for (const token of tokens) {
+    if (token.text === "") continue;
+    const knownId = byText.get(token.text)?.id ?? vocabulary.idOf(token.text);
+    const id = knownId >= 0 ? knownId : nextId;
+    nextId = Math.max(nextId, id + 1);
+    byText.set(token.text, { ...token, id });
+  }
+  return [...byText.values()];
+}
+
+export interface TokenMatch {
+  readonly id: number;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Finds added tokens, leftmost and longest first. `staysText` is asked about each match of a special token. */
+export type TokenFinder = (text: string, staysText: (start: number, end: number) => boolean) => TokenMatch[];
+
+export function createTokenFinder(tokens: readonly AddedToken[], spell: (text: string) => string): TokenFinder {
+  const trie = new Trie(tokens.length);
+  const firstUnits = new Set<string>();
+  // Where two are spelled alike, Python takes a special one, and then the earlier one.
+  for (const special of [false, true]) {
+    for (let index = tokens.length - 1; index >= 0; index--) {
+      const spelling = tokens[index].special === special ? spell(tokens[index].text) : "";
+      if (spelling === "") continue;
+      trie.add(spelling, index);
+      firstUnits.add(`\\u${spelling.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    }
+  }
+  const firstUnit = new RegExp(`[${[...firstUnits].join("")}]`, "g");
+
+  return (text, staysText) => {
+    const matches: TokenMatch[] = [];
+    let taken = 0;
+    for (firstUnit.lastIndex = 0; firstUnit.test(text); ) {
+      let start = firstUnit.lastIndex - 1;
+      let end = start;
+      let token: AddedToken | undefined;
+      for (let at = start, node = 0; at < text.length; ) {
+        const point = text.codePointAt(at) as number;
+        node = trie.step(node, point);
+        if (node < 0) break;
+        at += widthOf(point);
+        if (trie.valueAt(node) < 0) continue;
+        token = tokens[trie.valueAt(node)];
+        end = at;
+      }
+      if (!token) continue;
+      firstUnit.lastIndex = end;
+      if ((token.special && staysText(start, end)) || (token.singleWord && touchesWord(text, start, end))) continue;
+      while (token.lstrip && start > taken && WHITE_SPACE.of(text.charCodeAt(start - 1))) start--;
+      while (token.rstrip && end < text.length && WHITE_SPACE.of(text.charCodeAt(end))) end++;
+      if (token.lstrip) start = Math.max(start, taken);
+      if (start < end) matches.push({ id: token.id, start, end });
+      taken = end;
+    }
+    return matches;
+  };
+}
+
+function touchesWord(text: string, start: number, end: number): boolean {
+  const before = text.codePointAt(isLowSurrogate(text.charCodeAt(start - 1)) ? start - 2 : start - 1);
+  return WORD_CHARACTER.of(before ?? 0) + WORD_CHARACTER.of(text.codePointAt(end) ?? 0) > 0;
+}

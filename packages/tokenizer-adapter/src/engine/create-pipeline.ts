@@ -1,0 +1,103 @@
+import { checkText } from "../inputs/check-text.js";
+import type { DecodeOptions, EncodeOptions, Encoding, StreamDecoder } from "../tokenizer.js";
+import { TokenizerError } from "../tokenizer-error.js";
+import { numberTokens, readAddedToken, type UnnumberedToken, writeAddedToken } from "./added-tokens.js";
+import { createDecoder, type Decoder } from "./decoders/create-decoder.js";
+import { streamTokens } from "./decoders/stream-tokens.js";
+import { createModel } from "./models/create-model.js";
+import type { Model } from "./models/model.js";
+import { createNormalizer } from "./normalizers/create-normalizer.js";
+import type { Pipeline } from "./pipeline.js";
+import { frameTokens } from "./post-processors/frame-tokens.js";
+import { readPostProcessor, writePostProcessor } from "./post-processors/read-post-processor.js";
+import { trimOffsets } from "./post-processors/trim-offsets.js";
+import { createPreTokenizers } from "./pre-tokenizers/create-pre-tokenizers.js";
+import { StageConfig } from "./stage-config.js";
+import { type EncodingStages, StagedEncoder } from "./staged-encoder.js";
+import { WordEncoder } from "./word-encoder.js";
+
+/** What every pipeline made from one file shares. */
+interface Core extends EncodingStages {
+  readonly model: Model;
+  readonly decoder: Decoder;
+  readonly isByteLevel: boolean;
+}
+
+export function createPipeline(json: Readonly<Record<string, unknown>>): Pipeline {
+  const file = new StageConfig(json, "the top level");
+  const normalizers = file.optionalChild("normalizer")?.flatten("normalizers") ?? [];
+  const preTokenizers = file.optionalChild("pre_tokenizer")?.flatten("pretokenizers") ?? [];
+  const { steps, defersBytes } = createPreTokenizers(preTokenizers);
+  const model = createModel(file.child("model"));
+  const core: Core = {
+    model,
+    normalize: createNormalizer(normalizers),
+    preTokenizers: steps,
+    words: new WordEncoder(model, defersBytes),
+    decoder: createDecoder(file.optionalChild("decoder")),
+    isByteLevel: [...normalizers, ...preTokenizers].some((stage) => stage.fields.type === "ByteLevel"),
+  };
+  return assemble(core, file, file.has("added_tokens") ? file.children("added_tokens").map(readAddedToken) : []);
+}
+
+function assemble(core: Core, file: StageConfig, tokensToAdd: readonly UnnumberedToken[]): Pipeline {
+  const { vocabulary, unknownToken } = core.model;
+  const { layout, trims } = readPostProcessor(file.optionalChild("post_processor"));
+  const addedTokens = numberTokens(tokensToAdd, vocabulary);
+  const addedByText = new Map(addedTokens.map((token) => [token.text, token]));
+  const addedById = new Map(addedTokens.map((token) => [token.id, token]));
+  const vocabSize = addedTokens.reduce((size, { id }) => Math.max(size, id + 1), vocabulary.tokens.length);
+  const encoder = new StagedEncoder(core, addedTokens, trims.length > 0);
+
+  function idToToken(id: number): string | undefined {
+    return addedById.get(id)?.text ?? (Number.isInteger(id) ? vocabulary.tokens[id] : undefined);
+  }
+
+  function spell(id: number): string {
+    const token = idToToken(id);
+    if (token !== undefined) return token;
+    throw new TokenizerError("unknown-id", `The id ${id} is not in this vocabulary, whose ids are 0 to ${vocabSize - 1}.`);
+  }
+
+  function isSkipped(id: number, { skipSpecialTokens = false }: DecodeOptions): boolean {
+    return skipSpecialTokens && addedById.get(id)?.special === true;
+  }
+
+  function encode(text: string, options: EncodeOptions = {}): Encoding {
+    checkText(text);
+    const tokens = encoder.encode(text, options.specialTokensAsText);
+    for (const trim of options.offsets ? trims : []) {
+      trimOffsets(text, tokens, trim, (at) => encoder.matchedTexts.get(at) ?? spell(tokens.ids[at]));
+    }
+    return frameTokens(text, tokens, layout, options);
+  }
+
+  return {
+    vocabSize,
+    addedTokens,
+    layout,
+    isByteLevel: core.isByteLevel,
+    unknownToken,
+    encode: encode as Pipeline["encode"],
+    idToToken,
+    tokenToId(token: string): number | undefined {
+      const id = addedByText.get(token)?.id ?? vocabulary.idOf(token);
+      return id >= 0 ? id : undefined;
+    },
+    decode(ids: ArrayLike<number>, options: DecodeOptions = {}): string {
+      const tokens: string[] = [];
+      for (let at = 0; at < ids.length; at++) if (!isSkipped(ids[at], options)) tokens.push(spell(ids[at]));
+      return core.decoder.decode(tokens);
+    },
+    createDecoder(options: DecodeOptions = {}): StreamDecoder {
+      const stream = streamTokens(core.decoder);
+      return { push: (id) => (isSkipped(id, options) ? "" : stream.push(spell(id))), end: stream.end };
+    },
+    withAddedTokens: (tokens) => assemble(core, file, [...addedTokens, ...tokens]),
+    withLayout(newLayout: Pipeline["layout"]): Pipeline {
+      const json = { ...file.fields, post_processor: writePostProcessor({ layout: newLayout, trims }, spell) };
+      return assemble(core, new StageConfig(json, file.path), addedTokens);
+    },
+    serialize: () => JSON.stringify({ ...file.fields, added_tokens: addedTokens.map(writeAddedToken) }),
+  };
+}

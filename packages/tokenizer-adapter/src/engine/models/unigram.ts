@@ -1,0 +1,97 @@
+import type { StageConfig } from "../stage-config.js";
+import { withRoom } from "../text/buffers.js";
+import { addByteTokens, type Model, requireUnknownId, type Symbols } from "./model.js";
+import { Trie } from "./trie.js";
+import { byteTokenIds, type Vocabulary } from "./vocabulary.js";
+
+/** How far an unknown character scores below the rarest token. */
+const UNKNOWN_PENALTY = 10;
+
+function readScoredVocabulary(config: StageConfig): { vocabulary: Vocabulary; scores: Float64Array } {
+  const entries = config.list("vocab");
+  const scores = new Float64Array(entries.length);
+  const tokens = entries.map((entry, id): string => {
+    if (!Array.isArray(entry) || typeof entry[0] !== "string" || typeof entry[1] !== "number") {
+      throw config.invalid(`needs a token and a score as entry ${id} of its "vocab"`);
+    }
+    scores[id] = entry[1];
+    return entry[0];
+  });
+  const ids = new Map(tokens.map((token, id) => [token, id]));
+  return { vocabulary: { count: tokens.length, tokens, idOf: (token) => ids.get(token) ?? -1 }, scores };
+}
+
+export function createUnigram(config: StageConfig): Model {
+  const { vocabulary, scores } = readScoredVocabulary(config);
+  const unknownId = config.has("unk_id") ? config.count("unk_id") : -1;
+  if (unknownId >= vocabulary.count) throw config.invalid('has an "unk_id" outside its vocabulary');
+  const unknownScore = scores.reduce((least, score) => Math.min(least, score), Infinity) - UNKNOWN_PENALTY;
+  const byteIds = config.flag("byte_fallback", false) ? byteTokenIds(vocabulary) : undefined;
+  const trie = new Trie(vocabulary.count);
+  for (const [id, token] of vocabulary.tokens.entries()) trie.add(token as string, id);
+
+  // For each prefix of the word: its best score, and the last token on the way to it.
+  let bestScores: Float64Array = new Float64Array(256);
+  let lastIds: Int32Array = new Int32Array(256);
+  let lastStarts: Int32Array = new Int32Array(256);
+  let path: Int32Array = new Int32Array(256);
+
+  function offer(start: number, end: number, id: number, score: number): void {
+    const total = score + bestScores[start];
+    if (lastStarts[end] >= 0 && total <= bestScores[end]) return;
+    bestScores[end] = total;
+    lastIds[end] = id;
+    lastStarts[end] = start;
+  }
+
+  function findBestPaths(word: Symbols): void {
+    const { values, length } = word;
+    for (let end = 1; end <= length; end++) lastStarts[end] = -1;
+    for (let start = 0; start < length; start++) {
+      let isKnown = false;
+      for (let at = start, node = 0; at < length; at++) {
+        node = trie.step(node, values[at]);
+        if (node < 0) break;
+        const id = trie.valueAt(node);
+        if (id < 0) continue;
+        offer(start, at + 1, id, scores[id]);
+        isKnown ||= at === start;
+      }
+      if (!isKnown) offer(start, start + 1, unknownId, unknownScore);
+    }
+  }
+
+  function addUnknown(word: Symbols, start: number, end: number, tokens: Symbols): void {
+    const { values, starts, ends } = word;
+    const id = requireUnknownId(unknownId, word);
+    const before = tokens.length;
+    let at = start;
+    const isSpelledOut = end - start > 1 && lastStarts[end] === start;
+    while (byteIds && !isSpelledOut && at < end && addByteTokens(byteIds, values[at], starts[start], ends[end - 1], tokens)) at++;
+    if (at === end) return;
+    tokens.length = before;
+    tokens.add(id, starts[start], ends[end - 1]);
+  }
+
+  return {
+    vocabulary,
+    unknownToken: vocabulary.tokens[unknownId],
+    encodeWord(word: Symbols, tokens: Symbols): void {
+      if (word.length >= path.length) {
+        path = withRoom(path, word.length + 1);
+        bestScores = withRoom(bestScores, path.length);
+        lastIds = withRoom(lastIds, path.length);
+        lastStarts = withRoom(lastStarts, path.length);
+      }
+      findBestPaths(word);
+      let steps = 0;
+      for (let end = word.length; end > 0; end = lastStarts[end]) path[steps++] = end;
+      for (let start = 0; steps > 0; start = path[steps]) {
+        const id = lastIds[path[--steps]];
+        while (id === unknownId && steps > 0 && lastIds[path[steps - 1]] === unknownId) steps--;
+        if (id === unknownId) addUnknown(word, start, path[steps], tokens);
+        else tokens.add(id, word.starts[start], word.ends[path[steps] - 1]);
+      }
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import tables from "./unicode-tables.json";
+
+/** A number from 0 to 254 for each character, worked out when it is first asked for. */
+export class CharacterTable {
+  private readonly known = new Uint8Array(0x110000);
+
+  constructor(private readonly compute: (point: number) => number | boolean) {}
+
+  of(point: number): number {
+    return (this.known[point] || this.learn(point)) - 1;
+  }
+
+  private learn(point: number): number {
+    this.known[point] = Number(this.compute(point)) + 1;
+    return this.known[point];
+  }
+}
+
+/** One of the tables that `scripts/make_unicode_tables.py` took from Python `tokenizers`. */
+export function referenceTable(name: keyof typeof tables): CharacterTable {
+  let runs: { readonly end: number; readonly value: number }[] | undefined;
+  return new CharacterTable((point) => {
+    let end = 0;
+    runs ??= tables[name].split(" ").map((run) => {
+      const [length, value = 0] = run.split(":").map((digits) => Number.parseInt(digits, 16));
+      end += length;
+      return { end, value };
+    });
+    let low = 0;
+    for (let high = runs.length - 1; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (runs[middle].end <= point) low = middle + 1;
+      else high = middle;
+    }
+    return runs[low].value;
+  });
+}
+
+/** The characters that Python's patterns know. A newer one is no letter to them, whatever this runtime says. */
+export const ASSIGNED: CharacterTable = referenceTable("assigned");
+
+export function charactersLike(pattern: RegExp): CharacterTable {
+  return new CharacterTable((point) => ASSIGNED.of(point) === 1 && pattern.test(String.fromCodePoint(point)));
+}
+
+/** Rust's white space. JavaScript's `\s` lacks U+0085 and has U+FEFF. */
+export const WHITE_SPACE: CharacterTable = charactersLike(/\p{White_Space}/u);
+
+/** Rust's `\w`. */
+export const WORD_CHARACTER: CharacterTable = charactersLike(/[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]/u);

@@ -1,0 +1,82 @@
+import { type Model, Symbols } from "./models/model.js";
+import type { Pieces } from "./pre-tokenizers/pre-tokenizer.js";
+import type { AlignedText } from "./text/aligned-text.js";
+import { CHARACTER_OF_BYTE } from "./text/byte-alphabet.js";
+import { pointAt, utf8Byte, utf8Length, widthOf } from "./text/code-points.js";
+import type { TokenList } from "./token-list.js";
+import { firstToken, MAX_CACHED_UNITS, WordCache } from "./word-cache.js";
+
+/** Turns pre-tokenized words into tokens, and asks the model only about those that it has not seen lately. */
+export class WordEncoder {
+  private readonly cache = new WordCache();
+  private readonly characters = new Symbols();
+  private readonly wordTokens = new Symbols();
+  private readonly safeCut: Model["safeCut"];
+
+  constructor(
+    private readonly model: Model,
+    private readonly spellsBytes: boolean,
+  ) {
+    this.safeCut = spellsBytes ? undefined : model.safeCut;
+  }
+
+  encode({ text, spans: { bounds, size } }: Pieces, tokens: TokenList): void {
+    for (let index = 0; index < size; index += 2) {
+      const end = bounds[index + 1];
+      for (let start = bounds[index]; start < end; ) {
+        const cut = this.nextCut(text.units, start, end);
+        this.encodeWord(text, start, cut, tokens);
+        start = cut;
+      }
+      tokens.word++;
+    }
+  }
+
+  private nextCut(units: Uint16Array, start: number, end: number): number {
+    if (this.safeCut === undefined) return end;
+    const { unit, unlessAfter } = this.safeCut;
+    let at = start + 1;
+    while (at < end && (units[at] !== unit || unlessAfter.has(units[at - 1]))) at++;
+    return at;
+  }
+
+  private encodeWord(text: AlignedText, start: number, end: number, tokens: TokenList): void {
+    const record = end - start <= MAX_CACHED_UNITS ? this.cache.find(text.units, start, end) : 0;
+    if (record === 0) {
+      this.encodeNewWord(text, start, end, tokens);
+      return;
+    }
+    const { origin, starts, ends } = text;
+    const { records } = this.cache;
+    let at = firstToken(record, end - start);
+    for (let left = records[record] >> 16; left > 0; left--, at += 2) {
+      const span = records[at + 1];
+      tokens.add(records[at], origin + starts[start + (span & 0xffff)], origin + ends[start + (span >> 16) - 1]);
+    }
+  }
+
+  private encodeNewWord({ units, origin, starts, ends }: AlignedText, start: number, end: number, tokens: TokenList): void {
+    const found = this.wordTokens.clear();
+    this.model.encodeWord(this.readCharacters(units, start, end), found);
+    if (end - start <= MAX_CACHED_UNITS) this.cache.store(units, start, end, found);
+    for (let at = 0; at < found.length; at++) {
+      tokens.add(found.values[at], origin + starts[start + found.starts[at]], origin + ends[start + found.ends[at] - 1]);
+    }
+  }
+
+  private readCharacters(units: Uint16Array, start: number, end: number): Symbols {
+    const characters = this.characters.clear();
+    for (let at = 0; at < end - start; ) {
+      const point = pointAt(units, start + at);
+      const next = at + widthOf(point);
+      if (this.spellsBytes) {
+        const length = utf8Length(point);
+        for (let index = 0; index < length; index++) characters.add(CHARACTER_OF_BYTE[utf8Byte(point, length, index)], at, next);
+      } else {
+        characters.add(point, at, next);
+      }
+      at = next;
+    }
+    return characters;
+  }
+}
