@@ -66,7 +66,7 @@ export function createCodeTokenizer(gpt2: PretrainedTokenizer, options: CodeToke
     if (!Array.isArray(batch) || !batch.every((ids) => Array.isArray(ids) || ArrayBuffer.isView(ids))) {
       throw new CodeTokenizerError("invalid-option", "decodeCode takes a list of lists of ids. For one, give [ids].");
     }
-    return batch.map((ids) => extended.decode(Array.from<number>(ids).filter(isCode)));
+    return batch.map((ids) => extended.decode(Array.from(ids as ArrayLike<number>).filter(isCode)));
   }
 
   function createCodeDecoder(): StreamDecoder {

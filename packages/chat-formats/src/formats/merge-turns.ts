@@ -38,7 +38,7 @@ export function mergeConsecutiveMessages<Turn extends ShareGptMessage>(
 
 /** Merges consecutive turns of one speaker. Tools' results stay apart, since each answers its own call. */
 export function mergeTurns(messages: readonly Message[]): Message[] {
-  const runs = groupRuns(messages, ["content", "reasoning", "toolCalls"], ({ role }) => role !== "tool");
+  const runs = groupRuns(messages, ["content", "reasoning", "reasoningTags", "toolCalls"], ({ role }) => role !== "tool");
   return runs.map((run) => joinMessages(run, BLANK_LINE));
 }
 
@@ -63,7 +63,7 @@ function joinCallValues(values: readonly string[], separator: string): string {
   const turns = values.map((value) => callMessage(value, "a turn to merge", () => {}));
   const { content, reasoning, toolCalls = [] } = joinMessages(turns, separator);
   const calls = stringifyCalls(toolCalls);
-  return withThinkBlock(content ? `${content}\n<tool_call>\n${calls}\n</tool_call>` : calls, reasoning);
+  return withThinkBlock(content ? `${content}\n<tool_call>\n${calls}\n</tool_call>` : calls, { reasoning });
 }
 
 function joinTexts(texts: readonly (string | undefined)[], separator: string): string {

@@ -1,20 +1,28 @@
 import type { Message } from "../conversation.js";
 
-const OPENING = /^\s*<think>/;
+const OPENING = /^\s*<think>[\r\n]*/;
 const CLOSING = "</think>";
 
+/** What stands around the reasoning, unless the dataset had it otherwise. */
+export const THINK_TAGS: readonly [string, string] = ["<think>\n", `\n${CLOSING}\n\n`];
+
 /** Moves a leading `<think>` block out of the text. The line breaks around the tags are layout, and go with them. */
-export function splitThinkBlock(text: string): Pick<Message, "content" | "reasoning"> {
-  const start = OPENING.exec(text)?.[0].length;
-  const end = start === undefined ? -1 : text.indexOf(CLOSING, start);
-  if (end < 0) return { content: text };
-  const reasoning = trimLineBreaks(text.slice(start, end));
+export function splitThinkBlock(text: string): Pick<Message, "content" | "reasoning" | "reasoningTags"> {
+  const opening = OPENING.exec(text)?.[0] ?? "";
+  const end = opening ? text.indexOf(CLOSING, opening.length) : -1;
+  const reasoning = end < 0 ? "" : trimLineBreaks(text.slice(opening.length, end));
   if (!reasoning.trim()) return { content: text };
-  return { content: text.slice(end + CLOSING.length).replace(/^[\r\n]+/, ""), reasoning };
+  const content = text.slice(end + CLOSING.length).replace(/^[\r\n]+/, "");
+  const closing = text.slice(opening.length + reasoning.length, text.length - content.length);
+  const isStandard = opening === THINK_TAGS[0] && closing === THINK_TAGS[1];
+  return isStandard ? { content, reasoning } : { content, reasoning, reasoningTags: [opening, closing] };
 }
 
-export function withThinkBlock(text: string, reasoning: string | undefined): string {
-  return reasoning ? `<think>\n${reasoning}\n${CLOSING}\n\n${text}` : text;
+export function withThinkBlock(
+  text: string,
+  { reasoning, reasoningTags: [opening, closing] = THINK_TAGS }: Pick<Message, "reasoning" | "reasoningTags">,
+): string {
+  return reasoning ? opening + reasoning + closing + text : text;
 }
 
 export function trimLineBreaks(text: string): string {

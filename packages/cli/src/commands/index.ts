@@ -1,20 +1,22 @@
 import type { AnyCommand } from "../frame/index.js";
+import { audit } from "./audit.js";
+import { chat } from "./chat/chat.js";
+import { convert } from "./chat/convert.js";
+import { render } from "./chat/render.js";
+import { template } from "./chat/template.js";
+import { codeDecode } from "./code/decode.js";
+import { codeEncode } from "./code/encode.js";
+import { codeStats } from "./code/stats.js";
 import { decode } from "./decode.js";
 import { encode } from "./encode.js";
+import { qaAnswer } from "./qa/answer.js";
+import { qaFeatures } from "./qa/features.js";
+import { qaScore } from "./qa/score.js";
+import { show } from "./show.js";
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: readonly AnyCommand[] = [
-  // Chat datasets
-
-  // Checking labels
-
-  // Plain text
-  encode,
-  decode,
-
-  // Question answering
-
-  // Source code
-
-  // Regular expressions
+  ...[chat, convert, render, template, show, audit, encode, decode],
+  ...[qaFeatures, qaAnswer, qaScore],
+  ...[codeEncode, codeDecode, codeStats],
 ];

@@ -8,6 +8,7 @@ export {
   addOutputFlag,
   addReadFlags,
   addRowFlags,
+  assignments,
   integerFrom,
   type OutputFlags,
   type RowFlags,
@@ -18,3 +19,5 @@ export { produceRows } from "./produce-rows.js";
 export { protectInputs } from "./protect-inputs.js";
 export { runRows } from "./run-rows.js";
 export { formatCount, formatShare, printNote, printWarning, terminalSafe } from "./terminal.js";
+export { addColorFlags, type ColorFlags, usesColor } from "./color.js";
+export { readTextFile } from "./read-text-file.js";

@@ -49,8 +49,8 @@ export function textMessage(role: Role, text: string): Message {
 
 /** A `function_call` turn: the calls as JSON or in tags, perhaps after a `<think>` block. */
 export function callMessage(text: string, what: string, warn: Warn): Message {
-  const { content, reasoning } = splitThinkBlock(text);
-  const message: Message = { role: "assistant", content, ...(reasoning && { reasoning }) };
+  const message = textMessage("assistant", text);
+  const { content } = message;
   if (!/^\s*[[{]/.test(content) && content.includes("<tool_call>")) return splitCallTags(message, what, warn);
   const toolCalls = readToolCalls(content, `the tool call in ${what}`, warn);
   if (toolCalls.length === 0) throw new ChatError("invalid-row", `${what} is a function_call with no call in it`);

@@ -7,6 +7,14 @@ import { byteTokenIds, type Vocabulary } from "./vocabulary.js";
 /** How far an unknown character scores below the rarest token. */
 const UNKNOWN_PENALTY = 10;
 
+/** Rust's JSON reader divides the digits by a power of ten, which can be off in the last bit. Ties depend on that. */
+function roundLikeRust(score: number): number {
+  const [significand, exponent] = score.toExponential().split("e");
+  const [whole, fraction = ""] = significand.split(".");
+  const places = fraction.length - Number(exponent);
+  return places > 0 ? Number(whole + fraction) / Number(`1e${places}`) : score;
+}
+
 function readScoredVocabulary(config: StageConfig): { vocabulary: Vocabulary; scores: Float64Array } {
   const entries = config.list("vocab");
   const scores = new Float64Array(entries.length);
@@ -14,7 +22,7 @@ function readScoredVocabulary(config: StageConfig): { vocabulary: Vocabulary; sc
     if (!Array.isArray(entry) || typeof entry[0] !== "string" || typeof entry[1] !== "number") {
       throw config.invalid(`needs a token and a score as entry ${id} of its "vocab"`);
     }
-    scores[id] = entry[1];
+    scores[id] = roundLikeRust(entry[1]);
     return entry[0];
   });
   const ids = new Map(tokens.map((token, id) => [token, id]));

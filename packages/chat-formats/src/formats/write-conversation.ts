@@ -1,0 +1,63 @@
+import { ChatError } from "../chat-error.js";
+import type { Conversation } from "../conversation.js";
+import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "../json/json-value.js";
+import type { DatasetFormat, DatasetRow, Warn } from "./dataset-format.js";
+import { describe } from "./describe.js";
+import { writeAlpaca } from "./write/alpaca.js";
+import { writeAnthropic } from "./write/anthropic.js";
+import { writeOpenAi, writeTrl } from "./write/openai.js";
+import { writeShareGpt } from "./write/sharegpt.js";
+
+/** Options of `writeConversation`. */
+export interface WriteConversationOptions {
+  /** `openai`, `sharegpt`, `anthropic`, `alpaca`, `trl`, or the name of one of `formats`. */
+  readonly to: string;
+  /** Formats of your own. */
+  readonly formats?: readonly DatasetFormat[];
+}
+
+const WRITERS: readonly Pick<DatasetFormat, "name" | "write">[] = [
+  { name: "openai", write: writeOpenAi },
+  { name: "sharegpt", write: writeShareGpt },
+  { name: "anthropic", write: writeAnthropic },
+  { name: "alpaca", write: writeAlpaca },
+  { name: "trl", write: writeTrl },
+];
+
+/** LLaMA-Factory's formats have their own name for a KTO label. */
+const KTO_TAG_FORMATS = ["sharegpt", "alpaca"];
+
+/**
+ * Writes a conversation as a row of a format, with its other columns. The warnings say what the format cannot hold.
+ *
+ * @example
+ * writeConversation({ messages: [{ role: "user", content: "Hi" }] }, { to: "sharegpt" }).row;
+ * // { conversations: [{ from: "human", value: "Hi" }] }
+ */
+export function writeConversation(
+  conversation: Conversation,
+  { to, formats = [] }: WriteConversationOptions,
+): { readonly row: DatasetRow; readonly warnings: readonly string[] } {
+  const writers = [...formats, ...WRITERS].filter(({ write }) => write);
+  const { name = "", write } = writers.find((format) => format.name.toLowerCase() === String(to).toLowerCase()) ?? {};
+  if (!write) {
+    throw new ChatError("invalid-option", `cannot write the format ${describe(to)}. Choose from ${writers.map((format) => format.name).join(", ")}`);
+  }
+  const warnings = new Set<string>();
+  const warn: Warn = (warning) => void warnings.add(warning);
+  const { label, extra = {} } = conversation;
+  const own = new Map(Object.entries(write(conversation, warn)).map(([key, value]) => [key, withoutUndefined(value)]));
+  if (label !== undefined) own.set(KTO_TAG_FORMATS.includes(name) ? "kto_tag" : "label", label);
+  for (const [key, value] of Object.entries(extra)) {
+    let free = key;
+    while (own.has(free)) free = `original_${free}`;
+    if (free !== key) warn(`the column ${describe(key)} was renamed to ${describe(free)}, since the format uses its name`);
+    own.set(free, value);
+  }
+  return { row: Object.fromEntries(own), warnings: [...warnings] };
+}
+
+function withoutUndefined(value: JsonValue): JsonValue {
+  if (isJsonArray(value)) return value.map(withoutUndefined);
+  return isJsonObject(value) ? jsonObject(jsonEntries(value).map(([key, item]) => [key, withoutUndefined(item)])) : value;
+}

@@ -1,0 +1,11 @@
+import type { Conversation, Message } from "../../conversation.js";
+
+/** Writes the shared turns, and each side of a pair as their continuation, so that ids go on from theirs. */
+export function splitSides<Turn>(
+  { messages, preference }: Conversation,
+  write: (messages: readonly Message[]) => Turn[],
+): { messages: Turn[]; sides?: Turn[][] } {
+  const shared = write(messages);
+  const sides = preference && [preference.chosen, preference.rejected];
+  return { messages: shared, sides: sides?.map((side) => write([...messages, ...side]).slice(shared.length)) };
+}

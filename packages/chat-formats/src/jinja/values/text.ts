@@ -1,0 +1,131 @@
+import { checkLength, spend } from "../budget.js";
+
+/** Where a piece of data came from. The engine only carries it along. */
+export type Source = object;
+
+/** A stretch of a text that is data, and not the template's own. It may be empty. */
+export interface Mark {
+  readonly start: number;
+  readonly end: number;
+  readonly source: Source;
+}
+
+/** A string that remembers which parts of it are data. */
+export class Traced {
+  constructor(
+    readonly text: string,
+    readonly marks: readonly Mark[],
+    /** The result of `safe`. Python escapes any plain string that is added to one. */
+    readonly isMarkup = false,
+  ) {}
+}
+
+export type Text = string | Traced;
+
+export function isText(value: unknown): value is Text {
+  return typeof value === "string" || value instanceof Traced;
+}
+
+export function plain(text: Text): string {
+  return typeof text === "string" ? text : text.text;
+}
+
+export function traced(text: string, source: Source | undefined): Text {
+  return source ? new Traced(text, [{ start: 0, end: text.length, source }]) : text;
+}
+
+export function isMarkup(text: Text): boolean {
+  return typeof text !== "string" && text.isMarkup;
+}
+
+export function withMarkup(text: Text, markup: boolean): Text {
+  if (isMarkup(text) === markup) return text;
+  return new Traced(plain(text), typeof text === "string" ? [] : text.marks, markup);
+}
+
+/** Joins texts, and keeps their marks. */
+export class TextBuilder {
+  text = "";
+  readonly marks: Mark[] = [];
+
+  add(piece: Text): this {
+    const shift = this.text.length;
+    checkLength(shift + plain(piece).length);
+    this.text += plain(piece);
+    if (typeof piece === "string") return this;
+    spend(piece.marks.length);
+    for (const mark of piece.marks) {
+      this.marks.push(shift === 0 ? mark : { start: mark.start + shift, end: mark.end + shift, source: mark.source });
+    }
+    return this;
+  }
+
+  finish(): Text {
+    return this.marks.length === 0 ? this.text : new Traced(this.text, this.marks);
+  }
+}
+
+export function concat(left: Text, right: Text): Text {
+  if (typeof right !== "string") return new TextBuilder().add(left).add(right).finish();
+  checkLength(plain(left).length + right.length);
+  return typeof left === "string" ? left + right : new Traced(left.text + right, left.marks);
+}
+
+export function join(pieces: readonly Text[], separator: Text = ""): Text {
+  const joined = new TextBuilder();
+  for (let at = 0; at < pieces.length; at++) (at > 0 ? joined.add(separator) : joined).add(pieces[at]);
+  return joined.finish();
+}
+
+/** By UTF-16 units. */
+export function cut(text: Text, start: number, end: number = plain(text).length): Text {
+  if (typeof text === "string") return text.slice(start, end);
+  if (start === 0 && end === text.text.length) return text;
+  spend(text.marks.length);
+  const marks = text.marks
+    .filter((mark) => (start === end || mark.start === mark.end ? mark.start <= end && mark.end >= start : mark.start < end && mark.end > start))
+    .map((mark) => ({ start: Math.max(mark.start, start) - start, end: Math.min(mark.end, end) - start, source: mark.source }));
+  return new Traced(text.text.slice(start, end), marks, text.isMarkup);
+}
+
+/** Changes the data and the text between it separately, so that each keeps its source. */
+export function mapPieces(text: Text, change: (piece: string) => string): Text {
+  if (typeof text === "string") return change(text);
+  const changed = new TextBuilder();
+  let done = 0;
+  for (const { start, end, source } of text.marks) {
+    changed.add(change(text.text.slice(done, start))).add(traced(change(text.text.slice(start, end)), source));
+    done = end;
+  }
+  return changed.add(change(text.text.slice(done))).finish();
+}
+
+export function hasSurrogates(text: string): boolean {
+  return /[\ud800-\udfff]/.test(text);
+}
+
+/** Python's items of a string: its code points. */
+export function characters(text: Text): Text[] {
+  spend(8 * plain(text).length);
+  let end = 0;
+  return Array.from(plain(text), ({ length }) => {
+    end += length;
+    return cut(text, end - length, end);
+  });
+}
+
+export function countCharacters(text: string): number {
+  return hasSurrogates(text) ? characters(text).length : text.length;
+}
+
+export function escapeHtml(text: Text): Text {
+  if (isMarkup(text)) return text;
+  const names: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "#34", "'": "#39" };
+  return withMarkup(mapPieces(text, (piece) => piece.replace(/[&<>"']/g, (found) => `&${names[found]};`)), true);
+}
+
+/** Python's `str.isspace`, for one UTF-16 unit. */
+export function isSpace(unit: number): boolean {
+  if (unit <= 0x20) return unit >= 0x1c || (unit >= 0x09 && unit <= 0x0d);
+  return unit >= 0x85 && /\p{White_Space}/u.test(String.fromCharCode(unit));
+}

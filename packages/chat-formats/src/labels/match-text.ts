@@ -1,0 +1,39 @@
+/** A tag, a word or a sign. Matching by these keeps `<think>` from taking the start of `<tool_call>`. */
+const UNIT = /(\s*)(<[^<>\s]*>|\[[^[\]\s]*\]|[\p{L}\p{N}_]+|\S)?/uy;
+
+export interface Match {
+  /** How much of the text, and how much of what was expected, the match covers. */
+  readonly inText: number;
+  readonly inExpected: number;
+  readonly isWhole: boolean;
+}
+
+function unitAt(text: string, at: number): { space: string; unit: string | undefined } {
+  UNIT.lastIndex = at;
+  const [, space, unit] = UNIT.exec(text) as RegExpExecArray;
+  return { space, unit };
+}
+
+/** Advances through `text` while it matches `expected`. White space may differ, and at the end counts as far as it agrees. */
+export function matchStart(text: string, expected: string): Match {
+  if (text.startsWith(expected)) return { inText: expected.length, inExpected: expected.length, isWhole: true };
+  for (let inText = 0, inExpected = 0; ; ) {
+    const found = unitAt(text, inText);
+    const wanted = unitAt(expected, inExpected);
+    if (wanted.unit === undefined || found.unit !== wanted.unit) {
+      let shared = 0;
+      while (shared < wanted.space.length && wanted.space[shared] === found.space[shared]) shared++;
+      return { inText: inText + shared, inExpected: inExpected + shared, isWhole: wanted.unit === undefined };
+    }
+    inText += found.space.length + found.unit.length;
+    inExpected += wanted.space.length + wanted.unit.length;
+  }
+}
+
+export function sharedStart(text: string, other: string): string {
+  return text.slice(0, matchStart(text, other).inText);
+}
+
+export function withoutStart(text: string, start: string): string {
+  return text.slice(matchStart(text, start).inText);
+}

@@ -1,0 +1,77 @@
+import { ChatError } from "../chat-error.js";
+import { checkCount } from "./chat-options.js";
+import { type ChatSample, IGNORED } from "./make-sample.js";
+
+type Packable = Pick<ChatSample, "ids" | "labels">;
+
+/** Options of `createPacker`. */
+export interface PackerOptions {
+  /** The most tokens in a pack. */
+  readonly maxLength: number;
+  /** How many samples are held and fitted together. Default: 1,000. */
+  readonly window?: number;
+}
+
+/** Several samples as one input. */
+export interface Pack<Sample> {
+  readonly ids: Int32Array;
+  /** The first token of each sample is masked, so that no sample is trained to predict the next. */
+  readonly labels: Int32Array;
+  /** They start from 0 in each sample, which is how attention kernels find the boundaries. */
+  readonly positionIds: Int32Array;
+  readonly samples: readonly Sample[];
+}
+
+/** Takes samples, and returns the packs that are finished. */
+export interface Packer<Sample> {
+  push(sample: Sample): Pack<Sample>[];
+  end(): Pack<Sample>[];
+}
+
+/**
+ * Packs samples by best fit, longest first, within a window of bounded size. No sample is split.
+ *
+ * @example
+ * const packer = createPacker({ maxLength: 4096 });
+ * const packs = [...samples.flatMap((sample) => packer.push(sample)), ...packer.end()];
+ */
+export function createPacker<Sample extends Packable>({ maxLength, window = 1000 }: PackerOptions): Packer<Sample> {
+  checkCount("maxLength", maxLength);
+  checkCount("window", window);
+  const held: Sample[] = [];
+  const end = (): Pack<Sample>[] => fitBest(held.splice(0), maxLength).map(join);
+  return {
+    push(sample: Sample): Pack<Sample>[] {
+      if (sample.ids.length > maxLength) {
+        throw new ChatError("limit-exceeded", `a sample of ${sample.ids.length} tokens does not fit in a pack of ${maxLength}. Cut it first`);
+      }
+      return held.push(sample) < window ? [] : end();
+    },
+    end,
+  };
+}
+
+function fitBest<Sample extends Packable>(samples: Sample[], maxLength: number): Sample[][] {
+  const bins: { room: number; readonly samples: Sample[] }[] = [];
+  for (const sample of samples.sort((first, second) => second.ids.length - first.ids.length)) {
+    let best: (typeof bins)[number] | undefined;
+    for (const bin of bins) if (bin.room >= sample.ids.length && (!best || bin.room < best.room)) best = bin;
+    best ??= bins[bins.push({ room: maxLength, samples: [] }) - 1];
+    best.room -= sample.ids.length;
+    best.samples.push(sample);
+  }
+  return bins.map((bin) => bin.samples);
+}
+
+function join<Sample extends Packable>(samples: readonly Sample[]): Pack<Sample> {
+  const length = samples.reduce((sum, { ids }) => sum + ids.length, 0);
+  const [ids, labels, positionIds] = [new Int32Array(length), new Int32Array(length), new Int32Array(length)];
+  let start = 0;
+  for (const sample of samples) {
+    ids.set(sample.ids, start);
+    labels.set(sample.labels, start);
+    labels[start] = IGNORED;
+    for (let at = 0; at < sample.ids.length; at++) positionIds[start++] = at;
+  }
+  return { ids, labels, positionIds, samples };
+}

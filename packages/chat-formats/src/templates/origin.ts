@@ -1,0 +1,36 @@
+import type { Rendered } from "../jinja/compile.js";
+
+/** The part of a conversation that a piece of the rendered text came from. */
+export interface Origin {
+  /** The index of the message, or -1 for a tool's definition. */
+  readonly message: number;
+  /** A `detail` is an id or a speaker's name, which templates may print anywhere. */
+  readonly field: "content" | "reasoning" | "callName" | "arguments" | "detail" | "tool";
+  /** The index of the tool call. */
+  readonly call?: number;
+}
+
+/** Data in a rendered text. It may be empty. */
+export interface DataMark {
+  readonly start: number;
+  readonly end: number;
+  readonly source: Origin;
+}
+
+export interface TracedText extends Rendered {
+  readonly marks: readonly DataMark[];
+}
+
+/** By message, the marks that show where its turn stands, in order. */
+export function marksByMessage({ marks }: TracedText, count: number): DataMark[][] {
+  const byMessage = Array.from({ length: count }, (): DataMark[] => []);
+  const namedCalls = new Set<Origin>();
+  for (const mark of marks) {
+    const { source } = mark;
+    if (source.field === "detail" || source.field === "tool") continue;
+    // Some templates print a call's name again, in the header of its result.
+    if (source.field === "callName" && namedCalls.size === namedCalls.add(source).size) continue;
+    byMessage[source.message].push(mark);
+  }
+  return byMessage;
+}

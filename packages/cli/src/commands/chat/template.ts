@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import { type CliCommand, printWarning, terminalSafe } from "../../frame/index.js";
+import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../../tokenizer-flags.js";
+import { loadChatEncoder } from "./label-flags.js";
+import { addTemplateFlags, type TemplateFlags } from "./template-flags.js";
+
+interface DescribeFlags extends TokenizerFlags, TemplateFlags {
+  readonly json?: boolean;
+}
+
+const quoted = (texts: readonly string[]): string => texts.map((text) => JSON.stringify(text)).join(", ") || "none";
+
+/** `tokenprep template`. */
+export const template: CliCommand<DescribeFlags> = {
+  name: "template",
+  summary: "Show how a chat template ends turns, takes tool calls and what it drops",
+  examples: ["tokenprep template --tokenizer Qwen/Qwen3-8B"],
+
+  addFlags(command: Command): void {
+    addTokenizerFlags(command);
+    addTemplateFlags(command);
+    command.option("--json", "print one JSON object");
+  },
+
+  async run(_: string[], flags: DescribeFlags): Promise<void> {
+    const tokenizer = await loadFlaggedTokenizer(flags);
+    tokenizer.warnings.forEach(printWarning);
+    const facts = (await loadChatEncoder(tokenizer, flags)).describeTemplate();
+    const { stopTokens, assistantHeaders, promptHeaders } = facts.turnMarkers;
+    const takesCalls = !facts.drops.includes("tool calls");
+    const lines = Object.entries({
+      "stop tokens": quoted(stopTokens) + (facts.appendsStopToken ? " (added after the last turn)" : ""),
+      "assistant headers": quoted(assistantHeaders),
+      "prompt headers": quoted(promptHeaders),
+      content: facts.content,
+      ...(takesCalls && { "tool arguments": facts.toolArguments, "tool call ids": facts.callIds }),
+      reasoning: facts.reasoningField ?? "a <think> block in the content",
+      "drops or refuses": facts.drops.join(", ") || "nothing",
+    }).map(([name, value]) => terminalSafe(name.padEnd(19) + value));
+    process.stdout.write(`${flags.json ? JSON.stringify(facts) : lines.join("\n")}\n`);
+  },
+};

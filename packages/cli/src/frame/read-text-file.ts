@@ -1,0 +1,13 @@
+import { readFileSync } from "node:fs";
+import { dataError } from "./errors.js";
+
+/** A small UTF-8 file that a flag names. */
+export function readTextFile(path: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const reason = code === "ENOENT" ? "no such file" : error instanceof TypeError ? "it is not UTF-8 text" : message;
+    throw dataError(`cannot read ${path}: ${reason}`);
+  }
+}

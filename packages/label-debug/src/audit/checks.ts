@@ -1,0 +1,114 @@
+/** An error spoils training; a warning deserves a look. */
+export type Severity = "error" | "warning";
+
+interface Check {
+  readonly severity: Severity;
+  readonly problem: string;
+  readonly cause: string;
+  readonly fix: string;
+}
+
+export const CHECKS = {
+  "no-trained-tokens": {
+    severity: "error",
+    problem: "Nothing is trained.",
+    cause: "The row was cut before its first answer, or the masking did not find the assistant's header.",
+    fix: "Raise the maximum length or drop these rows, and check that the masking uses the model's own template.",
+  },
+  "prompt-trained": {
+    severity: "error",
+    problem: "A header, or text of the user, the system or a tool, is trained.",
+    cause: "The mask was found by comparing the lengths of partial renders, or it treats a tool's result as an answer.",
+    fix: "Make the labels with `tokenprep chat`. If you train on prompts on purpose, ignore this check.",
+  },
+  "stop-untrained": {
+    severity: "error",
+    problem: "An answer is trained, but not its stop token, so the model will not learn to stop.",
+    cause: "Padding was masked by id while the pad token is the stop token, or the masking looked for EOS instead.",
+    fix: "Mask padding by position, and train the token that ends the template's turns.",
+  },
+  "double-bos": {
+    severity: "error",
+    problem: "The row starts with BOS twice.",
+    cause: "The template prints BOS, and the tokenizer added another.",
+    fix: "Tokenize the rendered text with add_special_tokens=False.",
+  },
+  "labels-shifted": {
+    severity: "error",
+    problem: "Labels differ from the ids at their positions.",
+    cause: "The labels were shifted by one, which the model does by itself, or they belong to other ids.",
+    fix: "Give each position its own id or -100.",
+  },
+  "length-mismatch": {
+    severity: "error",
+    problem: "The columns of the row differ in length.",
+    cause: "One column was cut or padded without the others.",
+    fix: "Cut and pad all of a row's columns together.",
+  },
+  "padding-trained": {
+    severity: "error",
+    problem: "Padding is trained.",
+    cause: "The labels were copied from the ids after padding.",
+    fix: "Set the label to -100 wherever the attention mask is 0.",
+  },
+  "id-out-of-range": {
+    severity: "error",
+    problem: "An id or a label is outside the vocabulary.",
+    cause: "The ids come from another tokenizer, or from one that was given more tokens.",
+    fix: "Audit and train with the tokenizer that made the ids.",
+  },
+  "answer-cut-off": {
+    severity: "error",
+    problem: "The row ends in the middle of a trained answer.",
+    cause: "It was cut at the maximum length.",
+    fix: "Cut after the last whole answer, or raise the maximum length.",
+  },
+  "no-turns": {
+    severity: "warning",
+    problem: "The row has no assistant header of this template, so its turns cannot be checked.",
+    cause: "The ids come from another tokenizer, or the text from another template.",
+    fix: "Give the tokenizer and the template that made the file.",
+  },
+  duplicates: {
+    severity: "warning",
+    problem: "The row repeats an earlier one.",
+    cause: "Sources overlap, or rows became alike when they were cut.",
+    fix: "Remove the copies, unless they are meant to weigh more.",
+  },
+  "unknown-tokens": {
+    severity: "warning",
+    problem: "The row holds the unknown token.",
+    cause: "The vocabulary cannot spell some of its characters.",
+    fix: "Clean the text, or use a tokenizer that covers its script.",
+  },
+  "too-long": {
+    severity: "warning",
+    problem: "The row is longer than the model's maximum length.",
+    cause: "No maximum length was applied.",
+    fix: "Cut at turn boundaries now, or the trainer will cut anywhere.",
+  },
+  "pad-equals-eos": {
+    severity: "warning",
+    problem: "The tokenizer's pad token is its EOS token.",
+    cause: "The model has no pad token of its own.",
+    fix: "Use a collator that masks padding by position. One that masks by id also masks every EOS.",
+  },
+  "equal-sides": {
+    severity: "warning",
+    problem: "The chosen and the rejected answer are the same.",
+    cause: "The pair is a copy, or the sides differ only after the cut.",
+    fix: "Drop the pair: it teaches nothing.",
+  },
+} as const satisfies Record<string, Check>;
+
+/** The name of one of the audit's checks. */
+export type CheckName = keyof typeof CHECKS;
+
+export const CHECK_NAMES = Object.keys(CHECKS) as readonly CheckName[];
+
+/** The checks that need to know where turns start, and those that need a stop token too. */
+export const TURN_CHECKS: readonly CheckName[] = ["prompt-trained", "no-turns"];
+export const STOP_CHECKS: readonly CheckName[] = ["stop-untrained", "answer-cut-off"];
+
+/** Notes a fault in the tokens from `start` up to `end`. */
+export type Flag = (check: CheckName, start: number, end: number) => void;

@@ -1,0 +1,37 @@
+import type { RowView, ViewToken } from "../view/row-view.js";
+import type { CheckName, Severity } from "./checks.js";
+import type { LengthStatistics } from "./lengths.js";
+
+/** One check that failed. */
+export interface Finding {
+  readonly check: CheckName;
+  readonly severity: Severity;
+  /** How many rows have the fault; 0 for a fault of the tokenizer. */
+  readonly count: number;
+  /** The first 1,000 of them. */
+  readonly rows: readonly number[];
+  /** The file of each of `rows`, where files were named. */
+  readonly files?: readonly string[];
+  readonly problem: string;
+  readonly cause: string;
+  readonly fix: string;
+  /** The tokens around the first fault. */
+  readonly excerpt: readonly ViewToken[];
+  /** The first few rows, or long stretches of them, with the fault flagged. */
+  readonly views: readonly RowView[];
+}
+
+/** What an audit found, as plain data. */
+export interface AuditReport {
+  readonly rows: number;
+  /** Without padding. */
+  readonly tokens: number;
+  readonly trainedTokens: number;
+  /** Errors first. */
+  readonly findings: readonly Finding[];
+  /** The checks that could not run, or not on every row. */
+  readonly skipped: readonly { readonly check: CheckName; readonly reason: string }[];
+  readonly lengths: LengthStatistics;
+  /** The first few rows that have no finding. */
+  readonly cleanViews: readonly RowView[];
+}
