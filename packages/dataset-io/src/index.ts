@@ -8,6 +8,6 @@ export type { Shard } from "./read/shards.js";
 export { formatPlace, type PlacedRow, type Row, type RowPlace } from "./row.js";
 export type { ColumnType, ColumnTypes } from "./write/column-types.js";
 export { createEncoder, type EncodedRows, type EncodeOptions } from "./write/create-encoder.js";
-export { openWriter, type RowWriter, type WriteOptions } from "./write/open-writer.js";
+export { openWriter, type RowWriter, type WriteOptions, writeRows } from "./write/open-writer.js";
 export { type OutputFormat, outputFormatOf } from "./write/output-format.js";
 export { writeWholeFile } from "./write/sinks.js";

@@ -12,6 +12,10 @@ import { encode } from "./encode.js";
 import { qaAnswer } from "./qa/answer.js";
 import { qaFeatures } from "./qa/features.js";
 import { qaScore } from "./qa/score.js";
+import { regexCheck } from "./regex/check.js";
+import { regexDataset } from "./regex/dataset.js";
+import { regexExamples } from "./regex/examples.js";
+import { regexSynth } from "./regex/synth.js";
 import { show } from "./show.js";
 
 /** Every command, in the order of `--help`. */
@@ -19,4 +23,5 @@ export const COMMANDS: readonly AnyCommand[] = [
   ...[chat, convert, render, template, show, audit, encode, decode],
   ...[qaFeatures, qaAnswer, qaScore],
   ...[codeEncode, codeDecode, codeStats],
+  ...[regexSynth, regexCheck, regexExamples, regexDataset],
 ];

@@ -2,6 +2,7 @@ import type { Row } from "../row.js";
 import type { ColumnTypes } from "./column-types.js";
 import { encodeJsonLines, type Stringify } from "./encode-json.js";
 import type { OutputFormat } from "./output-format.js";
+import { encodeCells } from "./spool-table.js";
 
 /** How rows are encoded. */
 export interface EncodeOptions {
@@ -14,7 +15,8 @@ export interface EncodeOptions {
 /** Rows in their output format, as plain data that can go to another thread. Only `RowWriter` reads the fields. */
 export interface EncodedRows {
   readonly count: number;
-  readonly bytes: Uint8Array;
+  /** JSON Lines, or else the rows themselves for a table of declared types. */
+  readonly content: Uint8Array | readonly Row[];
 }
 
 /** Makes the function that encodes rows for `RowWriter.writeEncoded`, so that other threads can do that work. */
@@ -22,9 +24,12 @@ export async function createEncoder(
   format: OutputFormat,
   { types, stringify = JSON.stringify }: EncodeOptions = {},
 ): Promise<(rows: readonly Row[]) => EncodedRows> {
+  if (format === "parquet" || format === "arrow") {
+    return (rows) => ({ count: rows.length, content: types ? rows : encodeCells(rows, stringify) });
+  }
   const lines = (rows: readonly Row[]): Uint8Array => encodeJsonLines(rows, types ?? {}, stringify);
-  if (format !== "jsonl.gz") return (rows) => ({ count: rows.length, bytes: lines(rows) });
+  if (format !== "jsonl.gz") return (rows) => ({ count: rows.length, content: lines(rows) });
   // Gzip members may follow one another, so each batch is packed by the thread that made it.
   const { gzipSync } = await import("node:zlib");
-  return (rows) => ({ count: rows.length, bytes: gzipSync(lines(rows), { level: 3 }) });
+  return (rows) => ({ count: rows.length, content: gzipSync(lines(rows), { level: 3 }) });
 }

@@ -39,7 +39,7 @@ function isFloatList(type: ColumnType | undefined): boolean {
 }
 
 /** A float column prints `1.0`, so that Python reads floats from every format. */
-function typedJson(value: unknown, type: ColumnType | undefined, stringify: Stringify): string {
+export function typedJson(value: unknown, type: ColumnType | undefined, stringify: Stringify): string {
   if (typeof value === "number" && isFloat(type)) {
     return Number.isSafeInteger(value) ? `${value}.0` : stringify(value);
   }

@@ -1,9 +1,12 @@
 import type { Writable } from "node:stream";
-import { DatasetError } from "../dataset-error.js";
 import type { Row } from "../row.js";
 import { createEncoder, type EncodedRows, type EncodeOptions } from "./create-encoder.js";
 import { type OutputFormat, outputFormatOf } from "./output-format.js";
-import { fileSink, streamSink } from "./sinks.js";
+import { fileSink, type Sink, streamSink } from "./sinks.js";
+import { spoolTable } from "./spool-table.js";
+import { createTableWriter } from "./write-table.js";
+
+const BATCH_ROWS = 512;
 
 /** Options of `openWriter` and `writeRows`. */
 export interface WriteOptions extends EncodeOptions {
@@ -26,15 +29,67 @@ export interface RowWriter {
 /** Opens a file, or takes a stream, which it leaves open. */
 export async function openWriter(target: string | Writable, options: WriteOptions = {}): Promise<RowWriter> {
   const format = options.format ?? (typeof target === "string" ? outputFormatOf(target) : "jsonl");
-  if (!format.startsWith("jsonl")) throw new DatasetError("unsupported-format", `cannot write ${format}`);
   const encode = await createEncoder(format, options);
   const sink = typeof target === "string" ? fileSink(target) : streamSink(target);
-  const writeEncoded = async (rows: EncodedRows): Promise<void> => sink.write(rows.bytes);
+  const body = createBody(format, options, sink);
   return {
     format,
-    write: async (rows: readonly Row[]): Promise<void> => writeEncoded(encode(rows)),
-    writeEncoded,
-    commit: async (): Promise<void> => sink.commit(),
-    abort: sink.abort,
+    write: async (rows: readonly Row[]): Promise<void> => body.write(encode(rows).content),
+    writeEncoded: async (rows: EncodedRows): Promise<void> => body.write(rows.content),
+    async commit(): Promise<void> {
+      await body.end();
+      sink.commit();
+    },
+    abort(): void {
+      body.abort?.();
+      sink.abort();
+    },
+  };
+}
+
+/**
+ * Writes rows to a file, which appears only when it is whole, or to a stream. It returns their number.
+ *
+ * @example
+ * await writeRows("ids.parquet", [{ input_ids: Int32Array.of(1, 2) }], { types: { input_ids: { list: "int32" } } });
+ */
+export async function writeRows(target: string | Writable, rows: Iterable<Row> | AsyncIterable<Row>, options: WriteOptions = {}): Promise<number> {
+  const writer = await openWriter(target, options);
+  try {
+    const batch: Row[] = [];
+    let count = 0;
+    for await (const row of rows) {
+      count++;
+      if (batch.push(row) === BATCH_ROWS) await writer.write(batch.splice(0));
+    }
+    await writer.write(batch);
+    await writer.commit();
+    return count;
+  } finally {
+    writer.abort();
+  }
+}
+
+/** What comes between encoded rows and the sink. Each gets the kind of content that `createEncoder` makes for it. */
+interface Body {
+  write(content: EncodedRows["content"]): void | Promise<void>;
+  end(): void | Promise<void>;
+  abort?(): void;
+}
+
+function createBody(format: OutputFormat, { types, stringify = JSON.stringify }: EncodeOptions, sink: Sink): Body {
+  if (format === "parquet" || format === "arrow") {
+    return types ? createTableWriter(format, types, stringify, sink) : spoolTable(format, sink);
+  }
+  if (format !== "json") return { write: (lines: Uint8Array) => sink.write(lines), end: () => {} };
+  let lead = "[\n";
+  return {
+    write(lines: Uint8Array): void | Promise<void> {
+      if (lines.length === 0) return;
+      const text = lead + new TextDecoder().decode(lines).trimEnd().replaceAll("\n", ",\n");
+      lead = ",\n";
+      return sink.write(Buffer.from(text));
+    },
+    end: () => sink.write(Buffer.from(lead === "[\n" ? "[]\n" : "\n]\n")),
   };
 }

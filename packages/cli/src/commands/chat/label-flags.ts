@@ -21,7 +21,8 @@ export function addLabelFlags(command: Command): void {
 
 export async function loadChatEncoder(tokenizer: Tokenizer, flags: LabelFlags & TemplateFlags): Promise<ChatEncoder> {
   const { createChatEncoder } = await import("@x/chat-formats");
-  return createChatEncoder(tokenizer, { ...flags, ...(await loadTemplateOptions(flags)) });
+  const labels: LabelFlags = flags;
+  return createChatEncoder(tokenizer, { ...labels, ...(await loadTemplateOptions(flags)) });
 }
 
 /** The rows that a trainer reads for a conversation, a preference pair or a KTO example. */

@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import { type CliCommand, dataError, terminalSafe, usageError } from "../../frame/index.js";
+import { addExampleFlags, type ExampleFlags, examplesOf } from "./example-flags.js";
+
+interface CheckFlags extends ExampleFlags {
+  readonly sameAs?: string;
+}
+
+/** `tokenprep regex check`. */
+export const regexCheck: CliCommand<CheckFlags> = {
+  name: "regex check",
+  summary: "Check a pattern against examples, or against another pattern",
+  details: "The syntax is that of Python's regex module. The exit status is 1 unless every check holds.",
+  examples: ["tokenprep regex check '[0-9]{4}' --match 2024 --reject 24", "tokenprep regex check 'a+' --same-as 'aa*'"],
+
+  addFlags(command: Command): void {
+    command.argument("<pattern>", "the pattern, for a full match").option("--same-as <pattern>", "a pattern that must match the same texts");
+    addExampleFlags(command);
+  },
+
+  async run([pattern]: string[], flags: CheckFlags): Promise<void> {
+    const { comparePatterns, consistent } = await import("@x/regex-synth");
+    const examples = examplesOf(flags);
+    if (examples.length === 0 && flags.sameAs === undefined) throw usageError("give --match, --reject or --same-as");
+    function report(holds: boolean, verdict: string): void {
+      process.stdout.write(`${terminalSafe(verdict)}\n`);
+      if (!holds) process.exitCode = 1;
+    }
+    const found = consistent(pattern, examples);
+    if (found.outcome === "undecided") throw dataError(`undecided: ${found.reason}`);
+    if (found.outcome === "inconsistent") {
+      const [text, label] = examples[found.example];
+      report(false, `inconsistent: it ${label === "+" ? "does not match" : "matches"} ${JSON.stringify(text)}`);
+    } else if (examples.length > 0) {
+      report(true, "consistent");
+    }
+    if (flags.sameAs === undefined) return;
+    const comparison = comparePatterns(pattern, flags.sameAs);
+    if (comparison.equivalent) report(true, "equivalent");
+    else report(false, `different: only the ${comparison.matchedBy} matches ${JSON.stringify(comparison.text)}`);
+  },
+};

@@ -1,0 +1,38 @@
+import type { Command } from "commander";
+import { addOutputFlag, type CliCommand, integerFrom, type OutputFlags, produceRows, type Row } from "../../frame/index.js";
+
+interface DatasetFlags extends OutputFlags {
+  readonly count: number;
+  readonly seed: number;
+  readonly maxExamples?: number;
+  readonly labelPosition: "prefix" | "suffix";
+  readonly indexed: boolean;
+  readonly separator?: string;
+}
+
+/** `tokenprep regex dataset`. */
+export const regexDataset: CliCommand<DatasetFlags> = {
+  name: "regex dataset",
+  summary: "Generate context and target rows for training a ByT5 listener",
+  examples: ["tokenprep regex dataset --count 10000 --seed 1 -o listener.parquet"],
+
+  addFlags(command: Command): void {
+    const position = command.createOption("--label-position <where>", "where each example's label stands");
+    command
+      .requiredOption("-n, --count <n>", "the number of rows", integerFrom(1))
+      .option("--seed <n>", "the same seed gives the same rows", integerFrom(0), 0)
+      .option("--max-examples <n>", "the most examples in a context (default: 10)", integerFrom(1, 100))
+      .addOption(position.choices(["prefix", "suffix"]).default("suffix"))
+      .option("--no-indexed", "part the examples by --separator, not by <extra_id_N> tokens")
+      .option("--separator <text>", "what stands between examples under --no-indexed");
+    addOutputFlag(command);
+  },
+
+  async run(_: string[], flags: DatasetFlags): Promise<void> {
+    const { examplesToText, generateTasks } = await import("@x/regex-synth");
+    function* rows(): Generator<Row> {
+      for (const { target, examples } of generateTasks(flags)) yield { context: examplesToText(examples, flags), target };
+    }
+    await produceRows(rows(), flags, { total: flags.count, types: { context: "string", target: "string" } });
+  },
+};
