@@ -18,7 +18,7 @@ export interface Message {
   readonly content: string;
   /** The assistant's thinking before this turn's content. */
   readonly reasoning?: string;
-  /** What stood before and after the reasoning in the dataset's text, where that was no standard `<think>` block. */
+  /** What stood before and after the reasoning, where the dataset had it in the text as a `<think>` block. */
   readonly reasoningTags?: readonly [opening: string, closing: string];
   readonly toolCalls?: readonly ToolCall[];
   /** The call that a tool's result answers. */

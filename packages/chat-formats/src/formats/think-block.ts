@@ -14,8 +14,7 @@ export function splitThinkBlock(text: string): Pick<Message, "content" | "reason
   if (!reasoning.trim()) return { content: text };
   const content = text.slice(end + CLOSING.length).replace(/^[\r\n]+/, "");
   const closing = text.slice(opening.length + reasoning.length, text.length - content.length);
-  const isStandard = opening === THINK_TAGS[0] && closing === THINK_TAGS[1];
-  return isStandard ? { content, reasoning } : { content, reasoning, reasoningTags: [opening, closing] };
+  return { content, reasoning, reasoningTags: [opening, closing] };
 }
 
 export function withThinkBlock(

@@ -57,16 +57,19 @@ export class SpanFinder {
   }
 
   private findStart(at: number, before: number, from: number, to: number): number {
-    const { header, lacksPrompt } = this.style;
+    const { lacksPrompt } = this.style;
+    const header = this.style.header.trim();
     const gap = this.text.slice(from, to);
     const kind = before === at - 1 ? `before ${this.messages[before]?.role} ${this.messages[before - 1]?.role === "tool"}` : `before ${at}`;
     const prompt = this.expect(kind, gap, () => textAfter(this.renderPrefix(at, true), before, at));
     const { inText, inExpected } = matchStart(gap, prompt);
     const promptHeader = prompt.lastIndexOf(header);
-    if (!lacksPrompt && (promptHeader < 0 || inExpected >= promptHeader + header.length)) return from + inText;
+    const isHeaderNext = header !== "" && gap.slice(inText).trimStart().startsWith(header);
+    const isPastHeader = promptHeader < 0 ? !isHeaderNext : inExpected >= promptHeader + header.length;
+    if (!lacksPrompt && isPastHeader) return from + inText;
     // The text before the header differs from the prompt's, or the prompt has no header to go by.
     const gapHeader = gap.indexOf(header, Math.max(0, inText - header.length));
-    if (gapHeader >= 0) return from + gapHeader + matchStart(gap.slice(gapHeader), lacksPrompt ? header : prompt.slice(promptHeader)).inText;
+    if (gapHeader >= 0) return from + gapHeader + matchStart(gap.slice(gapHeader), lacksPrompt || promptHeader < 0 ? this.style.header : prompt.slice(promptHeader)).inText;
     if (!gap.slice(inText).trim() || this.messages[before]?.role === "tool") return from + inText;
     throw inexact(`the template does not open turn ${at + 1} with its generation prompt`);
   }

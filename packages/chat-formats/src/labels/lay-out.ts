@@ -32,7 +32,7 @@ export class Typesetter {
     const renderPrefix = this.renderer.prepare(conversation);
     const rendered = renderPrefix(messages.length);
     const marks = marksByMessage(rendered, messages.length);
-    const warnings = findLosses(conversation, rendered, marks);
+    const warnings = findLosses(conversation, rendered, marks, this.renderer.dialect);
     const finder = new SpanFinder(messages, rendered, marks, renderPrefix, this.style);
     const spans: TurnSpan[] = [];
     for (let at = 0; at < messages.length; at++) if (messages[at].role === "assistant" && isWanted(at)) spans.push(finder.find(at));

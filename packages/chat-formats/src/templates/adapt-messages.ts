@@ -19,6 +19,8 @@ export interface Dialect {
   readonly callIds: "unused" | "any" | "nine-characters";
   /** The key that the template reads reasoning from. Without one, reasoning goes in a `<think>` block. */
   readonly reasoningField?: string;
+  /** Whether a `<think>` block in the last turn's content is printed. */
+  readonly keepsThinkBlock: boolean;
 }
 
 const TOOL_ORIGIN: Origin = { message: -1, field: "tool" };
@@ -52,7 +54,8 @@ function adaptContent(message: Message, at: number, dialect: Dialect): Value {
   const emptyBlock = role === "assistant" ? (EMPTY_THINK_BLOCK.exec(content)?.[0] ?? "") : "";
   let text = traced(content.slice(emptyBlock.length), { message: at, field: "content" } satisfies Origin);
   if (emptyBlock) text = concat(emptyBlock, text);
-  if (reasoning && !dialect.reasoningField) text = join([opening, reasoningOf(message, at), closing, text]);
+  const isInline = !dialect.reasoningField && (dialect.keepsThinkBlock || message.reasoningTags);
+  if (reasoning && isInline) text = join([opening, reasoningOf(message, at), closing, text]);
   else if (content === "" && message.toolCalls?.length && dialect.callContent === null) return null;
   return dialect.content === "text" ? text : [dictOf({ type: "text", text })];
 }

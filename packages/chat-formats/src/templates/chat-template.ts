@@ -39,8 +39,9 @@ export function createChatTemplate(options: ChatTemplateOptions): ChatTemplate {
   return {
     render(conversation: Conversation, { addGenerationPrompt }: RenderOptions = {}): ReturnType<ChatTemplate["render"]> {
       const { length } = conversation.messages;
-      const rendered = templateFor(Boolean(conversation.tools?.length)).renderer().prepare(conversation)(length, addGenerationPrompt);
-      return { text: rendered.text, warnings: findLosses(conversation, rendered, marksByMessage(rendered, length)) };
+      const renderer = templateFor(Boolean(conversation.tools?.length)).renderer();
+      const rendered = renderer.prepare(conversation)(length, addGenerationPrompt);
+      return { text: rendered.text, warnings: findLosses(conversation, rendered, marksByMessage(rendered, length), renderer.dialect) };
     },
     renderAsIs({ messages, tools = null }: Parameters<ChatTemplate["renderAsIs"]>[0], { addGenerationPrompt = false }: RenderOptions = {}): string {
       if (!isJsonArray(messages)) throw new ChatError("invalid-row", 'the row needs a list as its "messages"');

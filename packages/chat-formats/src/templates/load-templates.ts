@@ -42,7 +42,7 @@ export function loadTemplates(tokenizer: Tokenizer | undefined, options: Templat
   function load(source: string): LoadedTemplate {
     const renderVariables = compileJinja(source, constants, options.now ?? new Date());
     let renderer: Renderer | undefined;
-    return { renderVariables, renderer: () => (renderer ??= new Renderer(renderVariables, probeDialect(renderVariables))) };
+    return { renderVariables, renderer: () => (renderer ??= new Renderer(renderVariables, probeDialect(renderVariables, source))) };
   }
 
   const plain = load(findSource(options.template, own));

@@ -32,5 +32,11 @@ export function marksByMessage({ marks }: TracedText, count: number): DataMark[]
     if (source.field === "callName" && namedCalls.size === namedCalls.add(source).size) continue;
     byMessage[source.message].push(mark);
   }
-  return byMessage;
+  // A template may print the empty content of a turn that calls tools anywhere, even after their results.
+  const isCall = ({ source }: DataMark): boolean => source.field === "callName";
+  return namedCalls.size === 0 ? byMessage : byMessage.map((own) => (own.some(isCall) ? own.filter(isPlaced) : own));
+}
+
+function isPlaced({ start, end, source }: DataMark): boolean {
+  return start < end || source.field !== "content";
 }

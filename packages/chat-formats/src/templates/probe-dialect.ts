@@ -7,8 +7,8 @@ const REASONING_FIELDS = ["reasoning_content", "thinking", "reasoning", "thought
 const LONG_ID = "call_0123456789abcdef";
 
 /** Finds the shape of messages that a template prints properly, by trying each. */
-export function probeDialect(renderVariables: RenderVariables): Dialect {
-  let dialect: Dialect = { content: "text", toolArguments: "object", callContent: "", callIds: "any" };
+export function probeDialect(renderVariables: RenderVariables, source: string): Dialect {
+  let dialect: Dialect = { content: "text", toolArguments: "object", callContent: "", callIds: "any", keepsThinkBlock: true };
   const render = (change: Partial<Dialect>, messages: readonly Message[]): string =>
     new Renderer(renderVariables, { ...dialect, ...change }).probe(messages)?.text ?? "";
 
@@ -36,9 +36,10 @@ export function probeDialect(renderVariables: RenderVariables): Dialect {
   if (render({ callIds: "unused" }, withCall()) === withIds) dialect = { ...dialect, callIds: "unused" };
   else if (render({}, withCall(LONG_ID)) === "") dialect = { ...dialect, callIds: "nine-characters" };
 
-  adopt(
-    REASONING_FIELDS.map((reasoningField) => ({ reasoningField })),
-    (change) => [ANSWER, callTurn()].some((turn) => render(change, [QUESTION, { ...turn, reasoning: THOUGHT }]).includes(THOUGHT)),
-  );
-  return dialect;
+  const printsReasoning = (change: Partial<Dialect>): boolean =>
+    [ANSWER, callTurn()].some((turn) => render(change, [QUESTION, { ...turn, reasoning: THOUGHT }]).includes(THOUGHT));
+  if (adopt(REASONING_FIELDS.map((reasoningField) => ({ reasoningField })), printsReasoning)) return dialect;
+  // Some templates print the field only under a variable. A block in the content would then be a second one.
+  if (source.includes(REASONING_FIELDS[0])) return { ...dialect, reasoningField: REASONING_FIELDS[0] };
+  return { ...dialect, keepsThinkBlock: printsReasoning({}) };
 }

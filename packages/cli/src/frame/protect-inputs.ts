@@ -1,9 +1,11 @@
-import { fstatSync, realpathSync, type Stats, statSync } from "node:fs";
+import { fstatSync, realpathSync, type BigIntStats, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { usageError } from "./errors.js";
 
 const STANDARD_INPUT = 0;
 const STANDARD_OUTPUT = 1;
+/** After a plain stat of a pipe, Node's module loader stops following links, and later imports fail under pnpm. */
+const AS_BIGINT = { bigint: true } as const;
 
 /**
  * Refuses an output that would overwrite an input or another output, under any of its names, or that lies in an input
@@ -25,15 +27,15 @@ export function protectInputs(inputs: readonly string[], outputs: Readonly<Recor
 
 /** Terminals, pipes and devices have none, since writing to them destroys nothing. */
 function identity(path: string, stream: number): string | undefined {
-  const status = path === "-" ? fstatSync(stream) : statusOf(path);
+  const status = path === "-" ? fstatSync(stream, AS_BIGINT) : statusOf(path);
   if (!status) return realPath(path);
   return status.isFile() ? `${status.dev}:${status.ino}` : undefined;
 }
 
 /** Whoever opens the path reports why it cannot be had. */
-function statusOf(path: string): Stats | undefined {
+function statusOf(path: string): BigIntStats | undefined {
   try {
-    return statSync(path);
+    return statSync(path, AS_BIGINT);
   } catch {
     return undefined;
   }

@@ -45,13 +45,13 @@ export function fileSink(path: string): Sink {
     }
   }
 
-  const earlier = attempt(() => fs.statSync(path, { throwIfNoEntry: false }));
+  const earlier = attempt(() => fs.statSync(path, { throwIfNoEntry: false, bigint: true }));
   const target = earlier?.isFile() ? fs.realpathSync(path) : path;
   // A rename would replace a device or a named pipe, such as /dev/null, with a file.
   const draft = earlier && !earlier.isFile() ? undefined : draftPath(target);
   const descriptor = attempt(() => {
     if (!earlier) fs.mkdirSync(dirname(target), { recursive: true });
-    return draft ? fs.openSync(draft, "wx", earlier?.mode) : fs.openSync(target, "w");
+    return draft ? fs.openSync(draft, "wx", earlier && Number(earlier.mode)) : fs.openSync(target, "w");
   });
   let isOpen = true;
   function close(): void {

@@ -32,11 +32,17 @@ export class TurnChecker {
         return;
       }
       // Some templates close the reasoning and open the answer with the same tokens that stand between turns.
-      const continuesAnswer = at > start && header?.start === at && labels[at - 1] !== IGNORED;
+      const continuesAnswer = at > start && labels[at - 1] !== IGNORED && header !== undefined && this.skipBlanks(ids, at, end) >= header.start;
       if (!continuesAnswer) this.checkPrompt(ids, labels, at, header?.end ?? end, at > start, flag);
       if (!header) return;
       at = Math.max(at + 1, this.checkAnswer(ids, labels, header.end, end, flag));
     }
+  }
+
+  private skipBlanks(ids: Int32Array, from: number, end: number): number {
+    let at = from;
+    while (at < end && this.symbols.of(ids[at]).length === 0) at++;
+    return at;
   }
 
   private findHeader(ids: Int32Array, from: number, end: number): HeaderMatch | undefined {

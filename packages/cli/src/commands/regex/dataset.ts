@@ -6,7 +6,7 @@ interface DatasetFlags extends OutputFlags {
   readonly seed: number;
   readonly maxExamples?: number;
   readonly labelPosition: "prefix" | "suffix";
-  readonly indexed: boolean;
+  readonly indexed?: boolean;
   readonly separator?: string;
 }
 
@@ -23,15 +23,15 @@ export const regexDataset: CliCommand<DatasetFlags> = {
       .option("--seed <n>", "the same seed gives the same rows", integerFrom(0), 0)
       .option("--max-examples <n>", "the most examples in a context (default: 10)", integerFrom(1, 100))
       .addOption(position.choices(["prefix", "suffix"]).default("suffix"))
-      .option("--no-indexed", "part the examples by --separator, not by <extra_id_N> tokens")
-      .option("--separator <text>", "what stands between examples under --no-indexed");
+      .option("--indexed", "open each example with an <extra_id_N> token, and use no separator")
+      .option("--separator <text>", "what stands between examples (default: a space)");
     addOutputFlag(command);
   },
 
   async run(_: string[], flags: DatasetFlags): Promise<void> {
-    const { examplesToText, generateTasks } = await import("@x/regex-synth");
+    const { examplesToString, generateTasks } = await import("@x/regex-synth");
     function* rows(): Generator<Row> {
-      for (const { target, examples } of generateTasks(flags)) yield { context: examplesToText(examples, flags), target };
+      for (const { target, examples } of generateTasks(flags)) yield { context: examplesToString(examples, flags), target };
     }
     await produceRows(rows(), flags, { total: flags.count, types: { context: "string", target: "string" } });
   },

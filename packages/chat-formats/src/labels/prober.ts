@@ -1,0 +1,63 @@
+import type { Tokenizer } from "@x/tokenizer-adapter";
+import type { Message } from "../conversation.js";
+import { marksByMessage, type Origin } from "../templates/origin.js";
+import { ANSWER, callTurn, QUESTION } from "../templates/probes.js";
+import type { Renderer } from "../templates/renderer.js";
+
+/** Asks a template what it prints around the data of small conversations. */
+export class Prober {
+  private readonly controls: ReadonlyMap<number, string>;
+
+  constructor(
+    private readonly renderer: Renderer,
+    private readonly tokenizer: Tokenizer,
+  ) {
+    this.controls = new Map(tokenizer.addedTokens.filter(({ text }) => /[^\s▁]/.test(text)).map(({ id, text }) => [id, text]));
+  }
+
+  /** The template's own text after message `at` (-1 for the start), up to the next one's data; empty if it refuses. */
+  after(messages: readonly Message[], at: number, addGenerationPrompt = false): string {
+    const rendered = this.renderer.probe(messages, addGenerationPrompt);
+    if (!rendered) return "";
+    const marks = marksByMessage(rendered, messages.length);
+    const start = at < 0 ? 0 : marks[at].at(-1)?.end;
+    const end = at + 1 < messages.length ? marks[at + 1][0]?.start : rendered.text.length;
+    return start === undefined || end === undefined ? "" : rendered.text.slice(start, end);
+  }
+
+  /** The text between one field of the assistant's turn and the next. */
+  within(turn: Message, field: Origin["field"]): string | undefined {
+    const rendered = this.renderer.probe([QUESTION, turn]);
+    const marks = rendered ? marksByMessage(rendered, 2)[1] : [];
+    const at = marks.findLastIndex(({ source }) => source.field === field);
+    return at >= 0 && marks[at + 1] ? rendered?.text.slice(marks[at].end, marks[at + 1].start) : undefined;
+  }
+
+  printsCalls(): boolean {
+    return this.renderer.probe([QUESTION, callTurn()])?.marks.some(({ source }) => source.field === "callName") ?? false;
+  }
+
+  /** The added tokens in a text, in order. */
+  controlsIn(text: string): string[] {
+    return Array.from(this.tokenizer.encode(text, { addSpecialTokens: false }).ids).flatMap((id) => this.controls.get(id) ?? []);
+  }
+
+  leadingControl(text: string): string | undefined {
+    const [first] = this.controlsIn(text);
+    return first !== undefined && text.trimStart().startsWith(first) ? first : undefined;
+  }
+
+  throughLastControl(text: string): string {
+    const last = this.controlsIn(text).at(-1);
+    return last === undefined ? text : text.slice(0, text.lastIndexOf(last) + last.length);
+  }
+
+  /** The control token that the first turn starts with. */
+  turnOpener(): string | undefined {
+    return this.controlsIn(this.after([QUESTION, ANSWER], -1)).find((control) => control !== this.tokenizer.specialTokens.bos?.text);
+  }
+
+  isEos(text: string): boolean {
+    return text === this.tokenizer.specialTokens.eos?.text;
+  }
+}
