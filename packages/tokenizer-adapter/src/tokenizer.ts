@@ -24,7 +24,7 @@ export interface EncodeOptions {
   readonly specialTokensAsText?: boolean | readonly Utf16Span[];
 }
 
-/** The tokens of one text. The arrays belong to the caller: later calls never change them. */
+/** The tokens of one text. The arrays belong to the caller: later calls never change them. They may share one buffer. */
 export interface Encoding {
   readonly ids: Int32Array;
   /** A start and an end for each token, in the unit asked for; 0, 0 for a token that `addSpecialTokens` added. */

@@ -76,17 +76,23 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       throw new ChatError("invalid-row", `the row is ${preference ? "a preference pair" : "an undesirable KTO example"}, not an example to imitate`);
     }
     const trainsAll = options.train === "all";
-    const answers = messages.flatMap(({ role, weight }, at) => (role === "assistant" && (weight !== 0 || trainsAll) ? [at] : []));
-    const turns = new Set(options.train === "last" ? answers.slice(-1) : answers);
-    if (turns.size === 0 && !trainsAll) throw nothingToTrain();
-    const layouts = options.splitTurns
-      ? splitTurns([...turns], (at) => layOutLastTurn(messages.slice(0, at + 1), tools))
-      : [layOut(messages, tools, (at) => turns.has(at))];
+    const isAnswer = ({ role, weight }: Message): boolean => role === "assistant" && (weight !== 0 || trainsAll);
+    const last = messages.findLastIndex(isAnswer);
+    const isWanted = (at: number): boolean => (options.train === "last" ? at === last : isAnswer(messages[at]));
+    if (last < 0 && !trainsAll) throw nothingToTrain();
+    if (options.splitTurns) return encodeEachTurn(messages, tools, [...messages.keys()].filter(isWanted));
+    const layout = tokenize(layOut(messages, tools, isWanted));
+    const sample = makeSample(layout, messages, options);
+    return { samples: sample ? [sample] : [], warnings: layout.warnings };
+  }
+
+  function encodeEachTurn(messages: readonly Message[], tools: Conversation["tools"], turns: readonly number[]): EncodedChat<ChatSample> {
+    const layouts = splitTurns(turns, (at) => layOutLastTurn(messages.slice(0, at + 1), tools));
     const tokenized = layouts.map(tokenize);
     const warnings = new Set(tokenized.flatMap((layout) => layout.warnings));
     const showsAllReasoning = ({ spans, marks }: Layout): boolean =>
       spans.every(({ message }) => !messages[message].reasoning || marks.some(({ source }) => source.message === message && source.field === "reasoning"));
-    if (options.splitTurns && layouts.every(showsAllReasoning)) warnings.delete(DROPS_REASONING);
+    if (layouts.every(showsAllReasoning)) warnings.delete(DROPS_REASONING);
     return { samples: tokenized.flatMap((layout) => makeSample(layout, messages, options) ?? []), warnings: [...warnings] };
   }
 

@@ -60,7 +60,7 @@ export class SpanFinder {
     const { lacksPrompt } = this.style;
     const header = this.style.header.trim();
     const gap = this.text.slice(from, to);
-    const kind = before === at - 1 ? `before ${this.messages[before]?.role} ${this.messages[before - 1]?.role === "tool"}` : `before ${at}`;
+    const kind = before === at - 1 ? `after ${this.messages[before]?.role}` : `turn ${at}`;
     const prompt = this.expect(kind, gap, () => textAfter(this.renderPrefix(at, true), before, at));
     const { inText, inExpected } = matchStart(gap, prompt);
     const promptHeader = prompt.lastIndexOf(header);
@@ -96,7 +96,7 @@ export class SpanFinder {
     }
     if (this.marks[at].length === 0) return { end: from, stop };
     const asLast = (): string => withoutEnd(isLast ? gap : textAfter(this.renderPrefix(at + 1), at, at + 1), unaskedPrompt);
-    const closing = isLast ? asLast() : this.expect(`after ${isCall}`, gap, asLast);
+    const closing = isLast ? asLast() : this.expect(isCall ? "call" : "answer", gap, asLast);
     return { end: from + gap.slice(0, matchStart(gap, closing).inText).trimEnd().length, stop };
   }
 

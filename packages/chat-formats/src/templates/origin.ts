@@ -23,7 +23,8 @@ export interface TracedText extends Rendered {
 
 /** By message, the marks that show where its turn stands, in order. */
 export function marksByMessage({ marks }: TracedText, count: number): DataMark[][] {
-  const byMessage = Array.from({ length: count }, (): DataMark[] => []);
+  const byMessage: DataMark[][] = [];
+  while (byMessage.length < count) byMessage.push([]);
   const namedCalls = new Set<Origin>();
   for (const mark of marks) {
     const { source } = mark;

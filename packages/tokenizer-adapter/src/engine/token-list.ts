@@ -2,9 +2,9 @@ import { withRoom } from "./text/buffers.js";
 
 /** The tokens of the text that is being encoded. */
 export class TokenList {
-  ids: Int32Array = new Int32Array(1024);
-  offsets: Int32Array = new Int32Array(2048);
-  wordIds: Int32Array = new Int32Array(1024);
+  ids: Int32Array = new Int32Array(16384);
+  offsets: Uint32Array = new Uint32Array(32768);
+  wordIds: Int32Array = new Int32Array(16384);
   length = 0;
   /** The index of the word that is being encoded. */
   word = 0;

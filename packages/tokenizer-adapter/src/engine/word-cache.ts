@@ -1,71 +1,95 @@
 import type { Symbols } from "./models/model.js";
 
 /** Longer words hardly ever come again. */
-export const MAX_CACHED_UNITS = 64;
-
-const SLOT_BITS = 18;
-const MAX_WORDS = 1 << (SLOT_BITS - 1);
-const RECORD_SPACE = 1 << 21;
+export const MAX_CACHED_UNITS = 128;
 
 // Random, so that no text can be written to make its words collide. Results never depend on it.
-const SEED = (Math.random() * 2 ** 32) | 0;
+const SEED = (Math.random() * 2 ** 31) | 0;
 
 /**
- * The tokens of the words seen lately, in 10 MB of typed arrays, so that a lookup makes no string. It starts over when
- * it is full. A record is: the word's length and token count, its units in pairs, then each token's id and span.
+ * The tokens of the words seen lately, in 18 MB of typed arrays at most, so that a lookup makes no string. It starts
+ * over when it is full. A record is: the word's length and token count, its units in pairs, then each token's id and span.
  */
 export class WordCache {
-  readonly records: Int32Array = new Int32Array(RECORD_SPACE);
-  private readonly recordUnits = new Uint16Array(this.records.buffer);
-  /** A hash and the place of its record; 0 for a free slot. */
-  private readonly slots = new Int32Array(2 << SLOT_BITS);
+  readonly records: Int32Array = new Int32Array(1 << 22);
+  /**
+   * Each holds the place of a record in its low 22 bits, under 10 bits of its hash; 0 if it is free. The table starts
+   * small, since lookups are fastest while it fits in the processor's cache.
+   */
+  private slots = new Int32Array(1 << 16);
   private used = 1;
   private words = 0;
-  private missedSlot = 0;
-  private missedHash = 0;
 
-  /** The place of the word's record, or 0. */
-  find(units: Uint16Array, start: number, end: number): number {
-    const { slots, recordUnits } = this;
+  /** The place of the word's record, or 0. `view` is over the text's units, and reads two at a time. */
+  find(view: DataView, start: number, end: number): number {
+    const { slots, records } = this;
     const length = end - start;
-    let hash = SEED;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ units[at], 0x9e3779b1);
-    for (let slot = 2 * (hash >>> (32 - SLOT_BITS)); ; slot = (slot + 2) & (slots.length - 1)) {
-      const record = slots[slot + 1];
-      if (record === 0) {
-        this.missedSlot = slot;
-        this.missedHash = hash;
-        return 0;
-      }
-      if (slots[slot] !== hash || (this.records[record] & 0xffff) !== length) continue;
-      let same = 0;
-      while (same < length && recordUnits[2 * record + 2 + same] === units[start + same]) same++;
-      if (same === length) return record;
+    const last = lastPair(view, start, end);
+    const hash = hashOf(view, start, end, last);
+    for (let slot = hash & (slots.length - 1); ; slot = (slot + 1) & (slots.length - 1)) {
+      const entry = slots[slot];
+      if (entry === 0) return 0;
+      const record = entry & 0x3fffff;
+      if ((entry ^ hash) >>> 22 !== 0 || (records[record] & 0xffff) !== length) continue;
+      let place = record + 1;
+      let differences = 0;
+      for (let at = start; at < end - 2; at += 2) differences |= records[place++] ^ view.getInt32(2 * at, true);
+      if (differences === 0 && records[place] === last) return record;
     }
   }
 
-  /** Stores the word that `find` has just missed. */
-  store(units: Uint16Array, start: number, end: number, tokens: Symbols): void {
-    const { records, recordUnits, slots } = this;
+  store(view: DataView, start: number, end: number, tokens: Symbols): void {
+    const { records } = this;
+    if (2 * this.words >= this.slots.length || this.used + MAX_CACHED_UNITS + 2 * tokens.length > records.length) this.makeRoom();
     const record = this.used;
-    let at = firstToken(record, end - start);
-    if (this.words === MAX_WORDS || at + 2 * tokens.length > RECORD_SPACE) {
+    let place = record;
+    records[place++] = (end - start) | (tokens.length << 16);
+    for (let at = start; at < end - 2; at += 2) records[place++] = view.getInt32(2 * at, true);
+    records[place++] = lastPair(view, start, end);
+    for (let index = 0; index < tokens.length; index++) {
+      records[place++] = tokens.values[index];
+      records[place++] = tokens.starts[index] | (tokens.ends[index] << 16);
+    }
+    this.used = place;
+    this.words++;
+    this.enter(record, hashOf(view, start, end, lastPair(view, start, end)));
+  }
+
+  private enter(record: number, hash: number): void {
+    const { slots } = this;
+    let slot = hash & (slots.length - 1);
+    while (slots[slot] !== 0) slot = (slot + 1) & (slots.length - 1);
+    slots[slot] = (hash & ~0x3fffff) | record;
+  }
+
+  private makeRoom(): void {
+    const { records, slots } = this;
+    if (slots.length === 1 << 19 || 2 * this.words < slots.length) {
       slots.fill(0);
       this.used = 1;
       this.words = 0;
       return;
     }
-    records[record] = (end - start) | (tokens.length << 16);
-    for (let index = 0; index < end - start; index++) recordUnits[2 * record + 2 + index] = units[start + index];
-    for (let index = 0; index < tokens.length; index++) {
-      records[at++] = tokens.values[index];
-      records[at++] = tokens.starts[index] | (tokens.ends[index] << 16);
+    this.slots = new Int32Array(2 * slots.length);
+    const view = new DataView(records.buffer);
+    for (let record = 1; record < this.used; record = firstToken(record, records[record] & 0xffff) + 2 * (records[record] >> 16)) {
+      const [start, end] = [2 * record + 2, 2 * record + 2 + (records[record] & 0xffff)];
+      this.enter(record, hashOf(view, start, end, lastPair(view, start, end)));
     }
-    slots[this.missedSlot] = this.missedHash;
-    slots[this.missedSlot + 1] = record;
-    this.used = at;
-    this.words++;
   }
+}
+
+/** The last two units of a word of even length, or the last one of an odd one. It may read one unit past the word. */
+function lastPair(view: DataView, start: number, end: number): number {
+  const isOdd = (end - start) & 1;
+  return view.getInt32(2 * (end - 2 + isOdd), true) & (-1 >>> (16 * isOdd));
+}
+
+function hashOf(view: DataView, start: number, end: number, last: number): number {
+  let hash = SEED;
+  for (let at = start; at < end - 2; at += 2) hash = Math.imul(hash ^ view.getInt32(2 * at, true), 0x9e3779b1) ^ (hash >>> 15);
+  hash = Math.imul(hash ^ last ^ (last >>> 11), 0x85ebca6b);
+  return hash ^ (hash >>> 15);
 }
 
 /** The place of the first token in the record of a word of this length. */

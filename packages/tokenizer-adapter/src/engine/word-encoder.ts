@@ -11,54 +11,41 @@ export class WordEncoder {
   private readonly cache = new WordCache();
   private readonly characters = new Symbols();
   private readonly wordTokens = new Symbols();
-  private readonly safeCut: Model["safeCut"];
+  private readonly joins: Model["joins"];
 
   constructor(
     private readonly model: Model,
     private readonly spellsBytes: boolean,
   ) {
-    this.safeCut = spellsBytes ? undefined : model.safeCut;
+    this.joins = spellsBytes ? undefined : model.joins;
   }
 
   encode({ text, spans: { bounds, size } }: Pieces, tokens: TokenList): void {
-    for (let index = 0; index < size; index += 2) {
-      const end = bounds[index + 1];
-      for (let start = bounds[index]; start < end; ) {
-        const cut = this.nextCut(text.units, start, end);
-        this.encodeWord(text, start, cut, tokens);
-        start = cut;
+    const { cache, joins } = this;
+    const { records } = cache;
+    const { units, view, origin, starts, ends } = text;
+    for (let index = 0; index < size; index += 2, tokens.word++) {
+      const wordEnd = bounds[index + 1];
+      for (let start = bounds[index], end = start; start < wordEnd; start = end) {
+        end = joins === undefined ? wordEnd : joins.nextCut(units, start, wordEnd);
+        const record = end - start <= MAX_CACHED_UNITS ? cache.find(view, start, end) : 0;
+        if (record === 0) {
+          this.encodeNewWord(text, start, end, tokens);
+          continue;
+        }
+        let at = firstToken(record, end - start);
+        for (let left = records[record] >> 16; left > 0; left--, at += 2) {
+          const span = records[at + 1];
+          tokens.add(records[at], origin + starts[start + (span & 0xffff)], origin + ends[start + (span >> 16) - 1]);
+        }
       }
-      tokens.word++;
     }
   }
 
-  private nextCut(units: Uint16Array, start: number, end: number): number {
-    if (this.safeCut === undefined) return end;
-    const { unit, unlessAfter } = this.safeCut;
-    let at = start + 1;
-    while (at < end && (units[at] !== unit || unlessAfter.has(units[at - 1]))) at++;
-    return at;
-  }
-
-  private encodeWord(text: AlignedText, start: number, end: number, tokens: TokenList): void {
-    const record = end - start <= MAX_CACHED_UNITS ? this.cache.find(text.units, start, end) : 0;
-    if (record === 0) {
-      this.encodeNewWord(text, start, end, tokens);
-      return;
-    }
-    const { origin, starts, ends } = text;
-    const { records } = this.cache;
-    let at = firstToken(record, end - start);
-    for (let left = records[record] >> 16; left > 0; left--, at += 2) {
-      const span = records[at + 1];
-      tokens.add(records[at], origin + starts[start + (span & 0xffff)], origin + ends[start + (span >> 16) - 1]);
-    }
-  }
-
-  private encodeNewWord({ units, origin, starts, ends }: AlignedText, start: number, end: number, tokens: TokenList): void {
+  private encodeNewWord({ units, view, origin, starts, ends }: AlignedText, start: number, end: number, tokens: TokenList): void {
     const found = this.wordTokens.clear();
     this.model.encodeWord(this.readCharacters(units, start, end), found);
-    if (end - start <= MAX_CACHED_UNITS) this.cache.store(units, start, end, found);
+    if (end - start <= MAX_CACHED_UNITS) this.cache.store(view, start, end, found);
     for (let at = 0; at < found.length; at++) {
       tokens.add(found.values[at], origin + starts[start + found.starts[at]], origin + ends[start + found.ends[at] - 1]);
     }

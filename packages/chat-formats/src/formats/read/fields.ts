@@ -63,7 +63,8 @@ export class Fields {
 
   /** The first of these names that has a value. */
   find(names: readonly string[]): string | undefined {
-    return names.find((name) => !isBlank(this.peek(name)));
+    for (const name of names) if (!isBlank(this.peek(name))) return name;
+    return undefined;
   }
 
   /** Reads a value as it is, blank or not. */

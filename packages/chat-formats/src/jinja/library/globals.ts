@@ -32,7 +32,7 @@ export function globalFunctions(now: Date): Readonly<Record<string, Callable>> {
     range,
     dict,
     joiner,
-    namespace: (args, keywords) => new Namespace(new Map(dict(args, keywords).fields)),
+    namespace: (args, keywords) => new Namespace(new Map(args.length === 0 ? keywords : dict(args, keywords).fields)),
     strftime_now: ([format = null]) => strftime(now, plain(asText(format))),
     raise_exception: ([message = ""]) => {
       throw new ChatError("template-raised", plain(toText(message)).slice(0, 1000));

@@ -25,6 +25,14 @@ export async function loadChatEncoder(tokenizer: Tokenizer, flags: LabelFlags & 
   return createChatEncoder(tokenizer, { ...labels, ...(await loadTemplateOptions(flags)) });
 }
 
+let onesBuffer = new Int8Array(0);
+
+/** Rows share one buffer for their attention masks, since allocating a typed array is slow. */
+function ones(length: number): Int8Array {
+  if (onesBuffer.length < length) onesBuffer = new Int8Array(2 * length).fill(1);
+  return onesBuffer.subarray(0, length);
+}
+
 /** The rows that a trainer reads for a conversation, a preference pair or a KTO example. */
 export function trainerRows(encoder: ChatEncoder, conversation: Conversation, { count, warn }: RowContext): Row[] {
   function account<Sample extends { cutTokens: number }>(encoded: { samples: readonly Sample[]; warnings: readonly string[] }): readonly Sample[] {
@@ -60,6 +68,6 @@ export function trainerRows(encoder: ChatEncoder, conversation: Conversation, { 
     for (let at = 0; at < labels.length; at++) if (labels[at] >= 0) trained++;
     count("tokens", ids.length);
     count("trained_tokens", trained);
-    return { input_ids: ids, attention_mask: new Int8Array(ids.length).fill(1), labels };
+    return { input_ids: ids, attention_mask: ones(ids.length), labels };
   });
 }

@@ -63,7 +63,7 @@ export function createBpe(config: StageConfig): Model {
   return {
     vocabulary,
     unknownToken,
-    safeCut: hasAffixes || triesWholeWord ? undefined : table.safeCut,
+    joins: triesWholeWord || byteIds?.includes(-1) ? undefined : table.joins,
     encodeWord(word: Symbols, tokens: Symbols): void {
       const wholeId = word.length <= longestWholeWord ? vocabulary.idOf(word.spell()) : -1;
       if (wholeId >= 0) tokens.add(wholeId, 0, word.ends[word.length - 1]);

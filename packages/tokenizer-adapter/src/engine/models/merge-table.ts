@@ -1,26 +1,22 @@
 import type { StageConfig } from "../stage-config.js";
-import type { Model } from "./model.js";
+import { Joins } from "./joins.js";
 import { PairTable } from "./pair-table.js";
 import type { Vocabulary } from "./vocabulary.js";
-
-const SPACE_MARKER = 0x2581;
 
 export interface MergeTable {
   /** The rank of each pair of ids that merges. The lowest merges first. */
   readonly ranks: PairTable;
   /** The token that each rank makes. */
   readonly mergedIds: Int32Array;
-  /** SentencePiece models take a whole text as one word, but hardly any of their merges cross into a `▁`. */
-  readonly safeCut: Model["safeCut"];
+  /** Only where characters fall back to bytes, and no merge takes a byte. */
+  readonly joins: Joins | undefined;
 }
 
 export function readMerges(config: StageConfig, vocabulary: Vocabulary, prefix: string): MergeTable {
   const merges = config.list("merges");
   const ranks = new PairTable(merges.length);
   const mergedIds = new Int32Array(merges.length);
-  const unlessAfter = new Set<number>();
-  const unknownToken = config.text("unk_token", "");
-  let canCut = vocabulary.idOf("▁") >= 0 && unknownToken !== "";
+  let joins = config.flag("byte_fallback", false) ? new Joins() : undefined;
 
   for (let rank = 0; rank < merges.length; rank++) {
     const merge = merges[rank];
@@ -38,9 +34,8 @@ export function readMerges(config: StageConfig, vocabulary: Vocabulary, prefix: 
       throw config.invalid(`has the merge ${JSON.stringify(merge)}, which needs a token that the vocabulary lacks`);
     }
     ranks.set(leftId, rightId, rank);
-    if (!canCut || right.charCodeAt(0) !== SPACE_MARKER) continue;
-    unlessAfter.add(left.charCodeAt(left.length - 1));
-    canCut = !left.endsWith(unknownToken) && !/<0x..>$/.test(left);
+    joins?.add(left, right);
+    if (joins && (left.includes("<0x") || right.includes("<0x"))) joins = undefined;
   }
-  return { ranks, mergedIds, safeCut: canCut ? { unit: SPACE_MARKER, unlessAfter } : undefined };
+  return { ranks, mergedIds, joins };
 }

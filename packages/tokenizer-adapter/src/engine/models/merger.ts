@@ -11,12 +11,12 @@ const POSITIONS = 2 ** 29;
 /** Runs byte-pair merges: always the pair of lowest rank, and the leftmost of those. */
 export class Merger {
   // A linked list over the stretch that is being merged. A merged token keeps the place of its left part.
-  private ids: Int32Array = new Int32Array(256);
-  private next: Int32Array = new Int32Array(256);
-  private previous: Int32Array = new Int32Array(256);
+  private ids: Int32Array = new Int32Array(4096);
+  private next: Int32Array = new Int32Array(4096);
+  private previous: Int32Array = new Int32Array(4096);
   /** The rank of the pair that starts at each place, or -1. */
-  private ranks: Int32Array = new Int32Array(256);
-  private heap: Float64Array = new Float64Array(768);
+  private ranks: Int32Array = new Int32Array(4096);
+  private heap: Float64Array = new Float64Array(3 * 4096);
   private heapSize = 0;
 
   constructor(private readonly table: MergeTable) {}

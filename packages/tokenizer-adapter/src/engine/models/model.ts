@@ -1,13 +1,14 @@
 import { TokenizerError } from "../../tokenizer-error.js";
 import { withRoom } from "../text/buffers.js";
 import { utf8Byte, utf8Length } from "../text/code-points.js";
+import type { Joins } from "./joins.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 /** A word's characters or its tokens, each with its span in the word's UTF-16 units. */
 export class Symbols {
-  values: Int32Array = new Int32Array(256);
-  starts: Int32Array = new Int32Array(256);
-  ends: Int32Array = new Int32Array(256);
+  values: Int32Array = new Int32Array(4096);
+  starts: Int32Array = new Int32Array(4096);
+  ends: Int32Array = new Int32Array(4096);
   length = 0;
 
   add(value: number, start: number, end: number): void {
@@ -37,8 +38,8 @@ export class Symbols {
 export interface Model {
   readonly vocabulary: Vocabulary;
   readonly unknownToken: string | undefined;
-  /** Where a word may be cut without changing its tokens: before `unit`, unless one of `unlessAfter` precedes it. */
-  readonly safeCut?: { readonly unit: number; readonly unlessAfter: ReadonlySet<number> };
+  /** Set where a word may be cut without changing its tokens. SentencePiece models take a whole text as one word. */
+  readonly joins?: Joins;
   /** Adds the tokens of a word, which has at least one character, to the empty list `tokens`. */
   encodeWord(word: Symbols, tokens: Symbols): void;
 }

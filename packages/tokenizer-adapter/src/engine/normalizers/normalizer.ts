@@ -32,12 +32,10 @@ export function mapCharacters(replace: (character: string, point: number) => str
   }
 
   return (text) => {
-    const { units, starts, ends, length } = text;
     output.begin(text);
-    for (let at = 0; at < length; ) {
-      const single = singles[units[at]];
-      if (single === 0) at += addOther(text, at);
-      else output.addUnit(single, starts[at], ends[at++]);
+    for (let at = 0; at < text.length; ) {
+      at = output.copyMapped(text, at, text.length, singles);
+      if (at < text.length) at += addOther(text, at);
     }
     return output;
   };

@@ -4,7 +4,7 @@ import { pointAt, pointsOf, utf8Length, widthOf } from "../text/code-points.js";
 import { CharacterTable } from "../text/unicode.js";
 import { readCharacterMap } from "./character-map.js";
 import { EditList } from "./edit-list.js";
-import type { Normalizer } from "./normalizer.js";
+import { mapCharacters, type Normalizer } from "./normalizer.js";
 
 /** Python looks a grapheme up whole if it has at most this many bytes, and else each of its characters. */
 const MAX_GRAPHEME_BYTES = 5;
@@ -53,8 +53,18 @@ export function precompiled(config: StageConfig): Normalizer {
     return grapheme.length;
   }
 
+  const replaceEach = mapCharacters((character, point) =>
+    isReplaced.of(point) ? String.fromCodePoint(...(replacements.get(point) as number[])) : character,
+  );
+  const isDeleted = (point: number): boolean => isReplaced.of(point) === 1 && replacements.get(point)?.length === 0;
+  const needsEditList = new CharacterTable((point) => point > 0xffff || MAY_JOIN.of(point) === 1 || isDeleted(point));
+
   return (text) => {
     const { units, length } = text;
+    let plain = 0;
+    while (plain < length && !needsEditList.of(pointAt(units, plain))) plain++;
+    // Most texts have neither marks nor deleted characters, and then each character stands for itself.
+    if (plain === length) return replaceEach(text);
     let isChanged = false;
     edits.length = 0;
     for (let at = 0; at < length; ) {

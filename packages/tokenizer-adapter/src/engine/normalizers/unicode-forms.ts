@@ -6,7 +6,7 @@ import type { Normalizer } from "./normalizer.js";
 
 const DECOMPOSABLE = referenceTable("decomposable");
 const COMBINING_CLASS = referenceTable("combiningClass");
-/** No character below this one is ever the second of a composed pair. */
+/** No character below this one is a mark, or the second of a composed pair. */
 const FIRST_COMBINING = 0x300;
 const MAX_REMEMBERED_PAIRS = 1 << 16;
 
@@ -36,6 +36,7 @@ export function unicodeForm(form: "NFC" | "NFD" | "NFKC" | "NFKD"): Normalizer {
 
   return (text) => {
     if (text.isAscii || (composes && text.toString().normalize(form) === text.toString())) return text;
+    if (!composes && isInert(text)) return text;
     decompose(text);
     orderMarks(edits);
     if (composes) compose(edits);
@@ -43,8 +44,16 @@ export function unicodeForm(form: "NFC" | "NFD" | "NFKC" | "NFKD"): Normalizer {
   };
 }
 
+function isInert({ units, length }: AlignedText): boolean {
+  for (let at = 0; at < length; at++) {
+    if (units[at] >= 0x80 && DECOMPOSABLE.of(pointAt(units, at)) + COMBINING_CLASS.of(pointAt(units, at)) > 0) return false;
+  }
+  return true;
+}
+
 function orderMarks({ points, changes, length }: EditList): void {
   for (let start = 0; start < length; start++) {
+    if (points[start] < FIRST_COMBINING) continue;
     let end = start;
     let isSorted = true;
     for (; end < length && COMBINING_CLASS.of(points[end]) > 0; end++) {

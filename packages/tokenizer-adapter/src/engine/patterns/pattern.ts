@@ -10,6 +10,7 @@ export type Pattern = (text: AlignedText, start: number, end: number, matches: S
 
 export function readPattern(stage: StageConfig): Pattern {
   const pattern = stage.child("pattern");
+  if (pattern.fields.Regex === " {2,}") return runsOfSpaces;
   const isLiteral = pattern.has("String") && pattern.text("String") !== "";
   return isLiteral ? literalPattern(pattern.text("String")) : regexPattern(readRegex(stage));
 }
@@ -39,6 +40,16 @@ export function literalPattern(literal: string): Pattern {
     }
   };
 }
+
+/** Every converted SentencePiece model has this pattern, and a regular expression would need the text as a string. */
+const runsOfSpaces: Pattern = ({ units }, start, end, matches) => {
+  for (let at = start + 1; at < end; at++) {
+    if (units[at] !== 0x20 || units[at - 1] !== 0x20) continue;
+    const runStart = at - 1;
+    while (at < end && units[at] === 0x20) at++;
+    matches.add(runStart, at);
+  }
+};
 
 /** Each character of the table is a match of its own. */
 export function characterPattern(table: CharacterTable): Pattern {

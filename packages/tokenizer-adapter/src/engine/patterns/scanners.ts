@@ -17,13 +17,20 @@ const KINDS = new CharacterTable((point) => {
   return /\p{White_Space}/u.test(character) ? SPACE : OTHER;
 });
 
-let kindBuffer: Uint8Array = new Uint8Array(1024);
+const ASCII_KINDS = new Uint8Array(0x80).map((_, point) => KINDS.of(point));
+
+let kindBuffer: Uint8Array = new Uint8Array(16384);
 
 /** The kind of each unit, and then `END`, which stops every run without a bounds check. */
 function classify({ units }: AlignedText, start: number, end: number): Uint8Array {
   kindBuffer = withRoom(kindBuffer, end + 1);
   const kinds = kindBuffer;
+  const asciiKinds = ASCII_KINDS;
   for (let at = start; at < end; at++) {
+    if (units[at] < 0x80) {
+      kinds[at] = asciiKinds[units[at]];
+      continue;
+    }
     const point = pointAt(units, at);
     kinds[at] = KINDS.of(point);
     if (point > 0xffff) kinds[at + 1] = kinds[at++];

@@ -1,7 +1,7 @@
-import { literalPattern } from "../patterns/pattern.js";
+import type { Pattern } from "../patterns/pattern.js";
 import type { StageConfig } from "../stage-config.js";
 import { pointAt } from "../text/code-points.js";
-import { type PreTokenizer, rewritePieces, splitAt } from "./pre-tokenizer.js";
+import { keepMatches, type PreTokenizer, rewritePieces } from "./pre-tokenizer.js";
 
 const BLANK = 0x20;
 
@@ -15,11 +15,28 @@ export function metaspace(config: StageConfig): PreTokenizer[] {
   const marker = config.character("replacement");
   const markerPoint = marker.codePointAt(0) as number;
   const scheme = readPrependScheme(config);
+  const marked = new Uint16Array(0x10000).map((_, unit) => (unit !== BLANK ? unit : marker.length === 1 ? markerPoint : 0));
   const markSpaces = rewritePieces((text, start, end, output) => {
-    const { units, starts, ends } = text;
+    const { units, starts } = text;
     const wantsMarker = scheme === "always" || (scheme === "first" && text.origin + starts[start] === 0);
     if (wantsMarker && units[start] !== BLANK && pointAt(units, start) !== markerPoint) output.insert(marker, text, start);
-    for (let at = start; at < end; at++) output.addPoint(units[at] === BLANK ? markerPoint : units[at], starts[at], ends[at]);
+    for (let at = start; at < end; at++) {
+      at = output.copyMapped(text, at, end, marked);
+      if (at < end) output.insert(units[at] === BLANK ? marker : "\0", text, at);
+    }
   });
-  return config.flag("split", true) ? [markSpaces, splitAt(literalPattern(marker), "MergedWithNext")] : [markSpaces];
+  return config.flag("split", true) ? [markSpaces, keepMatches(wordsFrom(markerPoint))] : [markSpaces];
+}
+
+/** Each marker starts a word. */
+function wordsFrom(marker: number): Pattern {
+  return ({ units }, start, end, words) => {
+    let wordStart = start;
+    for (let at = start + 1; at < end; at++) {
+      if (pointAt(units, at) !== marker) continue;
+      words.add(wordStart, at);
+      wordStart = at;
+    }
+    words.add(wordStart, end);
+  };
 }

@@ -2,19 +2,27 @@ import { withRoom } from "./buffers.js";
 import { isLowSurrogate } from "./code-points.js";
 
 const UNITS_PER_CALL = 8192;
+const FIRST_SIZE = 8192;
+/** Below this length, a native call costs more than a loop. */
+const LEAST_NATIVE_COPY = 64;
+
+const ENCODER = new TextEncoder();
+const ASCII_BUFFER = new Uint8Array(1 << 16);
 
 /**
  * Text as UTF-16 units, each with the span of the original text that it came from. Each stage writes to one of its
  * own, again and again, so a result is good only until that stage's next call.
  */
 export class AlignedText {
-  units: Uint16Array = new Uint16Array(1024);
+  /** It is always at least one unit longer than the text. */
+  units: Uint16Array = new Uint16Array(FIRST_SIZE);
+  view: DataView = new DataView(this.units.buffer);
   /** A character came from `starts[its first unit]` to `ends[its last unit]`, counted from `origin`. */
   starts: Int32Array = new Int32Array(0);
   ends: Int32Array = new Int32Array(0);
   origin = 0;
   length = 0;
-  /** All the units, or-ed together. */
+  /** Has every bit that any unit has. */
   private bits = 0;
   private spelled: string | undefined = undefined;
 
@@ -35,22 +43,25 @@ export class AlignedText {
   /** Becomes a stretch of the original. A text that is loaded is never written to, so its alignment is set up once. */
   load(original: string, start: number, end: number): this {
     const length = end - start;
-    this.units = withRoom(this.units, length);
+    const text = original.slice(start, end);
     if (this.ends.length < length) {
+      this.reserveUnits(length);
       this.starts = new Int32Array(this.units.length + 1).map((_, at) => at);
-      this.ends = this.starts.subarray(1);
+      this.ends = this.starts.subarray(1, -1);
     }
     const { units } = this;
+    const isNative = length >= LEAST_NATIVE_COPY && length < ASCII_BUFFER.length && !/[^\0-\x7f]/.test(text);
     let bits = 0;
-    for (let at = 0; at < length; at++) {
-      const unit = original.charCodeAt(start + at);
+    if (isNative) units.set(ASCII_BUFFER.subarray(0, ENCODER.encodeInto(text, ASCII_BUFFER).written));
+    for (let at = isNative ? length : 0; at < length; at++) {
+      const unit = text.charCodeAt(at);
       units[at] = unit;
       bits |= unit;
     }
     this.bits = bits;
     this.length = length;
     this.origin = start;
-    this.spelled = original.slice(start, end);
+    this.spelled = text;
     return this;
   }
 
@@ -67,15 +78,41 @@ export class AlignedText {
   copy(source: AlignedText, start: number, end: number): void {
     this.reserve(end - start);
     const { units, starts, ends } = this;
-    let { length, bits } = this;
-    for (let at = start; at < end; at++, length++) {
-      bits |= source.units[at];
-      units[length] = source.units[at];
-      starts[length] = source.starts[at];
-      ends[length] = source.ends[at];
+    const shift = this.length - start;
+    if (end - start >= LEAST_NATIVE_COPY) {
+      units.set(source.units.subarray(start, end), this.length);
+      starts.set(source.starts.subarray(start, end), this.length);
+      ends.set(source.ends.subarray(start, end), this.length);
+    } else {
+      for (let at = start; at < end; at++) {
+        units[shift + at] = source.units[at];
+        starts[shift + at] = source.starts[at];
+        ends[shift + at] = source.ends[at];
+      }
     }
-    this.length = length;
+    this.length = shift + end;
+    this.bits |= source.bits;
+  }
+
+  /** Adds units of `source`, each as `table` maps it, until one maps to 0. Returns where it stopped. */
+  copyMapped(source: AlignedText, start: number, end: number, table: Uint16Array): number {
+    this.reserve(end - start);
+    const { units, starts, ends } = this;
+    const { units: sourceUnits, starts: sourceStarts, ends: sourceEnds } = source;
+    const shift = this.length - start;
+    let { bits } = this;
+    let at = start;
+    for (; at < end; at++) {
+      const unit = table[sourceUnits[at]];
+      if (unit === 0) break;
+      bits |= unit;
+      units[shift + at] = unit;
+      starts[shift + at] = sourceStarts[at];
+      ends[shift + at] = sourceEnds[at];
+    }
+    this.length = shift + at;
     this.bits = bits;
+    return at;
   }
 
   addPoint(point: number, start: number, end: number): void {
@@ -108,8 +145,13 @@ export class AlignedText {
 
   private reserve(extra: number): void {
     if (this.length + extra <= this.starts.length) return;
-    this.starts = withRoom(this.starts, this.length + extra);
+    this.starts = withRoom(this.starts, Math.max(FIRST_SIZE, this.length + extra));
     this.ends = withRoom(this.ends, this.starts.length);
-    this.units = withRoom(this.units, this.starts.length);
+    this.reserveUnits(this.starts.length);
+  }
+
+  private reserveUnits(length: number): void {
+    this.units = withRoom(this.units, length + 1);
+    this.view = new DataView(this.units.buffer);
   }
 }

@@ -1,4 +1,4 @@
-type Buffer = Int32Array | Uint16Array | Uint8Array | Float64Array;
+type Buffer = Int32Array | Uint32Array | Uint16Array | Uint8Array | Float64Array;
 
 /** `buffer` if it has room for `size` entries, else a larger copy. Stages reuse buffers, as allocating one is slow. */
 export function withRoom<Kind extends Buffer>(buffer: Kind, size: number): Kind {
@@ -10,7 +10,7 @@ export function withRoom<Kind extends Buffer>(buffer: Kind, size: number): Kind 
 
 /** A reusable list of start, end pairs. */
 export class Spans {
-  bounds: Int32Array = new Int32Array(1024);
+  bounds: Int32Array = new Int32Array(16384);
   /** Twice the number of spans. */
   size = 0;
 
