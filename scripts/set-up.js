@@ -13,7 +13,7 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
  * @param {string} command A fixed command line, never a user's text.
  * @returns {void}
  */
-function run(command) {
+export function run(command) {
   const PATH = join(ROOT, "node_modules/.bin") + delimiter + process.env.PATH;
   const env = { ...process.env, PATH, TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1" };
   const { status } = spawnSync(command, { cwd: ROOT, env, shell: true, stdio: ["ignore", 2, 2] });

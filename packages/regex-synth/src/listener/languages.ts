@@ -1,6 +1,7 @@
 import { alphabetOf } from "../automata/alphabet.js";
 import type { Automaton } from "../automata/automaton.js";
 import { differences } from "../automata/differences.js";
+import { RegexError } from "../regex-error.js";
 import { logSum } from "./judge.js";
 
 /** A pattern that fits the examples. */
@@ -44,4 +45,14 @@ export function rankLanguages(spellings: readonly Spelling[]): Candidate[] {
   return languages
     .sort((a, b) => b.logScore - a.logScore)
     .map(({ pattern, logScore }) => ({ pattern, score: Math.exp(logScore - total) }));
+}
+
+/** Nothing where a pattern is beyond what automata can do. */
+export function tryAutomaton<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof RegexError) return undefined;
+    throw error;
+  }
 }

@@ -1,3 +1,21 @@
+import type { SortedExamples } from "./sort-examples.js";
+
+const MAX_POSITIVES = 12;
+const MAX_NEGATIVES = 24;
+const MAX_TAUGHT_LENGTH = 500;
+
+export function isTeachable(text: string): boolean {
+  return text.length <= MAX_TAUGHT_LENGTH;
+}
+
+/** The few examples that the search reads. Its results are checked against all. */
+export function pickLesson({ positives, negatives }: SortedExamples): { positives: string[]; negatives: string[] } {
+  return {
+    positives: pickVaried(positives.filter(isTeachable), MAX_POSITIVES),
+    negatives: pickVaried(negatives.filter(isTeachable), MAX_NEGATIVES),
+  };
+}
+
 /** What a text shows: the kind and length of each of its runs, by position, and the characters at their edges. */
 function traitsOf(text: string): string[] {
   const runs = text.match(/[0-9]+|[a-z]+|[A-Z]+|\p{L}+|./gsu) ?? [];

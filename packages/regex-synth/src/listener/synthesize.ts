@@ -1,15 +1,20 @@
 import { automatonOf } from "../automata/compare-patterns.js";
+import { checkCount } from "../check-count.js";
 import type { Example } from "../example.js";
 import { printShape } from "../shapes/print-shape.js";
 import { choice, verbatim } from "../shapes/shape.js";
 import { logSum } from "./judge.js";
-import { type Candidate, rankLanguages, type Spelling } from "./languages.js";
+import { type Candidate, rankLanguages, type Spelling, tryAutomaton } from "./languages.js";
 import { Lesson } from "./lesson.js";
-import { pickVaried } from "./pick-varied.js";
+import { isTeachable, pickLesson } from "./pick-varied.js";
 import { search } from "./search.js";
-import { sortExamples } from "./sort-examples.js";
+import { type SortedExamples, sortExamples } from "./sort-examples.js";
 
 const MAX_ROUNDS = 4;
+const SHAPES_VERIFIED = 200;
+/** Beyond those asked for, since some will turn out to be the same language. */
+const SPARE_SPELLINGS = 20;
+const ADDED_PER_ROUND = 3;
 
 /** Options of `synthesize`. */
 export interface SynthesizeOptions {
@@ -17,39 +22,55 @@ export interface SynthesizeOptions {
   readonly top?: number;
 }
 
-/** The patterns that the examples most likely mean, best first. */
+/**
+ * The patterns that the examples most likely mean, best first and distinct as languages. Each fits every example, and
+ * there is always one. It throws if a text has both labels.
+ *
+ * @example
+ * synthesize([["2024-05", "+"], ["1999-12", "+"], ["24-05", "-"]])[0].pattern; // "[0-9]{4}-[0-9]{2}"
+ */
 export function synthesize(examples: readonly Example[], { top = 10 }: SynthesizeOptions = {}): Candidate[] {
-  const { positives, negatives } = sortExamples(examples);
-  const isShort = (text: string): boolean => text.length <= 500;
-  const taught = {
-    positives: pickVaried(positives.filter(isShort), 12),
-    negatives: pickVaried(negatives.filter(isShort), 24),
-  };
-  const spellings: Spelling[] = [];
+  checkCount("top", top, 1, 100);
+  const all = sortExamples(examples);
+  const taught = pickLesson(all);
+  let spellings: Spelling[] = [];
+  // Where the best patterns fail on examples that the search did not read, it reads those too.
   for (let round = 1; round <= MAX_ROUNDS; round++) {
-    const scores = new Map<string, number>();
-    for (const { shape, score } of search(new Lesson(taught.positives, taught.negatives)).slice(0, 200)) {
-      const pattern = printShape(shape);
-      scores.set(pattern, logSum(scores.get(pattern) ?? -Infinity, score));
-    }
-    spellings.length = 0;
-    const missed = new Set<string>();
-    const admitted = new Set<string>();
-    for (const [pattern, logScore] of scores) {
-      if (spellings.length >= 20 + top) break;
-      const automaton = automatonOf(pattern);
-      const positive = positives.find((text) => !automaton.matches(text));
-      const negative = negatives.find((text) => automaton.matches(text));
-      if (positive === undefined && negative === undefined) spellings.push({ pattern, logScore, automaton });
-      else if (spellings.length === 0) {
-        if (positive !== undefined && isShort(positive)) missed.add(positive);
-        if (negative !== undefined && isShort(negative)) admitted.add(negative);
-      }
-    }
-    if (missed.size + admitted.size === 0) break;
-    taught.positives.push(...[...missed].slice(0, 3));
-    taught.negatives.push(...[...admitted].slice(0, 3));
+    const { fitting, missed, admitted } = verify(new Lesson(taught.positives, taught.negatives), all, top + SPARE_SPELLINGS);
+    if (fitting.length > 0) spellings = fitting;
+    if (missed.length + admitted.length === 0) break;
+    taught.positives.push(...missed);
+    taught.negatives.push(...admitted);
   }
-  if (spellings.length === 0) return [{ pattern: printShape([choice(positives.map(verbatim))]), score: 1 }];
-  return rankLanguages(spellings).slice(0, top);
+  return spellings.length > 0 ? rankLanguages(spellings).slice(0, top) : [{ pattern: listOf(all.positives), score: 1 }];
+}
+
+/** The search's patterns that fit all the examples, and the examples that rule out better ones. */
+function verify(lesson: Lesson, all: SortedExamples, count: number): { fitting: Spelling[]; missed: string[]; admitted: string[] } {
+  const scores = new Map<string, number>();
+  for (const { shape, score } of search(lesson).slice(0, SHAPES_VERIFIED)) {
+    const pattern = printShape(shape);
+    scores.set(pattern, logSum(scores.get(pattern) ?? -Infinity, score));
+  }
+  const fitting: Spelling[] = [];
+  const missed = new Set<string>();
+  const admitted = new Set<string>();
+  for (const [pattern, logScore] of scores) {
+    if (fitting.length >= count) break;
+    tryAutomaton(() => {
+      const automaton = automatonOf(pattern);
+      const positive = all.positives.find((text) => !automaton.matches(text));
+      const negative = all.negatives.find((text) => automaton.matches(text));
+      if (positive === undefined && negative === undefined) fitting.push({ pattern, logScore, automaton });
+      if (fitting.length === 0 && positive !== undefined) missed.add(positive);
+      if (fitting.length === 0 && negative !== undefined) admitted.add(negative);
+    });
+  }
+  const firstOf = (texts: Set<string>): string[] => [...texts].filter(isTeachable).slice(0, ADDED_PER_ROUND);
+  return { fitting, missed: firstOf(missed), admitted: firstOf(admitted) };
+}
+
+/** The pattern that matches these texts and no others. */
+function listOf(texts: readonly string[]): string {
+  return texts.length === 0 ? "[^\\s\\S]" : printShape([choice(texts.map(verbatim))]);
 }

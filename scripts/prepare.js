@@ -1,0 +1,22 @@
+// Installing from a git URL packs the root package. Its command is one bundle, since the @x packages are not published.
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** @type {string} */
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+// pnpm runs this too, in a checkout, where the packages are built as they are.
+if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
+  const { build } = await import("esbuild");
+  await build({
+    entryPoints: ["main", "worker"].map((name) => join(ROOT, `packages/cli/src/${name}.ts`)),
+    outdir: join(ROOT, "dist"),
+    tsconfig: join(ROOT, "tsconfig.json"),
+    packages: "external",
+    platform: "node",
+    target: "node20",
+    format: "esm",
+    bundle: true,
+    splitting: true,
+  });
+}

@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { EXAMPLE_TOKENIZER, REPOSITORY, scratchFolder } from "../index.js";
+import { bundle } from "./bundle.js";
+import { installAlone, installApp, packAll, run, tool } from "./install.js";
+import { BROWSER_LIBRARIES, LIBRARIES, PACKAGES } from "./packages.js";
+import { addExampleFiles, asCommonJs, readExamples } from "./readme-examples.js";
+
+const outside = scratchFolder();
+const appOf = (name) => join(outside.path, basename(name));
+let tarballs = {};
+beforeAll(() => {
+  tarballs = packAll(outside.path);
+  for (const workspacePackage of PACKAGES) installAlone(workspacePackage, tarballs, appOf(workspacePackage.name));
+});
+afterAll(outside.remove);
+
+describe.each(PACKAGES)("$name, installed alone,", ({ name, dependencies }) => {
+  const modules = join(appOf(name), "node_modules");
+
+  test("brings neither a sibling nor @huggingface/transformers", () => {
+    const expected = [name, ...dependencies]
+      .filter((needed) => needed.startsWith("@x/"))
+      .map((needed) => basename(needed));
+    expect(readdirSync(join(modules, "@x")).sort()).toEqual(expected.sort());
+    expect(existsSync(join(modules, "@huggingface/transformers"))).toBe(false);
+  });
+
+  test("has its manual and licence, and passes publint", () => {
+    expect(readdirSync(join(modules, name))).toEqual(expect.arrayContaining(["LICENSE", "README.md", "dist"]));
+    expect(run(tool("publint"), ["run", "--strict", tarballs[name]], outside.path)).toContain("All good");
+  });
+});
+
+describe.each(LIBRARIES)("$name", ({ name, folder, entries }) => {
+  const app = appOf(name);
+  const [{ code, output }] = readExamples(join(folder, "README.md"));
+  beforeAll(() => addExampleFiles(app));
+
+  test.each([
+    ["example.mjs", code],
+    ["example.cjs", asCommonJs(code)],
+  ])("runs its README's first example as %s", (file, program) => {
+    writeFileSync(join(app, file), program);
+    expect(run(process.execPath, [file], app)).toBe(output);
+  });
+
+  test("type-checks that example, and its own declarations, as ESM and as CommonJS", () => {
+    const [imports] = /^(?:import [^;]*;\n)*/.exec(code);
+    writeFileSync(join(app, "example.mts"), code);
+    writeFileSync(join(app, "example.cts"), `${imports}async function main() {\n${code.slice(imports.length)}}\n`);
+    const types = ["--types", "node", "--typeRoots", join(REPOSITORY, "node_modules/@types")];
+    const flags = ["--noEmit", "--strict", "--module", "node16", "--target", "es2022", ...types];
+    expect(run(tool("tsc"), [...flags, "example.mts", "example.cts"], app)).toBe("");
+  });
+
+  test("has the same exports from import and require", () => {
+    const script = `
+      for (const entry of ${JSON.stringify(Object.keys(entries))}) {
+        import(entry).then((module) => assert.deepEqual(Object.keys(module), Object.keys(require(entry)).sort()));
+      }`;
+    expect(run(process.execPath, ["--eval", script], app)).toBe("");
+  });
+
+  test("passes arethetypeswrong", () => {
+    expect(run(tool("attw"), [tarballs[name]], outside.path)).toContain("No problems found");
+  });
+});
+
+test.each(BROWSER_LIBRARIES)("$name bundles for the browser as installed", async ({ name }) => {
+  expect(await bundle(name, appOf(name), "browser")).toContain("export");
+});
+
+describe("the command line runs the main job, with workers too,", () => {
+  function expectMainJob(app) {
+    const input = join(app, "many.jsonl");
+    writeFileSync(input, readFileSync(join(REPOSITORY, "examples/chat.jsonl"), "utf8").repeat(100));
+    const job = ["chat", input, "--tokenizer", EXAMPLE_TOKENIZER];
+    const outputOf = (program, workers, file) => {
+      run(program[0], [...program.slice(1), ...job, "--workers", workers, "-o", file], app);
+      return readFileSync(join(app, file));
+    };
+    const checkout = [process.execPath, join(REPOSITORY, "packages/cli/dist/main.js")];
+    const installed = [join(app, "node_modules/.bin/tokenprep")];
+    for (const file of ["train.jsonl", "train.parquet", "train.arrow"]) {
+      expect(outputOf(installed, "2", file).equals(outputOf(checkout, "2", file)), file).toBe(true);
+    }
+    expect(outputOf(installed, "1", "train.jsonl").equals(outputOf(installed, "2", "train.jsonl"))).toBe(true);
+  }
+
+  test("from the tarballs", () => expectMainJob(appOf("@x/cli")));
+
+  test("from a git URL", () => {
+    // A new repository of the tracked files, so that uncommitted edits are tested too.
+    const repository = join(outside.path, "repository");
+    run("git", ["init", "--quiet", repository], outside.path);
+    const git = ["--git-dir", join(repository, ".git"), "-c", "user.name=test", "-c", "user.email=test@example.com"];
+    run("git", [...git, "add", "--all"], REPOSITORY);
+    run("git", [...git, "commit", "--quiet", "--message", "Snapshot"], REPOSITORY);
+    installApp(appOf("from-git"), [`git+${pathToFileURL(repository)}`]);
+    expectMainJob(appOf("from-git"));
+  });
+});
