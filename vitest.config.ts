@@ -20,6 +20,7 @@ export default defineConfig({
   resolve: {
     // Tests run on the packages' sources, so a library's tests need no build.
     alias: [
+      { find: "@x/testing/browser", replacement: `${root}testing/browser.ts` },
       { find: "@x/testing", replacement: `${root}testing/index.ts` },
       { find: /^@x\/([\w-]+)$/, replacement: `${root}packages/$1/src/index.ts` },
       { find: /^@x\/([\w-]+)\/([\w-]+)$/, replacement: `${root}packages/$1/src/$2.ts` },

@@ -64,7 +64,7 @@ export function planWindows(tokenizer: Tokenizer, lengths: number[], options: Wi
   const [firsts, seconds] = counts.map((count, text) => {
     const ranges: TokenRange[] = [];
     for (let k = 0; k < count; k++)
-      ranges.push(rangeAt(k * (rooms[text] - stride), rooms[text], lengths[text], fromEnd));
+      ranges.push(rangeAt(k * Math.max(0, rooms[text] - stride), rooms[text], lengths[text], fromEnd));
     return ranges;
   });
   if (!seconds) return firsts.map((first) => [first]);

@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { scratchFolder } from "@x/testing";
+import { expect, onTestFinished, test } from "vitest";
+import { loadTokenizer } from "../node.js";
+import { tinyBert } from "../testing/tiny-bert.js";
+
+const COMMIT = "c".repeat(40);
+const FILES = { ...tinyBert().toFiles(), "chat_template.jinja": "{{ 1 }}", "additional_chat_templates/rag.jinja": "{{ 2 }}" };
+
+async function serve(handle) {
+  const requests = [];
+  const server = createServer((request, response) => {
+    requests.push(request);
+    handle(request, response);
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
+
+function answerLikeHub({ url }, response) {
+  const file = FILES[decodeURIComponent(url.replace(/^.*\/resolve\/\w+\//, ""))];
+  response.setHeader("x-repo-commit", COMMIT);
+  if (url.includes("/api/")) response.end(JSON.stringify([{ path: "additional_chat_templates/rag.jinja" }]));
+  else if (file) response.end(file);
+  else response.writeHead(404, { "x-error-code": "EntryNotFound" }).end();
+}
+
+function envFor({ url }, more) {
+  const home = scratchFolder();
+  onTestFinished(home.remove);
+  return { HF_HOME: home.path, HF_ENDPOINT: url, ...more };
+}
+
+test("a model is downloaded into Python's cache, with its templates, and then loads offline", async () => {
+  const hub = await serve(answerLikeHub);
+  const env = envFor(hub);
+  expect((await loadTokenizer("org/model", { env })).config.chatTemplates).toEqual({ default: "{{ 1 }}", rag: "{{ 2 }}" });
+  expect(readFileSync(join(env.HF_HOME, "hub/models--org--model/refs/main"), "utf8")).toBe(COMMIT);
+  const asked = hub.requests.length;
+  expect((await loadTokenizer("org/model", { env: { ...env, HF_HUB_OFFLINE: "1" } })).vocabSize).toBe(15);
+  expect(hub.requests.length).toBe(asked);
+});
+
+test("the token goes to the hub, and not to the host that it redirects to", async () => {
+  const storage = await serve(answerLikeHub);
+  const hub = await serve((request, response) =>
+    request.url.endsWith("/tokenizer.json") ? response.writeHead(302, { location: storage.url + request.url }).end() : answerLikeHub(request, response),
+  );
+  await loadTokenizer("org/model", { env: envFor(hub, { HF_TOKEN: "secret" }) });
+  const tokensSeenBy = ({ requests }) => [...new Set(requests.map(({ headers }) => headers.authorization))];
+  expect([tokensSeenBy(hub), tokensSeenBy(storage)]).toEqual([["Bearer secret"], [undefined]]);
+});
+
+test("requests go through HTTP_PROXY", async () => {
+  const [hub, proxy] = [await serve(answerLikeHub), await serve(answerLikeHub)];
+  await loadTokenizer("org/model", { env: envFor(hub, { HTTP_PROXY: proxy.url }) });
+  expect([hub.requests.length, proxy.requests.length > 0]).toEqual([0, true]);
+});
+
+test.each([
+  [403, "GatedRepo", /gated/],
+  [401, "RepoNotFound", /no such model/],
+  [404, "RevisionNotFound", /no branch/],
+  [503, "", /unreachable/],
+])("HTTP %i %s is explained", async (status, code, message) => {
+  const hub = await serve((_, response) => response.writeHead(status, { "x-error-code": code }).end());
+  await expect(loadTokenizer("org/model", { env: envFor(hub) })).rejects.toThrow(message);
+});
+
+test("an interrupted download leaves nothing that passes for whole", async () => {
+  let breaksOff = true;
+  const hub = await serve((request, response) => {
+    if (!breaksOff || !request.url.endsWith("/tokenizer.json")) return answerLikeHub(request, response);
+    response.writeHead(200, { "content-length": 9999 }).write("{", () => response.destroy());
+  });
+  const env = envFor(hub);
+  await expect(loadTokenizer("org/model", { env })).rejects.toMatchObject({ code: "hub-unreachable" });
+  await expect(loadTokenizer("org/model", { env, offline: true })).rejects.toMatchObject({ code: "tokenizer-not-found" });
+  breaksOff = false;
+  expect((await loadTokenizer("org/model", { env })).vocabSize).toBe(15);
+});
