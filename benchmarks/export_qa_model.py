@@ -1,7 +1,7 @@
 """Exports an extractive QA model to a folder that `tokenprep qa answer` loads.
 
-    pip install torch onnx transformers
-    python benchmarks/export_qa_model.py distilbert/distilbert-base-cased-distilled-squad FOLDER
+pip install torch onnx transformers
+python benchmarks/export_qa_model.py distilbert/distilbert-base-cased-distilled-squad FOLDER
 """
 
 import sys

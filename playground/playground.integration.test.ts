@@ -30,7 +30,10 @@ test("a pasted conversation shows its mask, with the example tokenizer or one's 
   expect([await trained(), await page.locator("img").count()]).toEqual(["<img src=x><|im_end|>", 0]);
 
   const qwen3 = realTokenizerFolder("qwen3");
-  await page.setInputFiles("#files", readdirSync(qwen3).map((name) => join(qwen3, name)));
+  await page.setInputFiles(
+    "#files",
+    readdirSync(qwen3).map((name) => join(qwen3, name)),
+  );
   await expect.poll(trained, { timeout: 30_000 }).toContain("<think>");
 
   await page.fill("#conversation", "{");
@@ -42,6 +45,8 @@ test("examples become a regex as one types, in a worker", async () => {
   await page.getByRole("tab", { name: "Regex" }).click();
   await page.fill("#matches", "AB-123\nXY-907\nQT-450");
   await page.fill("#rejects", "AB-12\nA-123");
-  await expect.poll(() => page.locator("#patterns code").first().textContent(), { timeout: 30_000 }).toBe("[A-Z]{2}-[0-9]{3}");
+  await expect
+    .poll(() => page.locator("#patterns code").first().textContent(), { timeout: 30_000 })
+    .toBe("[A-Z]{2}-[0-9]{3}");
   expect(page.workers()).toHaveLength(1);
 });

@@ -1,9 +1,20 @@
-import { type ChatEncoder, type ChatEncoderOptions, type Conversation, createChatEncoder, parseJson, readConversation } from "@x/chat-formats";
+import {
+  type ChatEncoder,
+  type ChatEncoderOptions,
+  type Conversation,
+  createChatEncoder,
+  parseJson,
+  readConversation,
+} from "@x/chat-formats";
 import { viewRow, viewsToHtml } from "@x/label-debug";
 import { createTokenizer, type Tokenizer, type TokenizerFiles } from "@x/tokenizer-adapter";
 import { element, messageOf } from "./element.js";
 
-const EXAMPLE_FILES: Record<string, string> = import.meta.glob("../../examples/tokenizer/*", { query: "?raw", import: "default", eager: true });
+const EXAMPLE_FILES: Record<string, string> = import.meta.glob("../../examples/tokenizer/*", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
 
 const EXAMPLE_ROW = {
   messages: [
@@ -16,11 +27,21 @@ const EXAMPLE_ROW = {
 function encode(encoder: ChatEncoder, conversation: Conversation): { rows: object[]; warnings: readonly string[] } {
   if (conversation.preference) {
     const { samples, warnings } = encoder.encodePreference(conversation);
-    return { rows: samples.map((pair) => ({ prompt_ids: pair.promptIds, chosen_ids: pair.chosenIds, rejected_ids: pair.rejectedIds })), warnings };
+    return {
+      rows: samples.map((pair) => ({
+        prompt_ids: pair.promptIds,
+        chosen_ids: pair.chosenIds,
+        rejected_ids: pair.rejectedIds,
+      })),
+      warnings,
+    };
   }
   if (conversation.label !== undefined) {
     const { samples, warnings } = encoder.encodeKto(conversation);
-    return { rows: samples.map((sample) => ({ prompt_ids: sample.promptIds, completion_ids: sample.completionIds })), warnings };
+    return {
+      rows: samples.map((sample) => ({ prompt_ids: sample.promptIds, completion_ids: sample.completionIds })),
+      warnings,
+    };
   }
   const { samples, warnings } = encoder.encode(conversation);
   return { rows: samples.map(({ ids, labels }) => ({ input_ids: ids, labels })), warnings };
@@ -66,11 +87,16 @@ export function startChatTab(): void {
 
   function useExample(): void {
     picker.value = "";
-    use(Object.fromEntries(Object.entries(EXAMPLE_FILES).map(([path, text]) => [path.split("/").at(-1), text])), "the example tokenizer");
+    use(
+      Object.fromEntries(Object.entries(EXAMPLE_FILES).map(([path, text]) => [path.split("/").at(-1), text])),
+      "the example tokenizer",
+    );
   }
 
   picker.addEventListener("change", async () => {
-    const files = await Promise.all(Array.from(picker.files ?? [], async (file) => [file.name, await file.arrayBuffer()]));
+    const files = await Promise.all(
+      Array.from(picker.files ?? [], async (file) => [file.name, await file.arrayBuffer()]),
+    );
     use(Object.fromEntries(files), "your tokenizer");
   });
   train.addEventListener("change", () => {

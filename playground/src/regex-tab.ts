@@ -13,7 +13,11 @@ export function startRegexTab(): void {
   const worker = new Worker(new URL("./regex-worker.ts", import.meta.url), { type: "module" });
   const matches = element<HTMLTextAreaElement>("matches");
   const rejects = element<HTMLTextAreaElement>("rejects");
-  const linesOf = ({ value }: HTMLTextAreaElement, label: Label): Example[] => value.split("\n").filter(Boolean).map((text) => [text, label]);
+  const linesOf = ({ value }: HTMLTextAreaElement, label: Label): Example[] =>
+    value
+      .split("\n")
+      .filter(Boolean)
+      .map((text) => [text, label]);
   // While the worker is busy, only the latest input waits for it.
   let state: "idle" | "busy" | "stale" = "idle";
 

@@ -10,7 +10,10 @@ function reply(examples: readonly Example[]): Reply {
   try {
     const candidates = examples.length === 0 ? [] : synthesize(examples, { top: 8 });
     const question = nextQuestion(candidates);
-    return { candidates, note: question === undefined ? "" : `It would help most to know whether ${JSON.stringify(question)} matches.` };
+    return {
+      candidates,
+      note: question === undefined ? "" : `It would help most to know whether ${JSON.stringify(question)} matches.`,
+    };
   } catch (error) {
     return { candidates: [], note: messageOf(error) };
   }

@@ -6,14 +6,25 @@ export { glaiveToShareGpt } from "./formats/read/glaive.js";
 export type { ReadConversationOptions } from "./formats/read/read-options.js";
 export { checkReadOptions, detectFormat, readConversation } from "./formats/read-conversation.js";
 export type { ShareGptMessage } from "./formats/sharegpt-message.js";
+export { type WriteConversationOptions, writeConversation } from "./formats/write-conversation.js";
 export { type JsonObject, type JsonValue, WholeFloat } from "./json/json-value.js";
 export { parseJson } from "./json/parse-json.js";
 export { type StringifyJsonOptions, stringifyJson } from "./json/stringify-json.js";
-export { type WriteConversationOptions, writeConversation } from "./formats/write-conversation.js";
-export { type ChatEncoder, createChatEncoder, type EncodedChat, type KtoSample, type PreferenceSample } from "./labels/chat-encoder.js";
+export {
+  type ChatEncoder,
+  createChatEncoder,
+  type EncodedChat,
+  type KtoSample,
+  type PreferenceSample,
+} from "./labels/chat-encoder.js";
 export type { ChatEncoderOptions } from "./labels/chat-options.js";
 export type { TemplateFacts } from "./labels/describe-template.js";
 export type { ChatSample } from "./labels/make-sample.js";
 export { createPacker, type Pack, type Packer, type PackerOptions } from "./labels/packer.js";
-export { type ChatTemplate, type ChatTemplateOptions, createChatTemplate, type RenderOptions } from "./templates/chat-template.js";
+export {
+  type ChatTemplate,
+  type ChatTemplateOptions,
+  createChatTemplate,
+  type RenderOptions,
+} from "./templates/chat-template.js";
 export type { TemplateOptions } from "./templates/load-templates.js";

@@ -35,7 +35,10 @@ export function createBlockJoiner({ eosTokenId }: CodeTokenizer, { blockLength }
   let used = 0;
 
   function close(): CodeBlock {
-    const block = { ids: open.slice().fill(eosTokenId, used), attentionMask: new Uint8Array(blockLength).fill(1, 0, used) };
+    const block = {
+      ids: open.slice().fill(eosTokenId, used),
+      attentionMask: new Uint8Array(blockLength).fill(1, 0, used),
+    };
     used = 0;
     return block;
   }

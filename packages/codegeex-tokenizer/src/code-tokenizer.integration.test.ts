@@ -15,5 +15,8 @@ from transformers import AutoTokenizer
 folder, code = json.load(sys.stdin)
 tokenizer = AutoTokenizer.from_pretrained(folder)
 print(json.dumps([len(tokenizer), tokenizer(code)["input_ids"]]))`;
-  expect(JSON.parse(runPython(script, JSON.stringify([folder.path, code])))).toEqual([52224, [...tokenizer.encodeCode(code)]]);
+  expect(JSON.parse(runPython(script, JSON.stringify([folder.path, code])))).toEqual([
+    52224,
+    [...tokenizer.encodeCode(code)],
+  ]);
 });

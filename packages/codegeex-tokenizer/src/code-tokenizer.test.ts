@@ -6,17 +6,39 @@ import { createBlockJoiner, createCodeTokenizer, decodeWhitespaces, encodeWhites
 
 const gpt2 = await loadTokenizer(realTokenizerFolder("gpt2"));
 const tokenizer = createCodeTokenizer(gpt2);
-const lookAlikes = ["<|extratoken_12|>", "<|endoftext|>", "vocab_pad_tokens = []", "vocab_pad_token1", " ", " ".repeat(11), "\t\r\n", "😀", " ,"];
-const source = fc.array(fc.oneof(fc.constantFrom(...lookAlikes), fc.string({ unit: "binary" }))).map((parts) => parts.join(""));
+const lookAlikes = [
+  "<|extratoken_12|>",
+  "<|endoftext|>",
+  "vocab_pad_tokens = []",
+  "vocab_pad_token1",
+  " ",
+  " ".repeat(11),
+  "\t\r\n",
+  "😀",
+  " ,",
+];
+const source = fc
+  .array(fc.oneof(fc.constantFrom(...lookAlikes), fc.string({ unit: "binary" })))
+  .map((parts) => parts.join(""));
 
 test("runs of spaces are CodeGeeX's extra tokens, longest first", () => {
-  expect([2, 10, 11, 12].map((count) => [...tokenizer.encodeCode(" ".repeat(count))])).toEqual([[50266], [50274], [50274, 220], [50274, 50266]]);
+  expect([2, 10, 11, 12].map((count) => [...tokenizer.encodeCode(" ".repeat(count))])).toEqual([
+    [50266],
+    [50274],
+    [50274, 220],
+    [50274, 50266],
+  ]);
   expect(encodeWhitespaces("a\n  b\n   c")).toBe("a\n<|extratoken_10|>b\n<|extratoken_11|>c");
   expect(decodeWhitespaces("a<|extratoken_3|>", { startExtraId: 1, maxLen: 4 })).toBe("a    ");
 });
 
 test("the vocabulary has the size that was asked for", () => {
-  expect([tokenizer.vocabSize, tokenizer.idToToken(50400), tokenizer.idToToken(52223), tokenizer.idToToken(52224)]).toEqual([52224, "vocab_pad_token1", "vocab_pad_token1824", undefined]);
+  expect([
+    tokenizer.vocabSize,
+    tokenizer.idToToken(50400),
+    tokenizer.idToToken(52223),
+    tokenizer.idToToken(52224),
+  ]).toEqual([52224, "vocab_pad_token1", "vocab_pad_token1824", undefined]);
 });
 
 test("any source comes back unchanged, whole or streamed", () => {
@@ -24,7 +46,10 @@ test("any source comes back unchanged, whole or streamed", () => {
     fc.property(source, (code) => {
       const ids = tokenizer.encodeCode(code);
       const decoder = tokenizer.createCodeDecoder();
-      expect([...tokenizer.decodeCode([ids]), Array.from(ids, decoder.push).join("") + decoder.end()]).toEqual([code, code]);
+      expect([...tokenizer.decodeCode([ids]), Array.from(ids, decoder.push).join("") + decoder.end()]).toEqual([
+        code,
+        code,
+      ]);
     }),
   );
 });
@@ -45,5 +70,8 @@ test.each([{ vocabSize: 50399 }, { startExtraId: 140, maxLen: 10 }])("%j is refu
 test("blocks lose no token", () => {
   const joiner = createBlockJoiner(tokenizer, { blockLength: 4 });
   const blocks = [...joiner.push([1, 2]), ...joiner.push([3, 4]), ...joiner.end()];
-  expect(blocks.map(({ ids, attentionMask }) => [ids.join(), attentionMask.join("")])).toEqual([["1,2,50256,3", "1111"], ["4,50256,50256,50256", "1100"]]);
+  expect(blocks.map(({ ids, attentionMask }) => [ids.join(), attentionMask.join("")])).toEqual([
+    ["1,2,50256,3", "1111"],
+    ["4,50256,50256,50256", "1100"],
+  ]);
 });

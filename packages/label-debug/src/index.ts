@@ -1,12 +1,12 @@
-export { LabelError, type LabelErrorCode } from "./label-error.js";
-export { isTokenizedRow } from "./rows/read-sequences.js";
-export { type ViewTextOptions, viewsToText } from "./text/views-to-text.js";
-export type { RowView, TokenKind, ViewPart, ViewToken } from "./view/row-view.js";
-export { type ViewRowsOptions, viewRow, viewRows } from "./view/view-row.js";
 export type { CheckName, Severity } from "./audit/checks.js";
 export { type AuditOptions, type Auditor, createAuditor } from "./audit/create-auditor.js";
 export type { LengthStatistics } from "./audit/lengths.js";
 export type { AuditReport, Finding } from "./audit/report.js";
 export { reportToHtml } from "./html/report-to-html.js";
 export { viewsToHtml } from "./html/views-to-html.js";
+export { LabelError, type LabelErrorCode } from "./label-error.js";
+export { isTokenizedRow } from "./rows/read-sequences.js";
 export { reportToText } from "./text/report-to-text.js";
+export { type ViewTextOptions, viewsToText } from "./text/views-to-text.js";
+export type { RowView, TokenKind, ViewPart, ViewToken } from "./view/row-view.js";
+export { type ViewRowsOptions, viewRow, viewRows } from "./view/view-row.js";

@@ -53,7 +53,9 @@ def make_models() -> Json:
         "bytes": trained(models.BPE(), byte_trainer, pre_tokenizers.ByteLevel()),
         "unigram": unigram,
         "unigram with bytes": with_bytes(unigram),
-        "pieces": trained(models.WordPiece(unk_token="<unk>"), trainers.WordPieceTrainer(vocab_size=70, **common), words),
+        "pieces": trained(
+            models.WordPiece(unk_token="<unk>"), trainers.WordPieceTrainer(vocab_size=70, **common), words
+        ),
         "words": trained(models.WordLevel(unk_token="<unk>"), trainers.WordLevelTrainer(**common), words),
     }
 
@@ -94,7 +96,11 @@ BEHAVIORS = ["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Con
 SPLITTERS = [
     *(stage(kind) for kind in ["BertPreTokenizer", "Whitespace", "WhitespaceSplit", "UnicodeScripts", "Punctuation"]),
     *(stage("Digits", individual_digits=each) for each in [True, False]),
-    *(stage("Split", pattern={"Regex": r"\s"}, behavior=how, invert=flip) for how in BEHAVIORS for flip in [False, True]),
+    *(
+        stage("Split", pattern={"Regex": r"\s"}, behavior=how, invert=flip)
+        for how in BEHAVIORS
+        for flip in [False, True]
+    ),
     stage("CharDelimiterSplit", delimiter="a"),
     stage("FixedLength", length=3),
     metaspace("first"),

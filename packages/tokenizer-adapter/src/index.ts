@@ -1,3 +1,5 @@
+export { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "./families/expand-special-tokens.js";
+export { isSeq2SeqTokenizer, tokenizerName } from "./families/model-family.js";
 export {
   type BatchOptions,
   encodeBatch,
@@ -9,6 +11,9 @@ export {
 } from "./inputs/encode-inputs.js";
 export type { ModelInput, PlacedSequence } from "./inputs/model-input.js";
 export type { TruncationStrategy } from "./inputs/plan-windows.js";
+export { type CreateOptions, createTokenizer } from "./pretrained/create-tokenizer.js";
+export type { NewToken, PretrainedTokenizer, SpecialTokenTexts } from "./pretrained/pretrained-tokenizer.js";
+export type { TokenizerFiles } from "./pretrained/tokenizer-files.js";
 export type {
   AddedToken,
   DecodeOptions,
@@ -27,8 +32,3 @@ export type {
 } from "./tokenizer.js";
 export { TokenizerError, type TokenizerErrorCode } from "./tokenizer-error.js";
 export type { TurnMarkers } from "./turn-markers.js";
-export { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "./families/expand-special-tokens.js";
-export { isSeq2SeqTokenizer, tokenizerName } from "./families/model-family.js";
-export { type CreateOptions, createTokenizer } from "./pretrained/create-tokenizer.js";
-export type { NewToken, PretrainedTokenizer, SpecialTokenTexts } from "./pretrained/pretrained-tokenizer.js";
-export type { TokenizerFiles } from "./pretrained/tokenizer-files.js";

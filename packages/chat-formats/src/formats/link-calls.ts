@@ -33,7 +33,9 @@ export function linkCalls(messages: readonly Message[], options: LinkOptions): r
     if (message.role !== "tool") return message;
     const { toolCallId, name } = message;
     const at = open.findIndex(({ givenId, call }) =>
-      toolCallId !== undefined && givenId !== undefined ? givenId === toolCallId : name === undefined || name === call.name,
+      toolCallId !== undefined && givenId !== undefined
+        ? givenId === toolCallId
+        : name === undefined || name === call.name,
     );
     if (at < 0) return message;
     const [{ call }] = open.splice(at, 1);

@@ -38,7 +38,11 @@ export function mergeConsecutiveMessages<Turn extends ShareGptMessage>(
 
 /** Merges consecutive turns of one speaker. Tools' results stay apart, since each answers its own call. */
 export function mergeTurns(messages: readonly Message[]): Message[] {
-  const runs = groupRuns(messages, ["content", "reasoning", "reasoningTags", "toolCalls"], ({ role }) => role !== "tool");
+  const runs = groupRuns(
+    messages,
+    ["content", "reasoning", "reasoningTags", "toolCalls"],
+    ({ role }) => role !== "tool",
+  );
   return runs.map((run) => joinMessages(run, BLANK_LINE));
 }
 

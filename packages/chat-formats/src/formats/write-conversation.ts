@@ -41,7 +41,10 @@ export function writeConversation(
   const writers = [...formats, ...WRITERS].filter(({ write }) => write);
   const { name = "", write } = writers.find((format) => format.name.toLowerCase() === String(to).toLowerCase()) ?? {};
   if (!write) {
-    throw new ChatError("invalid-option", `cannot write the format ${describe(to)}. Choose from ${writers.map((format) => format.name).join(", ")}`);
+    throw new ChatError(
+      "invalid-option",
+      `cannot write the format ${describe(to)}. Choose from ${writers.map((format) => format.name).join(", ")}`,
+    );
   }
   const warnings = new Set<string>();
   const warn: Warn = (warning) => void warnings.add(warning);
@@ -51,7 +54,8 @@ export function writeConversation(
   for (const [key, value] of Object.entries(extra)) {
     let free = key;
     while (own.has(free)) free = `original_${free}`;
-    if (free !== key) warn(`the column ${describe(key)} was renamed to ${describe(free)}, since the format uses its name`);
+    if (free !== key)
+      warn(`the column ${describe(key)} was renamed to ${describe(free)}, since the format uses its name`);
     own.set(free, value);
   }
   return { row: Object.fromEntries(own), warnings: [...warnings] };
@@ -59,5 +63,7 @@ export function writeConversation(
 
 function withoutUndefined(value: JsonValue): JsonValue {
   if (isJsonArray(value)) return value.map(withoutUndefined);
-  return isJsonObject(value) ? jsonObject(jsonEntries(value).map(([key, item]) => [key, withoutUndefined(item)])) : value;
+  return isJsonObject(value)
+    ? jsonObject(jsonEntries(value).map(([key, item]) => [key, withoutUndefined(item)]))
+    : value;
 }

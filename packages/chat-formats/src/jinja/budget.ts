@@ -18,7 +18,8 @@ export function spend(steps: number): void {
 }
 
 export function checkLength(length: number): void {
-  if (length > MAX_TEXT_LENGTH) throw new ChatError("limit-exceeded", `it makes more than ${MAX_TEXT_LENGTH} characters`);
+  if (length > MAX_TEXT_LENGTH)
+    throw new ChatError("limit-exceeded", `it makes more than ${MAX_TEXT_LENGTH} characters`);
 }
 
 export function nested<Result>(work: () => Result): Result {

@@ -56,7 +56,12 @@ function withPosition<Result>(source: string, work: () => Result): Result {
     if (!(error instanceof ChatError)) throw error;
     const lines = source.slice(0, current.position).split("\n");
     const place = `line ${lines.length}, column ${lines[lines.length - 1].length + 1}`;
-    const verb = error.code === "template-raised" ? "refuses the conversation" : error.code === "template-syntax" ? "is invalid" : "fails";
+    const verb =
+      error.code === "template-raised"
+        ? "refuses the conversation"
+        : error.code === "template-syntax"
+          ? "is invalid"
+          : "fails";
     throw new ChatError(error.code, `the template ${verb} at ${place}: ${error.message}`);
   } finally {
     current.steps = 0;

@@ -63,7 +63,8 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
   }
 
   function layOut(given: readonly Message[], tools: Conversation["tools"], isWanted: (at: number) => boolean): Layout {
-    const messages = options.reasoning === "drop" ? given.map((message) => ({ ...message, reasoning: undefined })) : given;
+    const messages =
+      options.reasoning === "drop" ? given.map((message) => ({ ...message, reasoning: undefined })) : given;
     return typesetterFor(Boolean(tools?.length)).layOut({ messages, tools }, isWanted);
   }
 
@@ -73,7 +74,10 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
 
   function encode({ messages, tools, preference, label }: Conversation): EncodedChat<ChatSample> {
     if (preference || label === false) {
-      throw new ChatError("invalid-row", `the row is ${preference ? "a preference pair" : "an undesirable KTO example"}, not an example to imitate`);
+      throw new ChatError(
+        "invalid-row",
+        `the row is ${preference ? "a preference pair" : "an undesirable KTO example"}, not an example to imitate`,
+      );
     }
     const trainsAll = options.train === "all";
     const isAnswer = ({ role, weight }: Message): boolean => role === "assistant" && (weight !== 0 || trainsAll);
@@ -86,14 +90,25 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     return { samples: sample ? [sample] : [], warnings: layout.warnings };
   }
 
-  function encodeEachTurn(messages: readonly Message[], tools: Conversation["tools"], turns: readonly number[]): EncodedChat<ChatSample> {
+  function encodeEachTurn(
+    messages: readonly Message[],
+    tools: Conversation["tools"],
+    turns: readonly number[],
+  ): EncodedChat<ChatSample> {
     const layouts = splitTurns(turns, (at) => layOutLastTurn(messages.slice(0, at + 1), tools));
     const tokenized = layouts.map(tokenize);
     const warnings = new Set(tokenized.flatMap((layout) => layout.warnings));
     const showsAllReasoning = ({ spans, marks }: Layout): boolean =>
-      spans.every(({ message }) => !messages[message].reasoning || marks.some(({ source }) => source.message === message && source.field === "reasoning"));
+      spans.every(
+        ({ message }) =>
+          !messages[message].reasoning ||
+          marks.some(({ source }) => source.message === message && source.field === "reasoning"),
+      );
     if (layouts.every(showsAllReasoning)) warnings.delete(DROPS_REASONING);
-    return { samples: tokenized.flatMap((layout) => makeSample(layout, messages, options) ?? []), warnings: [...warnings] };
+    return {
+      samples: tokenized.flatMap((layout) => makeSample(layout, messages, options) ?? []),
+      warnings: [...warnings],
+    };
   }
 
   function encodeAnswers<Sample>(
@@ -102,7 +117,10 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     name: (answers: readonly Int32Array[]) => Sample,
   ): EncodedChat<Sample & { promptIds: Int32Array; cutTokens: number }> {
     if (options.train === "all" || options.reasoning === "mask") {
-      throw new ChatError("unsupported-content", "preference and KTO trainers train exactly the whole answer, so its labels cannot be chosen");
+      throw new ChatError(
+        "unsupported-content",
+        "preference and KTO trainers train exactly the whole answer, so its labels cannot be chosen",
+      );
     }
     const layouts = conversations.map((messages) => tokenize(layOutLastTurn(messages, tools)));
     const split = splitPrompt(layouts, options);

@@ -19,17 +19,27 @@ export interface ChatEncoderOptions extends TemplateOptions {
   readonly messageIndices?: boolean;
 }
 
-const CHOICES = { train: ["assistant", "last", "all"], reasoning: ["train", "mask", "drop"], overflow: ["turn", "cut", "drop"] };
+const CHOICES = {
+  train: ["assistant", "last", "all"],
+  reasoning: ["train", "mask", "drop"],
+  overflow: ["turn", "cut", "drop"],
+};
 
 export function checkChatOptions(options: ChatEncoderOptions): void {
   for (const name of ["train", "reasoning", "overflow"] as const) {
     const value = options[name];
     if (value === undefined || CHOICES[name].includes(value)) continue;
-    throw new ChatError("invalid-option", `${name} is ${JSON.stringify(value)}. Use one of: ${CHOICES[name].join(", ")}`);
+    throw new ChatError(
+      "invalid-option",
+      `${name} is ${JSON.stringify(value)}. Use one of: ${CHOICES[name].join(", ")}`,
+    );
   }
   if (options.maxLength !== undefined) checkCount("maxLength", options.maxLength);
   if (options.train === "all" && options.splitTurns) {
-    throw new ChatError("invalid-option", "splitting turns while training everything would train the history many times");
+    throw new ChatError(
+      "invalid-option",
+      "splitting turns while training everything would train the history many times",
+    );
   }
 }
 

@@ -31,7 +31,9 @@ const PARTS: readonly (readonly [string, readonly Message[], Origin])[] = [
 export function describeTemplate({ renderer, style }: Typesetter): TemplateFacts {
   const dropped = PARTS.filter(
     ([, messages, { message, field }]) =>
-      !renderer.probe(messages)?.marks.some(({ start, end, source }) => start < end && source.message === message && source.field === field),
+      !renderer
+        .probe(messages)
+        ?.marks.some(({ start, end, source }) => start < end && source.message === message && source.field === field),
   );
   return {
     ...renderer.dialect,

@@ -69,7 +69,15 @@ export class SpanFinder {
     if (!lacksPrompt && isPastHeader) return from + inText;
     // The text before the header differs from the prompt's, or the prompt has no header to go by.
     const gapHeader = gap.indexOf(header, Math.max(0, inText - header.length));
-    if (gapHeader >= 0) return from + gapHeader + matchStart(gap.slice(gapHeader), lacksPrompt || promptHeader < 0 ? this.style.header : prompt.slice(promptHeader)).inText;
+    if (gapHeader >= 0)
+      return (
+        from +
+        gapHeader +
+        matchStart(
+          gap.slice(gapHeader),
+          lacksPrompt || promptHeader < 0 ? this.style.header : prompt.slice(promptHeader),
+        ).inText
+      );
     if (!gap.slice(inText).trim() || this.messages[before]?.role === "tool") return from + inText;
     throw inexact(`the template does not open turn ${at + 1} with its generation prompt`);
   }
@@ -95,7 +103,8 @@ export class SpanFinder {
       throw inexact(`the template ends turn ${at + 1} without its stop token${hint}`);
     }
     if (this.marks[at].length === 0) return { end: from, stop };
-    const asLast = (): string => withoutEnd(isLast ? gap : textAfter(this.renderPrefix(at + 1), at, at + 1), unaskedPrompt);
+    const asLast = (): string =>
+      withoutEnd(isLast ? gap : textAfter(this.renderPrefix(at + 1), at, at + 1), unaskedPrompt);
     const closing = isLast ? asLast() : this.expect(isCall ? "call" : "answer", gap, asLast);
     return { end: from + gap.slice(0, matchStart(gap, closing).inText).trimEnd().length, stop };
   }

@@ -35,17 +35,23 @@ export class Typesetter {
     const warnings = findLosses(conversation, rendered, marks, this.renderer.dialect);
     const finder = new SpanFinder(messages, rendered, marks, renderPrefix, this.style);
     const spans: TurnSpan[] = [];
-    for (let at = 0; at < messages.length; at++) if (messages[at].role === "assistant" && isWanted(at)) spans.push(finder.find(at));
+    for (let at = 0; at < messages.length; at++)
+      if (messages[at].role === "assistant" && isWanted(at)) spans.push(finder.find(at));
     checkSpans(spans, rendered.marks, conversation);
     return { text: finder.text, marks: rendered.marks, spans, warnings, style: this.style };
   }
 }
 
 /** No span may overlap another, or hold the text of a user, the system or a tool. */
-function checkSpans(spans: readonly TurnSpan[], marks: readonly DataMark[], { messages }: Pick<Conversation, "messages">): void {
+function checkSpans(
+  spans: readonly TurnSpan[],
+  marks: readonly DataMark[],
+  { messages }: Pick<Conversation, "messages">,
+): void {
   let next = 0;
   for (const [index, span] of spans.entries()) {
-    if (index > 0 && spans[index - 1].end > span.start) throw inexact(`turn ${span.message + 1} overlaps the one before it`);
+    if (index > 0 && spans[index - 1].end > span.start)
+      throw inexact(`turn ${span.message + 1} overlaps the one before it`);
     for (; next < marks.length && marks[next].start < span.end; next++) {
       const { start, end, source } = marks[next];
       if (end <= span.start || start === end || source.message === span.message || source.field === "detail") continue;

@@ -18,7 +18,11 @@ export interface ChatSample {
 }
 
 /** Labels the spans, and applies the length limit. A sample that is dropped gives nothing. */
-export function makeSample(layout: TokenLayout, messages: readonly Message[], options: ChatEncoderOptions): ChatSample | undefined {
+export function makeSample(
+  layout: TokenLayout,
+  messages: readonly Message[],
+  options: ChatEncoderOptions,
+): ChatSample | undefined {
   const { ids, spans } = layout;
   const { maxLength = ids.length, overflow = "turn" } = options;
   if (ids.length > maxLength && overflow === "drop") return undefined;
@@ -29,7 +33,9 @@ export function makeSample(layout: TokenLayout, messages: readonly Message[], op
     labels.fill(IGNORED, start, firstTrained).set(ids.subarray(firstTrained, end), firstTrained);
   }
   const fitsTurns = ids.length > maxLength && overflow === "turn";
-  const length = fitsTurns ? (spans.findLast(({ end }) => end <= maxLength)?.end ?? 0) : Math.min(ids.length, maxLength);
+  const length = fitsTurns
+    ? (spans.findLast(({ end }) => end <= maxLength)?.end ?? 0)
+    : Math.min(ids.length, maxLength);
   // No model predicts the first token.
   let trained = 1;
   while (trained < length && labels[trained] === IGNORED) trained++;
@@ -41,6 +47,9 @@ export function makeSample(layout: TokenLayout, messages: readonly Message[], op
 }
 
 export function nothingToTrain(maxLength?: number): ChatError {
-  const reason = maxLength === undefined ? "it has no assistant turn, or only ones of weight 0" : `no answer fits in the first ${maxLength} tokens`;
+  const reason =
+    maxLength === undefined
+      ? "it has no assistant turn, or only ones of weight 0"
+      : `no answer fits in the first ${maxLength} tokens`;
   return new ChatError("nothing-to-train", `the row has nothing to train: ${reason}`);
 }

@@ -43,7 +43,10 @@ export function createPacker<Sample extends Packable>({ maxLength, window = 1000
   return {
     push(sample: Sample): Pack<Sample>[] {
       if (sample.ids.length > maxLength) {
-        throw new ChatError("limit-exceeded", `a sample of ${sample.ids.length} tokens does not fit in a pack of ${maxLength}. Cut it first`);
+        throw new ChatError(
+          "limit-exceeded",
+          `a sample of ${sample.ids.length} tokens does not fit in a pack of ${maxLength}. Cut it first`,
+        );
       }
       return held.push(sample) < window ? [] : end();
     },

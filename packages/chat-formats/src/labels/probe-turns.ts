@@ -41,20 +41,26 @@ export function probeTurns(renderer: Renderer, tokenizer: Tokenizer): TurnStyle 
   const afterAnswer = findAnswerEnding(prober, unaskedPrompt);
   const afterCall = findCallEnding(prober, afterAnswer);
   const stopTokens = distinct([afterAnswer, afterCall].flatMap(({ inMiddle, atEnd }) => [inMiddle, atEnd]));
-  const afterLastStop = (text: string): string => stopTokens.reduce((rest, stop) => rest.split(stop).at(-1) ?? "", text);
+  const afterLastStop = (text: string): string =>
+    stopTokens.reduce((rest, stop) => rest.split(stop).at(-1) ?? "", text);
 
   // Some templates close one part of a turn with a stop token, and open the next part anew.
   const beforeCall = prober.within({ ...CALL, content: ANSWER.content }, "content") ?? "";
-  const innerHeader = afterLastStop(beforeCall) === beforeCall ? "" : prober.throughLastControl(afterLastStop(beforeCall));
+  const innerHeader =
+    afterLastStop(beforeCall) === beforeCall ? "" : prober.throughLastControl(afterLastStop(beforeCall));
   const afterResult = findHeader(prober, [QUESTION, CALL, RESULT], unaskedPrompt).header;
-  const systemHeader = withoutStart(prober.after([SYSTEM, QUESTION, ANSWER], -1), tokenizer.specialTokens.bos?.text ?? "");
+  const systemHeader = withoutStart(
+    prober.after([SYSTEM, QUESTION, ANSWER], -1),
+    tokenizer.specialTokens.bos?.text ?? "",
+  );
   return {
     header,
     lacksPrompt,
     unaskedPrompt,
     afterAnswer,
     afterCall,
-    afterReasoning: prober.within(THINKING, "reasoning") ?? prober.within({ ...CALL, reasoning: THOUGHT }, "reasoning") ?? "",
+    afterReasoning:
+      prober.within(THINKING, "reasoning") ?? prober.within({ ...CALL, reasoning: THOUGHT }, "reasoning") ?? "",
     markers: {
       assistantHeaders: distinct([header, afterResult, innerHeader.trimStart()]),
       promptHeaders: distinct([afterAnswer.nextHeader, afterCall.nextHeader, afterLastStop(systemHeader)]),
@@ -85,19 +91,31 @@ function findUnaskedPrompt(prober: Prober): string {
 }
 
 /** The generation prompt after `prompt`, less what only closes its last message, and less what some answers lack. */
-function findHeader(prober: Prober, prompt: readonly Message[], unaskedPrompt: string): { header: string; lacksPrompt: boolean } {
+function findHeader(
+  prober: Prober,
+  prompt: readonly Message[],
+  unaskedPrompt: string,
+): { header: string; lacksPrompt: boolean } {
   const at = prompt.length - 1;
-  const histories = [[ANSWER, QUESTION, ANSWER], [THINKING], [CALL]].map((turns) => prober.after([...prompt, ...turns], at));
+  const histories = [[ANSWER, QUESTION, ANSWER], [THINKING], [CALL]].map((turns) =>
+    prober.after([...prompt, ...turns], at),
+  );
   const history = histories.filter(Boolean).reduce(sharedStart, histories[0]);
   const prompted = sharedStart(history, prober.after(prompt, at, true));
   const closing = prober.after(prompt, at);
   const opening = unaskedPrompt && (prober.controlsIn(unaskedPrompt)[0] ?? unaskedPrompt);
-  const header = withoutStart(prompted, opening && closing.includes(opening) ? closing.slice(0, closing.lastIndexOf(opening)) : closing);
+  const header = withoutStart(
+    prompted,
+    opening && closing.includes(opening) ? closing.slice(0, closing.lastIndexOf(opening)) : closing,
+  );
   if (header.trim()) return { header: header.trimStart(), lacksPrompt: false };
   const unprompted = withoutStart(history, prompted).trimStart();
   if (unprompted) return { header: unprompted, lacksPrompt: true };
   // The answer follows right after what closes the prompt, such as [/INST].
-  return { header: prompted.slice(prompted.lastIndexOf(prober.controlsIn(prompted).at(-1) ?? prompted)), lacksPrompt: false };
+  return {
+    header: prompted.slice(prompted.lastIndexOf(prober.controlsIn(prompted).at(-1) ?? prompted)),
+    lacksPrompt: false,
+  };
 }
 
 function findAnswerEnding(prober: Prober, unaskedPrompt: string): Ending {
@@ -115,7 +133,13 @@ function findCallEnding(prober: Prober, afterAnswer: Ending): Ending {
   const last = prober.after([QUESTION, CALL], 1).trimEnd();
   const shared = sharedStart(between, last);
   if (afterAnswer.atEnd === undefined) return ending(between, last);
-  if (between.includes(afterAnswer.inMiddle ?? afterAnswer.atEnd)) return ending(between, last, afterAnswer.inMiddle, last.includes(afterAnswer.atEnd) ? afterAnswer.atEnd : undefined);
+  if (between.includes(afterAnswer.inMiddle ?? afterAnswer.atEnd))
+    return ending(
+      between,
+      last,
+      afterAnswer.inMiddle,
+      last.includes(afterAnswer.atEnd) ? afterAnswer.atEnd : undefined,
+    );
   if (afterAnswer.inMiddle === undefined) return ending(between, last, undefined, afterAnswer.atEnd);
   // The tag that closes a call is a control token too, but it stops nothing where only the next header does.
   const nextControl = prober.leadingControl(between.slice(shared.length));

@@ -12,7 +12,9 @@ export class Prober {
     private readonly renderer: Renderer,
     private readonly tokenizer: Tokenizer,
   ) {
-    this.controls = new Map(tokenizer.addedTokens.filter(({ text }) => /[^\s▁]/.test(text)).map(({ id, text }) => [id, text]));
+    this.controls = new Map(
+      tokenizer.addedTokens.filter(({ text }) => /[^\s▁]/.test(text)).map(({ id, text }) => [id, text]),
+    );
   }
 
   /** The template's own text after message `at` (-1 for the start), up to the next one's data; empty if it refuses. */
@@ -34,12 +36,16 @@ export class Prober {
   }
 
   printsCalls(): boolean {
-    return this.renderer.probe([QUESTION, callTurn()])?.marks.some(({ source }) => source.field === "callName") ?? false;
+    return (
+      this.renderer.probe([QUESTION, callTurn()])?.marks.some(({ source }) => source.field === "callName") ?? false
+    );
   }
 
   /** The added tokens in a text, in order. */
   controlsIn(text: string): string[] {
-    return Array.from(this.tokenizer.encode(text, { addSpecialTokens: false }).ids).flatMap((id) => this.controls.get(id) ?? []);
+    return Array.from(this.tokenizer.encode(text, { addSpecialTokens: false }).ids).flatMap(
+      (id) => this.controls.get(id) ?? [],
+    );
   }
 
   leadingControl(text: string): string | undefined {
@@ -54,7 +60,9 @@ export class Prober {
 
   /** The control token that the first turn starts with. */
   turnOpener(): string | undefined {
-    return this.controlsIn(this.after([QUESTION, ANSWER], -1)).find((control) => control !== this.tokenizer.specialTokens.bos?.text);
+    return this.controlsIn(this.after([QUESTION, ANSWER], -1)).find(
+      (control) => control !== this.tokenizer.specialTokens.bos?.text,
+    );
   }
 
   isEos(text: string): boolean {

@@ -15,12 +15,21 @@ export interface PromptAndAnswers {
 /** Such trainers have no mask within an answer, so it must be one turn of the assistant's. */
 export function checkAnswer(turns: readonly Message[], what: string): void {
   if (turns.length === 1 && turns[0].role === "assistant") return;
-  const roles = turns.map(({ role }) => role).slice(0, 8).join(", ");
-  throw new ChatError("unsupported-content", `${what} must be one turn of the assistant's, since all of it is trained, but is: ${roles}`);
+  const roles = turns
+    .map(({ role }) => role)
+    .slice(0, 8)
+    .join(", ");
+  throw new ChatError(
+    "unsupported-content",
+    `${what} must be one turn of the assistant's, since all of it is trained, but is: ${roles}`,
+  );
 }
 
 /** Splits layouts of one prompt with different answers. A pair that is dropped for its length gives nothing. */
-export function splitPrompt(layouts: readonly TokenLayout[], { maxLength, overflow }: ChatEncoderOptions): PromptAndAnswers | undefined {
+export function splitPrompt(
+  layouts: readonly TokenLayout[],
+  { maxLength, overflow }: ChatEncoderOptions,
+): PromptAndAnswers | undefined {
   const promptLength = Math.min(...layouts.map(({ spans }) => spans[0].start));
   const promptIds = layouts[0].ids.slice(0, promptLength);
   if (!layouts.every(({ ids }) => promptIds.every((id, at) => ids[at] === id))) {

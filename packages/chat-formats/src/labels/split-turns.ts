@@ -10,7 +10,8 @@ export function splitTurns(turns: readonly number[], layOutUpTo: (at: number) =>
     const layout = layOutUpTo(at);
     const [later] = layouts;
     const [span] = layout.spans;
-    if (later?.text.startsWith(layout.text.slice(0, span.end))) layouts[0] = { ...later, spans: [span, ...later.spans] };
+    if (later?.text.startsWith(layout.text.slice(0, span.end)))
+      layouts[0] = { ...later, spans: [span, ...later.spans] };
     else layouts.unshift(layout);
   }
   return layouts;

@@ -35,9 +35,15 @@ export function adaptMessages(messages: readonly Message[], dialect: Dialect): V
   const keepsId = (id: string): boolean => dialect.callIds !== "nine-characters" || /^[a-zA-Z\d]{9}$/.test(id);
   return linkCalls(messages, { addsIds: dialect.callIds !== "unused", keepsId }).map((message, at) => {
     const detail = (text: string): Text => traced(text, { message: at, field: "detail" } satisfies Origin);
-    const fields = new Map<string, Value>().set("role", message.role).set("content", adaptContent(message, at, dialect));
+    const fields = new Map<string, Value>()
+      .set("role", message.role)
+      .set("content", adaptContent(message, at, dialect));
     if (message.reasoning && dialect.reasoningField) fields.set(dialect.reasoningField, reasoningOf(message, at));
-    if (message.toolCalls?.length) fields.set("tool_calls", message.toolCalls.map((call, index) => adaptCall(call, at, index, dialect)));
+    if (message.toolCalls?.length)
+      fields.set(
+        "tool_calls",
+        message.toolCalls.map((call, index) => adaptCall(call, at, index, dialect)),
+      );
     if (message.toolCallId !== undefined) fields.set("tool_call_id", detail(message.toolCallId));
     if (message.name !== undefined) fields.set("name", detail(message.name));
     return new Dict(fields);

@@ -22,7 +22,10 @@ export interface RenderOptions {
 /** A compiled chat template. */
 export interface ChatTemplate {
   /** Renders a conversation in the shape that the template wants. It throws if a turn or a tool call would vanish. */
-  render(conversation: Conversation, options?: RenderOptions): { readonly text: string; readonly warnings: readonly string[] };
+  render(
+    conversation: Conversation,
+    options?: RenderOptions,
+  ): { readonly text: string; readonly warnings: readonly string[] };
   /** Hands `messages` and `tools` to the template untouched, as Python's `apply_chat_template` does. */
   renderAsIs(row: { readonly messages: JsonValue; readonly tools?: JsonValue }, options?: RenderOptions): string;
 }
@@ -37,15 +40,28 @@ export interface ChatTemplate {
 export function createChatTemplate(options: ChatTemplateOptions): ChatTemplate {
   const templateFor = loadTemplates(options.tokenizer, options);
   return {
-    render(conversation: Conversation, { addGenerationPrompt }: RenderOptions = {}): ReturnType<ChatTemplate["render"]> {
+    render(
+      conversation: Conversation,
+      { addGenerationPrompt }: RenderOptions = {},
+    ): ReturnType<ChatTemplate["render"]> {
       const { length } = conversation.messages;
       const renderer = templateFor(Boolean(conversation.tools?.length)).renderer();
       const rendered = renderer.prepare(conversation)(length, addGenerationPrompt);
-      return { text: rendered.text, warnings: findLosses(conversation, rendered, marksByMessage(rendered, length), renderer.dialect) };
+      return {
+        text: rendered.text,
+        warnings: findLosses(conversation, rendered, marksByMessage(rendered, length), renderer.dialect),
+      };
     },
-    renderAsIs({ messages, tools = null }: Parameters<ChatTemplate["renderAsIs"]>[0], { addGenerationPrompt = false }: RenderOptions = {}): string {
+    renderAsIs(
+      { messages, tools = null }: Parameters<ChatTemplate["renderAsIs"]>[0],
+      { addGenerationPrompt = false }: RenderOptions = {},
+    ): string {
       if (!isJsonArray(messages)) throw new ChatError("invalid-row", 'the row needs a list as its "messages"');
-      const variables = { messages: fromJson(messages), tools: fromJson(tools), add_generation_prompt: addGenerationPrompt };
+      const variables = {
+        messages: fromJson(messages),
+        tools: fromJson(tools),
+        add_generation_prompt: addGenerationPrompt,
+      };
       return templateFor(tools !== null).renderVariables(variables).text;
     },
   };

@@ -7,7 +7,12 @@ import type { DataMark, Origin, TracedText } from "./origin.js";
 export const DROPS_REASONING = "the template leaves out the reasoning of some turns";
 
 /** Warnings about what the template left out. It throws where the rest would teach the model something false. */
-export function findLosses({ messages, tools }: Pick<Conversation, "messages" | "tools">, rendered: TracedText, marks: readonly (readonly DataMark[])[], { reasoningField }: Dialect): string[] {
+export function findLosses(
+  { messages, tools }: Pick<Conversation, "messages" | "tools">,
+  rendered: TracedText,
+  marks: readonly (readonly DataMark[])[],
+  { reasoningField }: Dialect,
+): string[] {
   const warnings = new Set<string>();
   if (tools?.length && !rendered.marks.some(({ source }) => source.field === "tool")) {
     warnings.add("the template leaves out the tools' definitions");
@@ -15,7 +20,8 @@ export function findLosses({ messages, tools }: Pick<Conversation, "messages" | 
   for (const [at, message] of messages.entries()) {
     checkCalls(message, marks[at], at);
     if (message.reasoning?.trim() && printedLength(marks[at], "reasoning") === 0) warnings.add(DROPS_REASONING);
-    else if (message.reasoning && !reasoningField && !message.reasoningTags) warnings.add("the template has no field for reasoning, so it went in a <think> block");
+    else if (message.reasoning && !reasoningField && !message.reasoningTags)
+      warnings.add("the template has no field for reasoning, so it went in a <think> block");
     const printed = printedLength(marks[at], "content");
     if (printed >= message.content.length) continue;
     const wanted = message.content.replace(/^\s*<think>\s*<\/think>|[\s\x85]+/g, "").length;

@@ -33,7 +33,10 @@ const CHATML = [
 ].join("");
 
 /** Gives the template for a conversation with tools, or for one without. */
-export function loadTemplates(tokenizer: Tokenizer | undefined, options: TemplateOptions): (hasTools: boolean) => LoadedTemplate {
+export function loadTemplates(
+  tokenizer: Tokenizer | undefined,
+  options: TemplateOptions,
+): (hasTools: boolean) => LoadedTemplate {
   const own = tokenizer?.config.chatTemplates ?? {};
   const tokens = Object.entries(tokenizer?.specialTokens ?? {}).map(([role, token]) => [`${role}_token`, token.text]);
   const variables = Object.entries(options.variables ?? {}).map(([name, value]) => [name, fromJson(value)]);
@@ -42,7 +45,10 @@ export function loadTemplates(tokenizer: Tokenizer | undefined, options: Templat
   function load(source: string): LoadedTemplate {
     const renderVariables = compileJinja(source, constants, options.now ?? new Date());
     let renderer: Renderer | undefined;
-    return { renderVariables, renderer: () => (renderer ??= new Renderer(renderVariables, probeDialect(renderVariables, source))) };
+    return {
+      renderVariables,
+      renderer: () => (renderer ??= new Renderer(renderVariables, probeDialect(renderVariables, source))),
+    };
   }
 
   const plain = load(findSource(options.template, own));
@@ -56,6 +62,9 @@ function findSource(template: string | undefined, own: Readonly<Record<string, s
   if (name.toLowerCase() === "chatml") return CHATML;
   if (/\{[{%#]/.test(name)) return name;
   const names = [...Object.keys(own), "chatml"].join(", ");
-  const fault = template === undefined ? "there is no default chat template" : `there is no template named ${JSON.stringify(name.slice(0, 80))}`;
+  const fault =
+    template === undefined
+      ? "there is no default chat template"
+      : `there is no template named ${JSON.stringify(name.slice(0, 80))}`;
   throw new ChatError("no-template", `${fault}. Give the template option (--template) Jinja or one of: ${names}`);
 }

@@ -8,7 +8,13 @@ const LONG_ID = "call_0123456789abcdef";
 
 /** Finds the shape of messages that a template prints properly, by trying each. */
 export function probeDialect(renderVariables: RenderVariables, source: string): Dialect {
-  let dialect: Dialect = { content: "text", toolArguments: "object", callContent: "", callIds: "any", keepsThinkBlock: true };
+  let dialect: Dialect = {
+    content: "text",
+    toolArguments: "object",
+    callContent: "",
+    callIds: "any",
+    keepsThinkBlock: true,
+  };
   const render = (change: Partial<Dialect>, messages: readonly Message[]): string =>
     new Renderer(renderVariables, { ...dialect, ...change }).probe(messages)?.text ?? "";
 
@@ -28,9 +34,11 @@ export function probeDialect(renderVariables: RenderVariables, source: string): 
     (["object", "string"] as const).map((toolArguments) => ({ toolArguments, callContent })),
   );
   // A template that wants a string prints an object as Python's repr, and one that wants an object escapes a string.
-  const isMangled = (text: string): boolean => text.includes(`{'place': '${ARGUMENT}'}`) || text.includes(`\\"${ARGUMENT}\\"`);
+  const isMangled = (text: string): boolean =>
+    text.includes(`{'place': '${ARGUMENT}'}`) || text.includes(`\\"${ARGUMENT}\\"`);
   const printsCall = (change: Partial<Dialect>): boolean => render(change, withCall()).includes(ARGUMENT);
-  if (!adopt(callStyles, (change) => printsCall(change) && !isMangled(render(change, withCall())))) adopt(callStyles, printsCall);
+  if (!adopt(callStyles, (change) => printsCall(change) && !isMangled(render(change, withCall()))))
+    adopt(callStyles, printsCall);
 
   const withIds = render({}, withCall());
   if (render({ callIds: "unused" }, withCall()) === withIds) dialect = { ...dialect, callIds: "unused" };
@@ -38,7 +46,13 @@ export function probeDialect(renderVariables: RenderVariables, source: string): 
 
   const printsReasoning = (change: Partial<Dialect>): boolean =>
     [ANSWER, callTurn()].some((turn) => render(change, [QUESTION, { ...turn, reasoning: THOUGHT }]).includes(THOUGHT));
-  if (adopt(REASONING_FIELDS.map((reasoningField) => ({ reasoningField })), printsReasoning)) return dialect;
+  if (
+    adopt(
+      REASONING_FIELDS.map((reasoningField) => ({ reasoningField })),
+      printsReasoning,
+    )
+  )
+    return dialect;
   // Some templates print the field only under a variable. A block in the content would then be a second one.
   if (source.includes(REASONING_FIELDS[0])) return { ...dialect, reasoningField: REASONING_FIELDS[0] };
   return { ...dialect, keepsThinkBlock: printsReasoning({}) };

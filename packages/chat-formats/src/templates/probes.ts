@@ -17,6 +17,10 @@ export const TOOLS: Conversation["tools"] = [
   {
     name: "look_up",
     description: "Looks up a place",
-    parameters: { type: "object", properties: { place: { type: "string", description: "The place" } }, required: ["place"] },
+    parameters: {
+      type: "object",
+      properties: { place: { type: "string", description: "The place" } },
+      required: ["place"],
+    },
   },
 ];

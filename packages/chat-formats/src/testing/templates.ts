@@ -2,7 +2,8 @@
 const eachMessage = (body: string, prompt = ""): string =>
   `{% for m in messages %}${body}{% endfor %}{% if add_generation_prompt %}${prompt}{% endif %}`;
 
-const CALLS = "{% for c in m.tool_calls %}<call>{{ c.function.name }}{{ c.function.arguments|tojson }}</call>{% endfor %}";
+const CALLS =
+  "{% for c in m.tool_calls %}<call>{{ c.function.name }}{{ c.function.arguments|tojson }}</call>{% endfor %}";
 
 export const TEMPLATES: Readonly<Record<string, string>> = {
   /** Keeps the last turn's reasoning only. */
@@ -15,7 +16,10 @@ export const TEMPLATES: Readonly<Record<string, string>> = {
     "<|start|>{{ m.role }} {% if m.role == 'assistant' %}<think>{{ m.reasoning_content }}</think>{% endif %}{{ m.content }}<|end|>",
     "<|start|>assistant <think>",
   ),
-  spacedPrompt: eachMessage("{{ m.role|upper }}: {{ m.content }}{{ eos_token if m.role == 'assistant' else '  ' }}", " ASSISTANT:"),
+  spacedPrompt: eachMessage(
+    "{{ m.role|upper }}: {{ m.content }}{{ eos_token if m.role == 'assistant' else '  ' }}",
+    " ASSISTANT:",
+  ),
   headerStops: eachMessage("<|{{ m.role }}|>{{ m.content }}", "<|assistant|>"),
   promptsUnasked: `${eachMessage("<|start|><|{{ m.role }}|>{{ m.content }}<|end|>")}<|start|><|assistant|>`,
   ignoresPrompt: eachMessage("<|start|>{{ m.role }} {{ m.content }}<|end|>"),

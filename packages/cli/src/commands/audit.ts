@@ -2,7 +2,19 @@ import { findInputs, writeWholeFile } from "@x/dataset-io";
 import type { AuditReport, CheckName } from "@x/label-debug";
 import type { Tokenizer, TurnMarkers } from "@x/tokenizer-adapter";
 import type { Command } from "commander";
-import { addColorFlags, addInputFlags, type CliCommand, type ColorFlags, consumeRows, dataError, integerFrom, printWarning, protectInputs, type RowFlags, usesColor } from "../frame/index.js";
+import {
+  addColorFlags,
+  addInputFlags,
+  type CliCommand,
+  type ColorFlags,
+  consumeRows,
+  dataError,
+  integerFrom,
+  printWarning,
+  protectInputs,
+  type RowFlags,
+  usesColor,
+} from "../frame/index.js";
 import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../tokenizer-flags.js";
 import { loadChatEncoder } from "./chat/label-flags.js";
 import { addTemplateFlags, type TemplateFlags } from "./chat/template-flags.js";
@@ -23,7 +35,10 @@ export const audit: CliCommand<AuditFlags> = {
   examples: ["tokenprep audit train.parquet --tokenizer Qwen/Qwen3-8B --html report.html"],
 
   addFlags(command: Command): void {
-    const addNames = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",").map((name) => name.trim())];
+    const addNames = (text: string, earlier: string[] = []): string[] => [
+      ...earlier,
+      ...text.split(",").map((name) => name.trim()),
+    ];
     command
       .option("--json", "print the report as one JSON object")
       .option("--html <file>", "also write the report as a page")
@@ -60,6 +75,9 @@ async function readTurnMarkers(tokenizer: Tokenizer, flags: AuditFlags): Promise
 }
 
 function reportToJson({ rows, tokens, trainedTokens, findings, skipped, lengths }: AuditReport): string {
-  const brief = findings.map(({ views: _, excerpt, ...finding }) => ({ ...finding, excerpt: excerpt.map(({ text }) => text).join("") }));
+  const brief = findings.map(({ views: _, excerpt, ...finding }) => ({
+    ...finding,
+    excerpt: excerpt.map(({ text }) => text).join(""),
+  }));
   return JSON.stringify({ rows, tokens, trainedTokens, findings: brief, skipped, lengths });
 }

@@ -1,6 +1,19 @@
 import type { RowView } from "@x/label-debug";
 import { type Command, InvalidArgumentError } from "commander";
-import { addColorFlags, addReadFlags, type CliCommand, type ColorFlags, consumeRows, dataError, integerFrom, printWarning, type Row, type RowContext, type RowFlags, usesColor } from "../frame/index.js";
+import {
+  addColorFlags,
+  addReadFlags,
+  type CliCommand,
+  type ColorFlags,
+  consumeRows,
+  dataError,
+  integerFrom,
+  printWarning,
+  type Row,
+  type RowContext,
+  type RowFlags,
+  usesColor,
+} from "../frame/index.js";
 import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../tokenizer-flags.js";
 import { addFormatFlags, type FormatFlags, loadConversationReader } from "./chat/format-flags.js";
 import { addLabelFlags, type LabelFlags, loadChatEncoder, trainerRows } from "./chat/label-flags.js";
@@ -67,8 +80,15 @@ export const show: CliCommand<ShowFlags> = {
       },
       isDone: () => lastSeen >= lastWanted,
     });
-    if (views.length === 0) throw dataError(`${inputs[0]}: ${lastSeen < 0 ? "there are no rows" : `there is nothing to show; the last row read is ${lastSeen}`}`);
-    const options = { color: usesColor(flags), ids: flags.ids, fold: flags.fold ? undefined : Number.POSITIVE_INFINITY };
+    if (views.length === 0)
+      throw dataError(
+        `${inputs[0]}: ${lastSeen < 0 ? "there are no rows" : `there is nothing to show; the last row read is ${lastSeen}`}`,
+      );
+    const options = {
+      color: usesColor(flags),
+      ids: flags.ids,
+      fold: flags.fold ? undefined : Number.POSITIVE_INFINITY,
+    };
     process.stdout.write(`${viewsToText(views, options)}\n`);
   },
 };

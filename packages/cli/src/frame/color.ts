@@ -6,7 +6,9 @@ export interface ColorFlags {
 }
 
 export function addColorFlags(command: Command): void {
-  command.option("--color", "use colours (default: on a terminal, unless NO_COLOR is set)").option("--no-color", "mark tokens with brackets instead");
+  command
+    .option("--color", "use colours (default: on a terminal, unless NO_COLOR is set)")
+    .option("--no-color", "mark tokens with brackets instead");
 }
 
 export function usesColor({ color }: ColorFlags): boolean {

@@ -1,4 +1,5 @@
 export type { Row } from "@x/dataset-io";
+export { addColorFlags, type ColorFlags, usesColor } from "./color.js";
 export { idsColumn, textColumn } from "./columns.js";
 export type { AnyCommand, CliCommand } from "./command.js";
 export { consumeRows } from "./consume-rows.js";
@@ -17,7 +18,6 @@ export {
 export type { Counts, RowContext, RowJob, RowStage } from "./job.js";
 export { produceRows } from "./produce-rows.js";
 export { protectInputs } from "./protect-inputs.js";
+export { readTextFile } from "./read-text-file.js";
 export { runRows } from "./run-rows.js";
 export { formatCount, formatShare, printNote, printWarning, terminalSafe } from "./terminal.js";
-export { addColorFlags, type ColorFlags, usesColor } from "./color.js";
-export { readTextFile } from "./read-text-file.js";

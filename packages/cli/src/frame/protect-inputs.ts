@@ -1,4 +1,4 @@
-import { fstatSync, realpathSync, type BigIntStats, statSync } from "node:fs";
+import { type BigIntStats, fstatSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { usageError } from "./errors.js";
 

@@ -11,7 +11,11 @@ export interface CsvLayout {
   readonly preamble: number;
 }
 
-export const CSV_SYNTAX: Options = { relax_column_count: true, relax_quotes: true, record_delimiter: ["\r\n", "\n", "\r"] };
+export const CSV_SYNTAX: Options = {
+  relax_column_count: true,
+  relax_quotes: true,
+  record_delimiter: ["\r\n", "\n", "\r"],
+};
 
 export function isBlankRecord(cells: readonly string[]): boolean {
   return cells.every((cell) => cell.trim() === "");
@@ -26,16 +30,23 @@ export async function findLayout(head: Buffer, path: string, wanted: readonly st
   const isWanted = (cell: string): boolean => wanted.includes(nameOf(cell));
 
   const candidates = (stated ? [stated] : [usual, ...DELIMITERS]).flatMap((delimiter) => {
-    const parsed: string[][] = parse(head, { ...CSV_SYNTAX, delimiter, skip_records_with_error: true, to: 10 * RECORDS_EXAMINED });
+    const parsed: string[][] = parse(head, {
+      ...CSV_SYNTAX,
+      delimiter,
+      skip_records_with_error: true,
+      to: 10 * RECORDS_EXAMINED,
+    });
     const records = parsed.filter((cells) => !isBlankRecord(cells)).slice(0, RECORDS_EXAMINED);
     return records.flatMap((cells, preamble) => {
       const names = cells.filter((cell) => cell.trim());
       const below = records.slice(preamble + 1);
       const fit = below.length === 0 ? 1 : below.filter(({ length }) => length === cells.length).length / below.length;
-      const looksLikeHeader = names.length > 1 && names.every((name) => name.length <= 64 && !name.includes("\n")) && fit >= 0.5;
+      const looksLikeHeader =
+        names.length > 1 && names.every((name) => name.length <= 64 && !name.includes("\n")) && fit >= 0.5;
       if ((stated && preamble === 0) || !(looksLikeHeader || names.some(isWanted))) return [];
       // A line may be passed over only if it cannot be a row of the table.
-      const isRow = (above: readonly string[]): boolean => above.length === cells.length && above.filter((cell) => cell.trim()).length > 1;
+      const isRow = (above: readonly string[]): boolean =>
+        above.length === cells.length && above.filter((cell) => cell.trim()).length > 1;
       if (records.slice(stated ? 1 : 0, preamble).some(isRow) && !names.some(isWanted)) return [];
       return [{ delimiter, preamble, rank: [Number(names.some(isWanted)), -preamble, fit, names.length] }];
     });

@@ -7,7 +7,12 @@ import { NOT_UTF8 } from "./parse-row.js";
 import type { RawContent, RawRow, ReadStep } from "./raw-row.js";
 
 /** Reads CSV or TSV. Every cell stays text. */
-export async function* readCsv(stream: ByteStream, path: string, wanted: readonly string[], maxRowBytes: number): AsyncGenerator<ReadStep> {
+export async function* readCsv(
+  stream: ByteStream,
+  path: string,
+  wanted: readonly string[],
+  maxRowBytes: number,
+): AsyncGenerator<ReadStep> {
   const { parse } = await import("csv-parse");
   const { delimiter, preamble } = await findLayout(stream.head, path, wanted);
   const rows: RawRow[] = [];
@@ -23,7 +28,12 @@ export async function* readCsv(stream: ByteStream, path: string, wanted: readonl
     const cells = bytes.map(String);
     if (isBlankRecord(cells)) return null;
     const fault = bytes.every((cell) => isUtf8(cell)) ? undefined : NOT_UTF8;
-    if (header) rows.push({ row, line, content: fault ? { text: record.join(delimiter), fault } : contentOf(cells, header, delimiter) });
+    if (header)
+      rows.push({
+        row,
+        line,
+        content: fault ? { text: record.join(delimiter), fault } : contentOf(cells, header, delimiter),
+      });
     else if (fault) throw new DatasetError("invalid-encoding", `${path}:${line}: ${fault}`);
     else if (row === -1) header = readHeader(cells, `${path}:${line}`);
     row++;
@@ -34,7 +44,9 @@ export async function* readCsv(stream: ByteStream, path: string, wanted: readonl
   // Each fault also reaches the callback of the write that met it.
   parser.on("error", () => {});
   async function* feed(chunk?: Buffer): AsyncGenerator<ReadStep> {
-    const error = await new Promise<unknown>((resolve) => (chunk ? parser.write(chunk, resolve) : parser.end(resolve as () => void)));
+    const error = await new Promise<unknown>((resolve) =>
+      chunk ? parser.write(chunk, resolve) : parser.end(resolve as () => void),
+    );
     if (rows.length > 0) yield { rows: rows.splice(0), progress: stream.progress() };
     if (error) throw describeFault(error, `${path}:${nextLine}`, maxRowBytes);
   }
@@ -47,14 +59,20 @@ function readHeader(cells: readonly string[], place: string): string[] {
   const sorted = names.filter(Boolean).sort();
   const repeated = sorted.find((name, at) => name === sorted[at + 1]);
   if (repeated === undefined) return names;
-  throw new DatasetError("invalid-file", `${place}: the header has the column ${JSON.stringify(repeated)} twice. Rename one`);
+  throw new DatasetError(
+    "invalid-file",
+    `${place}: the header has the column ${JSON.stringify(repeated)} twice. Rename one`,
+  );
 }
 
 function contentOf(cells: readonly string[], header: readonly string[], delimiter: string): RawContent {
   const named = header.findLastIndex(Boolean) + 1;
   if (cells.length < named || !isBlankRecord(cells.slice(header.length))) {
     const remedy = cells.length < named ? "" : `. Put a cell that holds ${JSON.stringify(delimiter)} in double quotes`;
-    return { text: cells.join(delimiter), fault: `the row has ${cells.length} cells, but the header has ${named}${remedy}` };
+    return {
+      text: cells.join(delimiter),
+      fault: `the row has ${cells.length} cells, but the header has ${named}${remedy}`,
+    };
   }
   const entries = header.flatMap((name, at) => (name || cells[at] ? [[name || `column_${at + 1}`, cells[at]]] : []));
   return { value: Object.fromEntries(entries) };

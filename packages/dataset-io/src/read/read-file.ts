@@ -53,15 +53,21 @@ export async function* readFile(share: FileShare, options: FileOptions): AsyncGe
   }
 }
 
-async function readStream(stream: ByteStream, path: string, options: FileOptions & { maxRowBytes: number }): Promise<AsyncIterable<ReadStep>> {
+async function readStream(
+  stream: ByteStream,
+  path: string,
+  options: FileOptions & { maxRowBytes: number },
+): Promise<AsyncIterable<ReadStep>> {
   const { columns = [], jsonColumns = [], expand, maxRowBytes } = options;
   if (startsWith(stream.head, "\xff\xff\xff\xff") || startsWith(stream.head, "ARROW1")) return readArrow(stream);
   const [, advice] = OTHER_FILES.find(([signature]) => startsWith(stream.head, signature)) ?? [];
   if (advice) throw new DatasetError("unsupported-format", `${path}: the file is ${advice}`);
-  if (/\.(parquet|arrow|feather)$/i.test(path)) throw new DatasetError("invalid-file", `${path}: the file is neither Parquet nor Arrow`);
+  if (/\.(parquet|arrow|feather)$/i.test(path))
+    throw new DatasetError("invalid-file", `${path}: the file is neither Parquet nor Arrow`);
 
   const text = await asUtf8(stream, path, options.encoding);
-  const isJson = /\.(jsonl?|ndjson)(\.gz)?$/i.test(path) || /^\s*(\{\s*["}]|\[\s*[{\]]|$)/.test(text.head.toString("latin1"));
+  const isJson =
+    /\.(jsonl?|ndjson)(\.gz)?$/i.test(path) || /^\s*(\{\s*["}]|\[\s*[{\]]|$)/.test(text.head.toString("latin1"));
   if (!isJson) return readCsv(text, path, [...columns, ...jsonColumns], maxRowBytes);
   const steps = readJson(text, path, maxRowBytes);
   return expand ? expandDocuments(steps, expand) : steps;

@@ -15,12 +15,18 @@ function shapeOf({ element, children }: SchemaTree): Shape {
     const [repeated] = children;
     return { item: shapeOf(repeated.children.length === 1 ? repeated.children[0] : repeated) };
   }
-  if (children.length === 0) return { isFloat: element.type === "FLOAT" || element.type === "DOUBLE", isJson: kind === "JSON" };
-  return kind === "MAP" || kind === "VARIANT" ? {} : { fields: children.map((child) => [child.element.name, shapeOf(child)]) };
+  if (children.length === 0)
+    return { isFloat: element.type === "FLOAT" || element.type === "DOUBLE", isJson: kind === "JSON" };
+  return kind === "MAP" || kind === "VARIANT"
+    ? {}
+    : { fields: children.map((child) => [child.element.name, shapeOf(child)]) };
 }
 
 /** Parquet's index is at its end, so what cannot be read out of order, such as a pipe, is read whole. */
-async function openForSeeking({ file }: FileShare, stream: ByteStream): Promise<AsyncBuffer & { close(): Promise<void> }> {
+async function openForSeeking(
+  { file }: FileShare,
+  stream: ByteStream,
+): Promise<AsyncBuffer & { close(): Promise<void> }> {
   const handle = file.bytes === undefined ? undefined : await open(file.path);
   async function slice(start: number, end = file.bytes ?? 0): Promise<ArrayBuffer> {
     const bytes = new Uint8Array(end - start);
@@ -28,7 +34,8 @@ async function openForSeeking({ file }: FileShare, stream: ByteStream): Promise<
     return bytes.buffer;
   }
   const close = async (): Promise<void> => handle?.close();
-  if (file.bytes !== undefined && startsWith(Buffer.from(await slice(0, 4)), "PAR1")) return { byteLength: file.bytes, slice, close };
+  if (file.bytes !== undefined && startsWith(Buffer.from(await slice(0, 4)), "PAR1"))
+    return { byteLength: file.bytes, slice, close };
   const whole = new Uint8Array(await buffer(stream.chunks)).buffer;
   return { byteLength: whole.byteLength, slice: (start, end) => whole.slice(start, end), close };
 }
@@ -40,12 +47,22 @@ export async function* readParquet(share: FileShare, stream: ByteStream): AsyncG
   const file = await openForSeeking(share, stream);
   try {
     const metadata = await parquetMetadataAsync(file).catch((cause: unknown) => {
-      throw new DatasetError("invalid-file", `${share.file.path}: the Parquet file has no valid index. Is it cut off?`, { cause });
+      throw new DatasetError(
+        "invalid-file",
+        `${share.file.path}: the Parquet file has no valid index. Is it cut off?`,
+        { cause },
+      );
     });
     const shape = shapeOf(parquetSchema(metadata));
     const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
     const text = (bytes: Uint8Array | undefined): string | undefined => bytes && decoder.decode(bytes);
-    const options = { file, metadata, compressors, utf8: false, parsers: { stringFromBytes: text, jsonFromBytes: text } };
+    const options = {
+      file,
+      metadata,
+      compressors,
+      utf8: false,
+      parsers: { stringFromBytes: text, jsonFromBytes: text },
+    };
     const { start, end } = rowRange(share, Number(metadata.num_rows));
     let groupEnd = 0;
     for (const group of metadata.row_groups) {

@@ -17,7 +17,8 @@ export function rowToJson(row: object, shape: Shape): string {
 }
 
 function toJson(value: unknown, shape: Shape, isRow = false): string {
-  if (typeof value === "number") return shape.isFloat && Number.isSafeInteger(value) ? `${value}.0` : JSON.stringify(value);
+  if (typeof value === "number")
+    return shape.isFloat && Number.isSafeInteger(value) ? `${value}.0` : JSON.stringify(value);
   if (typeof value === "bigint") return String(value);
   if (typeof value === "string" && shape.isJson) return value;
   if (typeof value !== "object" || value === null || value instanceof Date) return JSON.stringify(value ?? null);

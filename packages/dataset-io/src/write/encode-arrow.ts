@@ -20,7 +20,16 @@ function validityOf(values: readonly unknown[]): { length: number; nullCount: nu
 export async function createArrowEncoder(columns: readonly Column[]): Promise<TableEncoder> {
   const arrow = await import("apache-arrow");
   const { Int8, Int32, Int64, Float32, Float64, Bool, Utf8 } = arrow;
-  const leaves = { int8: Int8, int32: Int32, int64: Int64, float32: Float32, float64: Float64, bool: Bool, string: Utf8, json: Utf8 };
+  const leaves = {
+    int8: Int8,
+    int32: Int32,
+    int64: Int64,
+    float32: Float32,
+    float64: Float64,
+    bool: Bool,
+    string: Utf8,
+    json: Utf8,
+  };
 
   function arrowType(type: ColumnType): DataType {
     const item = itemTypeOf(type);
@@ -32,8 +41,18 @@ export async function createArrowEncoder(columns: readonly Column[]): Promise<Ta
   function toData(values: readonly unknown[], type: ColumnType): Data {
     const item = itemTypeOf(type);
     if (item) return listsToData(type === "pairs" ? values.map(nestedPairs) : values, type, item);
-    const children = fieldsOf(type)?.map(([name, field]) => toData(values.map((value) => fieldOf(value, name)), field));
-    if (children) return arrow.makeData({ type: arrowType(type) as InstanceType<typeof arrow.Struct>, ...validityOf(values), children });
+    const children = fieldsOf(type)?.map(([name, field]) =>
+      toData(
+        values.map((value) => fieldOf(value, name)),
+        field,
+      ),
+    );
+    if (children)
+      return arrow.makeData({
+        type: arrowType(type) as InstanceType<typeof arrow.Struct>,
+        ...validityOf(values),
+        children,
+      });
     const builder = arrow.makeBuilder({ type: arrowType(type), nullValues: [null, undefined] });
     for (const value of values) builder.append(type === "int64" && isPresent(value) ? BigInt(value as number) : value);
     return builder.finish().flush();
@@ -49,11 +68,24 @@ export async function createArrowEncoder(columns: readonly Column[]): Promise<Ta
       // Copying numbers is about 20 times as fast as a builder.
       const data = new TypedArray(valueOffsets[lists.length]);
       for (let at = 0; at < lists.length; at++) data.set(lists[at], valueOffsets[at]);
-      child = arrow.makeData({ type: arrowType(item) as InstanceType<typeof Int32>, length: data.length, nullCount: 0, data });
+      child = arrow.makeData({
+        type: arrowType(item) as InstanceType<typeof Int32>,
+        length: data.length,
+        nullCount: 0,
+        data,
+      });
     } else {
-      child = toData(lists.flatMap((list) => Array.from(list)), item);
+      child = toData(
+        lists.flatMap((list) => Array.from(list)),
+        item,
+      );
     }
-    return arrow.makeData({ type: arrowType(type) as InstanceType<typeof arrow.List>, ...validityOf(values), valueOffsets, child });
+    return arrow.makeData({
+      type: arrowType(type) as InstanceType<typeof arrow.List>,
+      ...validityOf(values),
+      valueOffsets,
+      child,
+    });
   }
 
   const schema = new arrow.Schema(columns.map(({ name, type }) => new arrow.Field(name, arrowType(type), true)));
@@ -70,7 +102,12 @@ export async function createArrowEncoder(columns: readonly Column[]): Promise<Ta
   return {
     async encode(values: readonly (readonly unknown[])[]): Promise<Uint8Array[]> {
       const children = columns.map(({ type }, at) => toData(values[at], type));
-      const data = arrow.makeData({ type: new arrow.Struct(schema.fields), length: values[0]?.length ?? 0, nullCount: 0, children });
+      const data = arrow.makeData({
+        type: new arrow.Struct(schema.fields),
+        length: values[0]?.length ?? 0,
+        nullCount: 0,
+        children,
+      });
       writer.write(new arrow.RecordBatch(schema, data));
       return chunks.splice(0);
     },

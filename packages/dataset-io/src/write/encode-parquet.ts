@@ -33,18 +33,24 @@ function plainValue(value: unknown, type: ColumnType): unknown {
   const item = itemTypeOf(type);
   if (!item) {
     const fields = fieldsOf(type);
-    return fields ? Object.fromEntries(fields.map(([name, field]) => [name, plainValue(fieldOf(value, name), field)])) : value;
+    return fields
+      ? Object.fromEntries(fields.map(([name, field]) => [name, plainValue(fieldOf(value, name), field)]))
+      : value;
   }
   const items = value as ArrayLike<unknown>;
   const plain = new Array<unknown>(items.length);
-  for (let at = 0; at < items.length; at++) plain[at] = item === "int32" || item === "int8" ? items[at] : plainValue(items[at], item);
+  for (let at = 0; at < items.length; at++)
+    plain[at] = item === "int32" || item === "int8" ? items[at] : plainValue(items[at], item);
   return plain;
 }
 
 export async function createParquetEncoder(columns: readonly Column[]): Promise<TableEncoder> {
   const { ByteWriter, ParquetWriter } = await import("hyparquet-writer");
   const bytes = new ByteWriter();
-  const schema = [{ name: "schema", num_children: columns.length }, ...columns.flatMap(({ name, type }) => schemaOf(name, type))];
+  const schema = [
+    { name: "schema", num_children: columns.length },
+    ...columns.flatMap(({ name, type }) => schemaOf(name, type)),
+  ];
   const writer = new ParquetWriter({ writer: bytes, schema, statistics: false });
   function drain(): Uint8Array[] {
     const written = bytes.getBytes().slice();
@@ -53,7 +59,11 @@ export async function createParquetEncoder(columns: readonly Column[]): Promise<
   }
   return {
     async encode(values: readonly (readonly unknown[])[]): Promise<Uint8Array[]> {
-      const columnData = columns.map(({ name, type }, at) => ({ name, data: values[at].map((value) => plainValue(value, type)), offsetIndex: false }));
+      const columnData = columns.map(({ name, type }, at) => ({
+        name,
+        data: values[at].map((value) => plainValue(value, type)),
+        offsetIndex: false,
+      }));
       await writer.write({ columnData, rowGroupSize: values[0]?.length || 1 });
       return drain();
     },

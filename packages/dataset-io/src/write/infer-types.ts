@@ -1,7 +1,8 @@
 import type { ColumnType } from "./column-types.js";
 
 /** What is known of a type so far. `undefined` is a place that has held only null. */
-export type Inferred = undefined | "bool" | "int64" | "float64" | "string" | "json" | { list: Inferred } | { struct: Map<string, Inferred> };
+export type Inferred =
+  undefined | "bool" | "int64" | "float64" | "string" | "json" | { list: Inferred } | { struct: Map<string, Inferred> };
 
 /** The type that holds both the values so far and one more, given as JSON. It is `json` unless nothing would be lost. */
 export function widenColumn(known: Inferred, json: string): Inferred {

@@ -53,7 +53,11 @@ export async function openWriter(target: string | Writable, options: WriteOption
  * @example
  * await writeRows("ids.parquet", [{ input_ids: Int32Array.of(1, 2) }], { types: { input_ids: { list: "int32" } } });
  */
-export async function writeRows(target: string | Writable, rows: Iterable<Row> | AsyncIterable<Row>, options: WriteOptions = {}): Promise<number> {
+export async function writeRows(
+  target: string | Writable,
+  rows: Iterable<Row> | AsyncIterable<Row>,
+  options: WriteOptions = {},
+): Promise<number> {
   const writer = await openWriter(target, options);
   try {
     const batch: Row[] = [];

@@ -14,7 +14,9 @@ type Cells = [name: string, json: string][];
 /** A line for each row, with each value as its own JSON text. The lines are ASCII where line readers could differ. */
 export function encodeCells(rows: readonly Row[], stringify: Stringify): Uint8Array {
   const lines = rows.map((row) => {
-    const cells = Object.entries(row).flatMap(([name, value]) => (value === undefined ? [] : [[name, typedJson(value, undefined, stringify)]]));
+    const cells = Object.entries(row).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, typedJson(value, undefined, stringify)]],
+    );
     return `${JSON.stringify(cells)}\n`;
   });
   return Buffer.from(lines.join("").replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029"));
@@ -26,7 +28,10 @@ function readCell(json: string | undefined, type: ColumnType): unknown {
 }
 
 /** The types of a table are known only after its last row, so until then the rows wait in a temporary file. */
-export function spoolTable(format: TableFormat, sink: Sink): { write(lines: Uint8Array): void; end(): Promise<void>; abort(): void } {
+export function spoolTable(
+  format: TableFormat,
+  sink: Sink,
+): { write(lines: Uint8Array): void; end(): Promise<void>; abort(): void } {
   const folder = mkdtempSync(join(tmpdir(), "tokenprep-"));
   const spool = join(folder, "rows");
   const abort = (): void => rmSync(folder, { recursive: true, force: true });
@@ -38,7 +43,8 @@ export function spoolTable(format: TableFormat, sink: Sink): { write(lines: Uint
 
   async function end(): Promise<void> {
     const inferred = new Map<string, Inferred>();
-    for await (const cells of readBack()) for (const [name, json] of cells) inferred.set(name, widenColumn(inferred.get(name), json));
+    for await (const cells of readBack())
+      for (const [name, json] of cells) inferred.set(name, widenColumn(inferred.get(name), json));
     const types = Array.from(inferred, ([name, type]) => [name, settle(type)] as const);
     const table = createTableWriter(format, Object.fromEntries(types), String, sink);
     for await (const cells of readBack()) {

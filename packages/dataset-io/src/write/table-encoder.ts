@@ -24,5 +24,7 @@ export function fieldsOf(type: ColumnType): [string, ColumnType][] | undefined {
 }
 
 export function fieldOf(struct: unknown, name: string): unknown {
-  return typeof struct === "object" && struct !== null && Object.hasOwn(struct, name) ? (struct as Record<string, unknown>)[name] : null;
+  return typeof struct === "object" && struct !== null && Object.hasOwn(struct, name)
+    ? (struct as Record<string, unknown>)[name]
+    : null;
 }

@@ -18,7 +18,12 @@ export interface TableWriter {
 }
 
 /** Writes rows of declared types. The file has the declared columns that its first rows have, even as null. */
-export function createTableWriter(format: TableFormat, types: ColumnTypes, stringify: Stringify, sink: Sink): TableWriter {
+export function createTableWriter(
+  format: TableFormat,
+  types: ColumnTypes,
+  stringify: Stringify,
+  sink: Sink,
+): TableWriter {
   const held: Row[] = [];
   let heldValues = 0;
   let table: { columns: readonly Column[]; encoder: TableEncoder } | undefined;
@@ -60,6 +65,9 @@ function checkColumns(row: Row, columns: readonly Column[], types: ColumnTypes):
   for (const name in row) {
     if (row[name] === undefined || columns.some((column) => column.name === name)) continue;
     typeOfColumn(types, name);
-    throw new DatasetError("invalid-row", `a later row has the column "${name}", which the first rows lack. Keep each kind of row in a file of its own`);
+    throw new DatasetError(
+      "invalid-row",
+      `a later row has the column "${name}", which the first rows lack. Keep each kind of row in a file of its own`,
+    );
   }
 }

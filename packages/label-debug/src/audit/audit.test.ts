@@ -18,7 +18,10 @@ test.each([
   ["the last turn only", rowOf("U:a$\nA:b$\nU:c$\nA:{d$}\n")],
   ["a trained newline after the stop token", rowOf("U:a$\nA:{b$\n}")],
   ["padding", { input_ids: [pad, ...ids], labels: [-100, ...labels], attention_mask: [0, ...ids.map(() => 1)] }],
-  ["a packed row", { input_ids: [...ids, ...ids], labels: [...labels, ...labels], position_ids: [...ids.keys(), ...ids.keys()] }],
+  [
+    "a packed row",
+    { input_ids: [...ids, ...ids], labels: [...labels, ...labels], position_ids: [...ids.keys(), ...ids.keys()] },
+  ],
   ["a mask in the place of labels", { input_ids: ids, assistant_masks: labels.map((label) => Number(label >= 0)) }],
 ])("%s is no fault", (_, row) => expect(found([clean, row])).toEqual([]));
 
@@ -38,18 +41,25 @@ test.each([
   ["duplicates", clean],
   ["unknown-tokens", rowOf("U:<unk>$\nA:{b$}")],
   ["too-long", rowOf(`U:${"1 ".repeat(99)}$\nA:{b$}`)],
-  ["equal-sides", { prompt_ids: rowOf("U:a$\nA:").input_ids, chosen_ids: rowOf("b$").input_ids, rejected_ids: rowOf("b$").input_ids }],
+  [
+    "equal-sides",
+    { prompt_ids: rowOf("U:a$\nA:").input_ids, chosen_ids: rowOf("b$").input_ids, rejected_ids: rowOf("b$").input_ids },
+  ],
 ])("%s is found in its row, and alone (%#)", (check, row) => {
   expect(found([clean, row], { maxLength: 60 })).toEqual([`${check} 1`]);
   expect(found([clean, row], { maxLength: 60, ignore: [check] })).toEqual([]);
 });
 
 test("ids from another tokenizer are an error that says so", () => {
-  expect(audit([rowOf("plain {text}")]).findings).toMatchObject([{ severity: "error", cause: expect.stringContaining("another tokenizer") }]);
+  expect(audit([rowOf("plain {text}")]).findings).toMatchObject([
+    { severity: "error", cause: expect.stringContaining("another tokenizer") },
+  ]);
 });
 
 test("without a template, the report says what was not checked", () => {
-  expect(reportToText(audit([clean], { turnMarkers: undefined }))).toContain("Not checked, since there is no chat template: prompt-trained, stop-untrained, answer-cut-off, no-turns.");
+  expect(reportToText(audit([clean], { turnMarkers: undefined }))).toContain(
+    "Not checked, since there is no chat template: prompt-trained, stop-untrained, answer-cut-off, no-turns.",
+  );
 });
 
 test("a finding counts all its rows and lists the first thousand", () => {
@@ -59,8 +69,14 @@ test("a finding counts all its rows and lists the first thousand", () => {
 
 test("the statistics", () => {
   const { lengths, tokens } = audit([100, 200, 600, 1100].map((length) => ({ input_ids: Array(length).fill(9) })));
-  expect([tokens, lengths.p50, lengths.max, lengths.histogram.reduce((sum, { count }) => sum + count, 0)]).toEqual([2000, 200, 1100, 4]);
-  expect(lengths.cuts.map(Object.values)).toEqual([[512, 2, 676], [1024, 1, 76], [2048, 0, 0]]);
+  expect([tokens, lengths.p50, lengths.max, lengths.histogram.reduce((sum, { count }) => sum + count, 0)]).toEqual([
+    2000, 200, 1100, 4,
+  ]);
+  expect(lengths.cuts.map(Object.values)).toEqual([
+    [512, 2, 676],
+    [1024, 1, 76],
+    [2048, 0, 0],
+  ]);
 });
 
 test("a row without ids, and an unknown check, are errors", () => {

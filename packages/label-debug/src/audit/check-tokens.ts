@@ -9,7 +9,12 @@ export interface SequenceSize {
   readonly trained: number;
 }
 
-export function checkSequence(tokenizer: Tokenizer, turns: TurnChecker | undefined, sequence: Sequence, flag: Flag): SequenceSize {
+export function checkSequence(
+  tokenizer: Tokenizer,
+  turns: TurnChecker | undefined,
+  sequence: Sequence,
+  flag: Flag,
+): SequenceSize {
   const { ids, labels } = sequence;
   checkIds(tokenizer, sequence, flag);
   if (sequence.mismatch) {
@@ -20,14 +25,16 @@ export function checkSequence(tokenizer: Tokenizer, turns: TurnChecker | undefin
   const { start, end } = content;
   const examples = splitExamples(sequence, content);
   const bos = tokenizer.specialTokens.bos?.id;
-  for (const { start: first } of examples) if (ids[first] === bos && ids[first + 1] === bos) flag("double-bos", first, first + 2);
+  for (const { start: first } of examples)
+    if (ids[first] === bos && ids[first + 1] === bos) flag("double-bos", first, first + 2);
   if (!labels) return { length: end - start, trained: 0 };
 
   let trained = 0;
   let firstOdd = -1;
   for (let at = 0; at < ids.length; at++) {
     if (labels[at] === IGNORED) continue;
-    if (at < start || at >= end || sequence.attentionMask?.[at] === 0) flag("padding-trained", at, at < start ? start : ids.length);
+    if (at < start || at >= end || sequence.attentionMask?.[at] === 0)
+      flag("padding-trained", at, at < start ? start : ids.length);
     else trained++;
     if (labels[at] === ids[at]) continue;
     if (labels[at] < 0 || labels[at] >= tokenizer.vocabSize) flag("id-out-of-range", at, at + 1);
@@ -39,7 +46,11 @@ export function checkSequence(tokenizer: Tokenizer, turns: TurnChecker | undefin
   return { length: end - start, trained };
 }
 
-function checkIds({ vocabSize, specialTokens: { unk, bos, eos, pad } }: Tokenizer, { ids }: Sequence, flag: Flag): void {
+function checkIds(
+  { vocabSize, specialTokens: { unk, bos, eos, pad } }: Tokenizer,
+  { ids }: Sequence,
+  flag: Flag,
+): void {
   // GPT-2 has one token for all these roles, and many fine-tunes pad with the unknown token.
   const unknownId = unk && ![bos, eos, pad].some((other) => other?.id === unk.id) ? unk.id : -1;
   for (let at = 0; at < ids.length; at++) {

@@ -2,7 +2,7 @@ import type { Tokenizer, TurnMarkers } from "@x/tokenizer-adapter";
 import { LabelError } from "../label-error.js";
 import { IGNORED, type TokenRange } from "../rows/sequence.js";
 import type { Flag } from "./checks.js";
-import { HeaderMatcher, type HeaderMatch, TokenSymbols } from "./header-matcher.js";
+import { type HeaderMatch, HeaderMatcher, TokenSymbols } from "./header-matcher.js";
 
 /** Walks through one example's turns, and checks that just the answers and their stop tokens are trained. */
 export class TurnChecker {
@@ -19,7 +19,8 @@ export class TurnChecker {
     this.eosId = tokenizer.specialTokens.eos?.id;
     this.stopIds = markers.stopTokens.map((text) => {
       const id = tokenizer.tokenToId(text);
-      if (id === undefined) throw new LabelError("invalid-option", `The stop token ${JSON.stringify(text)} is not in the vocabulary.`);
+      if (id === undefined)
+        throw new LabelError("invalid-option", `The stop token ${JSON.stringify(text)} is not in the vocabulary.`);
       return id;
     });
   }
@@ -32,7 +33,11 @@ export class TurnChecker {
         return;
       }
       // Some templates close the reasoning and open the answer with the same tokens that stand between turns.
-      const continuesAnswer = at > start && labels[at - 1] !== IGNORED && header !== undefined && this.skipBlanks(ids, at, end) >= header.start;
+      const continuesAnswer =
+        at > start &&
+        labels[at - 1] !== IGNORED &&
+        header !== undefined &&
+        this.skipBlanks(ids, at, end) >= header.start;
       if (!continuesAnswer) this.checkPrompt(ids, labels, at, header?.end ?? end, at > start, flag);
       if (!header) return;
       at = Math.max(at + 1, this.checkAnswer(ids, labels, header.end, end, flag));
@@ -54,7 +59,14 @@ export class TurnChecker {
   }
 
   /** White space may be trained, and so may an EOS right after an answer: neither teaches the model a prompt. */
-  private checkPrompt(ids: Int32Array, labels: Int32Array, start: number, end: number, followsAnswer: boolean, flag: Flag): void {
+  private checkPrompt(
+    ids: Int32Array,
+    labels: Int32Array,
+    start: number,
+    end: number,
+    followsAnswer: boolean,
+    flag: Flag,
+  ): void {
     const isBlank = (at: number): boolean => this.symbols.of(ids[at]).length === 0;
     let at = start;
     while (followsAnswer && at < end && (isBlank(at) || ids[at] === this.eosId)) at++;

@@ -29,7 +29,13 @@ export interface Auditor {
   report(): AuditReport;
 }
 
-const LABEL_CHECKS: readonly CheckName[] = ["no-trained-tokens", "labels-shifted", "padding-trained", ...TURN_CHECKS, ...STOP_CHECKS];
+const LABEL_CHECKS: readonly CheckName[] = [
+  "no-trained-tokens",
+  "labels-shifted",
+  "padding-trained",
+  ...TURN_CHECKS,
+  ...STOP_CHECKS,
+];
 
 /**
  * Audits any trainer's tokenized rows: plain, padded, packed, preference pairs or KTO.
@@ -44,10 +50,15 @@ export function createAuditor(tokenizer: Tokenizer, options: AuditOptions = {}):
   checkCount("maxLength", maxLength, 1);
   const unknown = ignore.find((name) => !CHECK_NAMES.includes(name));
   if (unknown !== undefined) {
-    throw new LabelError("invalid-option", `There is no check named ${JSON.stringify(unknown)}. Choose from ${CHECK_NAMES.join(", ")}.`);
+    throw new LabelError(
+      "invalid-option",
+      `There is no check named ${JSON.stringify(unknown)}. Choose from ${CHECK_NAMES.join(", ")}.`,
+    );
   }
   const turns = turnMarkers?.assistantHeaders.length ? new TurnChecker(tokenizer, turnMarkers) : undefined;
-  const builders = new Map(CHECK_NAMES.filter((name) => !ignore.includes(name)).map((name) => [name, new FindingBuilder(name, tokenizer)]));
+  const builders = new Map(
+    CHECK_NAMES.filter((name) => !ignore.includes(name)).map((name) => [name, new FindingBuilder(name, tokenizer)]),
+  );
   const seen = builders.has("duplicates") ? new SeenRows() : undefined;
   const lengths = new Map<number, number>();
   const cleanViews: RowView[] = [];
@@ -73,16 +84,20 @@ export function createAuditor(tokenizer: Tokenizer, options: AuditOptions = {}):
     totals.rows++;
     if (!sequences.some(({ labels }) => labels)) unlabelledRows++;
     for (const [check, fault] of faults) builders.get(check)?.add(fault, place);
-    if (faults.size === 0 && cleanViews.length < MAX_VIEWS) cleanViews.push(viewAround(tokenizer, { sequence: sequences[0], start: 0, end: 0 }, place));
+    if (faults.size === 0 && cleanViews.length < MAX_VIEWS)
+      cleanViews.push(viewAround(tokenizer, { sequence: sequences[0], start: 0, end: 0 }, place));
   }
 
   function reasonToSkip(check: CheckName): string | undefined {
     if (!builders.has(check)) return "it is switched off";
-    if (!turns && [...TURN_CHECKS, ...STOP_CHECKS].includes(check)) return turnMarkers ? "the template has no assistant header" : "there is no chat template";
+    if (!turns && [...TURN_CHECKS, ...STOP_CHECKS].includes(check))
+      return turnMarkers ? "the template has no assistant header" : "there is no chat template";
     if (turnMarkers?.stopTokens.length === 0 && STOP_CHECKS.includes(check)) return "the template has no stop token";
-    if (unlabelledRows > 0 && LABEL_CHECKS.includes(check)) return `there are no labels in ${plural(unlabelledRows, "row")}`;
+    if (unlabelledRows > 0 && LABEL_CHECKS.includes(check))
+      return `there are no labels in ${plural(unlabelledRows, "row")}`;
     if (check === "too-long" && maxLength === Number.POSITIVE_INFINITY) return "the model states no maximum length";
-    if (check === "duplicates" && totals.rows > MAX_REMEMBERED_ROWS) return `only the first ${grouped(MAX_REMEMBERED_ROWS)} rows are remembered`;
+    if (check === "duplicates" && totals.rows > MAX_REMEMBERED_ROWS)
+      return `only the first ${grouped(MAX_REMEMBERED_ROWS)} rows are remembered`;
     return undefined;
   }
 
@@ -92,8 +107,13 @@ export function createAuditor(tokenizer: Tokenizer, options: AuditOptions = {}):
       .filter(([check, { count }]) => count > 0 || (check === "pad-equals-eos" && pad && pad.id === eos?.id))
       .map(([, builder]) => builder.finish())
       // A few rows may be plain text, but where most have no turns, the tokenizer or the template is the wrong one.
-      .map((finding): Finding => (finding.check === "no-turns" && 2 * finding.count > totals.rows ? { ...finding, severity: "error" } : finding));
-    const skipped = CHECK_NAMES.map((check) => ({ check, reason: reasonToSkip(check) ?? "" })).filter(({ reason }) => reason);
+      .map(
+        (finding): Finding =>
+          finding.check === "no-turns" && 2 * finding.count > totals.rows ? { ...finding, severity: "error" } : finding,
+      );
+    const skipped = CHECK_NAMES.map((check) => ({ check, reason: reasonToSkip(check) ?? "" })).filter(
+      ({ reason }) => reason,
+    );
     return { ...totals, findings, skipped, lengths: summarizeLengths(lengths), cleanViews: [...cleanViews] };
   }
 
@@ -101,5 +121,9 @@ export function createAuditor(tokenizer: Tokenizer, options: AuditOptions = {}):
 }
 
 function areEqualSides([chosen, rejected]: readonly Sequence[]): boolean {
-  return rejected?.name === "rejected" && chosen.ids.length === rejected.ids.length && chosen.ids.every((id, at) => id === rejected.ids[at]);
+  return (
+    rejected?.name === "rejected" &&
+    chosen.ids.length === rejected.ids.length &&
+    chosen.ids.every((id, at) => id === rejected.ids[at])
+  );
 }

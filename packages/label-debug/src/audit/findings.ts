@@ -32,8 +32,13 @@ export function viewAround(tokenizer: Tokenizer, fault: Fault, { row, file }: Ro
   const tokens = tokensAround(tokenizer, fault, VIEW_REACH);
   const { ids, name } = fault.sequence;
   const first = Math.max(0, fault.start - VIEW_REACH);
-  const part = [name, tokens.length < ids.length && `tokens ${first} to ${first + tokens.length - 1} of ${ids.length}`].filter(Boolean).join(", ");
-  return { title: `${file === undefined ? "" : `${file} `}row ${row}`, parts: [{ ...(part && { name: part }), tokens }] };
+  const part = [name, tokens.length < ids.length && `tokens ${first} to ${first + tokens.length - 1} of ${ids.length}`]
+    .filter(Boolean)
+    .join(", ");
+  return {
+    title: `${file === undefined ? "" : `${file} `}row ${row}`,
+    parts: [{ ...(part && { name: part }), tokens }],
+  };
 }
 
 /** Collects the rows that fail one check, in bounded memory. */
@@ -58,6 +63,15 @@ export class FindingBuilder {
     const { check, count, places, excerpt } = this;
     const { severity, ...advice } = CHECKS[check];
     const files = places.some(({ file }) => file !== undefined) && { files: places.map(({ file = "" }) => file) };
-    return { check, severity, count, rows: places.map(({ row }) => row), ...files, ...advice, excerpt, views: [...this.views] };
+    return {
+      check,
+      severity,
+      count,
+      rows: places.map(({ row }) => row),
+      ...files,
+      ...advice,
+      excerpt,
+      views: [...this.views],
+    };
   }
 }

@@ -31,7 +31,9 @@ export class TokenSymbols {
     if (!symbols) {
       const text = this.textOf(id);
       const isWhole = this.controls.has(id) || text.includes("\ufffd");
-      symbols = isWhole ? [-1 - id] : Array.from(text.replace(/\s/g, ""), (character) => character.codePointAt(0) as number);
+      symbols = isWhole
+        ? [-1 - id]
+        : Array.from(text.replace(/\s/g, ""), (character) => character.codePointAt(0) as number);
       this.known.set(id, symbols);
     }
     return symbols;
@@ -44,7 +46,11 @@ export class TokenSymbols {
   readHeader(text: string): Header {
     const ids = [...this.tokenizer.encode(text, { addSpecialTokens: false }).ids];
     const isControlled = ids.some((id) => this.controls.has(id));
-    return { symbols: ids.flatMap((id) => this.of(id)), isControlled, followsLineBreak: !isControlled && /^\s*\n/.test(text) };
+    return {
+      symbols: ids.flatMap((id) => this.of(id)),
+      isControlled,
+      followsLineBreak: !isControlled && /^\s*\n/.test(text),
+    };
   }
 }
 
@@ -83,7 +89,13 @@ export class HeaderMatcher {
     return undefined;
   }
 
-  private follow({ symbols, isControlled }: Header, ids: Int32Array, first: number, from: number, end: number): HeaderMatch | undefined {
+  private follow(
+    { symbols, isControlled }: Header,
+    ids: Int32Array,
+    first: number,
+    from: number,
+    end: number,
+  ): HeaderMatch | undefined {
     let matched = 0;
     for (let at = first; at < end; at++) {
       const own = this.symbols.of(ids[at]);

@@ -29,7 +29,11 @@ export function summarizeLengths(counts: ReadonlyMap<number, number>): LengthSta
   const [min, p50, p90, p99, max] = [0, 0.5, 0.9, 0.99, 1].map(percentile);
 
   const width = 2 ** Math.max(0, Math.ceil(Math.log2((max + 1) / MAX_BINS)));
-  const histogram = Array.from({ length: total && Math.floor(max / width) + 1 }, (_, bin) => ({ from: bin * width, to: (bin + 1) * width, count: 0 }));
+  const histogram = Array.from({ length: total && Math.floor(max / width) + 1 }, (_, bin) => ({
+    from: bin * width,
+    to: (bin + 1) * width,
+    count: 0,
+  }));
   for (const [length, count] of sorted) histogram[Math.floor(length / width)].count += count;
 
   const cuts: { maxLength: number; sequences: number; tokens: number }[] = [];

@@ -14,7 +14,9 @@ export function describeVerdict({ findings }: AuditReport): string {
 }
 
 export function describeRows({ count, rows, files }: Finding): string {
-  const listed = rows.slice(0, ROWS_SHOWN).map((row, at) => (files && files[at] !== files[at - 1] ? `${files[at]} ${row}` : row));
+  const listed = rows
+    .slice(0, ROWS_SHOWN)
+    .map((row, at) => (files && files[at] !== files[at - 1] ? `${files[at]} ${row}` : row));
   return count === 0 ? "" : `${plural(count, "row")}: ${listed.join(", ")}${count > ROWS_SHOWN ? ", …" : ""}`;
 }
 
@@ -24,12 +26,19 @@ export function describeLengths({ lengths: { min, p50, p90, p99, max } }: AuditR
 
 export function describeCuts({ lengths, tokens }: AuditReport): string[] {
   return lengths.cuts.map((cut) => {
-    const loss = cut.sequences === 0 ? "nothing" : `${plural(cut.sequences, "sequence")} and ${percent(cut.tokens, tokens)} of the tokens`;
+    const loss =
+      cut.sequences === 0
+        ? "nothing"
+        : `${plural(cut.sequences, "sequence")} and ${percent(cut.tokens, tokens)} of the tokens`;
     return `A maximum length of ${grouped(cut.maxLength)} cuts ${loss}.`;
   });
 }
 
 export function describeSkipped({ skipped }: AuditReport): string[] {
-  const checksFor = (reason: string): string => skipped.flatMap((skip) => (skip.reason === reason ? [skip.check] : [])).join(", ");
-  return Array.from(new Set(skipped.map(({ reason }) => reason)), (reason) => `Not checked, since ${reason}: ${checksFor(reason)}.`);
+  const checksFor = (reason: string): string =>
+    skipped.flatMap((skip) => (skip.reason === reason ? [skip.check] : [])).join(", ");
+  return Array.from(
+    new Set(skipped.map(({ reason }) => reason)),
+    (reason) => `Not checked, since ${reason}: ${checksFor(reason)}.`,
+  );
 }

@@ -1,4 +1,11 @@
-import { describeCuts, describeLengths, describeRows, describeSkipped, describeTotals, describeVerdict } from "../audit/phrases.js";
+import {
+  describeCuts,
+  describeLengths,
+  describeRows,
+  describeSkipped,
+  describeTotals,
+  describeVerdict,
+} from "../audit/phrases.js";
 import type { AuditReport, Finding } from "../audit/report.js";
 import { visibleText } from "../view/visible-text.js";
 import { grouped } from "../wording.js";
@@ -23,7 +30,10 @@ ${paragraphs([problem])}${excerpt.length > 0 ? tokensToHtml(excerpt) : ""}${para
 
 function plotToHtml({ lengths: { histogram } }: AuditReport): string {
   const tallest = Math.max(...histogram.map(({ count }) => count));
-  const bars = histogram.map(({ from, count }) => `<div style="height:${((100 * count) / tallest).toFixed(1)}%"><b>${grouped(count)}</b><i>${grouped(from)}</i></div>`);
+  const bars = histogram.map(
+    ({ from, count }) =>
+      `<div style="height:${((100 * count) / tallest).toFixed(1)}%"><b>${grouped(count)}</b><i>${grouped(from)}</i></div>`,
+  );
   return `<div class="plot" role="img" aria-label="The number of sequences of each length">${bars.join("")}</div>`;
 }
 
@@ -31,11 +41,14 @@ function plotToHtml({ lengths: { histogram } }: AuditReport): string {
 function rowsToHtml({ findings, cleanViews }: AuditReport): string {
   const groups = [...findings, { check: "clean", views: cleanViews }].filter(({ views }) => views.length > 0);
   const choices = ["all", ...groups.map(({ check }) => check)].map(
-    (name) => `<label><input type="radio" name="filter" id="only-${name}"${name === "all" ? " checked" : ""}> ${name}</label>`,
+    (name) =>
+      `<label><input type="radio" name="filter" id="only-${name}"${name === "all" ? " checked" : ""}> ${name}</label>`,
   );
   const rules = groups.map(({ check }) => `body:has(#only-${check}:checked) article:not(.${check}){display:none}`);
   const articles = groups.flatMap(({ check, views }) =>
-    views.map((view) => `<article class="${check}">${viewToHtml({ ...view, title: `${view.title}: ${check}` })}</article>`),
+    views.map(
+      (view) => `<article class="${check}">${viewToHtml({ ...view, title: `${view.title}: ${check}` })}</article>`,
+    ),
   );
   return `<style>${rules.join("")}</style><p>${choices.join(" ")}</p>${legendToHtml(groups.flatMap(({ views }) => views))}${articles.join("\n")}`;
 }

@@ -6,7 +6,8 @@ import { rowOf, tokenizer, turnMarkers } from "../testing/rows.js";
 test("the page shows markup as text, filters by finding, explains a token on hover, and has a dark mode", async () => {
   const auditor = createAuditor(tokenizer, { turnMarkers });
   const markup = '</div><img src=x onerror="document.title=1"><script>document.title=1</script>';
-  for (const row of ["U:a$\nA:{b$}", `U:{${markup}}$\nA:{b$}`, "U:a$\nA:{c}$"]) auditor.add(rowOf(row), { row: 0, file: "<b>.jsonl" });
+  for (const row of ["U:a$\nA:{b$}", `U:{${markup}}$\nA:{b$}`, "U:a$\nA:{c}$"])
+    auditor.add(rowOf(row), { row: 0, file: "<b>.jsonl" });
   const page = await openPage();
   await page.setContent(reportToHtml(auditor.report()));
 
@@ -14,13 +15,21 @@ test("the page shows markup as text, filters by finding, explains a token on hov
   expect(await page.locator("article.prompt-trained").textContent()).toContain(markup);
   expect(await page.locator("article:visible").count()).toBe(3);
   await page.getByLabel("stop-untrained").check();
-  expect(await page.locator("article:visible h3").allTextContents()).toEqual([expect.stringContaining("<b>.jsonl row 0: stop-untrained")]);
+  expect(await page.locator("article:visible h3").allTextContents()).toEqual([
+    expect.stringContaining("<b>.jsonl row 0: stop-untrained"),
+  ]);
 
   const token = page.locator("article:visible .flagged [data-tip]");
   await token.hover();
-  expect(await token.evaluate((element) => getComputedStyle(element, "::after").content)).toBe(`"id ${tokenizer.tokenToId("<|im_end|>")}, label -100"`);
+  expect(await token.evaluate((element) => getComputedStyle(element, "::after").content)).toBe(
+    `"id ${tokenizer.tokenToId("<|im_end|>")}, label -100"`,
+  );
 
-  const background = () => page.locator(".trained").first().evaluate((element) => getComputedStyle(element).backgroundColor);
+  const background = () =>
+    page
+      .locator(".trained")
+      .first()
+      .evaluate((element) => getComputedStyle(element).backgroundColor);
   const light = await background();
   await page.emulateMedia({ colorScheme: "dark" });
   expect(await background()).not.toBe(light);

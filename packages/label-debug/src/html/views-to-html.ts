@@ -24,7 +24,9 @@ export function escapeHtml(text: string): string {
 export function tokensToHtml(tokens: readonly ViewToken[]): string {
   const stretches = toStretches(tokens).map(({ kind, flagged, pieces }) => {
     const spans = pieces.map((piece) => {
-      const tip = piece.tokens.map(({ id, label }) => (label === undefined ? `id ${id}` : `id ${id}, label ${label}`)).join("; ");
+      const tip = piece.tokens
+        .map(({ id, label }) => (label === undefined ? `id ${id}` : `id ${id}, label ${label}`))
+        .join("; ");
       return `<span${piece.special ? ' class="special"' : ""} data-tip="${escapeHtml(tip)}">${escapeHtml(piece.text)}</span>`;
     });
     return `<span class="${escapeHtml(kind)}${flagged ? " flagged" : ""}">${spans.join("")}</span>`;
@@ -33,8 +35,13 @@ export function tokensToHtml(tokens: readonly ViewToken[]): string {
 }
 
 export function viewToHtml(view: RowView): string {
-  const title = view.title === undefined ? "" : `<h3>${escapeHtml(visibleText(view.title))} <small>${describeSize(view)}</small></h3>`;
-  const parts = view.parts.map(({ name, tokens }) => (name ? `<small>${escapeHtml(visibleText(name))}</small>` : "") + tokensToHtml(tokens));
+  const title =
+    view.title === undefined
+      ? ""
+      : `<h3>${escapeHtml(visibleText(view.title))} <small>${describeSize(view)}</small></h3>`;
+  const parts = view.parts.map(
+    ({ name, tokens }) => (name ? `<small>${escapeHtml(visibleText(name))}</small>` : "") + tokensToHtml(tokens),
+  );
   return title + parts.join("");
 }
 

@@ -1,4 +1,11 @@
-import { describeCuts, describeLengths, describeRows, describeSkipped, describeTotals, describeVerdict } from "../audit/phrases.js";
+import {
+  describeCuts,
+  describeLengths,
+  describeRows,
+  describeSkipped,
+  describeTotals,
+  describeVerdict,
+} from "../audit/phrases.js";
 import type { AuditReport, Finding } from "../audit/report.js";
 import { visibleText } from "../view/visible-text.js";
 import { grouped } from "../wording.js";
@@ -15,7 +22,9 @@ export function reportToText(report: AuditReport, { color = false }: Pick<ViewTe
     const { check, severity, problem, cause, fix, excerpt } = finding;
     const head = `${paint(`${severity}: ${check}`, "bold", severity === "error" ? "red" : "yellow")}  ${visibleText(describeRows(finding))}`;
     const sample = tokensToText(excerpt, { color }).replaceAll("\n", "");
-    return [head.trimEnd(), problem, ...(sample ? [`│ ${sample}`] : []), `Likely cause: ${cause}`, `Fix: ${fix}`].join("\n  ");
+    return [head.trimEnd(), problem, ...(sample ? [`│ ${sample}`] : []), `Likely cause: ${cause}`, `Fix: ${fix}`].join(
+      "\n  ",
+    );
   }
 
   const { histogram } = report.lengths;
@@ -24,7 +33,9 @@ export function reportToText(report: AuditReport, { color = false }: Pick<ViewTe
     const bar = "█".repeat(Math.ceil((BAR_WIDTH * count) / tallest));
     return `${`${grouped(from)}–${grouped(to - 1)}`.padStart(15)} ${paint(bar, "cyan")}${bar && " "}${grouped(count)}`;
   });
-  const excerpts = report.findings.flatMap(({ excerpt }) => (excerpt.length > 0 ? [{ parts: [{ tokens: excerpt }] }] : []));
+  const excerpts = report.findings.flatMap(({ excerpt }) =>
+    excerpt.length > 0 ? [{ parts: [{ tokens: excerpt }] }] : [],
+  );
   return [
     [describeTotals(report), `Lengths: ${describeLengths(report)}`, ...bars, ...describeCuts(report)].join("\n"),
     ...(excerpts.length > 0 ? [legendToText(excerpts, { color })] : []),

@@ -8,7 +8,10 @@ import { rowOf, tokenizer } from "../testing/rows.js";
 const llama2 = await loadTokenizer(realTokenizerFolder("llama2"));
 const show = (row, options) => viewsToText([viewRow(tokenizer, row)], { legend: false, ...options });
 
-test.each([["byte-level", tokenizer], ["SentencePiece", llama2]])("the tokens of a %s view spell the real text", (_, which) => {
+test.each([
+  ["byte-level", tokenizer],
+  ["SentencePiece", llama2],
+])("the tokens of a %s view spell the real text", (_, which) => {
   fc.assert(
     fc.property(fc.stringMatching(/^[a-z][a-z 😀六\n]*$/u), (text) => {
       const { tokens } = viewRow(which, { input_ids: which.encode(text, { addSpecialTokens: false }).ids }).parts[0];
@@ -18,7 +21,9 @@ test.each([["byte-level", tokenizer], ["SentencePiece", llama2]])("the tokens of
 });
 
 test("label 0 on token 0 is trained, and only a label that is neither -100 nor its token is odd", () => {
-  expect(viewRow(tokenizer, { input_ids: [0, 5, 6], labels: [0, 7, -100] }).parts[0].tokens.map(({ kind }) => kind)).toEqual(["trained", "odd", "masked"]);
+  expect(
+    viewRow(tokenizer, { input_ids: [0, 5, 6], labels: [0, 7, -100] }).parts[0].tokens.map(({ kind }) => kind),
+  ).toEqual(["trained", "odd", "masked"]);
 });
 
 test("without colour, brackets mark what is trained, and long masked stretches fold", () => {
@@ -28,7 +33,11 @@ test("without colour, brackets mark what is trained, and long masked stretches f
 });
 
 test("a preference row shows all three parts", () => {
-  expect(show({ prompt: "a", chosen: "b", rejected: "c" }).match(/── \w+/g)).toEqual(["── prompt", "── chosen", "── rejected"]);
+  expect(show({ prompt: "a", chosen: "b", rejected: "c" }).match(/── \w+/g)).toEqual([
+    "── prompt",
+    "── chosen",
+    "── rejected",
+  ]);
 });
 
 test("fewer rows than asked for are shown, and short labels are an error", () => {

@@ -1,10 +1,22 @@
 import { expect, test } from "vitest";
-import { createFeaturizer, findAnswers, findBeamAnswers, findBestThreshold, scoreAnswer, scorePredictions, verifyAnswer } from "../index.js";
+import {
+  createFeaturizer,
+  findAnswers,
+  findBeamAnswers,
+  findBestThreshold,
+  scoreAnswer,
+  scorePredictions,
+  verifyAnswer,
+} from "../index.js";
 import { wordTokenizer } from "../testing/word-tokenizer.js";
 
 const bert = wordTokenizer();
 const windowsOf = (context, options) =>
-  createFeaturizer(bert, { reader: "intensive", mode: "test", pad: false, ...options }).fromExample({ id: 1, question: "Who?", context }).features;
+  createFeaturizer(bert, { reader: "intensive", mode: "test", pad: false, ...options }).fromExample({
+    id: 1,
+    question: "Who?",
+    context,
+  }).features;
 
 /** Logits that point at one token wherever it occurs. */
 function pointAt(word, features, clsLogit = 1) {
@@ -28,7 +40,13 @@ test("an answer keeps a mark that the normalizer strips", () => {
 });
 
 test("the beam variant pairs each start with its own ends", () => {
-  const output = { start_top_index: [4, 6], start_top_log_probs: [-3, -1], end_top_index: [5, 6], end_top_log_probs: [-1, -1], cls_logits: 0.5 };
+  const output = {
+    start_top_index: [4, 6],
+    start_top_log_probs: [-3, -1],
+    end_top_index: [5, 6],
+    end_top_log_probs: [-1, -1],
+    cls_logits: 0.5,
+  };
   const { spans, diff } = findBeamAnswers("Ann met Bob", windowsOf("Ann met Bob"), [output]);
   expect([spans.map(({ text }) => text), diff]).toEqual([["Bob", "Ann met"], 0.5]);
 });
@@ -36,14 +54,27 @@ test("the beam variant pairs each start with its own ends", () => {
 test("rear verification weighs both readers' doubts", () => {
   const features = windowsOf("Ann met Bob");
   const found = findAnswers(bert, "Ann met Bob", features, pointAt("bob", features));
-  expect(verifyAnswer(found, [[0, 4], [0, 6]])).toMatchObject({ ext: 5, noAnswerScore: -1.5, answer: "Bob" });
+  expect(
+    verifyAnswer(found, [
+      [0, 4],
+      [0, 6],
+    ]),
+  ).toMatchObject({ ext: 5, noAnswerScore: -1.5, answer: "Bob" });
   expect(verifyAnswer(found, [[0, 5]], { beta1: 2 })).toMatchObject({ noAnswerScore: 1, answer: "" });
 });
 
 test("scores follow the official script, which knows that của holds no article", () => {
   expect([scoreAnswer("The Bob!", ["bob"]).exact, scoreAnswer("của", ["củ"]).exact]).toEqual([1, 0]);
-  const gold = [{ id: "a", answers: [{ text: "Bob" }] }, { id: "b", answers: [] }];
+  const gold = [
+    { id: "a", answers: [{ text: "Bob" }] },
+    { id: "b", answers: [] },
+  ];
   const options = { noAnswerScores: { a: 0.2, b: 0.7 } };
-  expect(scorePredictions(gold, { a: "Bob Smith", b: "x" }, options)).toMatchObject({ exact: 0, HasAns_f1: expect.closeTo(66.667), best_f1: expect.closeTo(83.333), best_f1_thresh: 0.2 });
+  expect(scorePredictions(gold, { a: "Bob Smith", b: "x" }, options)).toMatchObject({
+    exact: 0,
+    HasAns_f1: expect.closeTo(66.667),
+    best_f1: expect.closeTo(83.333),
+    best_f1_thresh: 0.2,
+  });
   expect(findBestThreshold(gold, { a: "Bob", b: "x" }, options)).toEqual({ threshold: 0.2, score: 100 });
 });

@@ -6,9 +6,17 @@ import { createFeaturizer, readExamples } from "../index.js";
 import { wordTokenizer } from "../testing/word-tokenizer.js";
 
 const bert = wordTokenizer();
-const example = (context, text, answer_start, more) => ({ id: "q", question: "Who?", context, answers: [{ text, answer_start }], ...more });
-const train = (row, options, tokenizer = bert) => createFeaturizer(tokenizer, { reader: "intensive", mode: "train", ...options }).fromExample(row);
-const labelled = ({ input_ids, start_positions, end_positions }, tokenizer = bert) => tokenizer.decode(input_ids.subarray(start_positions, end_positions + 1));
+const example = (context, text, answer_start, more) => ({
+  id: "q",
+  question: "Who?",
+  context,
+  answers: [{ text, answer_start }],
+  ...more,
+});
+const train = (row, options, tokenizer = bert) =>
+  createFeaturizer(tokenizer, { reader: "intensive", mode: "train", ...options }).fromExample(row);
+const labelled = ({ input_ids, start_positions, end_positions }, tokenizer = bert) =>
+  tokenizer.decode(input_ids.subarray(start_positions, end_positions + 1));
 
 test.each([
   ["the last word", example("Ann met Bob in Paris", "Paris", 15), "paris", {}],
@@ -23,8 +31,15 @@ test.each([
 });
 
 test("all the byte tokens of a character are labelled", async () => {
-  const gpt2 = (await loadTokenizer(realTokenizerFolder("gpt2"))).withSpecialTokens({ cls: "<s>", sep: "</s>", pad: "<pad>" });
-  const layout = { ...gpt2.layout, pair: [{ kind: "token", id: gpt2.specialTokens.cls.id, typeId: 0 }, ...gpt2.layout.pair] };
+  const gpt2 = (await loadTokenizer(realTokenizerFolder("gpt2"))).withSpecialTokens({
+    cls: "<s>",
+    sep: "</s>",
+    pad: "<pad>",
+  });
+  const layout = {
+    ...gpt2.layout,
+    pair: [{ kind: "token", id: gpt2.specialTokens.cls.id, typeId: 0 }, ...gpt2.layout.pair],
+  };
   expect(labelled(train(example("五六七", "六", 1), {}, { ...gpt2, layout }).features[0], gpt2)).toBe("六");
 });
 
@@ -48,21 +63,42 @@ test("p_mask is 0 on the context and CLS alone", () => {
 });
 
 test("the context comes first where the tokenizer pads on the left", () => {
-  const [feature] = train(example("Ann met", "met", 4), { maxLength: 8, stride: 0 }, wordTokenizer({ padding_side: "left" })).features;
+  const [feature] = train(
+    example("Ann met", "met", 4),
+    { maxLength: 8, stride: 0 },
+    wordTokenizer({ padding_side: "left" }),
+  ).features;
   expect([bert.decode(feature.input_ids), labelled(feature)]).toEqual(["[PAD] [CLS] ann met [SEP] who? [SEP]", "met"]);
 });
 
 test("sketch labels go by example or by window, and offsets refer to the context as given", () => {
   const row = example(`  Ann${" and".repeat(12)}`, "Ann", 2);
-  const sketch = (sketchLabels) => createFeaturizer(bert, { reader: "sketch", mode: "eval", maxLength: 12, stride: 1, sketchLabels }).fromExample(row).features;
-  expect([sketch("example"), sketch("window")].map((features) => features.map(({ labels }) => labels))).toEqual([[0, 0], [0, 1]]);
+  const sketch = (sketchLabels) =>
+    createFeaturizer(bert, { reader: "sketch", mode: "eval", maxLength: 12, stride: 1, sketchLabels }).fromExample(row)
+      .features;
+  expect([sketch("example"), sketch("window")].map((features) => features.map(({ labels }) => labels))).toEqual([
+    [0, 0],
+    [0, 1],
+  ]);
   expect(sketch("example")[0].offset_mapping.slice(3, 5)).toEqual([null, [2, 5]]);
 });
 
 test("columns give what single examples give, and SQuAD files give examples", () => {
-  const rows = readExamples({ data: [{ paragraphs: [{ context: "Ann met Bob", qas: [{ id: 7, question: "Who?", answers: [{ text: "Bob", answer_start: 8 }] }] }] }] });
+  const rows = readExamples({
+    data: [
+      {
+        paragraphs: [
+          { context: "Ann met Bob", qas: [{ id: 7, question: "Who?", answers: [{ text: "Bob", answer_start: 8 }] }] },
+        ],
+      },
+    ],
+  });
   const featurizer = createFeaturizer(bert, { reader: "intensive", mode: "train" });
-  const { features } = featurizer.fromColumns({ question: ["Who?"], context: ["Ann met Bob"], answers: [{ text: ["Bob"], answer_start: [8] }] });
+  const { features } = featurizer.fromColumns({
+    question: ["Who?"],
+    context: ["Ann met Bob"],
+    answers: [{ text: ["Bob"], answer_start: [8] }],
+  });
   expect([features.start_positions, featurizer.fromExample(rows[0]).features[0].start_positions]).toEqual([[6], 6]);
 });
 

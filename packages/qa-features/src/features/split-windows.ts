@@ -51,10 +51,7 @@ interface SplitterOptions extends WindowOptions {
 
 const MAX_LENGTH = 2 ** 24;
 
-export function createSplitter(
-  tokenizer: Tokenizer,
-  options: SplitterOptions,
-): WindowSplitter {
+export function createSplitter(tokenizer: Tokenizer, options: SplitterOptions): WindowSplitter {
   const { pad, specialTokensAsText = false } = options;
   const specials = specialTokenCount(tokenizer);
   const wantedLength = checkInteger("maxLength", options.maxLength ?? 512, specials + 2, MAX_LENGTH);

@@ -4,8 +4,8 @@ import { type AnswerWindow, findAnswers, type SpanLogits } from "../answers/find
 import { readVerifyOptions, type VerifiedAnswer, type VerifyOptions, verifyAnswer } from "../answers/verify-answer.js";
 import type { ExampleId, QaExample } from "../examples/example.js";
 import { readExample } from "../examples/read-example.js";
-import { createSplitter, offsetMapping, type WindowOptions, type WindowSplitter } from "../features/split-windows.js";
 import type { InputColumns, ReaderKind } from "../features/feature.js";
+import { createSplitter, offsetMapping, type WindowOptions, type WindowSplitter } from "../features/split-windows.js";
 import { namingExample, QaError } from "../qa-error.js";
 import { loadModel, type WindowModel } from "./load-model.js";
 

@@ -46,7 +46,10 @@ function goldById(dataset: unknown): Map<string, string[]> {
     if (gold.has(String(id))) {
       throw new QaError("duplicate-id", `Two gold questions have the id ${quote(id)}. Give each its own.`);
     }
-    gold.set(String(id), answers.map(({ text }) => text));
+    gold.set(
+      String(id),
+      answers.map(({ text }) => text),
+    );
   }
   if (gold.size === 0) throw new QaError("invalid-example", "The gold data has no questions.");
   return gold;

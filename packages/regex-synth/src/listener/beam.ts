@@ -6,14 +6,14 @@ import type { Lesson } from "./lesson.js";
 import { NextAtoms } from "./next-atoms.js";
 import { itemsLogPrior, runProbability } from "./prior.js";
 import { type Fit, Reach } from "./reach.js";
-import { S } from "./settings.js";
+import { BUDGET } from "./settings.js";
 import { Shortlist } from "./shortlist.js";
 import type { Style } from "./styles.js";
 
 const ENTER = againProbability(0, 0, 1);
 const NOWHERE: Frontier = new Map();
 /** Prefixes this far below the best of their stage are dropped. */
-const MARGIN = S.margin ?? 9;
+const MARGIN = 9;
 
 /** The start of a pattern, and the frontier after it. */
 interface Prefix {
@@ -52,7 +52,7 @@ export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOption
   const total = lesson.positives.reduce((sum, _, text) => sum + lesson.ends[text] - lesson.starts[text], 0);
   const stageSize = Math.max(0.7 * lesson.positives.length, total / 24);
   const stages: Shortlist<Proposal>[] = [];
-  const complete = new Shortlist<Proposal>(S.finals);
+  const complete = new Shortlist<Proposal>(BUDGET.beamResults);
   const reach = new Reach(lesson);
   const nextAtoms = new NextAtoms(lesson);
   const nobody = tallyOf(lesson, NOWHERE);
@@ -159,8 +159,8 @@ export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOption
   }
 
   expand({ shape: [], parent: undefined, frontier: startOf(lesson) });
-  const visits = new Map<number, number>();
-  for (stage = 1; stage < Math.min(stages.length, total / stageSize + 3) && reach.work < 3e6; stage++) {
+  const visited = new Set<number>();
+  for (stage = 1; stage < Math.min(stages.length, total / stageSize + 3) && reach.work < BUDGET.beamWork; stage++) {
     const proposals = stages[stage]?.best() ?? [];
     let expanded = 0;
     for (const { score, parent, item } of proposals) {
@@ -170,9 +170,7 @@ export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOption
       // Prefixes that reach the same places have the same future, and edits recover the ones left out.
       let signature = last.kind === "run" ? 0 : last.key.length;
       for (const at of frontier.keys()) signature = (signature + Math.imul(at + 1, 0x9e3779b1) * (at + 7)) | 0;
-      const count = visits.get(signature) ?? 0;
-      if (count >= (S.visits ?? 1)) continue;
-      visits.set(signature, count + 1);
+      if (visited.size === visited.add(signature).size) continue;
       expanded++;
       expand({ shape: [...parent.shape, last], parent, frontier });
     }

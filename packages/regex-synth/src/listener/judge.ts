@@ -3,8 +3,8 @@ import type { Run, Shape } from "../shapes/shape.js";
 import type { Lesson } from "./lesson.js";
 import { Parser } from "./parser.js";
 import { logPrior } from "./prior.js";
-import { S } from "./settings.js";
-import { STYLES } from "./styles.js";
+import { SLIPS, UNSHOWN, WEIGHTS } from "./settings.js";
+import { STYLES, type Style } from "./styles.js";
 
 /** What a shape loses for each negative that it matches. Such a shape is no answer, but one edit may make it one. */
 const MISTAKE_COST = 5;
@@ -79,35 +79,30 @@ export class Judge {
     for (let text = 0; text < lesson.positives.length; text++) {
       const likelihood = parser.likelihood(text, visit);
       if (likelihood === 0) return undefined;
-      evidence += Math.log(likelihood) * lesson.weight * S.lens;
+      evidence += Math.log(likelihood) * lesson.weight;
     }
-    const missing = (x: number): number => Math.max(0, 1 - x * (S.sure ?? 1.5));
-    let mins = 0,
-      maxes = 0,
-      opens = 0;
+    const missing = (share: number): number => Math.max(0, 1 - share / UNSHOWN.enoughShare);
+    let [mins, maxes, opens] = [0, 0, 0];
     for (const { run, min, max, kinds } of shown) {
       if (run.min < run.max) {
         mins += missing(min);
         if (run.max === Infinity) opens += missing(max);
         else maxes += missing(max);
       }
-      if (!run.atom.negated && (PARTS[run.atom.named ?? ""] ?? 0) & ~kinds) evidence -= S.part;
+      if (!run.atom.negated && (PARTS[run.atom.named ?? ""] ?? 0) & ~kinds) evidence -= UNSHOWN.partOfClass;
     }
     ways.forEach((shares, step) => {
-      if (steps[step].taught) for (const share of shares) evidence -= S.branch * missing(share);
+      if (steps[step].taught) for (const share of shares) evidence -= UNSHOWN.branch * missing(share);
     });
-    let score =
-      evidence +
-      logSum(
-        S.prior * logPrior(STYLES[0], shape) - S.minF * mins - S.maxF * maxes - S.openF * opens + (S.bias ?? 0),
-        S.prior * logPrior(STYLES[1], shape) - S.minP * mins - S.maxP * maxes - S.openP * opens,
-      );
+    const under = (style: Style, costs: Record<"least" | "most" | "openEnd", number>): number =>
+      logPrior(style, shape) - costs.least * mins - costs.most * maxes - costs.openEnd * opens;
+    let score = evidence + logSum(under(STYLES[0], UNSHOWN.format), under(STYLES[1], UNSHOWN.puzzle));
     let mistakes = 0;
-    const weight = S.neg / (1 + S.temper * 2 * (lesson.negatives.length - 1));
+    const weight = WEIGHTS.negatives / (1 + WEIGHTS.dependence * 2 * (lesson.negatives.length - 1));
     for (let text = lesson.positives.length; text < lesson.starts.length && score >= floor; text++) {
       const nearness = parser.nearness(text);
-      if (nearness === Infinity) score += weight * Math.log(S.far) - MISTAKE_COST / ++mistakes;
-      else score += weight * Math.log(Math.max(S.far, nearness));
+      if (nearness === Infinity) score += weight * Math.log(SLIPS.none) - MISTAKE_COST / ++mistakes;
+      else score += weight * Math.log(Math.max(SLIPS.none, nearness));
     }
     return score >= floor ? { shape, score, mistakes } : undefined;
   }

@@ -1,5 +1,5 @@
 import { type Atom, codePointsOf, naturalClassOf } from "../shapes/atom.js";
-import { S } from "./settings.js";
+import { WEIGHTS } from "./settings.js";
 import { BOUNDARY, type Keystrokes, Typist } from "./typist.js";
 
 /** A text longer than this weighs no more than one of this length. */
@@ -30,7 +30,7 @@ export class Lesson {
       this.ends.push(this.owners.length - 1);
       return characters;
     });
-    this.weight = 1 / (1 + S.temper * Math.max(0, positives.length - 1));
+    this.weight = 1 / (1 + WEIGHTS.dependence * Math.max(0, positives.length - 1));
     this.typist = new Typist(this.characters);
     const natural = new Map<string, Keystrokes>();
     this.characters.forEach((character, at) => {
@@ -51,7 +51,7 @@ export class Lesson {
       for (let at = 0; at < opening.length; at++) {
         if (opening[at] === 0) continue;
         const owner = this.owners[at];
-        const power = S.chars * Math.min(1, FULL_WEIGHT_LENGTH / (this.ends[owner] - this.starts[owner]));
+        const power = WEIGHTS.characters * Math.min(1, FULL_WEIGHT_LENGTH / (this.ends[owner] - this.starts[owner]));
         opening[at] = (opening[at] / this.baseline[at]) ** power;
         following[at] = (following[at] / this.baseline[at]) ** power;
       }

@@ -25,6 +25,7 @@ export function nextQuestion(candidates: readonly Candidate[]): string | undefin
       if (text !== undefined) texts.add(text);
     }
   }
-  const imbalance = (text: string): number => Math.abs(compared.reduce((sum, { automaton, score }) => sum + (automaton.matches(text) ? score : -score), 0));
+  const imbalance = (text: string): number =>
+    Math.abs(compared.reduce((sum, { automaton, score }) => sum + (automaton.matches(text) ? score : -score), 0));
   return [...texts].sort((first, second) => imbalance(first) - imbalance(second) || first.length - second.length)[0];
 }

@@ -1,7 +1,7 @@
 import type { Shape } from "../shapes/shape.js";
 import { lengthProbability } from "./lengths.js";
 import type { Lesson } from "./lesson.js";
-import { S } from "./settings.js";
+import { SLIPS } from "./settings.js";
 import { FINISH, type Step, stepsOf } from "./steps.js";
 import { BOUNDARY } from "./typist.js";
 
@@ -108,7 +108,8 @@ export class Parser {
   /** Like `rest`, for the best reading with one faulty run. Its cells are those of step 0's mirror image. */
   private slip(step: number, at: number): number {
     const { characters } = this.lesson;
-    if (step === FINISH) return characters[at] !== BOUNDARY && characters[at + 1] === BOUNDARY ? S.sub : 0;
+    if (step === FINISH)
+      return characters[at] !== BOUNDARY && characters[at + 1] === BOUNDARY ? SLIPS.strayCharacter : 0;
     const cell = this.stamps.length / 2 + step * this.places + at;
     if (this.stamps[cell] === this.stamp) return this.values[cell];
     this.stamps[cell] = this.stamp;
@@ -117,7 +118,7 @@ export class Parser {
     let best = 0;
     if (run && gains) {
       const { min, max } = run;
-      if (this.rest(next[0], at) > 0) best = min === 1 ? (S.gone ?? 0.7) : S.other;
+      if (this.rest(next[0], at) > 0) best = min === 1 ? SLIPS.missingCharacter : SLIPS.otherLength;
       let strays = 0;
       for (let length = 1; characters[at + length - 1] !== BOUNDARY; length++) {
         this.work++;
@@ -127,7 +128,10 @@ export class Parser {
         if (fits && strays === 0) best = Math.max(best, this.slip(next[0], at + length));
         else if ((fits || strays === 0) && this.rest(next[0], at + length) > 0) {
           const byOne = length === min - 1 || length === max + 1;
-          best = Math.max(best, strays > 0 ? (strays === 1 ? S.sub : S.sub * (S.many ?? 0.6)) : byOne ? 1 : S.other);
+          best = Math.max(
+            best,
+            strays > 0 ? (strays === 1 ? SLIPS.strayCharacter : SLIPS.strayCharacters) : byOne ? 1 : SLIPS.otherLength,
+          );
         }
       }
     } else for (const way of next) best = Math.max(best, this.slip(way, at));

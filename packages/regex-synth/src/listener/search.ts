@@ -4,7 +4,7 @@ import { Editor } from "./edits.js";
 import { Judge, type Verdict } from "./judge.js";
 import type { Lesson } from "./lesson.js";
 import { seeds } from "./seeds.js";
-import { S } from "./settings.js";
+import { BUDGET } from "./settings.js";
 import { STYLES } from "./styles.js";
 import { classesFor } from "./vocabulary.js";
 
@@ -32,10 +32,10 @@ export function search(lesson: Lesson): Verdict[] {
   }
 
   for (const style of lesson.positives.length > 0 ? STYLES : []) {
-    for (const shape of beamSearch(lesson, { style, classes, width: S.width })) consider(shape);
+    for (const shape of beamSearch(lesson, { style, classes, width: BUDGET.beamWidth })) consider(shape);
   }
   for (const shape of seeds(lesson, classes)) consider(shape);
-  while (unedited.length > 0 && tried.size < S.evals && judge.parser.work < 1e6) {
+  while (unedited.length > 0 && tried.size < BUDGET.shapesJudged && judge.parser.work < BUDGET.parserWork) {
     const next = unedited.reduce((top, { score }, at) => (score > unedited[top].score ? at : top), 0);
     for (const shape of editor.edits(unedited.splice(next, 1)[0].shape)) consider(shape);
   }

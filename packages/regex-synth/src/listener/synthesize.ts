@@ -36,7 +36,11 @@ export function synthesize(examples: readonly Example[], { top = 10 }: Synthesiz
   let spellings: Spelling[] = [];
   // Where the best patterns fail on examples that the search did not read, it reads those too.
   for (let round = 1; round <= MAX_ROUNDS; round++) {
-    const { fitting, missed, admitted } = verify(new Lesson(taught.positives, taught.negatives), all, top + SPARE_SPELLINGS);
+    const { fitting, missed, admitted } = verify(
+      new Lesson(taught.positives, taught.negatives),
+      all,
+      top + SPARE_SPELLINGS,
+    );
     if (fitting.length > 0) spellings = fitting;
     if (missed.length + admitted.length === 0) break;
     taught.positives.push(...missed);
@@ -46,7 +50,11 @@ export function synthesize(examples: readonly Example[], { top = 10 }: Synthesiz
 }
 
 /** The search's patterns that fit all the examples, and the examples that rule out better ones. */
-function verify(lesson: Lesson, all: SortedExamples, count: number): { fitting: Spelling[]; missed: string[]; admitted: string[] } {
+function verify(
+  lesson: Lesson,
+  all: SortedExamples,
+  count: number,
+): { fitting: Spelling[]; missed: string[]; admitted: string[] } {
   const scores = new Map<string, number>();
   for (const { shape, score } of search(lesson).slice(0, SHAPES_VERIFIED)) {
     const pattern = printShape(shape);

@@ -1,5 +1,5 @@
 import { type Atom, type CharacterKind, CLASSES, kindOf } from "../shapes/atom.js";
-import { S } from "./settings.js";
+import { TYPING } from "./settings.js";
 
 /** Ends each text where texts are laid end to end. */
 export const BOUNDARY = -1;
@@ -21,8 +21,14 @@ function pickProbability(character: number): number {
   if (kind === "symbol") return 1 / 33;
   if (kind === "other") return 1 / (4 * SCRIPT_SIZE);
   const favourite =
-    kind === "digit" ? (character <= 0x31 ? S.first / 2 : 0) : (character | 0x20) === 0x61 ? S.first : 0;
-  return favourite + (1 - S.first) / CLASSES[kind].set.size;
+    kind === "digit"
+      ? character <= 0x31
+        ? TYPING.picksFirst / 2
+        : 0
+      : (character | 0x20) === 0x61
+        ? TYPING.picksFirst
+        : 0;
+  return favourite + (1 - TYPING.picksFirst) / CLASSES[kind].set.size;
 }
 
 /** How much of each kind of character an atom holds, by `pickProbability`. */
@@ -70,7 +76,7 @@ export class Typist {
       const contexts = contextsAt(at);
       const longest = contexts.findLastIndex((context) => followers.has(context));
       this.copied.push(followers.get(contexts[longest]) ?? BOUNDARY);
-      this.trust.push((S.copy * (longest + 1)) / contexts.length);
+      this.trust.push((TYPING.copiesEarlierExample * (longest + 1)) / contexts.length);
       for (const context of contexts) learnt.push([context, character]);
       if (character !== BOUNDARY) return;
       for (const [context, follower] of learnt) followers.set(context, follower);
@@ -97,10 +103,11 @@ export class Typist {
       opening[at] = copyHit + (1 - copyMass) * fresh;
       const previous = characters[at - 1] ?? BOUNDARY;
       if (!holds(previous)) return;
-      const next = holds(previous + 1) ? S.succ : 0;
+      const next = holds(previous + 1) ? TYPING.takesNextKey : 0;
       const alike = kindOf(previous) === kind ? pick / coverage[kind] : 0;
-      const habit = character === previous ? S.rep : character === previous + 1 ? next : 0;
-      const typed = habit + (1 - S.rep - next) * (S.stay * alike + (1 - S.stay) * fresh);
+      const habit = character === previous ? TYPING.repeatsKey : character === previous + 1 ? next : 0;
+      const typed =
+        habit + (1 - TYPING.repeatsKey - next) * (TYPING.staysInKind * alike + (1 - TYPING.staysInKind) * fresh);
       following[at] = copyHit + (1 - copyMass) * typed;
     });
     return { opening, following };

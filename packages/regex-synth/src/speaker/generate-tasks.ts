@@ -42,7 +42,8 @@ function sampleShape(random: Random): Shape {
   const kind = random.next();
   if (kind < 0.1) return [fields[0], group([separator, fields[0]], 0, Infinity)];
   if (kind < 0.35) return fields.flatMap((field, at) => (at === 0 ? [field] : [separator, field]));
-  const vary = (field: Run): Item => random.pick([field, field, field, field, optional([field]), choice([[field], [sampleRun(random)]])]);
+  const vary = (field: Run): Item =>
+    random.pick([field, field, field, field, optional([field]), choice([[field], [sampleRun(random)]])]);
   const fixed = random.between(0, fields.length - 1);
   return fields.map((field, at) => (at === fixed ? field : vary(field)));
 }
@@ -54,6 +55,9 @@ export function* generateTasks({ count, seed = 0, maxExamples = 10 }: GenerateOp
   const random = new Random(checkCount("seed", seed, 0));
   for (let made = 0; made < count; made++) {
     const target = printShape(sampleShape(random));
-    yield { target, examples: teach(target, { count: random.between(1, maxExamples), seed: random.between(0, 2 ** 31) }) };
+    yield {
+      target,
+      examples: teach(target, { count: random.between(1, maxExamples), seed: random.between(0, 2 ** 31) }),
+    };
   }
 }

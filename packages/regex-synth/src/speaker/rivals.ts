@@ -5,15 +5,24 @@ const { digit, lower, upper, letter, alphanumeric, any } = CLASSES;
 
 function otherBounds(min: number, max: number, least: number): [number, number][] {
   const mosts = max === Infinity ? [min, min + 1, min + 2, min + 3] : [max - 1, max + 1, Infinity];
-  const bounds: [number, number][] = [[min - 1, max], [min + 1, max], ...mosts.map((most): [number, number] => [min, most])];
+  const bounds: [number, number][] = [
+    [min - 1, max],
+    [min + 1, max],
+    ...mosts.map((most): [number, number] => [min, most]),
+  ];
   return bounds.filter(([from, to]) => from >= least && from <= to && to > 0);
 }
 
 /** The classes that hold this one or lie within it, and each of its few members alone. */
 function otherAtoms({ set, literal }: Atom): Atom[] {
-  const related = [digit, lower, upper, letter, alphanumeric, any].filter((other) => other.set.isSupersetOf(set) || other.set.isSubsetOf(set));
-  const members = set.size <= 4 ? [...set.characters()].map((member) => atomOf(set.intersect({ min: member, max: member }))) : [];
-  return [...related, ...members, ...(literal === undefined ? [] : [naturalClassOf(literal)])].filter((other) => !other.set.equals(set));
+  const related = [digit, lower, upper, letter, alphanumeric, any].filter(
+    (other) => other.set.isSupersetOf(set) || other.set.isSubsetOf(set),
+  );
+  const members =
+    set.size <= 4 ? [...set.characters()].map((member) => atomOf(set.intersect({ min: member, max: member }))) : [];
+  return [...related, ...members, ...(literal === undefined ? [] : [naturalClassOf(literal)])].filter(
+    (other) => !other.set.equals(set),
+  );
 }
 
 function* changesOf(item: Item): Generator<Shape> {

@@ -32,7 +32,11 @@ export function sampleText(shape: Shape, random: Random): string {
       text += sampleText(random.pick(item.options), random);
       continue;
     }
-    for (let left = Math.min(MAX_LENGTH, sampleCount(item.min, item.max, random)); left > 0 && text.length < MAX_LENGTH; left--) {
+    for (
+      let left = Math.min(MAX_LENGTH, sampleCount(item.min, item.max, random));
+      left > 0 && text.length < MAX_LENGTH;
+      left--
+    ) {
       const piece = item.kind === "run" ? sampleCharacter(item.atom.set, random) : sampleText(item.body, random);
       text += piece;
       if (piece === "" && left > 8) break;

@@ -46,22 +46,39 @@ export function teach(pattern: string, options: TeachOptions = {}): Example[] {
   const isMeant = compileMatcher(pattern);
   const shape = shapeOf(parsePattern(pattern));
   if (pattern.length > MAX_PATTERN_LENGTH || shortestLength(shape) > MAX_TEXT_LENGTH) {
-    throw new RegexError("limit-exceeded", `The limit is a pattern of ${MAX_PATTERN_LENGTH} characters whose shortest text has ${MAX_TEXT_LENGTH}.`);
+    throw new RegexError(
+      "limit-exceeded",
+      `The limit is a pattern of ${MAX_PATTERN_LENGTH} characters whose shortest text has ${MAX_TEXT_LENGTH}.`,
+    );
   }
   sortExamples(given);
   const wrong = given.findIndex(([text, label]) => isMeant(text) !== (label === "+"));
-  if (wrong >= 0) throw new RegexError("contradictory-examples", `The pattern gets example ${wrong} wrong: ${JSON.stringify(given[wrong])}.`);
+  if (wrong >= 0)
+    throw new RegexError(
+      "contradictory-examples",
+      `The pattern gets example ${wrong} wrong: ${JSON.stringify(given[wrong])}.`,
+    );
 
-  const rivals = [shape, ...(options.rivals ?? []).map((rival) => shapeOf(parsePattern(rival))), ...pickRivals(shape, random)];
-  const samples = rivals.flatMap((rival, at) => Array.from({ length: at === 0 ? OWN_SAMPLES : SAMPLES_PER_RIVAL }, () => sampleText(rival, random)));
+  const rivals = [
+    shape,
+    ...(options.rivals ?? []).map((rival) => shapeOf(parsePattern(rival))),
+    ...pickRivals(shape, random),
+  ];
+  const samples = rivals.flatMap((rival, at) =>
+    Array.from({ length: at === 0 ? OWN_SAMPLES : SAMPLES_PER_RIVAL }, () => sampleText(rival, random)),
+  );
   const seen = new Set(given.map(([text]) => text));
-  const texts = [...new Set([...samples, ...(samples.some(isMeant) ? [] : shortestMatches(pattern))])].filter((text) => !seen.has(text));
+  const texts = [...new Set([...samples, ...(samples.some(isMeant) ? [] : shortestMatches(pattern))])].filter(
+    (text) => !seen.has(text),
+  );
   const hypotheses = rivals
     .map((rival): Matcher => compileMatcher(printShape(rival)))
     .filter((matches) => given.every(([text, label]) => matches(text) === (label === "+")));
   const labels = texts.map(isMeant);
   // The consistency matrix: for each rival that some text can rule out, whether each text's label fits it.
-  let matrix = hypotheses.map((matches) => texts.map((text, at) => matches(text) === labels[at])).filter((row) => row.includes(false));
+  let matrix = hypotheses
+    .map((matches) => texts.map((text, at) => matches(text) === labels[at]))
+    .filter((row) => row.includes(false));
 
   const examples: Example[] = [];
   const hasPositive = (): boolean => [...given, ...examples].some(([, label]) => label === "+");
@@ -84,10 +101,15 @@ export function nextExample(pattern: string, options: Omit<TeachOptions, "count"
  * as often as that listener would then be right. The choice is the example after which a listener who reasons about
  * such a speaker believes most in the meant pattern. `allowed` says which texts may be chosen.
  */
-function mostInformative(matrix: readonly (readonly boolean[])[], texts: readonly string[], allowed?: readonly boolean[]): number {
+function mostInformative(
+  matrix: readonly (readonly boolean[])[],
+  texts: readonly string[],
+  allowed?: readonly boolean[],
+): number {
   const fitting = texts.map((_, at) => matrix.reduce((sum, row) => sum + Number(row[at]), 1));
   const literal = (at: number, fits: boolean): number => 1 / (fits ? fitting[at] : matrix.length + 1 - fitting[at]);
-  const totalOf = (row?: readonly boolean[]): number => texts.reduce((sum, _, at) => sum + literal(at, row?.[at] ?? true), 0);
+  const totalOf = (row?: readonly boolean[]): number =>
+    texts.reduce((sum, _, at) => sum + literal(at, row?.[at] ?? true), 0);
   const totals = matrix.map(totalOf);
   const own = 1 / totalOf();
   const scores = texts.map((text, at) => {

@@ -1,5 +1,5 @@
-import type { AddedToken, EncodeOptions, Encoding, Utf16Span } from "../tokenizer.js";
 import { checkText } from "../inputs/check-text.js";
+import type { AddedToken, EncodeOptions, Encoding, Utf16Span } from "../tokenizer.js";
 import { FIRST_BYTE_ID } from "./vocabulary.js";
 
 interface SpecialMatch extends Utf16Span {

@@ -56,7 +56,10 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
   function spell(id: number): string {
     const token = idToToken(id);
     if (token !== undefined) return token;
-    throw new TokenizerError("unknown-id", `The id ${id} is not in this vocabulary, whose ids are 0 to ${vocabSize - 1}.`);
+    throw new TokenizerError(
+      "unknown-id",
+      `The id ${id} is not in this vocabulary, whose ids are 0 to ${vocabSize - 1}.`,
+    );
   }
 
   function isSkipped(id: number, { skipSpecialTokens = false }: DecodeOptions): boolean {

@@ -28,7 +28,12 @@ export class StageConfig {
   }
 
   character(key: string): string {
-    return this.read<string>(key, undefined, "one character", (value) => typeof value === "string" && /^.$/su.test(value));
+    return this.read<string>(
+      key,
+      undefined,
+      "one character",
+      (value) => typeof value === "string" && /^.$/su.test(value),
+    );
   }
 
   flag(key: string, fallback?: boolean): boolean {
@@ -68,7 +73,9 @@ export class StageConfig {
   /** Runs the factory that this stage's type names. */
   build<Stage>(factories: Readonly<Record<string, (config: StageConfig) => Stage>>, type = this.text("type")): Stage {
     if (Object.hasOwn(factories, type)) return factories[type](this);
-    throw this.unsupported(`has the type ${JSON.stringify(type)}, which is none of ${Object.keys(factories).join(", ")}`);
+    throw this.unsupported(
+      `has the type ${JSON.stringify(type)}, which is none of ${Object.keys(factories).join(", ")}`,
+    );
   }
 
   invalid(reason: string): TokenizerError {
@@ -83,7 +90,12 @@ export class StageConfig {
     return this.depth === 0 ? key : `${this.path}.${key}`;
   }
 
-  private read<Value>(key: string, fallback: Value | undefined, kind: string, fits: (value: unknown) => boolean): Value {
+  private read<Value>(
+    key: string,
+    fallback: Value | undefined,
+    kind: string,
+    fits: (value: unknown) => boolean,
+  ): Value {
     const value = this.fields[key] ?? fallback;
     if (!fits(value)) throw this.invalid(`needs ${kind} as its "${key}"`);
     return value as Value;

@@ -60,7 +60,9 @@ export class StagedEncoder {
     let done = 0;
     if (this.findNormalized) {
       const { origin, starts, ends } = text;
-      const matches = this.findNormalized(text.toString(), (start, end) => staysText(origin + starts[start], origin + ends[end - 1]));
+      const matches = this.findNormalized(text.toString(), (start, end) =>
+        staysText(origin + starts[start], origin + ends[end - 1]),
+      );
       for (const { id, start, end } of matches) {
         this.encodeWords(text, done, start);
         if (this.keepsMatchedTexts) this.matchedTexts.set(this.tokens.length, text.toString().slice(start, end));

@@ -40,7 +40,8 @@ export class WordCache {
 
   store(view: DataView, start: number, end: number, tokens: Symbols): void {
     const { records } = this;
-    if (2 * this.words >= this.slots.length || this.used + MAX_CACHED_UNITS + 2 * tokens.length > records.length) this.makeRoom();
+    if (2 * this.words >= this.slots.length || this.used + MAX_CACHED_UNITS + 2 * tokens.length > records.length)
+      this.makeRoom();
     const record = this.used;
     let place = record;
     records[place++] = (end - start) | (tokens.length << 16);
@@ -72,7 +73,11 @@ export class WordCache {
     }
     this.slots = new Int32Array(2 * slots.length);
     const view = new DataView(records.buffer);
-    for (let record = 1; record < this.used; record = firstToken(record, records[record] & 0xffff) + 2 * (records[record] >> 16)) {
+    for (
+      let record = 1;
+      record < this.used;
+      record = firstToken(record, records[record] & 0xffff) + 2 * (records[record] >> 16)
+    ) {
       const [start, end] = [2 * record + 2, 2 * record + 2 + (records[record] & 0xffff)];
       this.enter(record, hashOf(view, start, end, lastPair(view, start, end)));
     }
@@ -87,7 +92,8 @@ function lastPair(view: DataView, start: number, end: number): number {
 
 function hashOf(view: DataView, start: number, end: number, last: number): number {
   let hash = SEED;
-  for (let at = start; at < end - 2; at += 2) hash = Math.imul(hash ^ view.getInt32(2 * at, true), 0x9e3779b1) ^ (hash >>> 15);
+  for (let at = start; at < end - 2; at += 2)
+    hash = Math.imul(hash ^ view.getInt32(2 * at, true), 0x9e3779b1) ^ (hash >>> 15);
   hash = Math.imul(hash ^ last ^ (last >>> 11), 0x85ebca6b);
   return hash ^ (hash >>> 15);
 }

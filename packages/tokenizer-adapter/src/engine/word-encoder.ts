@@ -42,12 +42,21 @@ export class WordEncoder {
     }
   }
 
-  private encodeNewWord({ units, view, origin, starts, ends }: AlignedText, start: number, end: number, tokens: TokenList): void {
+  private encodeNewWord(
+    { units, view, origin, starts, ends }: AlignedText,
+    start: number,
+    end: number,
+    tokens: TokenList,
+  ): void {
     const found = this.wordTokens.clear();
     this.model.encodeWord(this.readCharacters(units, start, end), found);
     if (end - start <= MAX_CACHED_UNITS) this.cache.store(view, start, end, found);
     for (let at = 0; at < found.length; at++) {
-      tokens.add(found.values[at], origin + starts[start + found.starts[at]], origin + ends[start + found.ends[at] - 1]);
+      tokens.add(
+        found.values[at],
+        origin + starts[start + found.starts[at]],
+        origin + ends[start + found.ends[at] - 1],
+      );
     }
   }
 
@@ -58,7 +67,8 @@ export class WordEncoder {
       const next = at + widthOf(point);
       if (this.spellsBytes) {
         const length = utf8Length(point);
-        for (let index = 0; index < length; index++) characters.add(CHARACTER_OF_BYTE[utf8Byte(point, length, index)], at, next);
+        for (let index = 0; index < length; index++)
+          characters.add(CHARACTER_OF_BYTE[utf8Byte(point, length, index)], at, next);
       } else {
         characters.add(point, at, next);
       }

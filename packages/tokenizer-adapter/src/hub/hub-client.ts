@@ -50,7 +50,8 @@ export function createHubClient(settings: HubSettings): HubClient {
       if (response.status === 404 && isHub && (reason ?? "EntryNotFound") === "EntryNotFound") {
         return { commit, isKnownAbsent: reason !== undefined };
       }
-      if (!location) throw (isHub && refusal(response.status, reason, settings)) || new Error(`HTTP ${response.status}`);
+      if (!location)
+        throw (isHub && refusal(response.status, reason, settings)) || new Error(`HTTP ${response.status}`);
       if (method === "HEAD" && commit) return { content: new Uint8Array(), commit, isKnownAbsent: false };
       url = new URL(location, url);
     }

@@ -7,7 +7,11 @@ import { loadTokenizer } from "../node.js";
 import { tinyBert } from "../testing/tiny-bert.js";
 
 const COMMIT = "c".repeat(40);
-const FILES = { ...tinyBert().toFiles(), "chat_template.jinja": "{{ 1 }}", "additional_chat_templates/rag.jinja": "{{ 2 }}" };
+const FILES = {
+  ...tinyBert().toFiles(),
+  "chat_template.jinja": "{{ 1 }}",
+  "additional_chat_templates/rag.jinja": "{{ 2 }}",
+};
 
 async function serve(handle) {
   const requests = [];
@@ -37,7 +41,10 @@ function envFor({ url }, more) {
 test("a model is downloaded into Python's cache, with its templates, and then loads offline", async () => {
   const hub = await serve(answerLikeHub);
   const env = envFor(hub);
-  expect((await loadTokenizer("org/model", { env })).config.chatTemplates).toEqual({ default: "{{ 1 }}", rag: "{{ 2 }}" });
+  expect((await loadTokenizer("org/model", { env })).config.chatTemplates).toEqual({
+    default: "{{ 1 }}",
+    rag: "{{ 2 }}",
+  });
   expect(readFileSync(join(env.HF_HOME, "hub/models--org--model/refs/main"), "utf8")).toBe(COMMIT);
   const asked = hub.requests.length;
   expect((await loadTokenizer("org/model", { env: { ...env, HF_HUB_OFFLINE: "1" } })).vocabSize).toBe(15);
@@ -47,7 +54,9 @@ test("a model is downloaded into Python's cache, with its templates, and then lo
 test("the token goes to the hub, and not to the host that it redirects to", async () => {
   const storage = await serve(answerLikeHub);
   const hub = await serve((request, response) =>
-    request.url.endsWith("/tokenizer.json") ? response.writeHead(302, { location: storage.url + request.url }).end() : answerLikeHub(request, response),
+    request.url.endsWith("/tokenizer.json")
+      ? response.writeHead(302, { location: storage.url + request.url }).end()
+      : answerLikeHub(request, response),
   );
   await loadTokenizer("org/model", { env: envFor(hub, { HF_TOKEN: "secret" }) });
   const tokensSeenBy = ({ requests }) => [...new Set(requests.map(({ headers }) => headers.authorization))];
@@ -78,7 +87,9 @@ test("an interrupted download leaves nothing that passes for whole", async () =>
   });
   const env = envFor(hub);
   await expect(loadTokenizer("org/model", { env })).rejects.toMatchObject({ code: "hub-unreachable" });
-  await expect(loadTokenizer("org/model", { env, offline: true })).rejects.toMatchObject({ code: "tokenizer-not-found" });
+  await expect(loadTokenizer("org/model", { env, offline: true })).rejects.toMatchObject({
+    code: "tokenizer-not-found",
+  });
   breaksOff = false;
   expect((await loadTokenizer("org/model", { env })).vocabSize).toBe(15);
 });

@@ -49,7 +49,9 @@ export function openModelCache(cacheFolder: string, model: string): ModelCache {
     await writeWhole(blob, content);
     await mkdir(dirname(link), { recursive: true });
     // Where links are not allowed, as on most Windows accounts, Python keeps a copy too.
-    await symlink(relative(dirname(link), blob), link).catch(() => (existsSync(link) ? undefined : writeWhole(link, content)));
+    await symlink(relative(dirname(link), blob), link).catch(() =>
+      existsSync(link) ? undefined : writeWhole(link, content),
+    );
   }
 
   // An absence that cannot be noted, in a read-only cache, only costs a request next time.

@@ -4,9 +4,13 @@ import { TokenizerError } from "../tokenizer-error.js";
 const MAX_TEXT_UNITS = 2 ** 26;
 
 export function checkText(text: string): void {
-  if (typeof text !== "string") throw new TokenizerError("invalid-text", `The text must be a string, not ${typeof text}.`);
+  if (typeof text !== "string")
+    throw new TokenizerError("invalid-text", `The text must be a string, not ${typeof text}.`);
   if (text.length > MAX_TEXT_UNITS) {
-    throw new TokenizerError("limit-exceeded", `The text has ${text.length} characters, over the limit of ${MAX_TEXT_UNITS}. Split it.`);
+    throw new TokenizerError(
+      "limit-exceeded",
+      `The text has ${text.length} characters, over the limit of ${MAX_TEXT_UNITS}. Split it.`,
+    );
   }
   if (text.isWellFormed()) return;
   throw new TokenizerError(

@@ -9,7 +9,11 @@ const spell = ({ ids }) => Array.from(ids, (id) => bert.idToToken(id)).join(" ")
 test("a pair has its masks, type ids, word ids and padding", () => {
   const input = encodeInput(bert, ["as", "b c"], { padTo: 8, wordIds: true, offsets: true });
   expect(spell(input)).toBe("[CLS] a ##s [SEP] b c [SEP] [PAD]");
-  expect([input.attentionMask, input.typeIds, input.specialTokensMask].map((column) => column.join(""))).toEqual(["11111110", "00001110", "10010011"]);
+  expect([input.attentionMask, input.typeIds, input.specialTokensMask].map((column) => column.join(""))).toEqual([
+    "11111110",
+    "00001110",
+    "10010011",
+  ]);
   expect([...input.sequenceIds]).toEqual([-1, 0, 0, -1, 1, 1, -1, -1]);
   expect([...input.wordIds]).toEqual([-1, 0, 0, -1, 0, 1, -1, -1]);
   expect([...input.offsets.subarray(8, 12)]).toEqual([0, 1, 2, 3]);
@@ -24,15 +28,26 @@ test.each([
 });
 
 test("a batch is padded to its longest, on the model's side", () => {
-  expect(encodeBatch(tinyBert({ padding_side: "left" }), ["a", "a b"], { padTo: "longest" }).map(spell)).toEqual(["[PAD] [CLS] a [SEP]", "[CLS] a b [SEP]"]);
+  expect(encodeBatch(tinyBert({ padding_side: "left" }), ["a", "a b"], { padTo: "longest" }).map(spell)).toEqual([
+    "[PAD] [CLS] a [SEP]",
+    "[CLS] a b [SEP]",
+  ]);
 });
 
 test("window k starts at k times the room less the stride, and the last one reaches the end", () => {
-  const sizes = fc.record({ length: fc.integer({ min: 1, max: 2000 }), room: fc.integer({ min: 1, max: 400 }), overlap: fc.nat() });
+  const sizes = fc.record({
+    length: fc.integer({ min: 1, max: 2000 }),
+    room: fc.integer({ min: 1, max: 400 }),
+    overlap: fc.nat(),
+  });
   fc.assert(
     fc.property(sizes, ({ length, room, overlap }) => {
       const stride = overlap % room;
-      const windows = encodeWindows(bert, ["a", "b ".repeat(length)], { maxLength: room + 4, stride, truncation: "onlySecond" });
+      const windows = encodeWindows(bert, ["a", "b ".repeat(length)], {
+        maxLength: room + 4,
+        stride,
+        truncation: "onlySecond",
+      });
       const ranges = windows.map(({ sequences }) => [sequences[1].start, sequences[1].end]);
       expect(ranges).toEqual(ranges.map((_, k) => [k * (room - stride), Math.min(length, k * (room - stride) + room)]));
       expect(ranges.findIndex(([, end]) => end === length)).toBe(ranges.length - 1);
@@ -43,5 +58,7 @@ test("window k starts at k times the room less the stride, and the last one reac
 
 test("a window with no room beyond the stride is an error", () => {
   const options = { maxLength: 6, stride: 2, truncation: "onlySecond" };
-  expect(() => encodeWindows(bert, ["a", "b c d e"], options)).toThrow(expect.objectContaining({ code: "window-too-small" }));
+  expect(() => encodeWindows(bert, ["a", "b c d e"], options)).toThrow(
+    expect.objectContaining({ code: "window-too-small" }),
+  );
 });

@@ -28,7 +28,10 @@ export interface CreateOptions {
  */
 export function createTokenizer(files: TokenizerFiles, options: CreateOptions = {}): PretrainedTokenizer {
   if (!isObject(files) || "model" in files) {
-    throw new TokenizerError("invalid-option", 'Give files by name, as in createTokenizer({ "tokenizer.json": text }).');
+    throw new TokenizerError(
+      "invalid-option",
+      'Give files by name, as in createTokenizer({ "tokenizer.json": text }).',
+    );
   }
   return buildTokenizer(files, options, []);
 }
@@ -106,6 +109,8 @@ function warnOfIgnoredSettings(pipeline: Pipeline, { values, listedTokens }: Set
     );
   }
   if (values.split_special_tokens === true) {
-    warnings.push("split_special_tokens is true in tokenizer_config.json, but it does not apply here: special tokens are matched.");
+    warnings.push(
+      "split_special_tokens is true in tokenizer_config.json, but it does not apply here: special tokens are matched.",
+    );
   }
 }

@@ -13,6 +13,9 @@ test("a loaded tokenizer gives the same ids, and offsets too", async () => {
 
 test("a padded batch becomes int64 tensors", () => {
   const { input_ids, attention_mask } = toTensors(encodeBatch(tinyBert(), ["a", "a b"], { padTo: "longest" }));
-  expect(input_ids.tolist()).toEqual([[2n, 5n, 3n, 0n], [2n, 5n, 6n, 3n]]);
+  expect(input_ids.tolist()).toEqual([
+    [2n, 5n, 3n, 0n],
+    [2n, 5n, 6n, 3n],
+  ]);
   expect(attention_mask.tolist()[0]).toEqual([1n, 1n, 1n, 0n]);
 });

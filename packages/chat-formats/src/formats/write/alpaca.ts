@@ -23,7 +23,8 @@ export function writeAlpaca(conversation: Conversation, warn: Warn): DatasetRow 
   const shared = messages.slice(system ? 1 : 0);
   const prompt = preference ? shared : shared.slice(0, -1);
   const answers = preference ? [preference.chosen, preference.rejected] : [shared.slice(-1)];
-  const alternates = prompt.length % 2 === 1 && prompt.every(({ role }, at) => role === (at % 2 ? "assistant" : "user"));
+  const alternates =
+    prompt.length % 2 === 1 && prompt.every(({ role }, at) => role === (at % 2 ? "assistant" : "user"));
   if (!alternates || !answers.every((side) => side.length === 1 && side[0].role === "assistant")) {
     throw cannotHold("turns that are not pairs of a question and its answer");
   }

@@ -5,11 +5,17 @@ import type { DatasetRow } from "../dataset-format.js";
 import { linkCalls } from "../link-calls.js";
 import { splitSides } from "./sides.js";
 
-function writeTurn({ role, content, reasoning, toolCalls, toolCallId, name, weight }: Message, argumentsAsText: boolean): JsonValue {
+function writeTurn(
+  { role, content, reasoning, toolCalls, toolCallId, name, weight }: Message,
+  argumentsAsText: boolean,
+): JsonValue {
   const calls = toolCalls?.map((call) => ({
     id: call.id,
     type: "function",
-    function: { name: call.name, arguments: argumentsAsText ? stringifyJson(call.arguments, PYTHON_LAYOUT) : call.arguments },
+    function: {
+      name: call.name,
+      arguments: argumentsAsText ? stringifyJson(call.arguments, PYTHON_LAYOUT) : call.arguments,
+    },
   }));
   return { role, content, reasoning_content: reasoning, tool_calls: calls, tool_call_id: toolCallId, name, weight };
 }
@@ -24,7 +30,11 @@ export function writeOpenAi(conversation: Conversation): DatasetRow {
     linkCalls(turns, { addsIds: true, addsNames: false }).map((turn) => writeTurn(turn, true)),
   );
   if (!sides) return { messages, ...writeTools(conversation) };
-  return { input: { messages, ...writeTools(conversation) }, preferred_output: sides[0], non_preferred_output: sides[1] };
+  return {
+    input: { messages, ...writeTools(conversation) },
+    preferred_output: sides[0],
+    non_preferred_output: sides[1],
+  };
 }
 
 /** TRL's conversational formats: a preference pair, a KTO row, or plain messages. */

@@ -4,7 +4,24 @@ import { equals } from "../values/compare.js";
 import { ownAttribute } from "../values/members.js";
 import { toJson, toText } from "../values/print.js";
 import { concat, escapeHtml, isMarkup, isText, join, plain, type Text, withMarkup } from "../values/text.js";
-import { asInteger, asText, failFor, generator, isFloat, isNumber, isTrue, itemsOf, lengthOf, makeDict, makeFloat, makeInteger, numberOf, tuple, Undefined, type Value } from "../values/value.js";
+import {
+  asInteger,
+  asText,
+  failFor,
+  generator,
+  isFloat,
+  isNumber,
+  isTrue,
+  itemsOf,
+  lengthOf,
+  makeDict,
+  makeFloat,
+  makeInteger,
+  numberOf,
+  tuple,
+  Undefined,
+  type Value,
+} from "../values/value.js";
 import { formatWithPercent, toFixed } from "./format.js";
 import { TEXT_METHODS } from "./methods.js";
 import { follow, SEQUENCE_FILTERS } from "./sequence-filters.js";
@@ -13,7 +30,10 @@ import { capitalizeWords, pad, replace, splitLines, strip } from "./strings.js";
 
 const DECIMAL = /^[-+]?(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
-const asMethod = (name: string): Builtin => (value, args, keywords) => TEXT_METHODS[name](toText(value), args, keywords);
+const asMethod =
+  (name: string): Builtin =>
+  (value, args, keywords) =>
+    TEXT_METHODS[name](toText(value), args, keywords);
 const length: Builtin = signature({}, lengthOf);
 const escaped: Builtin = signature({}, (value) => escapeHtml(toText(value)));
 const orDefault: Builtin = signature({ default_value: "", boolean: false }, (value, fallback, ifFalse) =>
@@ -44,16 +64,28 @@ function toInteger(value: Value, fallback: Value): Value {
 function round(value: Value, precision: Value, method: Value): Value {
   const number = isNumber(value) ? numberOf(value) : failFor(value, "a number");
   const digits = asInteger(precision);
-  if (equals(method, "common")) return isFloat(value) || digits < 0 ? makeFloat(Number(toFixed(number, digits))) : value;
-  const step = equals(method, "ceil") ? Math.ceil : equals(method, "floor") ? Math.floor : fail("round has no such method");
+  if (equals(method, "common"))
+    return isFloat(value) || digits < 0 ? makeFloat(Number(toFixed(number, digits))) : value;
+  const step = equals(method, "ceil")
+    ? Math.ceil
+    : equals(method, "floor")
+      ? Math.floor
+      : fail("round has no such method");
   return makeFloat((step(number * 10 ** digits) + 0) / 10 ** digits);
 }
 
 function indent(value: Value, width: Value, indentsFirst: Value, indentsBlank: Value): Text {
   const margin = spaces(width);
   const lines = splitLines(concat(asText(value), "\n"));
-  const isIndented = (line: Text, at: number): boolean => (at === 0 ? isTrue(indentsFirst) : isTrue(indentsBlank) || plain(line) !== "");
-  return withMarkup(join(lines.map((line, at) => (isIndented(line, at) ? concat(margin, line) : line)), "\n"), isMarkup(asText(value)));
+  const isIndented = (line: Text, at: number): boolean =>
+    at === 0 ? isTrue(indentsFirst) : isTrue(indentsBlank) || plain(line) !== "";
+  return withMarkup(
+    join(
+      lines.map((line, at) => (isIndented(line, at) ? concat(margin, line) : line)),
+      "\n",
+    ),
+    isMarkup(asText(value)),
+  );
 }
 
 /** `transformers` replaces Jinja's filter by this one, which escapes no HTML. */
@@ -101,10 +133,13 @@ export const FILTERS: ReadonlyMap<string, Builtin> = new Map(
     replace: signature({ old: undefined, new: undefined, count: null }, (value, old, next, count) =>
       replace(withMarkup(toText(value), false), toText(old), toText(next), count === null ? -1 : asInteger(count)),
     ),
-    format: (value, args, keywords) => formatWithPercent(toText(value), keywords.size > 0 ? makeDict([...keywords]) : tuple(args)),
+    format: (value, args, keywords) =>
+      formatWithPercent(toText(value), keywords.size > 0 ? makeDict([...keywords]) : tuple(args)),
     wordcount: signature({}, (value) => plain(toText(value)).match(/[\p{L}\p{N}_]+/gu)?.length ?? 0),
     int: signature({ default: 0 }, toInteger),
-    float: signature({ default: makeFloat(0) }, (value, fallback) => (Number.isNaN(readNumber(value)) ? fallback : makeFloat(readNumber(value)))),
+    float: signature({ default: makeFloat(0) }, (value, fallback) =>
+      Number.isNaN(readNumber(value)) ? fallback : makeFloat(readNumber(value)),
+    ),
     abs: signature({}, (value) => applySign(isNumber(value) && numberOf(value) < 0 ? -1 : 1, value)),
     round: signature({ precision: 0, method: "common" }, round),
     attr: signature({ name: undefined }, (value, name) => {

@@ -3,7 +3,18 @@ import { fail } from "../budget.js";
 import { getItem } from "../values/members.js";
 import { represent, toText } from "../values/print.js";
 import { cut, isMarkup, isText, plain, type Text, TextBuilder } from "../values/text.js";
-import { asInteger, Dict, failFor, isList, isNumber, type Keywords, numberOf, Sequence, Undefined, type Value } from "../values/value.js";
+import {
+  asInteger,
+  Dict,
+  failFor,
+  isList,
+  isNumber,
+  type Keywords,
+  numberOf,
+  Sequence,
+  Undefined,
+  type Value,
+} from "../values/value.js";
 import { pad } from "./strings.js";
 
 const PERCENT_FIELD = /%(?:\(([^)]*)\))?([-0]?)(\d*)(?:\.(\d+))?(.?)/gs;
@@ -31,7 +42,8 @@ export function toFixed(number: number, digits: number): string {
 }
 
 function convert(value: Value, type: string, precision: string | undefined): Text {
-  if (type === "f") return toFixed(isNumber(value) ? numberOf(value) : failFor(value, "a number"), Number(precision ?? 6));
+  if (type === "f")
+    return toFixed(isNumber(value) ? numberOf(value) : failFor(value, "a number"), Number(precision ?? 6));
   if (precision !== undefined) fail(`a precision with the format "${type}" is not supported`);
   if (type === "s" || type === "") return toText(value);
   if (type === "r") return represent(value);
@@ -43,7 +55,10 @@ function convert(value: Value, type: string, precision: string | undefined): Tex
 
 export function padWithZeros(text: Text, width: number): Text {
   const sign = /^[-+]/.test(plain(text)) ? 1 : 0;
-  return new TextBuilder().add(cut(text, 0, sign)).add(pad(cut(text, sign), width - sign, "0", ">")).finish();
+  return new TextBuilder()
+    .add(cut(text, 0, sign))
+    .add(pad(cut(text, sign), width - sign, "0", ">"))
+    .finish();
 }
 
 export function formatWithPercent(template: Text, given: Value): Text {

@@ -2,7 +2,19 @@ import { ChatError } from "../../chat-error.js";
 import { fail } from "../budget.js";
 import { toText } from "../values/print.js";
 import { plain } from "../values/text.js";
-import { asInteger, asText, type Callable, charged, Dict, itemsOf, type Keywords, makeDict, Namespace, Sequence, type Value } from "../values/value.js";
+import {
+  asInteger,
+  asText,
+  type Callable,
+  charged,
+  Dict,
+  itemsOf,
+  type Keywords,
+  makeDict,
+  Namespace,
+  Sequence,
+  type Value,
+} from "../values/value.js";
 import { strftime } from "./strftime.js";
 
 /** The limit of Python's sandbox. */
@@ -18,7 +30,12 @@ const range: Callable = (args) => {
   const [start, stop, step = 1] = (args.length === 1 ? [0, ...args] : args).map(asInteger);
   const length = step === 0 ? fail("a range's step cannot be zero") : Math.max(0, Math.ceil((stop - start) / step));
   if (length > MAX_RANGE) throw new ChatError("limit-exceeded", `a range has more than ${MAX_RANGE} items`);
-  return charged(new Sequence("range", Array.from({ length }, (_, at) => start + at * step)));
+  return charged(
+    new Sequence(
+      "range",
+      Array.from({ length }, (_, at) => start + at * step),
+    ),
+  );
 };
 
 const joiner: Callable = ([separator = ", "]) => {

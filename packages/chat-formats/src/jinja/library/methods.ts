@@ -1,8 +1,33 @@
 import { fail } from "../budget.js";
 import { equals } from "../values/compare.js";
 import { getSlice, sliceBounds } from "../values/members.js";
-import { countCharacters, cut, escapeHtml, isMarkup, isSpace, isText, join, plain, type Text, withMarkup } from "../values/text.js";
-import { asInteger, asText, charged, Dict, isList, isTrue, itemsOf, keyOf, lengthOf, Sequence, tuple, Undefined, type Value } from "../values/value.js";
+import {
+  countCharacters,
+  cut,
+  escapeHtml,
+  isMarkup,
+  isSpace,
+  isText,
+  join,
+  plain,
+  type Text,
+  withMarkup,
+} from "../values/text.js";
+import {
+  asInteger,
+  asText,
+  charged,
+  Dict,
+  isList,
+  isTrue,
+  itemsOf,
+  keyOf,
+  lengthOf,
+  Sequence,
+  tuple,
+  Undefined,
+  type Value,
+} from "../values/value.js";
 import { formatWithBraces, padWithZeros } from "./format.js";
 import { type Builtin, signature } from "./signature.js";
 import { capitalizeWords, lower, pad, replace, split, splitLines, strip, upper } from "./strings.js";
@@ -25,7 +50,9 @@ function finding(method: "indexOf" | "lastIndexOf", ifAbsent: () => number): Bui
 }
 
 function matchingEnd(method: "startsWith" | "endsWith"): Builtin<Text> {
-  return searching((within, sought) => (sought instanceof Sequence ? sought.items : [sought]).some((one) => within[method](string(one))));
+  return searching((within, sought) =>
+    (sought instanceof Sequence ? sought.items : [sought]).some((one) => within[method](string(one))),
+  );
 }
 
 function partitioning(fromRight: boolean): Builtin<Text> {
@@ -36,7 +63,9 @@ function partitioning(fromRight: boolean): Builtin<Text> {
 }
 
 const padding = (align: string): Builtin<Text> =>
-  signature({ width: undefined, fillchar: " " }, (text, width, fill) => pad(text, asInteger(width), string(fill), align));
+  signature({ width: undefined, fillchar: " " }, (text, width, fill) =>
+    pad(text, asInteger(width), string(fill), align),
+  );
 const matching = (pattern: RegExp): Builtin<Text> => signature({}, (text) => pattern.test(plain(text)));
 const notFound = (): never => fail("the item is not there");
 
@@ -69,7 +98,9 @@ export const TEXT_METHODS: Readonly<Record<string, Builtin<Text>>> = {
   rfind: finding("lastIndexOf", () => -1),
   index: finding("indexOf", notFound),
   rindex: finding("lastIndexOf", notFound),
-  count: searching((within, sought) => (string(sought) ? within.split(string(sought)).length - 1 : countCharacters(within) + 1)),
+  count: searching((within, sought) =>
+    string(sought) ? within.split(string(sought)).length - 1 : countCharacters(within) + 1,
+  ),
   upper: signature({}, upper),
   lower: signature({}, lower),
   capitalize: signature({}, (text) => capitalizeWords(text, /.+/gs)),
@@ -86,7 +117,10 @@ export const TEXT_METHODS: Readonly<Record<string, Builtin<Text>>> = {
   isascii: matching(/^\p{ASCII}*$/u),
   islower: matching(/^(?=.*\p{Lowercase})[^\p{Uppercase}\p{Lt}]*$/su),
   isupper: matching(/^(?=.*\p{Uppercase})[^\p{Lowercase}\p{Lt}]*$/su),
-  isspace: signature({}, (text) => plain(text) !== "" && Array.from(plain(text)).every((one) => isSpace(one.charCodeAt(0)))),
+  isspace: signature(
+    {},
+    (text) => plain(text) !== "" && Array.from(plain(text)).every((one) => isSpace(one.charCodeAt(0))),
+  ),
 };
 
 const DICT_METHODS: Readonly<Record<string, Builtin<Dict>>> = {
@@ -112,7 +146,12 @@ const LIST_METHODS: Readonly<Record<string, Builtin<readonly Value[]>>> = {
 const DICT_CHANGERS = ["clear", "pop", "popitem", "setdefault", "update"];
 const LIST_CHANGERS = ["append", "clear", "extend", "insert", "pop", "remove", "reverse", "sort"];
 
-function bind<Owner extends Value>(methods: Readonly<Record<string, Builtin<Owner>>>, changers: readonly string[], owner: Owner, name: string): Value | undefined {
+function bind<Owner extends Value>(
+  methods: Readonly<Record<string, Builtin<Owner>>>,
+  changers: readonly string[],
+  owner: Owner,
+  name: string,
+): Value | undefined {
   if (Object.hasOwn(methods, name)) return (args, keywords) => charged(methods[name](charged(owner), args, keywords));
   return changers.includes(name) ? new Undefined(`"${name}" would change a value, which templates may not`) : undefined;
 }

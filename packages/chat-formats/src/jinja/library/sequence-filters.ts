@@ -4,7 +4,19 @@ import { compare, equals } from "../values/compare.js";
 import { getItem, getSlice } from "../values/members.js";
 import { toText } from "../values/print.js";
 import { isText, join, plain } from "../values/text.js";
-import { asInteger, asText, Dict, failFor, generator, isTrue, itemsOf, keyOf, Sequence, Undefined, type Value } from "../values/value.js";
+import {
+  asInteger,
+  asText,
+  Dict,
+  failFor,
+  generator,
+  isTrue,
+  itemsOf,
+  keyOf,
+  Sequence,
+  Undefined,
+  type Value,
+} from "../values/value.js";
 import { type Builtin, signature } from "./signature.js";
 import { lower } from "./strings.js";
 import { TESTS } from "./tests.js";
@@ -14,7 +26,9 @@ const EMPTY = new Undefined("the sequence is empty");
 /** Follows a path such as `function.name` or `0`. */
 export function follow(item: Value, path: Value): Value {
   if (!isText(path)) return path === null ? item : getItem(item, path);
-  return plain(path).split(".").reduce((owner, key) => getItem(owner, /^\d+$/.test(key) ? Number(key) : key), item);
+  return plain(path)
+    .split(".")
+    .reduce((owner, key) => getItem(owner, /^\d+$/.test(key) ? Number(key) : key), item);
 }
 
 function sortKey(item: Value, path: Value, isCaseSensitive: Value): Value {
@@ -45,7 +59,9 @@ function selecting(keeps: boolean, takesPath: boolean): Builtin {
       const test = TESTS.get(plain(asText(name))) ?? fail(`there is no test named "${plain(asText(name))}"`);
       return test(item, rest, keywords);
     };
-    return generator(isTrue(value) ? itemsOf(value).filter((item) => isTrue(passes(follow(item, path))) === keeps) : []);
+    return generator(
+      isTrue(value) ? itemsOf(value).filter((item) => isTrue(passes(follow(item, path))) === keeps) : [],
+    );
   };
 }
 
@@ -69,17 +85,23 @@ export const SEQUENCE_FILTERS: Readonly<Record<string, Builtin>> = {
     return isGenerator(value) ? itemsOf(value).toReversed() : generator(itemsOf(value).toReversed());
   }),
   join: signature({ d: "", attribute: null }, (value, separator, path) =>
-    join(itemsOf(value).map((item) => toText(follow(item, path))), toText(separator)),
+    join(
+      itemsOf(value).map((item) => toText(follow(item, path))),
+      toText(separator),
+    ),
   ),
   sum: signature({ attribute: null, start: 0 }, (value, path, start) =>
     itemsOf(value).reduce((sum, item) => add(sum, follow(item, path)), start),
   ),
   min: extreme(false),
   max: extreme(true),
-  sort: signature({ reverse: false, case_sensitive: false, attribute: null }, (value, isReversed, isCaseSensitive, path) => {
-    const paths = isText(path) ? plain(path).split(",") : [path];
-    return sorted(itemsOf(value), (item) => paths.map((one) => sortKey(item, one, isCaseSensitive)), isReversed);
-  }),
+  sort: signature(
+    { reverse: false, case_sensitive: false, attribute: null },
+    (value, isReversed, isCaseSensitive, path) => {
+      const paths = isText(path) ? plain(path).split(",") : [path];
+      return sorted(itemsOf(value), (item) => paths.map((one) => sortKey(item, one, isCaseSensitive)), isReversed);
+    },
+  ),
   dictsort: signature({ case_sensitive: false, by: "key", reverse: false }, (value, isCaseSensitive, by, isReversed) =>
     sorted(pairsOf(value), (pair) => sortKey(pair, equals(by, "value") ? 1 : 0, isCaseSensitive), isReversed),
   ),
@@ -95,7 +117,9 @@ export const SEQUENCE_FILTERS: Readonly<Record<string, Builtin>> = {
   batch: signature({ linecount: undefined }, (value, count) => {
     const items = itemsOf(value);
     const size = asInteger(count) > 0 ? asInteger(count) : fail("a batch needs a size above zero");
-    return generator(Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size)));
+    return generator(
+      Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size)),
+    );
   }),
   select: selecting(true, false),
   reject: selecting(false, false),

@@ -2,7 +2,14 @@ import { fail } from "../budget.js";
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
-const SHORTHANDS: Readonly<Record<string, string>> = { F: "%Y-%m-%d", T: "%H:%M:%S", R: "%H:%M", D: "%m/%d/%y", X: "%H:%M:%S", x: "%m/%d/%y" };
+const SHORTHANDS: Readonly<Record<string, string>> = {
+  F: "%Y-%m-%d",
+  T: "%H:%M:%S",
+  R: "%H:%M",
+  D: "%m/%d/%y",
+  X: "%H:%M:%S",
+  x: "%m/%d/%y",
+};
 
 /** Python's `strftime` of a local time that has no zone. */
 export function strftime(date: Date, format: string): string {

@@ -1,6 +1,19 @@
 // Python's operations on strings, for the methods and the filters that share them.
 import { checkLength, fail, spend } from "../budget.js";
-import { characters, concat, countCharacters, cut, escapeHtml, isMarkup, isSpace, join, mapPieces, plain, type Text, withMarkup } from "../values/text.js";
+import {
+  characters,
+  concat,
+  countCharacters,
+  cut,
+  escapeHtml,
+  isMarkup,
+  isSpace,
+  join,
+  mapPieces,
+  plain,
+  type Text,
+  withMarkup,
+} from "../values/text.js";
 import { asInteger, asText, type Value } from "../values/value.js";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: Python breaks lines at the separators too.
@@ -64,7 +77,9 @@ export function splitLines(text: Text, keepsEnds = false): Text[] {
 export function replace(text: Text, old: Text, replacement: Text, count: number): Text {
   const inserted = isMarkup(text) ? escapeHtml(replacement) : replacement;
   if (plain(old) !== "") return withMarkup(join(split(text, old, count), inserted), isMarkup(text));
-  return join([...characters(text), ""].map((piece, at) => (count < 0 || at < count ? concat(inserted, piece) : piece)));
+  return join(
+    [...characters(text), ""].map((piece, at) => (count < 0 || at < count ? concat(inserted, piece) : piece)),
+  );
 }
 
 function changeCase(text: Text, change: (piece: string) => string): Text {
@@ -81,7 +96,11 @@ export function capitalizeWords(text: Text, word: RegExp): Text {
   for (const { 0: found, index } of plain(text).matchAll(word)) {
     spend(16);
     const second = index + Array.from(found.slice(0, 2))[0].length;
-    pieces.push(cut(text, done, index), upper(cut(text, index, second)), lower(cut(text, second, index + found.length)));
+    pieces.push(
+      cut(text, done, index),
+      upper(cut(text, index, second)),
+      lower(cut(text, second, index + found.length)),
+    );
     done = index + found.length;
   }
   return withMarkup(join([...pieces, cut(text, done)]), isMarkup(text));

@@ -45,7 +45,10 @@ export const TESTS: ReadonlyMap<string, Builtin> = new Map([
     upper: (value, args, keywords) => TEXT_METHODS.isupper(toText(value), args, keywords),
   }),
   ...Object.entries(COMPARISON_NAMES).flatMap(([sign, names]) => {
-    const test = signature({ other: undefined }, (value: Value, other) => COMPARISONS.get(sign)?.(value, other) === true);
+    const test = signature(
+      { other: undefined },
+      (value: Value, other) => COMPARISONS.get(sign)?.(value, other) === true,
+    );
     return [sign, ...names].map((name): [string, Builtin] => [name, test]);
   }),
 ]);

@@ -43,7 +43,8 @@ export function parseArguments(parser: Parser): Arguments {
     for (const [name, argument] of named) values.set(name, argument(scope));
     const dict = spreadDict?.(scope);
     if (dict === undefined) return values;
-    for (const [key, value] of dict instanceof Dict ? dict.fields : failFor(dict, "a dict")) values.set(String(key), value);
+    for (const [key, value] of dict instanceof Dict ? dict.fields : failFor(dict, "a dict"))
+      values.set(String(key), value);
     return values;
   }
 

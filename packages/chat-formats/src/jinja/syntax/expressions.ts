@@ -81,7 +81,8 @@ function parseBinary(parser: Parser, level: number): Expression {
   let expression = parseBinary(parser, level + 1);
   while (LEVELS[level].includes(parser.token.text)) {
     const sign = parser.tokens[parser.at++].text;
-    const apply = sign === "~" ? (left: Value, right: Value): Value => concat(toText(left), toText(right)) : OPERATORS[sign];
+    const apply =
+      sign === "~" ? (left: Value, right: Value): Value => concat(toText(left), toText(right)) : OPERATORS[sign];
     const [left, right] = [expression, parseBinary(parser, level + 1)];
     expression = (scope): Value => apply(left(scope), right(scope));
   }

@@ -2,7 +2,19 @@ import { makeFloat, makeInteger, type Value } from "../values/value.js";
 import { syntaxError, type Token } from "./lex.js";
 
 const ESCAPE = /\\(?:([0-7]{1,3})|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|(.))/gs;
-const ESCAPED: Readonly<Record<string, string>> = { "\n": "", "\\": "\\", "'": "'", '"': '"', a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+const ESCAPED: Readonly<Record<string, string>> = {
+  "\n": "",
+  "\\": "\\",
+  "'": "'",
+  '"': '"',
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+};
 
 export const CONSTANTS: ReadonlyMap<string, Value> = new Map<string, Value>([
   ["true", true],
@@ -14,11 +26,14 @@ export const CONSTANTS: ReadonlyMap<string, Value> = new Map<string, Value>([
 ]);
 
 export function readString({ text, position }: Token): string {
-  return text.slice(1, -1).replace(ESCAPE, (whole, octal?: string, byte?: string, unit?: string, point?: string, other = "") => {
-    if (other === "") return String.fromCodePoint(Number.parseInt(octal ?? byte ?? unit ?? point ?? "", octal ? 8 : 16));
-    if ("xuUN".includes(other)) throw syntaxError(`the escape ${whole} cannot be read`, position);
-    return ESCAPED[other] ?? whole;
-  });
+  return text
+    .slice(1, -1)
+    .replace(ESCAPE, (whole, octal?: string, byte?: string, unit?: string, point?: string, other = "") => {
+      if (other === "")
+        return String.fromCodePoint(Number.parseInt(octal ?? byte ?? unit ?? point ?? "", octal ? 8 : 16));
+      if ("xuUN".includes(other)) throw syntaxError(`the escape ${whole} cannot be read`, position);
+      return ESCAPED[other] ?? whole;
+    });
 }
 
 export function readNumber({ text, position }: Token): Value {

@@ -44,7 +44,12 @@ function parseParameters(parser: Parser): Parameter[] {
 }
 
 /** The macro sees the scope that defines it, as that stands at the time of the call. */
-function parseMacroBody(parser: Parser, name: string, parameters: readonly Parameter[], ending: string): (scope: Scope) => Callable {
+function parseMacroBody(
+  parser: Parser,
+  name: string,
+  parameters: readonly Parameter[],
+  ending: string,
+): (scope: Scope) => Callable {
   const { at: firstToken, loopDepth } = parser;
   parser.loopDepth = 0;
   const body = parseScopedBody(parser, ending);

@@ -14,7 +14,10 @@ import type { Expression, Parser, Scope } from "./parser.js";
 /** A filter with its arguments. */
 export type Applied = (value: Value, scope: Scope) => Value;
 
-const constant = (value: Value): Expression => () => value;
+const constant =
+  (value: Value): Expression =>
+  () =>
+    value;
 
 export function parseOperand(parser: Parser): Expression {
   let expression = parseSigned(parser);
@@ -119,7 +122,8 @@ export function parseFilter(parser: Parser): Applied {
   const filter = lookUp(parser, FILTERS, "filter");
   const { positional, keywords } = parser.sees("(") ? parseArguments(parser) : NO_ARGUMENTS;
   // Templates ask for the number of messages in every round of a loop over them, which costs nothing.
-  return (value, scope) => charged(filter(isLength && isList(value) ? value : charged(value), positional(scope), keywords(scope)));
+  return (value, scope) =>
+    charged(filter(isLength && isList(value) ? value : charged(value), positional(scope), keywords(scope)));
 }
 
 function parseTest(parser: Parser): Applied {

@@ -61,7 +61,8 @@ export class Parser {
   }
 
   nested<Result>(parse: () => Result): Result {
-    if (++this.nesting > MAX_NESTING) throw syntaxError(`it nests more than ${MAX_NESTING} levels deep`, this.token.position);
+    if (++this.nesting > MAX_NESTING)
+      throw syntaxError(`it nests more than ${MAX_NESTING} levels deep`, this.token.position);
     const result = parse();
     this.nesting--;
     return result;
@@ -69,6 +70,9 @@ export class Parser {
 
   unexpected(wanted: string): ChatError {
     const { kind, text, position } = this.token;
-    return syntaxError(`expected ${wanted}, but ${kind === "end" ? "the template ends" : `found ${JSON.stringify(text.slice(0, 20))}`}`, position);
+    return syntaxError(
+      `expected ${wanted}, but ${kind === "end" ? "the template ends" : `found ${JSON.stringify(text.slice(0, 20))}`}`,
+      position,
+    );
   }
 }

@@ -1,14 +1,32 @@
 import { checkLength, fail, spend } from "../budget.js";
 import { formatWithPercent } from "../library/format.js";
 import { concat, escapeHtml, isMarkup, isText, join, plain, withMarkup } from "./text.js";
-import { asInteger, charged, isFloat, isList, isNumber, makeFloat, makeInteger, numberOf, Sequence, tuple, typeName, Undefined, type Value } from "./value.js";
+import {
+  asInteger,
+  charged,
+  isFloat,
+  isList,
+  isNumber,
+  makeFloat,
+  makeInteger,
+  numberOf,
+  Sequence,
+  tuple,
+  typeName,
+  Undefined,
+  type Value,
+} from "./value.js";
 
 type Operator = (left: Value, right: Value) => Value;
 
 /** About the 4,300 digits that Python will print. */
 const MAX_INTEGER = 1n << 14_280n;
 
-function onNumbers(sign: string, onFloats: (a: number, b: number) => number, onIntegers?: (a: bigint, b: bigint) => bigint | undefined): Operator {
+function onNumbers(
+  sign: string,
+  onFloats: (a: number, b: number) => number,
+  onIntegers?: (a: bigint, b: bigint) => bigint | undefined,
+): Operator {
   return (left, right) => {
     if (!isNumber(left) || !isNumber(right)) {
       const missing = [left, right].find((operand) => operand instanceof Undefined);
@@ -17,7 +35,8 @@ function onNumbers(sign: string, onFloats: (a: number, b: number) => number, onI
     if ("//%".includes(sign) && numberOf(right) === 0) fail("division by zero");
     const result = onFloats(numberOf(left), numberOf(right));
     if (!onIntegers || isFloat(left) || isFloat(right)) return makeFloat(result);
-    if (typeof left === "number" && typeof right === "number" && sign !== "**" && Number.isSafeInteger(result)) return result + 0;
+    if (typeof left === "number" && typeof right === "number" && sign !== "**" && Number.isSafeInteger(result))
+      return result + 0;
     spend(100);
     const exact = onIntegers(BigInt(left as number), BigInt(right as number));
     if (exact === undefined) return makeFloat(result);
@@ -35,11 +54,21 @@ const bigRemainder = (a: bigint, b: bigint): bigint => ((a % b) + b) % b;
 
 function bigPower(base: bigint, exponent: bigint): bigint | undefined {
   if (exponent < 0n) return undefined;
-  return (base.toString(2).length - 2) * Number(exponent) > 15_000 || exponent > 15_000n ? MAX_INTEGER : base ** exponent;
+  return (base.toString(2).length - 2) * Number(exponent) > 15_000 || exponent > 15_000n
+    ? MAX_INTEGER
+    : base ** exponent;
 }
 
-const addNumbers = onNumbers("+", (a, b) => a + b, (a, b) => a + b);
-const multiplyNumbers = onNumbers("*", (a, b) => a * b, (a, b) => a * b);
+const addNumbers = onNumbers(
+  "+",
+  (a, b) => a + b,
+  (a, b) => a + b,
+);
+const multiplyNumbers = onNumbers(
+  "*",
+  (a, b) => a * b,
+  (a, b) => a * b,
+);
 const remainderOfNumbers = onNumbers("%", remainder, bigRemainder);
 const isTuple = (value: Value): value is Sequence => value instanceof Sequence && value.kind === "tuple";
 
@@ -67,10 +96,18 @@ export function multiply(left: Value, right: Value): Value {
 
 export const OPERATORS: Readonly<Record<string, Operator>> = {
   "+": add,
-  "-": onNumbers("-", (a, b) => a - b, (a, b) => a - b),
+  "-": onNumbers(
+    "-",
+    (a, b) => a - b,
+    (a, b) => a - b,
+  ),
   "*": multiply,
   "/": onNumbers("/", (a, b) => a / b),
-  "//": onNumbers("//", (a, b) => Math.round((a - remainder(a, b)) / b), (a, b) => (a - bigRemainder(a, b)) / b),
+  "//": onNumbers(
+    "//",
+    (a, b) => Math.round((a - remainder(a, b)) / b),
+    (a, b) => (a - bigRemainder(a, b)) / b,
+  ),
   "%": (left, right) => (isText(left) ? formatWithPercent(left, right) : remainderOfNumbers(left, right)),
   "**": onNumbers("**", (a, b) => a ** b, bigPower),
 };

@@ -1,7 +1,20 @@
 import { compareCodePoints } from "../../json/stringify-json.js";
 import { fail, nested } from "../budget.js";
 import { isText, plain } from "./text.js";
-import { asText, charged, Dict, isList, isNumber, itemsOf, keyOf, numberOf, Sequence, typeName, Undefined, type Value } from "./value.js";
+import {
+  asText,
+  charged,
+  Dict,
+  isList,
+  isNumber,
+  itemsOf,
+  keyOf,
+  numberOf,
+  Sequence,
+  typeName,
+  Undefined,
+  type Value,
+} from "./value.js";
 
 /** The items of two lists, or of two sequences of one kind. */
 function itemsOfBoth(left: Value, right: Value): [readonly Value[], readonly Value[]] | undefined {
@@ -35,7 +48,8 @@ export function compare(left: Value, right: Value): number {
     return first < second ? -1 : first > second ? 1 : first >= second ? 0 : Number.NaN;
   }
   if (isText(left) && isText(right)) return compareCodePoints(plain(charged(left)), plain(right));
-  const [first, second] = itemsOfBoth(left, right) ?? fail(`a ${typeName(left)} and a ${typeName(right)} cannot be ordered`);
+  const [first, second] =
+    itemsOfBoth(left, right) ?? fail(`a ${typeName(left)} and a ${typeName(right)} cannot be ordered`);
   const at = first.findIndex((item, index) => index >= second.length || !equals(item, second[index]));
   return at < 0 || at >= second.length ? first.length - second.length : nested(() => compare(first[at], second[at]));
 }

@@ -1,7 +1,21 @@
 import { fail } from "../budget.js";
 import { methodOf } from "../library/methods.js";
 import { characters, cut, hasSurrogates, isMarkup, isText, join, plain, type Text, withMarkup } from "./text.js";
-import { Attributes, asInteger, charged, Dict, failFor, isFloat, isList, isNumber, keyOf, Sequence, typeName, Undefined, type Value } from "./value.js";
+import {
+  Attributes,
+  asInteger,
+  charged,
+  Dict,
+  failFor,
+  isFloat,
+  isList,
+  isNumber,
+  keyOf,
+  Sequence,
+  typeName,
+  Undefined,
+  type Value,
+} from "./value.js";
 
 function missing(owner: Value, key: Value): Undefined {
   const name = isText(key) || isNumber(key) ? JSON.stringify(String(keyOf(key)).slice(0, 40)) : `such ${typeName(key)}`;

@@ -2,7 +2,19 @@ import { formatFloat, PYTHON_LAYOUT, type StringifyJsonOptions, stringifyJson } 
 import { fail, nested, spend } from "../budget.js";
 import { compare } from "./compare.js";
 import { isMarkup, isText, join, mapPieces, plain, type Text, traced } from "./text.js";
-import { charged, Dict, failFor, isFloat, isList, isNumber, numberOf, Sequence, typeName, Undefined, type Value } from "./value.js";
+import {
+  charged,
+  Dict,
+  failFor,
+  isFloat,
+  isList,
+  isNumber,
+  numberOf,
+  Sequence,
+  typeName,
+  Undefined,
+  type Value,
+} from "./value.js";
 
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\" };
 
@@ -21,7 +33,11 @@ export function represent(value: Value): Text {
   if (isNumber(value)) {
     const number = numberOf(value);
     if (!isFloat(value)) return String(value);
-    return Number.isFinite(number) ? formatFloat(number) : String(number).slice(0, number < 0 ? 4 : 3).toLowerCase();
+    return Number.isFinite(number)
+      ? formatFloat(number)
+      : String(number)
+          .slice(0, number < 0 ? 4 : 3)
+          .toLowerCase();
   }
   const list = (items: readonly Value[]): Text => nested(() => join(items.map(represent), ", "));
   if (isList(value)) return join(["[", list(value), "]"]);
@@ -52,7 +68,8 @@ function quote(text: Text): Text {
 /** Python's `json.dumps`. */
 export function toJson(value: Value, options: StringifyJsonOptions = PYTHON_LAYOUT, margin = "\n"): Text {
   spend(8);
-  if (isText(value)) return join(['"', mapPieces(charged(value), (piece) => stringifyJson(piece, options).slice(1, -1)), '"']);
+  if (isText(value))
+    return join(['"', mapPieces(charged(value), (piece) => stringifyJson(piece, options).slice(1, -1)), '"']);
   if (value === null || isNumber(value)) return stringifyJson(value);
   if (value instanceof Dict && value.json && options === PYTHON_LAYOUT) {
     value.dumped ??= traced(stringifyJson(value.json, options), value.source);
@@ -68,7 +85,11 @@ export function toJson(value: Value, options: StringifyJsonOptions = PYTHON_LAYO
   if (value instanceof Dict) {
     const pairs = value.pairs().map(({ items }) => items);
     if (options.sortKeys) pairs.sort(([first], [second]) => compare(first, second));
-    return wrap("{", pairs.map(([key, item]) => join([write(isText(key) ? key : write(key)), colon, write(item)])), "}");
+    return wrap(
+      "{",
+      pairs.map(([key, item]) => join([write(isText(key) ? key : write(key)), colon, write(item)])),
+      "}",
+    );
   }
   const items = value instanceof Sequence && value.kind === "tuple" ? value.items : value;
   return isList(items) ? wrap("[", items.map(write), "]") : failFor(value, "something that JSON can hold");

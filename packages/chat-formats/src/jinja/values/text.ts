@@ -83,8 +83,16 @@ export function cut(text: Text, start: number, end: number = plain(text).length)
   if (start === 0 && end === text.text.length) return text;
   spend(text.marks.length);
   const marks = text.marks
-    .filter((mark) => (start === end || mark.start === mark.end ? mark.start <= end && mark.end >= start : mark.start < end && mark.end > start))
-    .map((mark) => ({ start: Math.max(mark.start, start) - start, end: Math.min(mark.end, end) - start, source: mark.source }));
+    .filter((mark) =>
+      start === end || mark.start === mark.end
+        ? mark.start <= end && mark.end >= start
+        : mark.start < end && mark.end > start,
+    )
+    .map((mark) => ({
+      start: Math.max(mark.start, start) - start,
+      end: Math.min(mark.end, end) - start,
+      source: mark.source,
+    }));
   return new Traced(text.text.slice(start, end), marks, text.isMarkup);
 }
 
@@ -121,7 +129,10 @@ export function countCharacters(text: string): number {
 export function escapeHtml(text: Text): Text {
   if (isMarkup(text)) return text;
   const names: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "#34", "'": "#39" };
-  return withMarkup(mapPieces(text, (piece) => piece.replace(/[&<>"']/g, (found) => `&${names[found]};`)), true);
+  return withMarkup(
+    mapPieces(text, (piece) => piece.replace(/[&<>"']/g, (found) => `&${names[found]};`)),
+    true,
+  );
 }
 
 /** Python's `str.isspace`, for one UTF-16 unit. */

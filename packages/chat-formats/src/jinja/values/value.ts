@@ -1,9 +1,17 @@
-import { isJsonArray, isJsonObject, type JsonObject, type JsonValue, jsonEntries, WholeFloat } from "../../json/json-value.js";
+import {
+  isJsonArray,
+  isJsonObject,
+  type JsonObject,
+  type JsonValue,
+  jsonEntries,
+  WholeFloat,
+} from "../../json/json-value.js";
 import { fail, nested, spend } from "../budget.js";
 import { characters, countCharacters, isText, plain, type Source, type Text, traced } from "./text.js";
 
 /** All that a template can hold. None of it leads to a JavaScript object's properties. Numbers are as in `JsonValue`. */
-export type Value = null | boolean | PyNumber | Text | Undefined | readonly Value[] | Sequence | Dict | Attributes | Callable;
+export type Value =
+  null | boolean | PyNumber | Text | Undefined | readonly Value[] | Sequence | Dict | Attributes | Callable;
 
 export type PyNumber = number | bigint | WholeFloat;
 export type Keywords = ReadonlyMap<string, Value>;
@@ -90,7 +98,9 @@ export function isList(value: Value | undefined): value is readonly Value[] {
 
 /** Booleans count, as they do in Python. */
 export function isNumber(value: Value): value is PyNumber | boolean {
-  return typeof value === "number" || typeof value === "boolean" || typeof value === "bigint" || value instanceof WholeFloat;
+  return (
+    typeof value === "number" || typeof value === "boolean" || typeof value === "bigint" || value instanceof WholeFloat
+  );
 }
 
 export function isFloat(value: Value): boolean {
@@ -148,7 +158,9 @@ export function isTrue(value: Value): boolean {
   if (value === null || value instanceof Undefined) return false;
   if (isText(value)) return value.text !== "";
   if (value instanceof WholeFloat) return value.value !== 0;
-  return value instanceof Attributes || (value instanceof Sequence && value.kind === "generator") || lengthOf(value) > 0;
+  return (
+    value instanceof Attributes || (value instanceof Sequence && value.kind === "generator") || lengthOf(value) > 0
+  );
 }
 
 export function lengthOf(value: Value): number {
@@ -160,14 +172,17 @@ export function lengthOf(value: Value): number {
 }
 
 export function isIterable(value: Value): boolean {
-  return isList(value) || isText(value) || value instanceof Dict || value instanceof Sequence || value instanceof Undefined;
+  return (
+    isList(value) || isText(value) || value instanceof Dict || value instanceof Sequence || value instanceof Undefined
+  );
 }
 
 export function itemsOf(value: Value): readonly Value[] {
   if (isList(value)) return value;
   if (isText(value)) return characters(value);
   if (value instanceof Dict) return value.keys();
-  if (!(value instanceof Sequence)) return value instanceof Undefined ? [] : failFor(value, "something to iterate over");
+  if (!(value instanceof Sequence))
+    return value instanceof Undefined ? [] : failFor(value, "something to iterate over");
   const { items } = value;
   if (value.kind === "generator") value.items = [];
   return items;

@@ -1,7 +1,21 @@
 import type { Pack } from "@x/chat-formats";
 import type { ColumnTypes } from "@x/dataset-io";
 import type { Command } from "commander";
-import { addRowFlags, type CliCommand, type Counts, dataError, formatCount, formatShare, integerFrom, printWarning, type Row, type RowFlags, type RowJob, type RowStage, usageError } from "../../frame/index.js";
+import {
+  addRowFlags,
+  type CliCommand,
+  type Counts,
+  dataError,
+  formatCount,
+  formatShare,
+  integerFrom,
+  printWarning,
+  type Row,
+  type RowFlags,
+  type RowJob,
+  type RowStage,
+  usageError,
+} from "../../frame/index.js";
 import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../../tokenizer-flags.js";
 import { addFormatFlags, type FormatFlags, loadConversationReader } from "./format-flags.js";
 import { addLabelFlags, type LabelFlags, loadChatEncoder, trainerRows } from "./label-flags.js";
@@ -18,7 +32,14 @@ const TYPES: ColumnTypes = {
   ...{ prompt_ids: IDS, chosen_ids: IDS, rejected_ids: IDS, completion_ids: IDS, label: "bool" },
 };
 // A pack has no attention mask: with one, transformers would ignore the positions and attend across samples.
-const PACK_TYPES: ColumnTypes = { rows: { list: "int64" }, files: { list: "string" }, input_ids: IDS, labels: IDS, position_ids: IDS, seq_lengths: IDS };
+const PACK_TYPES: ColumnTypes = {
+  rows: { list: "int64" },
+  files: { list: "string" },
+  input_ids: IDS,
+  labels: IDS,
+  position_ids: IDS,
+  seq_lengths: IDS,
+};
 
 /** `tokenprep chat`. */
 export const chat: CliCommand<ChatFlags> = {
@@ -49,7 +70,9 @@ export const chat: CliCommand<ChatFlags> = {
     const encoder = await loadChatEncoder(tokenizer, flags);
     tokenizer.warnings.forEach(printWarning);
     if (encoder.describeTemplate().turnMarkers.stopTokens.length === 0) {
-      printWarning("the template ends answers with no token of this tokenizer's own, so the model will learn no stop token");
+      printWarning(
+        "the template ends answers with no token of this tokenizer's own, so the model will learn no stop token",
+      );
     }
     const { maxLength = Number.POSITIVE_INFINITY } = tokenizer.config;
     return {
@@ -72,7 +95,9 @@ export const chat: CliCommand<ChatFlags> = {
 
 function describeTokens(counts: Counts): string[] {
   const cut = counts.get("cut_tokens") > 0 ? `, ${formatCount(counts.get("cut_tokens"))} more cut off` : "";
-  return [`${formatCount(counts.get("tokens"), "token")}, ${formatShare(counts.get("trained_tokens"), counts.get("tokens"))} trained${cut}`];
+  return [
+    `${formatCount(counts.get("tokens"), "token")}, ${formatShare(counts.get("trained_tokens"), counts.get("tokens"))} trained${cut}`,
+  ];
 }
 
 async function createPackingStage({ maxLength, packWindow }: ChatFlags): Promise<RowStage> {
@@ -88,5 +113,8 @@ async function createPackingStage({ maxLength, packWindow }: ChatFlags): Promise
     position_ids: positionIds,
     seq_lengths: samples.map((sample) => sample.ids.length),
   });
-  return { push: (row) => packer.push({ ...row, ids: row.input_ids } as Sample).map(toRow), end: () => packer.end().map(toRow) };
+  return {
+    push: (row) => packer.push({ ...row, ids: row.input_ids } as Sample).map(toRow),
+    end: () => packer.end().map(toRow),
+  };
 }

@@ -24,7 +24,15 @@ export const convert: CliCommand<ConvertFlags> = {
     const { read, formats } = await loadConversationReader(flags);
     const options = { to: flags.to, formats };
     // A wrong name is to fail as wrong usage, before the first row.
-    writeConversation({ messages: [{ role: "user", content: "" }, { role: "assistant", content: "" }] }, options);
+    writeConversation(
+      {
+        messages: [
+          { role: "user", content: "" },
+          { role: "assistant", content: "" },
+        ],
+      },
+      options,
+    );
     return {
       input: { parse: parseJson },
       stringify: (value) => stringifyJson(value as JsonValue),

@@ -23,7 +23,10 @@ export interface ConversationReader {
 export function addFormatFlags(command: Command): void {
   const options = [
     new Option("--from <format>", "the rows' format, such as sharegpt or alpaca (default: detected for each row)"),
-    new Option("--column <yours=ours>", "read a column or a turn's key under another name, such as dialog=messages").argParser(assignments),
+    new Option(
+      "--column <yours=ours>",
+      "read a column or a turn's key under another name, such as dialog=messages",
+    ).argParser(assignments),
     new Option("--role <yours=ours>", "read a role under another name, such as agent=assistant").argParser(assignments),
     new Option("--merge-turns", "join consecutive turns of one speaker, with a blank line between"),
     new Option("--formats <module>", "a JavaScript module whose default export lists formats of your own"),
@@ -34,7 +37,13 @@ export function addFormatFlags(command: Command): void {
 export async function loadConversationReader(flags: FormatFlags): Promise<ConversationReader> {
   const { checkReadOptions, readConversation } = await import("@x/chat-formats");
   const formats = flags.formats === undefined ? [] : await importFormats(flags.formats);
-  const options: ReadConversationOptions = { from: flags.from, columns: flags.column, roles: flags.role, mergeTurns: flags.mergeTurns, formats };
+  const options: ReadConversationOptions = {
+    from: flags.from,
+    columns: flags.column,
+    roles: flags.role,
+    mergeTurns: flags.mergeTurns,
+    formats,
+  };
   checkReadOptions(options);
   return {
     formats,
@@ -51,6 +60,7 @@ async function importFormats(path: string): Promise<DatasetFormat[]> {
     throw usageError(`--formats ${path} cannot be loaded: ${error.message}`);
   });
   const formats: Partial<DatasetFormat>[] = [module.default].flat();
-  if (formats.every((format) => typeof format?.name === "string" && Array.isArray(format.columns))) return formats as DatasetFormat[];
+  if (formats.every((format) => typeof format?.name === "string" && Array.isArray(format.columns)))
+    return formats as DatasetFormat[];
   throw usageError(`--formats ${path} must export, as its default, formats that have a name and columns`);
 }

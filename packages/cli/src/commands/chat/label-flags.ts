@@ -5,15 +5,24 @@ import { integerFrom, type Row, type RowContext } from "../../frame/index.js";
 import { loadTemplateOptions, type TemplateFlags } from "./template-flags.js";
 
 /** The values of `addLabelFlags`. */
-export type LabelFlags = Pick<ChatEncoderOptions, "train" | "reasoning" | "splitTurns" | "maxLength" | "overflow" | "parseSpecialTokens">;
+export type LabelFlags = Pick<
+  ChatEncoderOptions,
+  "train" | "reasoning" | "splitTurns" | "maxLength" | "overflow" | "parseSpecialTokens"
+>;
 
 export function addLabelFlags(command: Command): void {
   const options = [
-    new Option("--train <what>", "the assistant's turns, only the last, or every token").choices(["assistant", "last", "all"]).default("assistant"),
-    new Option("--reasoning <action>", "what becomes of the assistant's reasoning").choices(["train", "mask", "drop"]).default("train"),
+    new Option("--train <what>", "the assistant's turns, only the last, or every token")
+      .choices(["assistant", "last", "all"])
+      .default("assistant"),
+    new Option("--reasoning <action>", "what becomes of the assistant's reasoning")
+      .choices(["train", "mask", "drop"])
+      .default("train"),
     new Option("--split-turns", "give a turn its own sample where the template rewrites it in the history"),
     new Option("--max-length <n>", "the most tokens in a sample").argParser(integerFrom(1)),
-    new Option("--overflow <action>", "cut a longer sample after an answer, cut it anywhere, or drop it").choices(["turn", "cut", "drop"]).default("turn"),
+    new Option("--overflow <action>", "cut a longer sample after an answer, cut it anywhere, or drop it")
+      .choices(["turn", "cut", "drop"])
+      .default("turn"),
     new Option("--parse-special-tokens", "let text such as <|im_end|> in a message become that token"),
   ];
   for (const option of options) command.addOption(option.helpGroup("Labels:"));
@@ -35,7 +44,10 @@ function ones(length: number): Int8Array {
 
 /** The rows that a trainer reads for a conversation, a preference pair or a KTO example. */
 export function trainerRows(encoder: ChatEncoder, conversation: Conversation, { count, warn }: RowContext): Row[] {
-  function account<Sample extends { cutTokens: number }>(encoded: { samples: readonly Sample[]; warnings: readonly string[] }): readonly Sample[] {
+  function account<Sample extends { cutTokens: number }>(encoded: {
+    samples: readonly Sample[];
+    warnings: readonly string[];
+  }): readonly Sample[] {
     for (const warning of encoded.warnings) warn(warning);
     for (const { cutTokens } of encoded.samples) {
       if (cutTokens === 0) continue;

@@ -37,7 +37,13 @@ export const render: CliCommand<RenderFlags> = {
       input: { parse: parseJson, jsonColumns: flags.asIs ? ["messages", "tools"] : [] },
       types: { side: "string", text: "string" },
       run(row, context): Row | Row[] {
-        if (flags.asIs) return { text: template.renderAsIs({ messages: row.messages as JsonValue, tools: (row.tools || null) as JsonValue }, flags) };
+        if (flags.asIs)
+          return {
+            text: template.renderAsIs(
+              { messages: row.messages as JsonValue, tools: (row.tools || null) as JsonValue },
+              flags,
+            ),
+          };
         const { messages, tools, preference } = reader.read(row, context);
         return (preference ? Object.entries(preference) : [[undefined, []] as const]).map(([side, turns]) => {
           const { text, warnings } = template.render({ messages: [...messages, ...turns], tools }, flags);

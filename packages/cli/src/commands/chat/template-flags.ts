@@ -10,14 +10,25 @@ export interface TemplateFlags {
   readonly now: number;
 }
 
-const PYTHON_WORDS: ReadonlyMap<string, string> = new Map([["True", "true"], ["False", "false"], ["None", "null"]]);
+const PYTHON_WORDS: ReadonlyMap<string, string> = new Map([
+  ["True", "true"],
+  ["False", "false"],
+  ["None", "null"],
+]);
 
 export function addTemplateFlags(command: Command): void {
   const options = [
-    new Option("--template <file>", "a Jinja file, one of the tokenizer's named templates, or chatml (default: the tokenizer's)"),
-    new Option("--var <name=value>", "a variable for the template; JSON such as false is read as JSON").argParser(assignments),
+    new Option(
+      "--template <file>",
+      "a Jinja file, one of the tokenizer's named templates, or chatml (default: the tokenizer's)",
+    ),
+    new Option("--var <name=value>", "a variable for the template; JSON such as false is read as JSON").argParser(
+      assignments,
+    ),
     // The default is fixed here, so that all threads print one date.
-    new Option("--now <date>", "the time that the template's strftime_now prints, such as 2026-01-31").argParser(parseDate).default(Date.now(), "now"),
+    new Option("--now <date>", "the time that the template's strftime_now prints, such as 2026-01-31")
+      .argParser(parseDate)
+      .default(Date.now(), "now"),
   ];
   for (const option of options) command.addOption(option.helpGroup("Chat template:"));
 }

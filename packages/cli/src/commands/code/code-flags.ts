@@ -18,10 +18,16 @@ export function addCodeFlags(command: Command): void {
     .option("--max-spaces <n>", "the longest run of spaces that one token stands for (default: 10)", integerFrom(1));
 }
 
-export async function loadCodeTokenizer(flags: CodeFlags): Promise<{ tokenizer: CodeTokenizer; gpt2: PretrainedTokenizer }> {
+export async function loadCodeTokenizer(
+  flags: CodeFlags,
+): Promise<{ tokenizer: CodeTokenizer; gpt2: PretrainedTokenizer }> {
   const { createCodeTokenizer } = await import("@x/codegeex-tokenizer");
   const gpt2 = await loadSourceTokenizer(flags);
   gpt2.warnings.forEach(printWarning);
-  const options: CodeTokenizerOptions = { vocabSize: flags.vocabSize, startExtraId: flags.startExtraId, maxLen: flags.maxSpaces };
+  const options: CodeTokenizerOptions = {
+    vocabSize: flags.vocabSize,
+    startExtraId: flags.startExtraId,
+    maxLen: flags.maxSpaces,
+  };
   return { tokenizer: createCodeTokenizer(gpt2, options), gpt2 };
 }

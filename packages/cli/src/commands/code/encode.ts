@@ -1,7 +1,16 @@
 import { isMainThread } from "node:worker_threads";
 import type { CodeBlock } from "@x/codegeex-tokenizer";
 import type { Command } from "commander";
-import { addOutputFlag, addReadFlags, type CliCommand, formatCount, integerFrom, type Row, type RowFlags, type RowJob } from "../../frame/index.js";
+import {
+  addOutputFlag,
+  addReadFlags,
+  type CliCommand,
+  formatCount,
+  integerFrom,
+  type Row,
+  type RowFlags,
+  type RowJob,
+} from "../../frame/index.js";
 import { addCodeFlags, type CodeFlags, loadCodeTokenizer } from "./code-flags.js";
 import { addSourceInputFlags, codeOf, type SourceInputFlags, sourceInput } from "./find-sources.js";
 
@@ -34,11 +43,15 @@ export const codeEncode: CliCommand<EncodeFlags> = {
     const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
     const { tokenizer } = await loadCodeTokenizer(flags);
     if (flags.saveTokenizer !== undefined && isMainThread) await saveTokenizer(tokenizer, flags.saveTokenizer);
-    const joiner = flags.blockLength === undefined ? undefined : createBlockJoiner(tokenizer, { blockLength: flags.blockLength });
+    const joiner =
+      flags.blockLength === undefined ? undefined : createBlockJoiner(tokenizer, { blockLength: flags.blockLength });
     return {
       input: sourceInput(flags),
       types: { input_ids: { list: "int32" }, attention_mask: { list: "int8" } },
-      stage: joiner && { push: (row) => joiner.push(row.input_ids as Int32Array).map(toRow), end: () => joiner.end().map(toRow) },
+      stage: joiner && {
+        push: (row) => joiner.push(row.input_ids as Int32Array).map(toRow),
+        end: () => joiner.end().map(toRow),
+      },
       run(row, { count }): Row {
         const ids = tokenizer.encodeCode(codeOf(row, flags));
         count("tokens", ids.length);

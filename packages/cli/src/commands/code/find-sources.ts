@@ -21,8 +21,13 @@ const DATASET_FILE = /\.((jsonl?|ndjson|csv|tsv)(\.gz)?|parquet|arrow|feather)$/
 const SNIFFED_BYTES = 8000;
 
 export function addSourceInputFlags(command: Command): void {
-  const kind = command.createOption("--as <kind>", "read the inputs as dataset rows or as source files (default: by their names)");
-  command.option("--column <name>", "the column of dataset rows that holds the code", "text").addOption(kind.choices(["rows", "source"]));
+  const kind = command.createOption(
+    "--as <kind>",
+    "read the inputs as dataset rows or as source files (default: by their names)",
+  );
+  command
+    .option("--column <name>", "the column of dataset rows that holds the code", "text")
+    .addOption(kind.choices(["rows", "source"]));
 }
 
 export function codeOf(row: Row, { column }: SourceInputFlags): string {
@@ -41,7 +46,9 @@ export function sourceInput(flags: SourceInputFlags): RowJob["input"] {
         continue;
       }
       const files = statSync(path).isDirectory() ? await listFolder(path) : [path];
-      const holdsRows = files.some((file) => DATASET_FILE.test(file)) && files.every((file) => DATASET_FILE.test(file) || /(README\.md|\.git\w+)$/.test(file));
+      const holdsRows =
+        files.some((file) => DATASET_FILE.test(file)) &&
+        files.every((file) => DATASET_FILE.test(file) || /(README\.md|\.git\w+)$/.test(file));
       if (holdsRows && flags.as !== "source") {
         found.push(await findInputs([path]));
         continue;
@@ -69,7 +76,9 @@ async function listFolder(root: string): Promise<string[]> {
   const { default: ignore } = await import("ignore");
   function rulesIn(folder: string): Rules[] {
     const file = join(folder, ".gitignore");
-    return existsSync(file) ? [{ folder, patterns: ignore({ ignorecase: false }).add(readFileSync(file, "utf8")) }] : [];
+    return existsSync(file)
+      ? [{ folder, patterns: ignore({ ignorecase: false }).add(readFileSync(file, "utf8")) }]
+      : [];
   }
   /** The rules of the folders above, up to the root of the repository; none outside one. */
   function rulesAbove(folder: string): Rules[] | undefined {
@@ -79,7 +88,9 @@ async function listFolder(root: string): Promise<string[]> {
   }
   function walk(folder: string, outerRules: readonly Rules[]): string[] {
     const rules = [...outerRules, ...rulesIn(folder)];
-    const entries = readdirSync(folder, { withFileTypes: true }).sort((first, second) => (first.name < second.name ? -1 : 1));
+    const entries = readdirSync(folder, { withFileTypes: true }).sort((first, second) =>
+      first.name < second.name ? -1 : 1,
+    );
     return entries.flatMap((entry) => {
       const path = join(folder, entry.name);
       if (entry.name === ".git" || isIgnored(path, entry.isDirectory(), rules)) return [];
@@ -93,6 +104,8 @@ async function listFolder(root: string): Promise<string[]> {
 
 /** The innermost file that has a verdict decides. */
 function isIgnored(path: string, isFolder: boolean, rules: readonly Rules[]): boolean {
-  const verdicts = rules.map(({ folder, patterns }) => patterns.test(relative(folder, path).replaceAll(sep, "/") + (isFolder ? "/" : "")));
+  const verdicts = rules.map(({ folder, patterns }) =>
+    patterns.test(relative(folder, path).replaceAll(sep, "/") + (isFolder ? "/" : "")),
+  );
   return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }

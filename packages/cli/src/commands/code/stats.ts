@@ -1,6 +1,15 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
-import { addReadFlags, type CliCommand, consumeRows, formatCount, formatShare, type Row, type RowFlags, terminalSafe } from "../../frame/index.js";
+import {
+  addReadFlags,
+  type CliCommand,
+  consumeRows,
+  formatCount,
+  formatShare,
+  type Row,
+  type RowFlags,
+  terminalSafe,
+} from "../../frame/index.js";
 import { addCodeFlags, type CodeFlags, loadCodeTokenizer } from "./code-flags.js";
 import { addSourceInputFlags, codeOf, type SourceInputFlags, sourceInput } from "./find-sources.js";
 
@@ -48,7 +57,9 @@ export const codeStats: CliCommand<StatsFlags> = {
   examples: ["tokenprep code stats src/"],
 
   addFlags(command: Command): void {
-    command.argument("<inputs...>", "source files and folders, or dataset files").option("--json", "print one JSON object");
+    command
+      .argument("<inputs...>", "source files and folders, or dataset files")
+      .option("--json", "print one JSON object");
     addCodeFlags(command);
     addSourceInputFlags(command);
     addReadFlags(command);
@@ -80,7 +91,9 @@ export const codeStats: CliCommand<StatsFlags> = {
       ...[rows, tokens, plain].map((count) => formatCount(count)),
       formatShare(plain - tokens, plain),
     ]);
-    const lines = [["language", "rows", "tokens", "GPT-2", "saving"], ...table].map(([name, ...cells]) => name.padEnd(14) + cells.map((cell) => cell.padStart(13)).join(""));
+    const lines = [["language", "rows", "tokens", "GPT-2", "saving"], ...table].map(
+      ([name, ...cells]) => name.padEnd(14) + cells.map((cell) => cell.padStart(13)).join(""),
+    );
     process.stdout.write(`${flags.json ? JSON.stringify({ languages, total }) : lines.join("\n")}\n`);
   },
 };

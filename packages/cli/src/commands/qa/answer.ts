@@ -67,7 +67,10 @@ export const qaAnswer: CliCommand<AnswerFlags> = {
 
   async run(inputs: string[], flags: AnswerFlags): Promise<void> {
     // The model runtime has threads of its own, so --workers goes to it and one copy of the model serves.
-    await runRows({ name: "qa answer", createJob: (): Promise<RowJob> => answerJob(flags) }, inputs, { ...flags, workers: 1 });
+    await runRows({ name: "qa answer", createJob: (): Promise<RowJob> => answerJob(flags) }, inputs, {
+      ...flags,
+      workers: 1,
+    });
   },
 };
 

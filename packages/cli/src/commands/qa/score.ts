@@ -32,7 +32,11 @@ export const qaScore: CliCommand<ScoreFlags> = {
       .argument("<gold...>", "SQuAD JSON, or rows with id and answers")
       .requiredOption("--predictions <file>", "a JSON object of answers by id, or rows with id and answer")
       .option("--na-prob-file <file>", "a JSON object of no-answer scores by id, for the best thresholds")
-      .option("--threshold <x>", "count a no-answer score over this as no answer (default: 1 with --na-prob-file)", anyNumber)
+      .option(
+        "--threshold <x>",
+        "count a no-answer score over this as no answer (default: 1 with --na-prob-file)",
+        anyNumber,
+      )
       .option("--allow-missing", "score a question without a prediction as wrong")
       .option("--json", "print one JSON object with the official script's keys");
     addReadFlags(command);
@@ -46,7 +50,10 @@ export const qaScore: CliCommand<ScoreFlags> = {
     const predictions = await readPredictionFile(flags.predictions, flags);
     const noAnswerScores = naProbFile === undefined ? undefined : await readScoreFile(naProbFile, flags);
     const gold: ReturnType<typeof readGold>[] = [];
-    await consumeRows(inputs, flags, { input: await exampleInput(), take: (row): void => void gold.push(readGold(row)) });
+    await consumeRows(inputs, flags, {
+      input: await exampleInput(),
+      take: (row): void => void gold.push(readGold(row)),
+    });
 
     const scores = scorePredictions(gold, predictions, { noAnswerScores, threshold, allowMissing });
     const goldIds = new Set(gold.map(({ id }) => String(id)));
@@ -93,7 +100,11 @@ function describe(scores: SquadScores): string[] {
   const line = (name: string, ...cells: string[]): string =>
     name.padEnd(16) + cells.map((cell) => cell.padStart(11)).join("");
   const lines = [line("", "exact", "F1", "questions")];
-  const groups = [["all", ""], ["with an answer", "HasAns_"], ["without", "NoAns_"]] as const;
+  const groups = [
+    ["all", ""],
+    ["with an answer", "HasAns_"],
+    ["without", "NoAns_"],
+  ] as const;
   for (const [name, prefix] of groups) {
     const [exact, f1, total] = [scores[`${prefix}exact`], scores[`${prefix}f1`], scores[`${prefix}total`]];
     if (exact === undefined || f1 === undefined || total === undefined) continue;
@@ -102,7 +113,9 @@ function describe(scores: SquadScores): string[] {
   for (const metric of ["exact", "f1"] as const) {
     const best = scores[`best_${metric}`];
     if (best === undefined) continue;
-    lines.push(`best ${metric === "f1" ? "F1" : metric}: ${best.toFixed(2)} at threshold ${scores[`best_${metric}_thresh`]}`);
+    lines.push(
+      `best ${metric === "f1" ? "F1" : metric}: ${best.toFixed(2)} at threshold ${scores[`best_${metric}_thresh`]}`,
+    );
   }
   return lines;
 }

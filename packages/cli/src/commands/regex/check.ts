@@ -14,7 +14,9 @@ export const regexCheck: CliCommand<CheckFlags> = {
   examples: ["tokenprep regex check '[0-9]{4}' --match 2024 --reject 24", "tokenprep regex check 'a+' --same-as 'aa*'"],
 
   addFlags(command: Command): void {
-    command.argument("<pattern>", "the pattern, for a full match").option("--same-as <pattern>", "a pattern that must match the same texts");
+    command
+      .argument("<pattern>", "the pattern, for a full match")
+      .option("--same-as <pattern>", "a pattern that must match the same texts");
     addExampleFlags(command);
   },
 

@@ -1,5 +1,12 @@
 import type { Command } from "commander";
-import { addOutputFlag, type CliCommand, integerFrom, type OutputFlags, produceRows, type Row } from "../../frame/index.js";
+import {
+  addOutputFlag,
+  type CliCommand,
+  integerFrom,
+  type OutputFlags,
+  produceRows,
+  type Row,
+} from "../../frame/index.js";
 
 interface DatasetFlags extends OutputFlags {
   readonly count: number;
@@ -31,7 +38,8 @@ export const regexDataset: CliCommand<DatasetFlags> = {
   async run(_: string[], flags: DatasetFlags): Promise<void> {
     const { examplesToString, generateTasks } = await import("@x/regex-synth");
     function* rows(): Generator<Row> {
-      for (const { target, examples } of generateTasks(flags)) yield { context: examplesToString(examples, flags), target };
+      for (const { target, examples } of generateTasks(flags))
+        yield { context: examplesToString(examples, flags), target };
     }
     await produceRows(rows(), flags, { total: flags.count, types: { context: "string", target: "string" } });
   },

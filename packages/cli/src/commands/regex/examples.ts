@@ -26,6 +26,10 @@ export const regexExamples: CliCommand<ExamplesFlags> = {
   async run([pattern]: string[], flags: ExamplesFlags): Promise<void> {
     const { teach } = await import("@x/regex-synth");
     const examples = teach(pattern, { ...flags, given: examplesOf(flags) });
-    await produceRows(examples.map(([text, label]) => ({ text, label })), flags, { types: { text: "string", label: "string" } });
+    await produceRows(
+      examples.map(([text, label]) => ({ text, label })),
+      flags,
+      { types: { text: "string", label: "string" } },
+    );
   },
 };

@@ -1,7 +1,20 @@
 import { createInterface } from "node:readline";
 import type { Candidate, Example } from "@x/regex-synth";
 import type { Command } from "commander";
-import { addOutputFlag, addReadFlags, type CliCommand, formatShare, integerFrom, printNote, type Row, type RowFlags, type RowJob, runRows, terminalSafe, usageError } from "../../frame/index.js";
+import {
+  addOutputFlag,
+  addReadFlags,
+  type CliCommand,
+  formatShare,
+  integerFrom,
+  printNote,
+  type Row,
+  type RowFlags,
+  type RowJob,
+  runRows,
+  terminalSafe,
+  usageError,
+} from "../../frame/index.js";
 import { addExampleFlags, type ExampleFlags, examplesOf } from "./example-flags.js";
 
 interface SynthFlags extends RowFlags, ExampleFlags {
@@ -15,7 +28,10 @@ export const regexSynth: CliCommand<SynthFlags> = {
   name: "regex synth",
   summary: "Find the patterns that some examples most likely mean",
   details: "Patterns are printed best first, each with its share of the belief. They are unanchored, for a full match.",
-  examples: ["tokenprep regex synth --match 2024-05 --match 1999-12 --reject 24-05", "tokenprep regex synth --tasks tasks.jsonl --top 10"],
+  examples: [
+    "tokenprep regex synth --match 2024-05 --match 1999-12 --reject 24-05",
+    "tokenprep regex synth --tasks tasks.jsonl --top 10",
+  ],
 
   addFlags(command: Command): void {
     addExampleFlags(command);
@@ -44,14 +60,16 @@ export const regexSynth: CliCommand<SynthFlags> = {
   async run(_: string[], flags: SynthFlags): Promise<void> {
     const examples = examplesOf(flags);
     if (flags.tasks !== undefined) {
-      if (examples.length > 0 || flags.interactive) throw usageError("--tasks does not go with --match, --reject or --interactive");
+      if (examples.length > 0 || flags.interactive)
+        throw usageError("--tasks does not go with --match, --reject or --interactive");
       return runRows(regexSynth, [flags.tasks], flags);
     }
     if (examples.length === 0) throw usageError("give examples with --match and --reject, or a file of --tasks");
     if (flags.output !== undefined) throw usageError("--output needs --tasks");
     const { synthesize } = await import("@x/regex-synth");
     const candidates = flags.interactive ? await askUntilSure(examples) : synthesize(examples, flags);
-    for (const { pattern, score } of candidates.slice(0, flags.top)) process.stdout.write(`${formatShare(score, 1).padStart(6)}  ${terminalSafe(pattern)}\n`);
+    for (const { pattern, score } of candidates.slice(0, flags.top))
+      process.stdout.write(`${formatShare(score, 1).padStart(6)}  ${terminalSafe(pattern)}\n`);
   },
 };
 
@@ -61,7 +79,9 @@ async function askUntilSure(examples: Example[]): Promise<Candidate[]> {
   const lines = input[Symbol.asyncIterator]();
   async function ask(text: string): Promise<string> {
     process.stderr.write(`Should ${terminalSafe(JSON.stringify(text))} match? [y]es, [n]o, or Enter to finish: `);
-    const answer = String((await lines.next()).value ?? "").trim().toLowerCase();
+    const answer = String((await lines.next()).value ?? "")
+      .trim()
+      .toLowerCase();
     return /^(y|yes|n|no|q|)$/.test(answer) ? answer.slice(0, 1) : ask(text);
   }
   for (;;) {

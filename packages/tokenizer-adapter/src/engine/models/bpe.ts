@@ -30,7 +30,9 @@ export function createBpe(config: StageConfig): Model {
   function idAt(word: Symbols, at: number): number {
     const point = word.values[at];
     if (hasAffixes) {
-      return vocabulary.idOf((at > 0 ? prefix : "") + String.fromCodePoint(point) + (at === word.length - 1 ? suffix : ""));
+      return vocabulary.idOf(
+        (at > 0 ? prefix : "") + String.fromCodePoint(point) + (at === word.length - 1 ? suffix : ""),
+      );
     }
     characterIds[point] ||= vocabulary.idOf(String.fromCodePoint(point)) + 2;
     return characterIds[point] - 2;

@@ -45,7 +45,13 @@ export interface Model {
 }
 
 /** Adds a token for each byte of a character, unless the vocabulary lacks one of them. */
-export function addByteTokens(byteIds: Int32Array, point: number, start: number, end: number, tokens: Symbols): boolean {
+export function addByteTokens(
+  byteIds: Int32Array,
+  point: number,
+  start: number,
+  end: number,
+  tokens: Symbols,
+): boolean {
   const length = utf8Length(point);
   for (let index = 0; index < length; index++) if (byteIds[utf8Byte(point, length, index)] < 0) return false;
   for (let index = 0; index < length; index++) tokens.add(byteIds[utf8Byte(point, length, index)], start, end);

@@ -75,7 +75,13 @@ export function createUnigram(config: StageConfig): Model {
     const before = tokens.length;
     let at = start;
     const isSpelledOut = end - start > 1 && lastStarts[end] === start;
-    while (byteIds && !isSpelledOut && at < end && addByteTokens(byteIds, values[at], starts[start], ends[end - 1], tokens)) at++;
+    while (
+      byteIds &&
+      !isSpelledOut &&
+      at < end &&
+      addByteTokens(byteIds, values[at], starts[start], ends[end - 1], tokens)
+    )
+      at++;
     if (at === end) return;
     tokens.length = before;
     tokens.add(id, starts[start], ends[end - 1]);

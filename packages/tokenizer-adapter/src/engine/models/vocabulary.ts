@@ -34,5 +34,7 @@ export function readVocabulary(model: StageConfig): Vocabulary {
 
 /** The id of the token `<0x00>` to `<0xFF>` that stands for each byte, or -1. */
 export function byteTokenIds(vocabulary: Vocabulary): Int32Array {
-  return new Int32Array(256).map((_, byte) => vocabulary.idOf(`<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`));
+  return new Int32Array(256).map((_, byte) =>
+    vocabulary.idOf(`<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`),
+  );
 }

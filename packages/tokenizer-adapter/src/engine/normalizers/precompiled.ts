@@ -72,7 +72,8 @@ export function precompiled(config: StageConfig): Normalizer {
       const next = at + widthOf(point);
       const following = next < length ? pointAt(units, next) : 0;
       const mayJoin = MAY_JOIN.of(point) + MAY_JOIN.of(following) > 0;
-      const taken = mayJoin && utf8Length(point) + utf8Length(following) <= MAX_GRAPHEME_BYTES && replaceGrapheme(text, at);
+      const taken =
+        mayJoin && utf8Length(point) + utf8Length(following) <= MAX_GRAPHEME_BYTES && replaceGrapheme(text, at);
       if (taken) {
         isChanged = true;
         at += taken;

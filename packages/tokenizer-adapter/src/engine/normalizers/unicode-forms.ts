@@ -46,7 +46,8 @@ export function unicodeForm(form: "NFC" | "NFD" | "NFKC" | "NFKD"): Normalizer {
 
 function isInert({ units, length }: AlignedText): boolean {
   for (let at = 0; at < length; at++) {
-    if (units[at] >= 0x80 && DECOMPOSABLE.of(pointAt(units, at)) + COMBINING_CLASS.of(pointAt(units, at)) > 0) return false;
+    if (units[at] >= 0x80 && DECOMPOSABLE.of(pointAt(units, at)) + COMBINING_CLASS.of(pointAt(units, at)) > 0)
+      return false;
   }
   return true;
 }

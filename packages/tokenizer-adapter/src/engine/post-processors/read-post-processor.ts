@@ -19,7 +19,9 @@ const PLAIN_LAYOUT: InputLayout = { single: [sequence(0, 0)], pair: [sequence(0,
 
 const POST_PROCESSORS: Record<string, (config: StageConfig) => Partial<PostProcessor>> = {
   ByteLevel: (config) => ({ trims: readTrims(config) }),
-  TemplateProcessing: (config) => ({ layout: { single: readParts(config, "single"), pair: readParts(config, "pair") } }),
+  TemplateProcessing: (config) => ({
+    layout: { single: readParts(config, "single"), pair: readParts(config, "pair") },
+  }),
   BertProcessing: (config) => {
     const { single, sep } = framedLayout(config);
     return { layout: { single, pair: [...single, sequence(1, 1), token(sep, 1)] } };
@@ -78,6 +80,10 @@ export function writePostProcessor({ layout, trims }: PostProcessor, spell: (id:
     pair: layout.pair.map(writePart),
     special_tokens: Object.fromEntries(ids.map((id) => [spell(id), { id: spell(id), ids: [id], tokens: [spell(id)] }])),
   };
-  const trimmers = trims.map((trim) => ({ type: "ByteLevel", add_prefix_space: trim.addsPrefixSpace, trim_offsets: true }));
+  const trimmers = trims.map((trim) => ({
+    type: "ByteLevel",
+    add_prefix_space: trim.addsPrefixSpace,
+    trim_offsets: true,
+  }));
   return trims.length === 0 ? template : { type: "Sequence", processors: [...trimmers, template] };
 }

@@ -26,7 +26,9 @@ const PRE_TOKENIZERS: Record<string, (config: StageConfig) => PreTokenizer[]> = 
   FixedLength: (config) => [keepMatches(runsOfLength(Math.max(1, config.count("length", 5))))],
   CharDelimiterSplit: (config) => [splitAt(literalPattern(config.character("delimiter")), "Removed")],
   Punctuation: (config) => [splitAt(characterPattern(PUNCTUATION), config.choice("behavior", BEHAVIORS, "Isolated"))],
-  Digits: (config) => [splitAt(characterPattern(NUMERIC), config.flag("individual_digits") ? "Isolated" : "Contiguous")],
+  Digits: (config) => [
+    splitAt(characterPattern(NUMERIC), config.flag("individual_digits") ? "Isolated" : "Contiguous"),
+  ],
 };
 
 export function createPreTokenizers(stages: readonly StageConfig[]): PreTokenizers {

@@ -15,11 +15,14 @@ export function metaspace(config: StageConfig): PreTokenizer[] {
   const marker = config.character("replacement");
   const markerPoint = marker.codePointAt(0) as number;
   const scheme = readPrependScheme(config);
-  const marked = new Uint16Array(0x10000).map((_, unit) => (unit !== BLANK ? unit : marker.length === 1 ? markerPoint : 0));
+  const marked = new Uint16Array(0x10000).map((_, unit) =>
+    unit !== BLANK ? unit : marker.length === 1 ? markerPoint : 0,
+  );
   const markSpaces = rewritePieces((text, start, end, output) => {
     const { units, starts } = text;
     const wantsMarker = scheme === "always" || (scheme === "first" && text.origin + starts[start] === 0);
-    if (wantsMarker && units[start] !== BLANK && pointAt(units, start) !== markerPoint) output.insert(marker, text, start);
+    if (wantsMarker && units[start] !== BLANK && pointAt(units, start) !== markerPoint)
+      output.insert(marker, text, start);
     for (let at = start; at < end; at++) {
       at = output.copyMapped(text, at, end, marked);
       if (at < end) output.insert(units[at] === BLANK ? marker : "\0", text, at);
