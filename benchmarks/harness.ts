@@ -9,15 +9,22 @@ export interface BenchmarkFlags {
   readonly dataFile: (name: string) => string;
   /** `--full`: also run the measurements that take many minutes. */
   readonly full: boolean;
+  /** `--model`: the ONNX model whose answers are scored. */
+  readonly model: string | undefined;
+  /** `--peers`: a Python that has the newest `tokenizers` and `gigatoken`. */
+  readonly peers: string | undefined;
 }
 
 export function readFlags(): BenchmarkFlags {
-  const { values } = parseArgs({ options: { data: { type: "string" }, full: { type: "boolean", default: false } } });
+  const text = { type: "string" } as const;
+  const { values } = parseArgs({
+    options: { data: text, model: text, peers: text, full: { type: "boolean", default: false } },
+  });
   function dataFile(name: string): string {
     if (values.data === undefined) throw new Error("Pass --data DIR; docs/benchmarks.md says what it holds.");
     return resolve(process.env.INIT_CWD ?? ".", values.data, name);
   }
-  return { dataFile, full: values.full };
+  return { dataFile, full: values.full, model: values.model, peers: values.peers };
 }
 
 /** The CPU time that `work` takes, on all threads, so that compiling and garbage collection count too. */
@@ -37,15 +44,15 @@ export function geometricMean(values: readonly number[]): number {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }
 
-/** Runs a script of this folder on one thread, with `input` as JSON on its standard input, and parses what it prints. */
-export function askPython<Result>(script: string, input: unknown, python: string = PYTHON): Result {
+/** Runs a task of reference.py on one thread, and returns the CPU seconds that it reports. */
+export function askPython<Result = number>(task: string, input: object, python: string = PYTHON): Result {
   const env = {
     ...process.env,
     TOKENIZERS_PARALLELISM: "false",
     RAYON_NUM_THREADS: "1",
     TRANSFORMERS_VERBOSITY: "error",
   };
-  const args = ["-X", "utf8", resolve(REPOSITORY, "benchmarks", script)];
+  const args = ["-X", "utf8", resolve(REPOSITORY, "benchmarks/reference.py"), task];
   return JSON.parse(
     execFileSync(python, args, { input: JSON.stringify(input), env, encoding: "utf8", maxBuffer: 2 ** 30 }),
   );
@@ -56,4 +63,14 @@ export function printTable(rows: readonly Readonly<Record<string, string | numbe
   const header = Object.keys(rows[0]);
   const lines = [header, header.map(() => "---"), ...rows.map((row) => header.map((key) => row[key] ?? ""))];
   console.log(`${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}\n`);
+}
+
+/** `12.3x`. */
+export function times(ratio: number): string {
+  return `${ratio.toFixed(1)}x`;
+}
+
+/** The median of three runs. */
+export function medianOf(measure: (run: number) => number): number {
+  return median([0, 1, 2].map((run) => measure(run)));
 }

@@ -21,7 +21,7 @@ export class Renderer {
   prepare({ messages, tools }: Pick<Conversation, "messages" | "tools">): RenderPrefix {
     const adapted: readonly Value[] = adaptMessages(messages, this.dialect);
     const adaptedTools = adaptTools(tools);
-    return (count, addGenerationPrompt = false) =>
+    return (count, addGenerationPrompt = false): TracedText =>
       this.renderVariables({
         messages: count === adapted.length ? adapted : adapted.slice(0, count),
         tools: adaptedTools,

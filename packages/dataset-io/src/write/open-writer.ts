@@ -85,7 +85,7 @@ function createBody(format: OutputFormat, { types, stringify = JSON.stringify }:
   if (format === "parquet" || format === "arrow") {
     return types ? createTableWriter(format, types, stringify, sink) : spoolTable(format, sink);
   }
-  if (format !== "json") return { write: (lines: Uint8Array) => sink.write(lines), end: () => {} };
+  if (format !== "json") return { write: (lines: Uint8Array) => sink.write(lines), end: (): void => {} };
   let lead = "[\n";
   return {
     write(lines: Uint8Array): void | Promise<void> {

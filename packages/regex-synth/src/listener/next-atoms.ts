@@ -13,7 +13,7 @@ export class NextAtoms {
   constructor(private readonly lesson: Lesson) {}
 
   at(frontier: Frontier): Atom[] {
-    const { characters, owners, ends } = this.lesson;
+    const { characters, owners } = this.lesson;
     const votes = new Map<number, number>();
     const next: number[][] = [];
     for (const at of frontier.keys()) {
@@ -32,7 +32,7 @@ export class NextAtoms {
       .map(([character]) => character)
       .slice(0, MAX_LITERALS);
     const sets = [
-      live.map((places) => characters[places.reduce((a, b) => (a > b ? a : b))]),
+      live.map((places) => characters[Math.max(...places)]),
       live.map(
         (places) => characters[places.reduce((a, b) => ((frontier.get(a) ?? 0) >= (frontier.get(b) ?? 0) ? a : b))],
       ),

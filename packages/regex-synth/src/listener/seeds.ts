@@ -1,4 +1,4 @@
-import { type Atom, codePointsOf, kindOf, literalOf, naturalClassOf } from "../shapes/atom.js";
+import { type Atom, codePointsOf, naturalClassOf } from "../shapes/atom.js";
 import { choice, group, optional, run, type Shape, shortestLength, verbatim } from "../shapes/shape.js";
 import { beamSearch } from "./beam.js";
 import { Lesson } from "./lesson.js";

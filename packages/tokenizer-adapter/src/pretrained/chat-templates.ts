@@ -25,7 +25,7 @@ export function readChatTemplates(files: TokenizerFiles, stated: unknown): Recor
   const entries = Array.isArray(templates)
     ? templates.map((entry) => [entry?.name, entry?.template])
     : isObject(templates) && Object.entries(templates);
-  if (entries && entries.flat().every((part) => typeof part === "string")) return Object.fromEntries(entries);
+  if (entries?.flat().every((part) => typeof part === "string")) return Object.fromEntries(entries);
   throw invalidFile("chat_template", "must be a string, or a list of objects with a name and a template.");
 }
 

@@ -32,7 +32,7 @@ const DECIMAL = /^[-+]?(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
 const asMethod =
   (name: string): Builtin =>
-  (value, args, keywords) =>
+  (value, args, keywords): Value =>
     TEXT_METHODS[name](toText(value), args, keywords);
 const length: Builtin = signature({}, lengthOf);
 const escaped: Builtin = signature({}, (value) => escapeHtml(toText(value)));

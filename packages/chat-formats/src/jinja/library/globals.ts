@@ -51,7 +51,7 @@ export function globalFunctions(now: Date): Readonly<Record<string, Callable>> {
     joiner,
     namespace: (args, keywords) => new Namespace(new Map(args.length === 0 ? keywords : dict(args, keywords).fields)),
     strftime_now: ([format = null]) => strftime(now, plain(asText(format))),
-    raise_exception: ([message = ""]) => {
+    raise_exception: ([message = ""]): never => {
       throw new ChatError("template-raised", plain(toText(message)).slice(0, 1000));
     },
   };

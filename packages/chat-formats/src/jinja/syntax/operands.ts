@@ -16,7 +16,7 @@ export type Applied = (value: Value, scope: Scope) => Value;
 
 const constant =
   (value: Value): Expression =>
-  () =>
+  (): Value =>
     value;
 
 export function parseOperand(parser: Parser): Expression {
@@ -114,7 +114,7 @@ function lookUp(parser: Parser, builtins: ReadonlyMap<string, Builtin>, kind: st
   const { token } = parser;
   const builtin = builtins.get(parser.name());
   if (!builtin) parser.unknownNames.push(token);
-  return builtin ?? (() => fail(`there is no ${kind} named "${token.text}"`));
+  return builtin ?? ((): never => fail(`there is no ${kind} named "${token.text}"`));
 }
 
 export function parseFilter(parser: Parser): Applied {

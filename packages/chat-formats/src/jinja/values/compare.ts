@@ -62,11 +62,11 @@ export function contains(container: Value, item: Value): boolean {
 
 export const COMPARISONS: ReadonlyMap<string, (left: Value, right: Value) => boolean> = new Map([
   ["==", equals],
-  ["!=", (left, right) => !equals(left, right)],
-  ["<", (left, right) => compare(left, right) < 0],
-  ["<=", (left, right) => compare(left, right) <= 0],
-  [">", (left, right) => compare(left, right) > 0],
-  [">=", (left, right) => compare(left, right) >= 0],
-  ["in", (left, right) => contains(right, left)],
-  ["not in", (left, right) => !contains(right, left)],
+  ["!=", (left, right): boolean => !equals(left, right)],
+  ["<", (left, right): boolean => compare(left, right) < 0],
+  ["<=", (left, right): boolean => compare(left, right) <= 0],
+  [">", (left, right): boolean => compare(left, right) > 0],
+  [">=", (left, right): boolean => compare(left, right) >= 0],
+  ["in", (left, right): boolean => contains(right, left)],
+  ["not in", (left, right): boolean => !contains(right, left)],
 ]);

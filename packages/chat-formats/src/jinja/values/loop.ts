@@ -43,9 +43,9 @@ export class Loop extends Attributes {
       case "depth0":
         return this.depth;
       case "cycle":
-        return (args) => (args.length > 0 ? args[index % args.length] : fail("loop.cycle needs items"));
+        return (args): Value => (args.length > 0 ? args[index % args.length] : fail("loop.cycle needs items"));
       case "changed":
-        return (args) => {
+        return (args): boolean => {
           const isSame = this.lastSeen !== undefined && equals(this.lastSeen, args);
           this.lastSeen = args;
           return !isSame;

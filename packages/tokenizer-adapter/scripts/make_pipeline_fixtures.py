@@ -60,7 +60,7 @@ def make_models() -> Json:
     }
 
 
-def stage(kind: str, **fields: Any) -> Json:
+def stage(kind: str, **fields: object) -> Json:
     return {"type": kind, **fields}
 
 

@@ -1,0 +1,78 @@
+// Whole commands, with start-up, reading and writing.
+import { execFileSync } from "node:child_process";
+import { appendFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { REPOSITORY, realTokenizerFolder, scratchFolder } from "@x/testing";
+import { conversations, questions } from "./data.js";
+import { askPython, medianOf, printTable, readFlags, times } from "./harness.js";
+
+interface Usage {
+  readonly seconds: number;
+  readonly cpuSeconds: number;
+  readonly peakMegabytes: number;
+}
+
+const { dataFile, full } = readFlags();
+const scratch = scratchFolder();
+const REPORT_USAGE = `data:text/javascript,import { isMainThread } from "node:worker_threads";
+  if (isMainThread) process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
+
+function run(args: readonly string[], workers = 1): Usage {
+  const output = ["--workers", String(workers), "-o", join(scratch.path, "out.arrow")];
+  const command = ["--import", REPORT_USAGE, join(REPOSITORY, "packages/cli/dist/main.js"), ...args, ...output];
+  const started = performance.now();
+  const usage: NodeJS.ResourceUsage = JSON.parse(
+    execFileSync(process.execPath, command, { encoding: "utf8", stdio: "pipe" }),
+  );
+  return {
+    seconds: (performance.now() - started) / 1000,
+    cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6,
+    peakMegabytes: usage.maxRSS / 1000,
+  };
+}
+
+const folder: string = realTokenizerFolder("qwen3");
+const rows: object[] = conversations();
+const lines: Buffer = Buffer.from(rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+
+function chatOver(copies: number): string[] {
+  const path = join(scratch.path, "chat.jsonl");
+  rmSync(path, { force: true });
+  for (let copy = 0; copy < copies; copy++) appendFileSync(path, lines);
+  return ["chat", path, "--tokenizer", folder];
+}
+
+const chatArgs: string[] = chatOver(20);
+const pythonChat: number = askPython("chat", { folder, rows: Array(20).fill(rows).flat() });
+console.log(`chat: ${times(pythonChat / medianOf(() => run(chatArgs).cpuSeconds))} apply_chat_template`);
+
+const bert: string = dataFile("tokenizers/bert-base-uncased");
+const qaArgs: string[] = [
+  "qa",
+  "features",
+  ...Array(3).fill(dataFile("qa/squad2-dev-half.json")),
+  "--tokenizer",
+  bert,
+  "--reader",
+  "intensive",
+  "--mode",
+  "train",
+];
+const pythonQa: number = askPython("qa", { folder: bert, rows: Array(3).fill(questions("squad2-dev-half")).flat() });
+console.log(`qa features: ${times(pythonQa / medianOf(() => run(qaArgs).cpuSeconds))} Python's tokenizer call\n`);
+
+printTable(
+  (full ? [100, 1000] : [100]).flatMap((megabytes) => {
+    const args = chatOver(Math.round((megabytes * 1e6) / lines.length));
+    return [1, 2].map((workers) => {
+      const { seconds, peakMegabytes } = run(args, workers);
+      return {
+        Input: `${megabytes} MB`,
+        Workers: workers,
+        Seconds: seconds.toFixed(1),
+        "Peak memory": `${Math.round(peakMegabytes)} MB`,
+      };
+    });
+  }),
+);
+scratch.remove();
