@@ -20,11 +20,11 @@ const LOADERS = {
   oursIdsOnly: (folder: string): Promise<Encode> => loadOurs(folder, false),
   async transformers(folder: string): Promise<Encode> {
     const tokenizer = await (await import("@huggingface/transformers")).AutoTokenizer.from_pretrained(folder);
-    return (text) => tokenizer.encode(text, { add_special_tokens: false });
+    return (text): unknown => tokenizer.encode(text, { add_special_tokens: false });
   },
   async gptTokenizer(): Promise<Encode> {
     const { encode } = await import("gpt-tokenizer/encoding/gpt2");
-    return (text) => encode(text, { allowedSpecial: "all" });
+    return (text): unknown => encode(text, { allowedSpecial: "all" });
   },
 };
 

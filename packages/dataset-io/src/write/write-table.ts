@@ -7,8 +7,8 @@ import { createParquetEncoder } from "./encode-parquet.js";
 import type { Sink } from "./sinks.js";
 import { type Column, fieldOf, type TableEncoder } from "./table-encoder.js";
 
-/** About the number of values in a row group or a record batch. */
-const BATCH_VALUES = 1 << 20;
+/** About the number of values in a row group, and in a record batch. Rows that wait for long are slow to collect. */
+const BATCH_VALUES = { parquet: 1 << 20, arrow: 1 << 17 };
 
 export type TableFormat = "parquet" | "arrow";
 
@@ -52,7 +52,7 @@ export function createTableWriter(
       for (const row of rows) {
         held.push(row);
         for (const name in row) heldValues += 4 + ((row[name] as ArrayLike<unknown> | null)?.length ?? 0);
-        if (heldValues >= BATCH_VALUES) await flush();
+        if (heldValues >= BATCH_VALUES[format]) await flush();
       }
     },
     async end(): Promise<void> {

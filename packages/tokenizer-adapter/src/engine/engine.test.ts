@@ -117,7 +117,7 @@ test("a merge that reaches across a window's seam is still found", () => {
   expect(lengths).toEqual([1, ...Array(2500).fill(2)]);
 });
 
-test("results stay right while the cache grows and starts over", () => {
+test("results stay right while the cache fills up and starts over", () => {
   const sample = "The quick brown fox, 1234 and counting";
   const before = gpt2.encode(sample).ids;
   const many = Array.from({ length: 300_000 }, (_, at) => ` ${at}`).join("");

@@ -7,16 +7,13 @@ export const MAX_CACHED_UNITS = 128;
 const SEED = (Math.random() * 2 ** 31) | 0;
 
 /**
- * The tokens of the words seen lately, in 18 MB of typed arrays at most, so that a lookup makes no string. It starts
+ * The tokens of the words seen lately, in 18 MB of typed arrays, so that a lookup makes no string. It starts
  * over when it is full. A record is: the word's length and token count, its units in pairs, then each token's id and span.
  */
 export class WordCache {
   readonly records: Int32Array = new Int32Array(1 << 22);
-  /**
-   * Each holds the place of a record in its low 22 bits, under 10 bits of its hash; 0 if it is free. The table starts
-   * small, since lookups are fastest while it fits in the processor's cache.
-   */
-  private slots = new Int32Array(1 << 16);
+  /** Each holds the place of a record in its low 22 bits, under 10 bits of its hash; 0 if it is free. */
+  private readonly slots = new Int32Array(1 << 19);
   private used = 1;
   private words = 0;
 
@@ -39,9 +36,9 @@ export class WordCache {
   }
 
   store(view: DataView, start: number, end: number, tokens: Symbols): void {
-    const { records } = this;
-    if (2 * this.words >= this.slots.length || this.used + MAX_CACHED_UNITS + 2 * tokens.length > records.length)
-      this.makeRoom();
+    const { records, slots } = this;
+    const isFull = 2 * this.words >= slots.length || this.used + MAX_CACHED_UNITS + 2 * tokens.length > records.length;
+    if (isFull) this.clear();
     const record = this.used;
     let place = record;
     records[place++] = (end - start) | (tokens.length << 16);
@@ -53,34 +50,16 @@ export class WordCache {
     }
     this.used = place;
     this.words++;
-    this.enter(record, hashOf(view, start, end, lastPair(view, start, end)));
-  }
-
-  private enter(record: number, hash: number): void {
-    const { slots } = this;
+    const hash = hashOf(view, start, end, lastPair(view, start, end));
     let slot = hash & (slots.length - 1);
     while (slots[slot] !== 0) slot = (slot + 1) & (slots.length - 1);
     slots[slot] = (hash & ~0x3fffff) | record;
   }
 
-  private makeRoom(): void {
-    const { records, slots } = this;
-    if (slots.length === 1 << 19 || 2 * this.words < slots.length) {
-      slots.fill(0);
-      this.used = 1;
-      this.words = 0;
-      return;
-    }
-    this.slots = new Int32Array(2 * slots.length);
-    const view = new DataView(records.buffer);
-    for (
-      let record = 1;
-      record < this.used;
-      record = firstToken(record, records[record] & 0xffff) + 2 * (records[record] >> 16)
-    ) {
-      const [start, end] = [2 * record + 2, 2 * record + 2 + (records[record] & 0xffff)];
-      this.enter(record, hashOf(view, start, end, lastPair(view, start, end)));
-    }
+  private clear(): void {
+    this.slots.fill(0);
+    this.used = 1;
+    this.words = 0;
   }
 }
 

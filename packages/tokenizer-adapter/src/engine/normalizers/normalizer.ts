@@ -14,6 +14,7 @@ export function chain(normalizers: readonly Normalizer[]): Normalizer {
 
 /** Replaces each character by what `replace` gives for it, which it asks only once. */
 export function mapCharacters(replace: (character: string, point: number) => string): Normalizer {
+  const mirrored = new AlignedText();
   const output = new AlignedText();
   /** The one unit that a character becomes; 0 where that is not known, or is not one unit. */
   const singles = new Uint16Array(0x10000);
@@ -32,6 +33,7 @@ export function mapCharacters(replace: (character: string, point: number) => str
   }
 
   return (text) => {
+    if (mirrored.mirror(text, singles)) return mirrored;
     output.begin(text);
     for (let at = 0; at < text.length; ) {
       at = output.copyMapped(text, at, text.length, singles);

@@ -57,12 +57,12 @@ export function precompiled(config: StageConfig): Normalizer {
     isReplaced.of(point) ? String.fromCodePoint(...(replacements.get(point) as number[])) : character,
   );
   const isDeleted = (point: number): boolean => isReplaced.of(point) === 1 && replacements.get(point)?.length === 0;
-  const needsEditList = new CharacterTable((point) => point > 0xffff || MAY_JOIN.of(point) === 1 || isDeleted(point));
+  const needsEditList = new CharacterTable((point) => (point & 0xf800) === 0xd800 || MAY_JOIN.of(point) === 1 || isDeleted(point));
 
   return (text) => {
     const { units, length } = text;
     let plain = 0;
-    while (plain < length && !needsEditList.of(pointAt(units, plain))) plain++;
+    while (plain < length && !needsEditList.of(units[plain])) plain++;
     // Most texts have neither marks nor deleted characters, and then each character stands for itself.
     if (plain === length) return replaceEach(text);
     let isChanged = false;

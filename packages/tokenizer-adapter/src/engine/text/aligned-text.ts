@@ -65,6 +65,24 @@ export class AlignedText {
     return this;
   }
 
+  /** Becomes `source` with each unit as `table` maps it, sharing its alignment. It fails if a unit maps to 0. */
+  mirror(source: AlignedText, table: Uint16Array): boolean {
+    const { units: sourceUnits, length } = source;
+    if (this.units.length <= length) this.reserveUnits(length);
+    const { units } = this;
+    let bits = 0;
+    for (let at = 0; at < length; at++) {
+      const unit = table[sourceUnits[at]];
+      if (unit === 0) return false;
+      units[at] = unit;
+      bits |= unit;
+    }
+    ({ starts: this.starts, ends: this.ends, origin: this.origin, length: this.length } = source);
+    this.bits = bits;
+    this.spelled = undefined;
+    return true;
+  }
+
   /** Starts over, as an empty rewrite of `source`. */
   begin(source: AlignedText): this {
     this.origin = source.origin;
