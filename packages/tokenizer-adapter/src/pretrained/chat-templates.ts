@@ -24,7 +24,9 @@ export function readChatTemplates(files: TokenizerFiles, stated: unknown): Recor
   if (typeof templates === "string") return { default: templates };
   const entries = Array.isArray(templates)
     ? templates.map((entry) => [entry?.name, entry?.template])
-    : isObject(templates) ? Object.entries(templates) : undefined;
+    : isObject(templates)
+      ? Object.entries(templates)
+      : undefined;
   if (entries?.flat().every((part) => typeof part === "string")) return Object.fromEntries(entries);
   throw invalidFile("chat_template", "must be a string, or a list of objects with a name and a template.");
 }

@@ -57,7 +57,9 @@ export function precompiled(config: StageConfig): Normalizer {
     isReplaced.of(point) ? String.fromCodePoint(...(replacements.get(point) as number[])) : character,
   );
   const isDeleted = (point: number): boolean => isReplaced.of(point) === 1 && replacements.get(point)?.length === 0;
-  const needsEditList = new CharacterTable((point) => (point & 0xf800) === 0xd800 || MAY_JOIN.of(point) === 1 || isDeleted(point));
+  const needsEditList = new CharacterTable(
+    (point) => (point & 0xf800) === 0xd800 || MAY_JOIN.of(point) === 1 || isDeleted(point),
+  );
 
   return (text) => {
     const { units, length } = text;
