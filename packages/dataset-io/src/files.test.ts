@@ -38,6 +38,7 @@ test.each([
   ["no-extension", LINES.join("\n")],
   ["excel.csv", `\ufeff${csv(",")},\r\n`],
   ["semicolons.csv", csv(";")],
+  ["spaced.csv", csv(", ")],
   ["tabs.tsv", csv("\t")],
   ["stated.csv", `sep=;\n${csv(";")}`],
   ["title.csv", `Export of March;\n\n${csv(";")}`],

@@ -110,10 +110,11 @@ test("Glaive's markers, empty turns and definitions", () => {
     { from: "human", value: "" },
     { from: "gpt", value: "set DB_USER: admin" },
   ]);
-  const { tools, messages } = readConversation({
+  const { tools, messages, warnings } = readConversation({
     system: 'SYSTEM: Use these -\n{"name": "f", "description": "d"}',
     chat: "USER: Hi",
   });
+  expect(warnings).toBeUndefined();
   expect([tools, messages[0].content]).toEqual([[{ name: "f", description: "d" }], "Use these -"]);
 });
 

@@ -137,6 +137,23 @@ test("arguments and ids are adapted to the template, and a tool's result is mask
   });
 });
 
+test("ChatML is built in, with tools", () => {
+  const encoder = createChatEncoder(qwen3, { template: "chatml" });
+  const [sample] = encoder.encode({ messages: [user("a"), call], tools: [{ name: "f" }] }).samples;
+  expect(marked(sample, qwen3)).toBe(
+    '<|im_start|>system\n<tools>\n{"type": "function", "function": {"name": "f"}}\n</tools><|im_end|>\n<|im_start|>user\na<|im_end|>\n' +
+      '<|im_start|>assistant\n{<tool_call>\n{"name": "f", "arguments": {"x": 100.0}}\n</tool_call><|im_end|>}\n',
+  );
+});
+
+test("a system message that the template moves to the top hides no turn", () => {
+  const each = (test) =>
+    `{% for m in messages if m.role ${test} 'system' %}<|{{ m.role }}|>{{ m.content }}<|end|>{% endfor %}`;
+  const encoder = createChatEncoder(tokenizer, { template: each("==") + each("!=") });
+  const [sample] = encoder.encode({ messages: TWO_TURNS.toSpliced(2, 0, { role: "system", content: "s" }) }).samples;
+  expect(marked(sample).match(/\{.*?\}/g)).toEqual(["{b<|end|>}", "{d<|end|>}"]);
+});
+
 test("a call that the template would drop is refused", () => {
   expect(() => label("spacedPrompt", [user("a"), call])).toThrow("the template leaves out the tool call in turn 2");
 });

@@ -33,13 +33,23 @@ export class Typesetter {
     const rendered = renderPrefix(messages.length);
     const marks = marksByMessage(rendered, messages.length);
     const warnings = findLosses(conversation, rendered, marks, this.renderer.dialect);
-    const finder = new SpanFinder(messages, rendered, marks, renderPrefix, this.style);
+    const finder = new SpanFinder(messages, rendered, withoutMovedSystem(marks, messages), renderPrefix, this.style);
     const spans: TurnSpan[] = [];
     for (let at = 0; at < messages.length; at++)
       if (messages[at].role === "assistant" && isWanted(at)) spans.push(finder.find(at));
     checkSpans(spans, rendered.marks, conversation);
     return { text: finder.text, marks: rendered.marks, spans, warnings, style: this.style };
   }
+}
+
+/** Some templates gather all system messages at the top, where a later one says nothing of its neighbours' places. */
+function withoutMovedSystem(marks: readonly DataMark[][], messages: Conversation["messages"]): DataMark[][] {
+  let reached = 0;
+  return marks.map((own, at) => {
+    if (messages[at].role === "system" && own.length > 0 && own[0].start < reached) return [];
+    reached = own.at(-1)?.end ?? reached;
+    return own;
+  });
 }
 
 /** No span may overlap another, or hold the text of a user, the system or a tool. */

@@ -3,6 +3,7 @@ import { ChatError } from "../chat-error.js";
 import { compileJinja } from "../jinja/compile.js";
 import { fromJson } from "../jinja/values/value.js";
 import type { JsonValue } from "../json/json-value.js";
+import { CHATML } from "./chatml.js";
 import { probeDialect } from "./probe-dialect.js";
 import { Renderer, type RenderVariables } from "./renderer.js";
 
@@ -24,13 +25,6 @@ export interface LoadedTemplate {
   readonly renderVariables: RenderVariables;
   renderer(): Renderer;
 }
-
-const CHATML = [
-  "{% for message in messages %}",
-  "{{ '<|im_start|>' + message.role + '\\n' + message.content + '<|im_end|>\\n' }}",
-  "{% endfor %}",
-  "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{% endif %}",
-].join("");
 
 /** Gives the template for a conversation with tools, or for one without. */
 export function loadTemplates(

@@ -9,6 +9,8 @@ export interface CsvLayout {
   readonly delimiter: string;
   /** The number of records, such as a title, above the header. Blank ones do not count. */
   readonly preamble: number;
+  /** The header has a space after each delimiter, so such spaces are layout in the rows too. */
+  readonly skipsSpaces?: boolean;
 }
 
 export const CSV_SYNTAX: Options = {
@@ -33,6 +35,7 @@ export async function findLayout(head: Buffer, path: string, wanted: readonly st
     const parsed: string[][] = parse(head, {
       ...CSV_SYNTAX,
       delimiter,
+      ltrim: true,
       skip_records_with_error: true,
       to: 10 * RECORDS_EXAMINED,
     });
@@ -48,7 +51,8 @@ export async function findLayout(head: Buffer, path: string, wanted: readonly st
       const isRow = (above: readonly string[]): boolean =>
         above.length === cells.length && above.filter((cell) => cell.trim()).length > 1;
       if (records.slice(stated ? 1 : 0, preamble).some(isRow) && !names.some(isWanted)) return [];
-      return [{ delimiter, preamble, rank: [Number(names.some(isWanted)), -preamble, fit, names.length] }];
+      const skipsSpaces = cells.length > 1 && head.includes(cells.join(`${delimiter} `));
+      return [{ delimiter, preamble, skipsSpaces, rank: [Number(names.some(isWanted)), -preamble, fit, names.length] }];
     });
   });
   candidates.sort((first, second) => first.rank.reduce((order, value, at) => order || second.rank[at] - value, 0));

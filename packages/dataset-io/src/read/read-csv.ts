@@ -14,7 +14,7 @@ export async function* readCsv(
   maxRowBytes: number,
 ): AsyncGenerator<ReadStep> {
   const { parse } = await import("csv-parse");
-  const { delimiter, preamble } = await findLayout(stream.head, path, wanted);
+  const { delimiter, preamble, skipsSpaces = false } = await findLayout(stream.head, path, wanted);
   const rows: RawRow[] = [];
   let header: string[] | undefined;
   let row = -1 - preamble;
@@ -40,7 +40,14 @@ export async function* readCsv(
     return null;
   }
 
-  const parser = parse({ ...CSV_SYNTAX, delimiter, encoding: "latin1", max_record_size: maxRowBytes, on_record: take });
+  const parser = parse({
+    ...CSV_SYNTAX,
+    delimiter,
+    ltrim: skipsSpaces,
+    encoding: "latin1",
+    max_record_size: maxRowBytes,
+    on_record: take,
+  });
   // Each fault also reaches the callback of the write that met it.
   parser.on("error", () => {});
   async function* feed(chunk?: Buffer): AsyncGenerator<ReadStep> {

@@ -61,6 +61,10 @@ export class Fields {
     return this.#byName.get(name)?.value;
   }
 
+  isTaken(name: string): boolean {
+    return this.#byName.get(name)?.isTaken ?? false;
+  }
+
   /** The first of these names that has a value. */
   find(names: readonly string[]): string | undefined {
     for (const name of names) if (!isBlank(this.peek(name))) return name;

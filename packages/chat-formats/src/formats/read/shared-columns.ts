@@ -27,7 +27,7 @@ export function addSharedColumns(conversation: Conversation, row: Fields, warn: 
 
 function withSystemPrompt(messages: readonly Message[], row: Fields, warn: Warn): readonly Message[] {
   const column = row.find(SYSTEM_COLUMNS);
-  if (!column) return messages;
+  if (!column || row.isTaken(column)) return messages;
   const { text = "" } = readContent(row.peek(column) ?? "", "system", `"${column}"`, warn);
   const own = messages[0]?.role === "system" ? messages[0].content : undefined;
   if (own !== undefined && own !== text) {
