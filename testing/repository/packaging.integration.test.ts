@@ -57,8 +57,10 @@ describe.each(LIBRARIES)("$name", ({ name, folder, entries }) => {
   });
 
   test("has the same exports from import and require", () => {
+    // A bridge to the optional peer cannot load without it.
+    const loadable = Object.keys(entries).filter((entry) => !entry.endsWith("/transformers"));
     const script = `
-      for (const entry of ${JSON.stringify(Object.keys(entries))}) {
+      for (const entry of ${JSON.stringify(loadable)}) {
         import(entry).then((module) => assert.deepEqual(Object.keys(module), Object.keys(require(entry)).sort()));
       }`;
     expect(run(process.execPath, ["--eval", script], app)).toBe("");

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { REPOSITORY, scratchFolder } from "../index.js";
@@ -32,4 +32,18 @@ test("a compatible change bumps its package alone, even the core", () => {
 
 test("a change that leaves a dependant's range bumps that dependant, and no sibling", () => {
   expect(versionsAfter("@x/qa-features", "major")).toEqual({ "@x/qa-features": "2.0.0", "@x/cli": "1.0.1" });
+});
+
+test("the root package, which a git install gets, has the dependencies of all the others", () => {
+  const dependenciesOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8")).dependencies ?? {};
+  const needed = PACKAGES.flatMap(({ folder }) => Object.entries(dependenciesOf(folder))).filter(
+    ([name]) => !name.startsWith("@x/"),
+  );
+  expect(dependenciesOf(REPOSITORY)).toEqual(Object.fromEntries(needed));
+});
+
+test("every changeset that waits can be read", () => {
+  for (const name of readdirSync(join(REPOSITORY, ".changeset")).filter((file) => file.endsWith(".md"))) {
+    expect(readFileSync(join(REPOSITORY, ".changeset", name), "utf8"), name).toMatch(/^---\n(?:".+": \w+\n)+---\n/);
+  }
 });
