@@ -1,7 +1,7 @@
 import { isMainThread } from "node:worker_threads";
 import type { ExpandedTokenizer, PretrainedTokenizer } from "@x/tokenizer-adapter";
 import { type Command, Option } from "commander";
-import { usageError } from "./frame/index.js";
+import { repeated, usageError } from "./frame/index.js";
 
 /** The values of `addSourceFlags`. */
 export interface TokenizerSourceFlags {
@@ -16,6 +16,7 @@ export interface TokenizerFlags extends TokenizerSourceFlags {
   readonly bosToken?: string;
   readonly unkToken?: string;
   readonly padToken?: string;
+  readonly addToken?: readonly string[];
   readonly initTokenizer?: boolean;
   readonly saveTokenizer?: string;
 }
@@ -43,6 +44,9 @@ export function addTokenizerFlags(command: Command, need: TokenizerNeed = {}): C
   addSourceFlags(command, need);
   const options = [
     ...ROLES.map((role) => new Option(`--${role}-token <text>`, `the token to use as ${role.toUpperCase()}`)),
+    new Option("--add-token <text>", "a special token to add to the vocabulary; give it many times").argParser(
+      repeated,
+    ),
     new Option("--init-tokenizer", "give the model the special tokens that it lacks, even if the vocabulary grows"),
     new Option("--follow-config", "let add_bos_token and add_eos_token overrule tokenizer.json"),
     new Option("--save-tokenizer <folder>", "also save the tokenizer, as these flags leave it"),
@@ -63,7 +67,8 @@ export async function loadSourceTokenizer(
 
 /** The tokenizer that the flags and the variables ask for. It prints nothing: show its `warnings`. */
 export async function loadFlaggedTokenizer(flags: TokenizerFlags): Promise<PretrainedTokenizer> {
-  let tokenizer = await loadSourceTokenizer(flags, flags.followConfig);
+  const source = await loadSourceTokenizer(flags, flags.followConfig);
+  let tokenizer = source.withTokens((flags.addToken ?? []).map((text) => ({ text, special: true })));
   const notes: string[] = [];
   const isOverridden = ROLES.some(
     (role) => flags[`${role}Token`] !== undefined || process.env[`${role.toUpperCase()}_TOKEN`],
@@ -71,8 +76,9 @@ export async function loadFlaggedTokenizer(flags: TokenizerFlags): Promise<Pretr
   if (isOverridden || flags.initTokenizer) {
     const expanded = await expand(tokenizer, flags);
     tokenizer = expanded.tokenizer;
-    notes.push(...describeExpansion(expanded, flags));
+    notes.push(...expanded.ignoredVariables.map(describeIgnored));
   }
+  if (tokenizer.vocabSize > source.vocabSize) notes.push(describeGrowth(tokenizer, source.vocabSize, flags));
   if (flags.saveTokenizer !== undefined && isMainThread) {
     const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
     await saveTokenizer(tokenizer, flags.saveTokenizer);
@@ -92,13 +98,16 @@ async function expand(tokenizer: PretrainedTokenizer, flags: TokenizerFlags): Pr
   }
 }
 
-function describeExpansion(expanded: ExpandedTokenizer, { saveTokenizer }: TokenizerFlags): string[] {
-  const { tokenizer, newTokens, ignoredVariables } = expanded;
-  const notes = ignoredVariables.map(
-    (name) => `${name} does not apply to this model. To force it, pass --${name.toLowerCase().replace("_", "-")}.`,
-  );
-  if (newTokens.length === 0) return notes;
-  const gains = newTokens.map(({ text, id }) => `${text} (${id})`).join(", ");
-  const keep = saveTokenizer === undefined ? " Keep this tokenizer with --save-tokenizer." : "";
-  return [...notes, `The vocabulary gained ${gains}, so the embedding needs ${tokenizer.vocabSize} rows.${keep}`];
+function describeIgnored(variable: string): string {
+  return `${variable} does not apply to this model. To force it, pass --${variable.toLowerCase().replace("_", "-")}.`;
+}
+
+function describeGrowth(
+  { addedTokens, vocabSize }: PretrainedTokenizer,
+  formerSize: number,
+  flags: TokenizerFlags,
+): string {
+  const gains = addedTokens.flatMap(({ text, id }) => (id >= formerSize ? [`${text} (${id})`] : [])).join(", ");
+  const keep = flags.saveTokenizer === undefined ? " Keep this tokenizer with --save-tokenizer." : "";
+  return `The vocabulary gained ${gains}, so the embedding needs ${vocabSize} rows.${keep}`;
 }

@@ -134,6 +134,13 @@ test.each(["jsonl", "parquet"])("shards of %s files are disjoint, and together t
   expect([whole.length, whole[0].file.includes("part-2"), sorted(shards.flat())]).toEqual([47, true, sorted(whole)]);
 });
 
+test.each(["parquet", "arrow"])("in %s a number may be an id of text, but text is no list", async (format) => {
+  const path = join(scratch.path, `ids.${format}`);
+  await writeRows(path, [{ text: 7 }], { types: TYPES });
+  expect(await values(path)).toEqual([{ text: "7" }]);
+  await expect(writeRows(path, [{ ids: "1" }], { types: TYPES })).rejects.toThrow(/"ids" .* holds a string/);
+});
+
 test("a failed write leaves the earlier file, and nothing else", async () => {
   const path = fileWith("kept/out.jsonl", "earlier");
   function* rows() {

@@ -36,6 +36,13 @@ describe("chat", () => {
     ]);
   });
 
+  test("adds tokens only when asked, and says that the embedding must grow", () => {
+    const flags = ["chat", "-", ...GPT2, "--template", "chatml"];
+    expect(runCli(flags, { input: [HELLO] }).stderr).toContain("no stop token");
+    const { stderr, rows } = runCli([...flags, "--add-token", "<|im_end|>"], { input: [HELLO] });
+    expect([stderr.includes("needs 50258 rows"), rows[0].labels.slice(-3)]).toEqual([true, [15496, 50257, -100]]);
+  });
+
   test("names the file and the line where a template raises", () => {
     const cwd = folderWith({ "in.jsonl": [HELLO], "t.jinja": "{{ raise_exception('No\x1b') }}" });
     const { status, stderr } = runCli(["chat", "in.jsonl", ...TOKENIZER, "--template", "t.jinja"], { cwd });

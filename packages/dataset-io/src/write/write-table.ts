@@ -40,9 +40,7 @@ export function createTableWriter(
     table ??= await open(rows);
     const { columns, encoder } = table;
     for (const row of rows) checkColumns(row, columns, types);
-    const values = columns.map(({ name, type }) =>
-      rows.map((row) => (type === "json" && fieldOf(row, name) !== null ? stringify(row[name]) : fieldOf(row, name))),
-    );
+    const values = columns.map((column) => rows.map((row) => cellOf(row, column, stringify)));
     if (rows.length > 0) for (const bytes of await encoder.encode(values)) await sink.write(bytes);
     return encoder;
   }
@@ -59,6 +57,28 @@ export function createTableWriter(
       for (const bytes of await (await flush()).end()) await sink.write(bytes);
     },
   };
+}
+
+/** The libraries would turn a value of the wrong kind into zeros, or crash. A number may stand in a column of text. */
+function cellOf(row: Row, { name, type }: Column, stringify: Stringify): unknown {
+  const value = fieldOf(row, name) ?? null;
+  if (value === null) return null;
+  if (type === "json") return stringify(value);
+  const kind = typeof value === "bigint" ? "number" : typeof value;
+  if (type === "string" && kind === "number") return String(value);
+  const wanted =
+    typeof type === "object" || type === "pairs"
+      ? "object"
+      : type === "string"
+        ? type
+        : type === "bool"
+          ? "boolean"
+          : "number";
+  if (kind === wanted) return value;
+  throw new DatasetError(
+    "invalid-row",
+    `the column "${name}" has the type ${JSON.stringify(type)}, but holds a ${kind}`,
+  );
 }
 
 function checkColumns(row: Row, columns: readonly Column[], types: ColumnTypes): void {
