@@ -95,7 +95,7 @@ function formatBounds(atom: Atom, min: number, max: number): number {
   if (max === 1) return once;
   if (max === Infinity) return open * (min === 1 ? 0.95 : 0.05 * tail(min - 1, 3));
   if (min === max) return counted * 0.62 * tail(min - 1, 4);
-  return counted * (min === 1 ? 0.32 * tail(max - 1, 3) : 0.06 * tail(min - 1, 4) * tail(max - min, 2));
+  return counted * (min === 1 ? 0.25 * tail(max - 1, 3) : 0.13 * tail(min - 1, 4) * tail(max - min, 2));
 }
 
 function isList({ named, negated, scripts }: Atom): boolean {
