@@ -1,12 +1,9 @@
 import { withRoom } from "../text/buffers.js";
 import type { MergeTable } from "./merge-table.js";
 import type { Symbols } from "./model.js";
+import { NO_RANK, RankTree } from "./rank-tree.js";
 
-/** Up to this length, scanning for the best pair beats a heap. */
-const MAX_SCANNED = 40;
 const FIRST_WINDOW = 2048;
-/** A heap entry is `rank * POSITIONS + position`, which a double holds exactly. */
-const POSITIONS = 2 ** 29;
 
 /** Runs byte-pair merges: always the pair of lowest rank, and the leftmost of those. */
 export class Merger {
@@ -14,10 +11,8 @@ export class Merger {
   private ids: Int32Array = new Int32Array(4096);
   private next: Int32Array = new Int32Array(4096);
   private previous: Int32Array = new Int32Array(4096);
-  /** The rank of the pair that starts at each place, or -1. */
-  private ranks: Int32Array = new Int32Array(4096);
-  private heap: Float64Array = new Float64Array(3 * 4096);
-  private heapSize = 0;
+  /** The rank of the pair that starts at each place. */
+  private readonly tree = new RankTree();
 
   constructor(private readonly table: MergeTable) {}
 
@@ -54,88 +49,33 @@ export class Merger {
 
   private mergeStretch({ values }: Symbols, start: number, length: number): void {
     if (length >= this.ids.length) this.reserve(length + 1);
-    const { ids, next, previous, ranks, table } = this;
+    const { ids, next, previous, tree } = this;
+    const { ranks, mergedIds } = this.table;
+    tree.reset(length);
     for (let at = 0; at < length; at++) {
       ids[at] = values[start + at];
       next[at] = at + 1;
       previous[at] = at - 1;
-      ranks[at] = at + 1 < length ? table.ranks.get(ids[at], values[start + at + 1]) : -1;
+      if (at > 0) tree.put(at - 1, ranks.get(ids[at - 1], ids[at]) & NO_RANK);
     }
-    if (length <= MAX_SCANNED) this.mergeByScanning(length);
-    else this.mergeByHeap(length);
-  }
-
-  private mergeByScanning(length: number): void {
-    const { ranks } = this;
-    for (;;) {
-      let best = -1;
-      let bestRank = 0x7fffffff;
-      for (let at = 0; at < length - 1; at++) {
-        const rank = ranks[at] & 0x7fffffff;
-        if (rank >= bestRank) continue;
-        best = at;
-        bestRank = rank;
-      }
-      if (best < 0) return;
-      this.join(best, length);
+    tree.build();
+    while (tree.lowest !== NO_RANK) {
+      const id = mergedIds[tree.lowest];
+      const at = tree.findLowest();
+      const following = next[next[at]];
+      const after = following < length ? ranks.get(id, ids[following]) & NO_RANK : NO_RANK;
+      if (at > 0) tree.update(previous[at], ranks.get(ids[previous[at]], id) & NO_RANK);
+      tree.update(next[at], NO_RANK);
+      tree.update(at, after);
+      ids[at] = id;
+      next[at] = following;
+      previous[following] = at;
     }
-  }
-
-  private mergeByHeap(length: number): void {
-    const { ranks, previous, heap } = this;
-    this.heapSize = 0;
-    for (let at = 0; at < length; at++) this.enqueue(at);
-    while (this.heapSize > 0) {
-      const rank = Math.floor(heap[0] / POSITIONS);
-      const at = (heap[0] - rank * POSITIONS) | 0;
-      this.dropTop();
-      if (ranks[at] !== rank) continue;
-      this.join(at, length);
-      this.enqueue(at);
-      if (at > 0) this.enqueue(previous[at]);
-    }
-  }
-
-  private join(at: number, length: number): void {
-    const { ids, next, previous, ranks, table } = this;
-    const id = table.mergedIds[ranks[at]];
-    const following = next[next[at]];
-    ranks[next[at]] = -1;
-    ids[at] = id;
-    next[at] = following;
-    previous[following] = at;
-    ranks[at] = following < length ? table.ranks.get(id, ids[following]) : -1;
-    if (at > 0) ranks[previous[at]] = table.ranks.get(ids[previous[at]], id);
-  }
-
-  private enqueue(at: number): void {
-    if (this.ranks[at] < 0) return;
-    const { heap } = this;
-    const entry = this.ranks[at] * POSITIONS + at;
-    let hole = this.heapSize++;
-    for (; hole > 0 && heap[(hole - 1) >> 1] > entry; hole = (hole - 1) >> 1) heap[hole] = heap[(hole - 1) >> 1];
-    heap[hole] = entry;
-  }
-
-  private dropTop(): void {
-    const { heap } = this;
-    const size = --this.heapSize;
-    const entry = heap[size];
-    let hole = 0;
-    for (let child = 1; child < size; child = 2 * hole + 1) {
-      if (child + 1 < size && heap[child + 1] < heap[child]) child++;
-      if (heap[child] >= entry) break;
-      heap[hole] = heap[child];
-      hole = child;
-    }
-    heap[hole] = entry;
   }
 
   private reserve(size: number): void {
     this.ids = withRoom(this.ids, size);
     this.next = withRoom(this.next, size);
     this.previous = withRoom(this.previous, size);
-    this.ranks = withRoom(this.ranks, size);
-    this.heap = withRoom(this.heap, 3 * this.ids.length);
   }
 }
