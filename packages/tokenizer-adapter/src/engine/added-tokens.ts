@@ -48,17 +48,17 @@ export type TokenFinder = (text: string, staysText: (start: number, end: number)
 
 export function createTokenFinder(tokens: readonly AddedToken[], spell: (text: string) => string): TokenFinder {
   const trie = new Trie(tokens.length);
-  const firstUnits = new Set<string>();
+  const spellings: string[] = [];
   // Where two are spelled alike, Python takes a special one, and then the earlier one.
   for (const special of [false, true]) {
     for (let index = tokens.length - 1; index >= 0; index--) {
       const spelling = tokens[index].special === special ? spell(tokens[index].text) : "";
       if (spelling === "") continue;
       trie.add(spelling, index);
-      firstUnits.add(`\\u${spelling.charCodeAt(0).toString(16).padStart(4, "0")}`);
+      spellings.push(spelling);
     }
   }
-  const firstUnit = new RegExp(`[${[...firstUnits].join("")}]`, "g");
+  const firstUnit = firstUnitOf(spellings);
 
   return (text, staysText) => {
     const matches: TokenMatch[] = [];
@@ -87,6 +87,15 @@ export function createTokenFinder(tokens: readonly AddedToken[], spell: (text: s
     }
     return matches;
   };
+}
+
+/** Matches a unit at which one of the texts may start. It looks at the next too, as a first one is often common. */
+function firstUnitOf(texts: readonly string[]): RegExp {
+  function unitsAt(place: number): string {
+    const units = new Set(texts.map((text) => text.charCodeAt(place).toString(16).padStart(4, "0")));
+    return `[${Array.from(units, (unit) => `\\u${unit}`).join("")}]`;
+  }
+  return new RegExp(texts.some((text) => text.length === 1) ? unitsAt(0) : `${unitsAt(0)}(?=${unitsAt(1)})`, "g");
 }
 
 function touchesWord(text: string, start: number, end: number): boolean {

@@ -17,6 +17,7 @@ export function readMerges(config: StageConfig, vocabulary: Vocabulary, prefix: 
   const ranks = new PairTable(merges.length);
   const mergedIds = new Int32Array(merges.length);
   let joins = config.flag("byte_fallback", false) ? new Joins() : undefined;
+  let mergedId = -1;
 
   for (let rank = 0; rank < merges.length; rank++) {
     const merge = merges[rank];
@@ -29,8 +30,11 @@ export function readMerges(config: StageConfig, vocabulary: Vocabulary, prefix: 
     const right: string = pair[1];
     const leftId = vocabulary.idOf(left);
     const rightId = vocabulary.idOf(right);
-    mergedIds[rank] = vocabulary.idOf(left + right.slice(prefix.length));
-    if (leftId < 0 || rightId < 0 || mergedIds[rank] < 0) {
+    const merged = left + right.slice(prefix.length);
+    // Most vocabularies list their tokens in the order of the merges, and a comparison is cheaper than a lookup.
+    mergedId = vocabulary.tokens[mergedId + 1] === merged ? mergedId + 1 : vocabulary.idOf(merged);
+    mergedIds[rank] = mergedId;
+    if (leftId < 0 || rightId < 0 || mergedId < 0) {
       throw config.invalid(`has the merge ${JSON.stringify(merge)}, which needs a token that the vocabulary lacks`);
     }
     ranks.set(leftId, rightId, rank);
