@@ -4,7 +4,7 @@ import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { REPOSITORY, realTokenizerFolder, scratchFolder } from "@x/testing";
 import { conversations, questions } from "./data.js";
-import { askPython, medianOf, printTable, readFlags, times } from "./harness.js";
+import { askPython, median, medianOf, printTable, RUNS, readFlags, times } from "./harness.js";
 
 interface Usage {
   readonly seconds: number;
@@ -43,7 +43,7 @@ function chatOver(copies: number): string[] {
 }
 
 const chatArgs: string[] = chatOver(20);
-const pythonChat: number = askPython("chat", { folder, rows: Array(20).fill(rows).flat() });
+const pythonChat: number = medianOf(() => askPython("chat", { folder, rows: Array(20).fill(rows).flat() }));
 console.log(`chat: ${times(pythonChat / medianOf(() => run(chatArgs).cpuSeconds))} apply_chat_template`);
 
 const bert: string = dataFile("tokenizers/bert-base-uncased");
@@ -58,14 +58,18 @@ const qaArgs: string[] = [
   "--mode",
   "train",
 ];
-const pythonQa: number = askPython("qa", { folder: bert, rows: Array(3).fill(questions("squad2-dev-half")).flat() });
+const qaRows: object[] = Array(3).fill(questions("squad2-dev-half")).flat();
+const pythonQa: number = medianOf(() => askPython("qa", { folder: bert, rows: qaRows }));
 console.log(`qa features: ${times(pythonQa / medianOf(() => run(qaArgs).cpuSeconds))} Python's tokenizer call\n`);
 
 printTable(
   (full ? [100, 1000] : [100]).flatMap((megabytes) => {
     const args = chatOver(Math.round((megabytes * 1e6) / lines.length));
-    return [1, 2].map((workers) => {
-      const { seconds, peakMegabytes } = run(args, workers);
+    // The two take turns, so that a slow spell of the machine falls on both.
+    const rounds = Array.from({ length: RUNS }, () => [run(args, 1), run(args, 2)]);
+    return [1, 2].map((workers, at) => {
+      const seconds = median(rounds.map((round) => round[at].seconds));
+      const peakMegabytes = median(rounds.map((round) => round[at].peakMegabytes));
       return {
         Input: `${megabytes} MB`,
         Workers: workers,

@@ -3,6 +3,8 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { PYTHON, REPOSITORY } from "@x/testing";
 
+export const RUNS = 5;
+
 /** The flags that every benchmark takes. */
 export interface BenchmarkFlags {
   /** The path of a file in the `--data` folder. */
@@ -11,7 +13,7 @@ export interface BenchmarkFlags {
   readonly full: boolean;
   /** `--model`: the ONNX model whose answers are scored. */
   readonly model: string | undefined;
-  /** `--peers`: a Python that has the newest `tokenizers` and `gigatoken`. */
+  /** `--peers`: a Python that has `tokenizers` 1 and `gigatoken`. */
   readonly peers: string | undefined;
 }
 
@@ -70,7 +72,7 @@ export function times(ratio: number): string {
   return `${ratio.toFixed(1)}x`;
 }
 
-/** The median of three runs. */
+/** The median of `RUNS` runs. */
 export function medianOf(measure: (run: number) => number): number {
-  return median([0, 1, 2].map((run) => measure(run)));
+  return median(Array.from({ length: RUNS }, (_, run) => measure(run)));
 }

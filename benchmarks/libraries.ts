@@ -6,7 +6,7 @@ import { createFeaturizer } from "@x/qa-features";
 import { realTokenizerFolder } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { conversations, questions, sourceCode, splitUnseen } from "./data.js";
-import { askPython, cpuSeconds, medianOf, readFlags, times } from "./harness.js";
+import { askPython, cpuSeconds, medianOf, RUNS, readFlags, times } from "./harness.js";
 
 const qwen3 = await loadTokenizer(realTokenizerFolder("qwen3"));
 const encoder = createChatEncoder(qwen3);
@@ -37,29 +37,29 @@ console.log(`Audit: ${(auditor.report().tokens / 1e6 / auditSeconds).toFixed(1)}
 const bertFolder: string = readFlags().dataFile("tokenizers/bert-base-uncased");
 for (const name of ["squad2-dev-half", "covid-qa"]) {
   const examples = questions(name);
-  const tokenizers = await Promise.all([0, 1, 2].map(() => loadTokenizer(bertFolder)));
+  const tokenizers = await Promise.all(Array.from({ length: RUNS }, () => loadTokenizer(bertFolder)));
   const ours = medianOf((run) => {
     const featurizer = createFeaturizer(tokenizers[run], { reader: "intensive", mode: "train" });
     return cpuSeconds(() => examples.map((example) => featurizer.fromExample(example).features.length));
   });
-  console.log(
-    `QA features of ${name}: ${times(askPython("qa", { folder: bertFolder, rows: examples }) / ours)} Python's tokenizer call`,
-  );
+  const python = medianOf(() => askPython("qa", { folder: bertFolder, rows: examples }));
+  console.log(`QA features of ${name}: ${times(python / ours)} Python's tokenizer call`);
 }
 
 const folder: string = realTokenizerFolder("gpt2");
 const [warmUp, texts] = splitUnseen(sourceCode());
-const gpt2s = await Promise.all([0, 1, 2].map(() => loadTokenizer(folder)));
+const gpt2s = await Promise.all(Array.from({ length: RUNS }, () => loadTokenizer(folder)));
 const codeSeconds: number = medianOf((run) => {
   const { encodeCode } = createCodeTokenizer(gpt2s[run]);
   warmUp.map(encodeCode);
   return cpuSeconds(() => texts.map(encodeCode));
 });
+const pythonCode: number = medianOf(() => askPython("code", { folder, warm_up: warmUp, texts }));
 const gpt2 = await loadTokenizer(folder);
 const codeTokenizer = createCodeTokenizer(gpt2);
 const [plain, saved] = [gpt2, codeTokenizer].map((tokenizer) =>
   sourceCode().reduce((sum, text) => sum + tokenizer.encode(text).ids.length, 0),
 );
 console.log(
-  `CodeGeeX: ${times(askPython("code", { folder, warm_up: warmUp, texts }) / codeSeconds)} Python, with ${(100 * (1 - saved / plain)).toFixed(1)}% fewer tokens than GPT-2`,
+  `CodeGeeX: ${times(pythonCode / codeSeconds)} Python, with ${(100 * (1 - saved / plain)).toFixed(1)}% fewer tokens than GPT-2`,
 );

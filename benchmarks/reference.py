@@ -30,6 +30,8 @@ def encode(file: str, corpora: list[list[list[str]]], library: str) -> list[floa
         import tokenizers
 
         tokenizer = tokenizers.Tokenizer.from_file(file)
+        if library == "compiled":
+            tokenizer = tokenizer.compile()
 
         def run(texts: list[str]) -> object:
             encodings = tokenizer.encode_batch(texts, add_special_tokens=False)

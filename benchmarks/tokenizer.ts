@@ -3,7 +3,17 @@ import { join } from "node:path";
 import { realTokenizerFolder } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { contexts, sourceCode, splitUnseen } from "./data.js";
-import { askPython, cpuSeconds, geometricMean, median, medianOf, printTable, readFlags, times } from "./harness.js";
+import {
+  askPython,
+  cpuSeconds,
+  geometricMean,
+  median,
+  medianOf,
+  printTable,
+  RUNS,
+  readFlags,
+  times,
+} from "./harness.js";
 
 const { dataFile, full, peers } = readFlags();
 const FOLDERS: Record<string, string> = {
@@ -20,10 +30,10 @@ const CORPORA: Record<string, string[]> = {
 };
 const corpora: string[][][] = Object.values(CORPORA).map(splitUnseen);
 
-function runNode(library: string, folder: string, runs = 3): { load: number; seconds: number[] } {
+function runNode(library: string, folder: string): { load: number; seconds: number[] } {
   const args = [...process.execArgv, join(import.meta.dirname, "encode-once.ts")];
   const input = JSON.stringify({ library, folder, corpora });
-  const results: ReturnType<typeof runNode>[] = Array.from({ length: runs }, () =>
+  const results: ReturnType<typeof runNode>[] = Array.from({ length: RUNS }, () =>
     JSON.parse(execFileSync(process.execPath, args, { input, encoding: "utf8" })),
   );
   return {
@@ -32,28 +42,22 @@ function runNode(library: string, folder: string, runs = 3): { load: number; sec
   };
 }
 
-/** Nothing for a library that does not load this tokenizer. */
-function runPeer(library: string, folder: string): number[] | undefined {
-  try {
-    return peers ? askPython("encode", { file: join(folder, "tokenizer.json"), corpora, library }, peers) : undefined;
-  } catch {
-    return undefined;
-  }
+function runPython(library: string, folder: string, python?: string): number[] {
+  const job = { file: join(folder, "tokenizer.json"), corpora, library };
+  const results = Array.from({ length: RUNS }, () => askPython<number[]>("encode", job, python));
+  return corpora.map((_, at) => median(results.map((seconds) => seconds[at])));
 }
 
 const ratios: Record<string, string | number>[] = [];
 for (const [name, folder] of Object.entries(FOLDERS)) {
   const ours = runNode("ours", folder);
-  const transformers = runNode("transformers", folder, 1);
+  const transformers = runNode("transformers", folder);
+  const isBpe = name !== "BERT" && name !== "T5";
   const others = {
-    "`tokenizers` 0.22": askPython<number[]>("encode", {
-      file: join(folder, "tokenizer.json"),
-      corpora,
-      library: "offsets",
-    }),
+    "`tokenizers` 0.22": runPython("offsets", folder),
     "transformers.js": transformers.seconds,
-    "newest `tokenizers`": runPeer("ids", folder),
-    Gigatoken: runPeer("gigatoken", folder),
+    "`tokenizers` 1": peers && runPython("compiled", folder, peers),
+    Gigatoken: peers && isBpe && runPython("gigatoken", folder, peers),
   };
   for (const [at, text] of Object.keys(CORPORA).entries()) {
     const rate = (Buffer.byteLength(corpora[at][1].join("")) / 1e6 / ours.seconds[at]).toFixed(1);
@@ -84,11 +88,12 @@ const prose: string = CORPORA.English.join(" ");
 for (const [name, folder] of Object.entries(FOLDERS)) {
   const tokenizer = await loadTokenizer(folder);
   const growth = [prose.replace(/[^a-z]/g, ""), " ".repeat(1e6), prose].map((text) => {
-    const [large, small] = [1e6, 1e5].map((length) => text.slice(0, length).toWellFormed());
-    const encodeOften = (input: string, count: number): number =>
-      medianOf(() => cpuSeconds(() => Array.from({ length: count }, () => tokenizer.encode(input).ids.length)));
-    encodeOften(large, 1);
-    return times(encodeOften(large, 1) / (encodeOften(small, 10) / 10));
+    // The same text whole and in tenths, so that both find the caches equally warm.
+    const tenths = Array.from({ length: 10 }, (_, at) => text.slice(at * 1e5, (at + 1) * 1e5).toWellFormed());
+    const whole = tenths.join("");
+    const seconds = (inputs: string[]): number => cpuSeconds(() => inputs.map((one) => tokenizer.encode(one).ids));
+    seconds([whole, ...tenths]);
+    return times(medianOf(() => (10 * seconds([whole])) / seconds(tenths)));
   });
   console.log(`${name}: ten times a word, spaces and prose cost ${growth.join(", ")}`);
 }
