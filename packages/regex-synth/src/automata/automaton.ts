@@ -26,7 +26,9 @@ export interface State {
   readonly threads: readonly Thread[];
   readonly previous: number;
   readonly moves: Map<number, State>;
-  accepting?: boolean;
+  accepting: boolean | undefined;
+  /** The result of `settle`, where it is the same for any next character. */
+  settled: readonly Thread[] | undefined;
 }
 
 function threadKey({ at, duties }: Thread): string {
@@ -68,11 +70,14 @@ export class Automaton {
   move(state: State, character: number): State {
     let target = state.moves.get(character);
     if (!target) {
-      const threads = this.settle(state, character).flatMap(({ at, duties }) => {
+      const threads: Thread[] = [];
+      const settled = this.settle(state, character);
+      this.spend(settled.length);
+      for (const { at, duties } of settled) {
         const next = at.kind === "accept" ? at.afterMore : at.kind === "read" && at.set.has(character) && at.next;
         const open = next && this.moveDuties(duties, character);
-        return open ? [{ at: next, duties: open }] : [];
-      });
+        if (open) threads.push({ at: next, duties: open });
+      }
       target = this.stateOf(threads, character);
       state.moves.set(character, target);
     }
@@ -92,29 +97,38 @@ export class Automaton {
   }
 
   /** Follows every instruction that reads nothing, given the character that comes next. */
-  private settle({ threads, previous }: State, next: number): Thread[] {
+  private settle(state: State, next: number): readonly Thread[] {
+    if (state.settled) return state.settled;
+    const { threads, previous } = state;
     const around = [previous, next].filter((character) => character !== EDGE);
+    let asksNext = false;
     const settled: Thread[] = [];
     const seen = new Set<string>();
     const pending = [...threads];
     for (let thread = pending.pop(); thread; thread = pending.pop()) {
       if (seen.size === seen.add(threadKey(thread)).size) continue;
       const { at, duties } = thread;
+      asksNext ||= at.kind === "place";
       if (at.kind === "fork") for (const option of at.options) pending.push({ at: option, duties });
       else if (at.kind === "ahead") {
         const duty = { state: this.stateOf([{ at: at.body, duties: [] }], previous), negated: at.negated };
-        const known = duties.some(({ state, negated }) => state === duty.state && negated === duty.negated);
+        const known = duties.some((other) => other.state === duty.state && other.negated === duty.negated);
         pending.push({ at: at.next, duties: known ? duties : [...duties, duty] });
       } else if (at.kind === "behind") {
         if ((previous !== EDGE && at.set.has(previous)) !== at.negated) pending.push({ at: at.next, duties });
       } else if (at.kind !== "place") settled.push(thread);
       else if (holdsAt(at.node, around, previous === EDGE ? 0 : 1)) pending.push({ at: at.next, duties });
     }
-    this.visited += seen.size;
+    this.spend(seen.size);
+    if (!asksNext) state.settled = settled;
+    return settled;
+  }
+
+  private spend(threads: number): void {
+    this.visited += threads;
     if (this.visited > MAX_THREADS_VISITED) {
       throw new RegexError("limit-exceeded", "The pattern's automaton is too large. Use smaller counted repeats.");
     }
-    return settled;
   }
 
   private stateOf(threads: readonly Thread[], previous: number): State {
@@ -123,7 +137,14 @@ export class Automaton {
     const key = `${context} ${[...distinct.keys()].sort().join(" ")}`;
     let state = this.states.get(key);
     if (!state) {
-      state = { id: this.states.size, threads: [...distinct.values()], previous, moves: new Map() };
+      state = {
+        id: this.states.size,
+        threads: [...distinct.values()],
+        previous,
+        moves: new Map(),
+        accepting: undefined,
+        settled: undefined,
+      };
       this.states.set(key, state);
     }
     return state;

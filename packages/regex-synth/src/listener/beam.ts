@@ -1,6 +1,6 @@
 import type { Atom } from "../shapes/atom.js";
 import { choice, group, type Item, optional, type Run, run, type Shape, shortestLength } from "../shapes/shape.js";
-import { afterItem, afterShape, type Frontier, startOf, type Tally, tallyOf } from "./frontier.js";
+import { afterItem, afterShape, Frontier, startOf, type Tally, tallyOf } from "./frontier.js";
 import { againProbability } from "./lengths.js";
 import type { Lesson } from "./lesson.js";
 import { NextAtoms } from "./next-atoms.js";
@@ -11,7 +11,6 @@ import { Shortlist } from "./shortlist.js";
 import type { Style } from "./styles.js";
 
 const ENTER = againProbability(0, 0, 1);
-const NOWHERE: Frontier = new Map();
 /** Prefixes this far below the best of their stage are dropped. */
 const MARGIN = 9;
 
@@ -55,40 +54,53 @@ export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOption
   const complete = new Shortlist<Proposal>(BUDGET.beamResults);
   const reach = new Reach(lesson);
   const nextAtoms = new NextAtoms(lesson);
-  const nobody = tallyOf(lesson, NOWHERE);
+  const nobody = tallyOf(lesson, new Frontier());
   const perRun = Math.log(0.75);
   const atoms = classes.filter((atom) => style.atom(atom) > 1e-4 || (atom.listed.length > 0 && style.spelling > 0));
   let stage = 0;
 
-  function offer(
-    fit: Fit,
-    logPrior: number,
-    parent: Prefix,
-    wrap: (run: Run) => Item,
-    atom: Atom,
-    min: number,
-    max: number,
-  ): void {
+  function offer(fit: Fit, logPrior: number, parent: Prefix, item: () => Item): void {
     const whole = logPrior + lesson.weight * fit.whole;
-    if (whole > complete.floor) complete.add({ score: whole, parent, item: () => wrap(run(atom, min, max)) });
+    if (whole > complete.floor) complete.add({ score: whole, parent, item });
     const index = Math.max(stage + 1, Math.round(fit.progress / stageSize));
     stages[index] ??= new Shortlist(3 * width);
     const score = logPrior + lesson.weight * fit.partial;
-    if (score > stages[index].floor) stages[index].add({ score, parent, item: () => wrap(run(atom, min, max)) });
+    if (score > stages[index].floor) stages[index].add({ score, parent, item });
+  }
+
+  /** Below this probability, no run of the measured atom in this slot can make any shortlist. */
+  function leastProbability({ factor, others, logPrior }: Slot): number {
+    if (!reach.rescues(others)) return Infinity;
+    const { partial, whole, progress } = reach.ceilingWith(factor, others);
+    let needed = whole === -Infinity ? Infinity : complete.floor - lesson.weight * whole;
+    for (let index = Math.max(stage + 1, Math.round(progress / stageSize)); index > stage; index--) {
+      needed = Math.min(needed, (stages[index]?.floor ?? -Infinity) - lesson.weight * partial);
+    }
+    return Math.exp(needed - logPrior);
   }
 
   function fill(frontier: Frontier, earlier: readonly Run[], slots: readonly Slot[]): void {
+    const needs = slots.map(() => Infinity);
     for (const atom of [...atoms, ...nextAtoms.at(frontier)]) {
       reach.measure(frontier, atom);
-      const open = slots.filter(({ others }) => others.mass.every((mass, text) => mass > 0 || reach.longest[text] > 0));
-      if (open.length === 0) continue;
+      let least = Infinity;
+      for (let index = 0; index < slots.length; index++) {
+        needs[index] = leastProbability(slots[index]);
+        least = Math.min(least, needs[index]);
+      }
+      if (least > 1) continue;
       const atomProbability = style.atom(atom);
-      for (const [min, max] of reach.bounds()) {
+      for (const bounds of reach.bounds()) {
+        const { min, max } = bounds;
         const probability = runProbability(style, earlier, atom, min, max, atomProbability);
-        if (probability < 1e-7 && max > 1) continue;
-        for (const { parent, factor, others, logPrior, wrap } of open) {
-          const fit = reach.fitWith(min, max, factor, others);
-          if (fit) offer(fit, logPrior + Math.log(probability), parent, wrap, atom, min, max);
+        if (probability < least || (probability < 1e-7 && max > 1)) continue;
+        const logProbability = Math.log(probability);
+        reach.useBounds(bounds);
+        for (let index = 0; index < slots.length; index++) {
+          if (probability < needs[index]) continue;
+          const { parent, factor, others, logPrior, wrap } = slots[index];
+          const fit = reach.fitWith(factor, others);
+          if (fit) offer(fit, logPrior + logProbability, parent, () => wrap(run(atom, min, max)));
         }
       }
     }
@@ -101,15 +113,7 @@ export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOption
     const progress = moment.reduce((sum, value, text) => sum + value / mass[text], 0);
     const earlier: Run[] = [];
     const logPrior = itemsLogPrior(style, [...parent.shape, item], earlier) + perRun * earlier.length;
-    offer(
-      { partial: logProduct(mass), whole: logProduct(finished), progress },
-      logPrior,
-      parent,
-      () => item,
-      classes[0],
-      1,
-      1,
-    );
+    offer({ partial: logProduct(mass), whole: logProduct(finished), progress }, logPrior, parent, () => item);
   }
 
   function expand(prefix: Prefix): void {
@@ -153,7 +157,7 @@ export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOption
     if (style.loop < 1e-3) return;
     for (let start = parent.parent, length = 2; start && length <= 4; start = start.parent, length++) {
       const body = shape.slice(-length);
-      if (shortestLength(body) > 0 && afterShape(lesson, frontier, body).size > 0)
+      if (shortestLength(body) > 0 && afterShape(lesson, frontier, body).places.length > 0)
         tryLoop(start, group(body, 1, Infinity));
     }
   }
@@ -161,7 +165,7 @@ export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOption
   expand({ shape: [], parent: undefined, frontier: startOf(lesson) });
   const visited = new Set<number>();
   for (stage = 1; stage < Math.min(stages.length, total / stageSize + 3) && reach.work < BUDGET.beamWork; stage++) {
-    const proposals = stages[stage]?.best() ?? [];
+    const proposals = stages[stage]?.entries ?? [];
     let expanded = 0;
     for (const { score, parent, item } of proposals) {
       if (expanded === width || score < proposals[0].score - MARGIN) break;
@@ -169,11 +173,11 @@ export function beamSearch(lesson: Lesson, { style, classes, width }: BeamOption
       const frontier = afterItem(lesson, parent.frontier, last);
       // Prefixes that reach the same places have the same future, and edits recover the ones left out.
       let signature = last.kind === "run" ? 0 : last.key.length;
-      for (const at of frontier.keys()) signature = (signature + Math.imul(at + 1, 0x9e3779b1) * (at + 7)) | 0;
+      for (const at of frontier.places) signature = (signature + Math.imul(at + 1, 0x9e3779b1) * (at + 7)) | 0;
       if (visited.size === visited.add(signature).size) continue;
       expanded++;
       expand({ shape: [...parent.shape, last], parent, frontier });
     }
   }
-  return complete.best().map(({ parent, item }) => [...parent.shape, item()]);
+  return complete.entries.map(({ parent, item }) => [...parent.shape, item()]);
 }

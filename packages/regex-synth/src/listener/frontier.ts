@@ -3,50 +3,76 @@ import { againProbability, lengthProbability } from "./lengths.js";
 import type { Lesson } from "./lesson.js";
 
 /** The places that the start of a pattern can reach in the positives, with the likelihood of the text before each. */
-export type Frontier = ReadonlyMap<number, number>;
+export class Frontier {
+  readonly places: number[] = [];
+  readonly likelihoods: number[] = [];
 
-export function startOf({ starts, positives }: Lesson): Frontier {
-  return new Map(starts.slice(0, positives.length).map((at) => [at, 1]));
+  /** Frontiers share the lesson's `frontierIndex`, so each must be finished before the next is added to. */
+  add({ frontierIndex }: Lesson, at: number, likelihood: number): void {
+    const index = frontierIndex[at];
+    if (index < this.places.length && this.places[index] === at) this.likelihoods[index] += likelihood;
+    else {
+      frontierIndex[at] = this.places.push(at) - 1;
+      this.likelihoods.push(likelihood);
+    }
+  }
 }
 
-function addTo(sum: Map<number, number>, frontier: Frontier, factor: number): void {
-  if (factor > 0) for (const [at, likelihood] of frontier) sum.set(at, (sum.get(at) ?? 0) + factor * likelihood);
+/** One way through a group or a choice. */
+interface Way {
+  readonly frontier: Frontier;
+  readonly chance: number;
 }
 
-function afterRun(lesson: Lesson, frontier: Frontier, { atom, min, max }: Run): Frontier {
+export function startOf(lesson: Lesson): Frontier {
+  const start = new Frontier();
+  for (const text of lesson.positives.keys()) start.add(lesson, lesson.starts[text], 1);
+  return start;
+}
+
+function sumOf(lesson: Lesson, ways: readonly Way[]): Frontier {
+  const sum = new Frontier();
+  for (const { frontier, chance } of ways) {
+    const { places, likelihoods } = frontier;
+    for (let index = 0; index < places.length; index++) sum.add(lesson, places[index], chance * likelihoods[index]);
+  }
+  return sum;
+}
+
+function afterRun(lesson: Lesson, { places, likelihoods }: Frontier, { atom, min, max }: Run): Frontier {
   const { opening, following } = lesson.gains(atom);
-  const reached = new Map<number, number>();
-  for (const [at, likelihood] of frontier) {
-    let gain = likelihood * opening[at];
+  const reached = new Frontier();
+  for (let index = 0; index < places.length; index++) {
+    const at = places[index];
+    let gain = likelihoods[index] * opening[at];
     for (let length = 1; gain > 0 && length <= max; gain *= following[at + length++]) {
-      if (length < min) continue;
-      reached.set(at + length, (reached.get(at + length) ?? 0) + gain * lengthProbability(length, min, max));
+      if (length >= min) reached.add(lesson, at + length, gain * lengthProbability(length, min, max));
     }
   }
   return reached;
 }
 
 function afterGroup(lesson: Lesson, frontier: Frontier, { body, min, max }: Group): Frontier {
-  const reached = new Map<number, number>();
+  const ways: Way[] = [];
   let inside = frontier;
   let chance = 1;
-  for (let count = 0; inside.size > 0; count++) {
+  for (let count = 0; inside.places.length > 0; count++) {
     const again = againProbability(count, min, max);
-    addTo(reached, inside, chance * (1 - again));
+    if (again < 1) ways.push({ frontier: inside, chance: chance * (1 - again) });
     chance *= again;
     if (chance === 0) break;
     inside = afterShape(lesson, inside, body);
   }
-  return reached;
+  return sumOf(lesson, ways);
 }
 
 /** The frontier after one more item. The body of a loop must not match the empty text. */
 export function afterItem(lesson: Lesson, frontier: Frontier, item: Item): Frontier {
   if (item.kind === "run") return afterRun(lesson, frontier, item);
   if (item.kind === "group") return afterGroup(lesson, frontier, item);
-  const reached = new Map<number, number>();
-  for (const option of item.options) addTo(reached, afterShape(lesson, frontier, option), 1 / item.options.length);
-  return reached;
+  const chance = 1 / item.options.length;
+  const ways = item.options.map((option) => ({ frontier: afterShape(lesson, frontier, option), chance }));
+  return sumOf(lesson, ways);
 }
 
 export function afterShape(lesson: Lesson, frontier: Frontier, shape: Shape): Frontier {
@@ -60,13 +86,16 @@ export interface Tally {
   readonly finished: number[];
 }
 
-export function tallyOf(lesson: Lesson, frontier: Frontier, factor = 1): Tally {
-  const [mass, moment, finished] = [0, 0, 0].map(() => lesson.positives.map(() => 0));
-  for (const [at, likelihood] of frontier) {
+export function tallyOf(lesson: Lesson, { places, likelihoods }: Frontier, factor = 1): Tally {
+  const zeros = (): number[] => lesson.positives.map(() => 0);
+  const tally = { mass: zeros(), moment: zeros(), finished: zeros() };
+  for (let index = 0; index < places.length; index++) {
+    const at = places[index];
     const text = lesson.owners[at];
-    mass[text] += factor * likelihood;
-    moment[text] += factor * likelihood * (at - lesson.starts[text]);
-    if (at === lesson.ends[text]) finished[text] += factor * likelihood;
+    const likelihood = factor * likelihoods[index];
+    tally.mass[text] += likelihood;
+    tally.moment[text] += likelihood * (at - lesson.starts[text]);
+    if (at === lesson.ends[text]) tally.finished[text] += likelihood;
   }
-  return { mass, moment, finished };
+  return tally;
 }

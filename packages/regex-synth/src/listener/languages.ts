@@ -18,23 +18,36 @@ export interface Spelling {
   readonly automaton: Automaton | undefined;
 }
 
-function mayBeSame(first: Automaton, second: Automaton, alphabet: readonly number[]): boolean {
-  try {
-    return differences(first, second, alphabet, 3000).next().done === true;
-  } catch {
-    return true;
+/** Tells automata apart. A text that tells two apart tends to tell others apart, and is far cheaper than a search. */
+function createComparer(alphabet: readonly number[]): (first: Automaton, second: Automaton) => boolean {
+  const witnesses: string[] = [];
+  const verdicts = new Map<Automaton, boolean[]>();
+
+  function accepts(automaton: Automaton, witness: number): boolean {
+    const known = verdicts.get(automaton) ?? [];
+    verdicts.set(automaton, known);
+    known[witness] ??= automaton.matches(witnesses[witness]);
+    return known[witness];
   }
+
+  return function mayBeSame(first, second): boolean {
+    const differ = tryAutomaton(() => {
+      if (witnesses.some((_, witness) => accepts(first, witness) !== accepts(second, witness))) return true;
+      const text = differences(first, second, alphabet, 3000).next().value;
+      if (text !== undefined) witnesses.push(text);
+      return text !== undefined;
+    });
+    return !differ;
+  };
 }
 
 /** One candidate for each language, best first, under its shortest spelling and with the belief in all of them. */
 export function rankLanguages(spellings: readonly Spelling[]): Candidate[] {
-  const alphabet = alphabetOf(spellings.flatMap(({ automaton }) => automaton?.sets ?? []));
+  const mayBeSame = createComparer(alphabetOf(spellings.flatMap(({ automaton }) => automaton?.sets ?? [])));
   const languages: Spelling[] = [];
   for (const spelling of spellings) {
     const { pattern, automaton, logScore } = spelling;
-    const at = languages.findIndex(
-      (known) => known.automaton && automaton && mayBeSame(known.automaton, automaton, alphabet),
-    );
+    const at = languages.findIndex((known) => known.automaton && automaton && mayBeSame(known.automaton, automaton));
     if (at < 0) languages.push(spelling);
     else {
       const shorter = pattern.length < languages[at].pattern.length ? spelling : languages[at];

@@ -15,6 +15,8 @@ export class Lesson {
   readonly owners: number[] = [];
   /** The weight of each example's evidence. People's examples are not independent, so more of them weigh less each. */
   readonly weight: number;
+  /** For each place, its index in the frontier that is being built, if it is there. */
+  readonly frontierIndex: Int32Array;
   private readonly typist: Typist;
   private readonly baseline: number[] = [];
   private readonly cache = new Map<string, Keystrokes>();
@@ -31,6 +33,7 @@ export class Lesson {
       return characters;
     });
     this.weight = 1 / (1 + WEIGHTS.dependence * Math.max(0, positives.length - 1));
+    this.frontierIndex = new Int32Array(this.characters.length);
     this.typist = new Typist(this.characters);
     const natural = new Map<string, Keystrokes>();
     this.characters.forEach((character, at) => {

@@ -6,6 +6,14 @@ import { BOUNDARY } from "./typist.js";
 const MAX_LITERALS = 6;
 const MAX_SET_SIZE = 4;
 
+/** What could be read next in one positive. */
+interface Outlook {
+  readonly characters: number[];
+  farthestPlace: number;
+  likeliestPlace: number;
+  likelihood: number;
+}
+
 /** Proposes the literals and small sets that could be read next. */
 export class NextAtoms {
   private readonly sets = new Map<string, Atom>();
@@ -13,46 +21,58 @@ export class NextAtoms {
   constructor(private readonly lesson: Lesson) {}
 
   at(frontier: Frontier): Atom[] {
-    const { characters, owners } = this.lesson;
+    const outlooks = this.outlooksOf(frontier);
     const votes = new Map<number, number>();
-    const next: number[][] = [];
-    for (const at of frontier.keys()) {
-      if (characters[at] === BOUNDARY) continue;
-      next[owners[at]] ??= [];
-      next[owners[at]].push(at);
-    }
-    const live = next.filter(Boolean);
-    for (const places of live) {
-      for (const character of new Set(places.map((at) => characters[at]))) {
-        votes.set(character, (votes.get(character) ?? 0) + 1);
-      }
+    for (const { characters } of outlooks) {
+      for (const character of new Set(characters)) votes.set(character, (votes.get(character) ?? 0) + 1);
     }
     const common = [...votes]
       .sort((a, b) => b[1] - a[1])
-      .map(([character]) => character)
-      .slice(0, MAX_LITERALS);
+      .slice(0, MAX_LITERALS)
+      .map((vote) => vote[0]);
     const sets = [
-      live.map((places) => characters[Math.max(...places)]),
-      live.map(
-        (places) => characters[places.reduce((a, b) => ((frontier.get(a) ?? 0) >= (frontier.get(b) ?? 0) ? a : b))],
-      ),
+      outlooks.map(({ farthestPlace }) => this.lesson.characters[farthestPlace]),
+      outlooks.map(({ likeliestPlace }) => this.lesson.characters[likeliestPlace]),
     ];
     // A pair: a common character, and one that all the other texts have.
     for (const first of common.slice(0, 2)) {
-      const rest = live.filter((places) => !places.some((at) => characters[at] === first));
-      const seconds = rest[0]
-        ?.map((at) => characters[at])
-        .filter((second) => rest.every((places) => places.some((at) => characters[at] === second)));
+      const rest = outlooks.filter(({ characters }) => !characters.includes(first));
+      const seconds = rest[0]?.characters.filter((second) =>
+        rest.every(({ characters }) => characters.includes(second)),
+      );
       for (const second of seconds?.slice(-2) ?? []) sets.push([first, second]);
     }
-    const atoms = new Set(common.map(literalOf));
+    const atoms = common.map(literalOf);
     for (const set of sets) {
-      const members = [...new Set(set)].sort();
+      const members = set.filter((character, index) => set.indexOf(character) === index);
       if (members.length < 2 || members.length > MAX_SET_SIZE) continue;
-      const atom = this.sets.get(members.join()) ?? atomOf(charactersOf(members));
-      this.sets.set(members.join(), atom);
-      atoms.add(atom);
+      const key = members.sort((a, b) => a - b).join();
+      const atom = this.sets.get(key) ?? atomOf(charactersOf(members));
+      this.sets.set(key, atom);
+      if (!atoms.includes(atom)) atoms.push(atom);
     }
-    return [...atoms];
+    return atoms;
+  }
+
+  /** One for each positive that has more to read. */
+  private outlooksOf({ places, likelihoods }: Frontier): Outlook[] {
+    const { characters, owners } = this.lesson;
+    const outlooks: Outlook[] = [];
+    places.forEach((at, index) => {
+      if (characters[at] === BOUNDARY) return;
+      outlooks[owners[at]] ??= {
+        characters: [],
+        farthestPlace: at,
+        likeliestPlace: at,
+        likelihood: likelihoods[index],
+      };
+      const outlook = outlooks[owners[at]];
+      outlook.characters.push(characters[at]);
+      outlook.farthestPlace = Math.max(outlook.farthestPlace, at);
+      if (likelihoods[index] <= outlook.likelihood) return;
+      outlook.likeliestPlace = at;
+      outlook.likelihood = likelihoods[index];
+    });
+    return outlooks.filter(Boolean);
   }
 }

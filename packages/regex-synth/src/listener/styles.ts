@@ -83,15 +83,18 @@ function formatAtom({ literal, negated, named, scripts, listed }: Atom): number 
   return Math.max(1e-100, base * extras * 0.3 ** scripts.length * (negated ? (named ? 0.01 : 0.1) : 1));
 }
 
+/** How often each sort of atom stands once, with an open repeat, and with a counted one. */
+const REPEATS = {
+  literal: { once: 0.96, open: 0.015, counted: 0.025 },
+  list: { once: 0.8, open: 0.12, counted: 0.08 },
+  wide: { once: 0.08, open: 0.75, counted: 0.17 },
+  named: { once: 0.18, open: 0.34, counted: 0.48 },
+} as const;
+
 function formatBounds(atom: Atom, min: number, max: number): number {
-  const [once, open, counted] =
-    atom.literal !== undefined
-      ? [0.96, 0.015, 0.025]
-      : isList(atom)
-        ? [0.8, 0.12, 0.08]
-        : isWide(atom)
-          ? [0.08, 0.75, 0.17]
-          : [0.18, 0.34, 0.48];
+  const { literal, list, wide, named } = REPEATS;
+  const { once, open, counted } =
+    atom.literal !== undefined ? literal : isList(atom) ? list : isWide(atom) ? wide : named;
   if (max === 1) return once;
   if (max === Infinity) return open * (min === 1 ? 0.95 : 0.05 * tail(min - 1, 3));
   if (min === max) return counted * 0.62 * tail(min - 1, 4);
