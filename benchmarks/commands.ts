@@ -4,7 +4,7 @@ import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { REPOSITORY, realTokenizerFolder, scratchFolder } from "@x/testing";
 import { conversations, questions } from "./data.js";
-import { askPython, median, medianOf, printTable, RUNS, readFlags, times } from "./harness.js";
+import { askPython, eachRun, median, medianOf, printTable, readFlags, times } from "./harness.js";
 
 interface Usage {
   readonly seconds: number;
@@ -66,7 +66,7 @@ printTable(
   (full ? [100, 1000] : [100]).flatMap((megabytes) => {
     const args = chatOver(Math.round((megabytes * 1e6) / lines.length));
     // The two take turns, so that a slow spell of the machine falls on both.
-    const rounds = Array.from({ length: RUNS }, () => [run(args, 1), run(args, 2)]);
+    const rounds = eachRun(() => [run(args, 1), run(args, 2)]);
     return [1, 2].map((workers, at) => {
       const seconds = median(rounds.map((round) => round[at].seconds));
       const peakMegabytes = median(rounds.map((round) => round[at].peakMegabytes));

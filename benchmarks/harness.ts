@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { PYTHON, REPOSITORY } from "@x/testing";
 
-export const RUNS = 5;
+const RUNS = 5;
 
 /** The flags that every benchmark takes. */
 export interface BenchmarkFlags {
@@ -72,7 +72,12 @@ export function times(ratio: number): string {
   return `${ratio.toFixed(1)}x`;
 }
 
+/** The result of each of `RUNS` runs. */
+export function eachRun<Result>(work: (run: number) => Result): Result[] {
+  return Array.from({ length: RUNS }, (_, run) => work(run));
+}
+
 /** The median of `RUNS` runs. */
 export function medianOf(measure: (run: number) => number): number {
-  return median(Array.from({ length: RUNS }, (_, run) => measure(run)));
+  return median(eachRun(measure));
 }

@@ -6,7 +6,7 @@ import { createFeaturizer } from "@x/qa-features";
 import { realTokenizerFolder } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { conversations, questions, sourceCode, splitUnseen } from "./data.js";
-import { askPython, cpuSeconds, medianOf, RUNS, readFlags, times } from "./harness.js";
+import { askPython, cpuSeconds, eachRun, medianOf, readFlags, times } from "./harness.js";
 
 const qwen3 = await loadTokenizer(realTokenizerFolder("qwen3"));
 const encoder = createChatEncoder(qwen3);
@@ -37,7 +37,7 @@ console.log(`Audit: ${(auditor.report().tokens / 1e6 / auditSeconds).toFixed(1)}
 const bertFolder: string = readFlags().dataFile("tokenizers/bert-base-uncased");
 for (const name of ["squad2-dev-half", "covid-qa"]) {
   const examples = questions(name);
-  const tokenizers = await Promise.all(Array.from({ length: RUNS }, () => loadTokenizer(bertFolder)));
+  const tokenizers = await Promise.all(eachRun(() => loadTokenizer(bertFolder)));
   const ours = medianOf((run) => {
     const featurizer = createFeaturizer(tokenizers[run], { reader: "intensive", mode: "train" });
     return cpuSeconds(() => examples.map((example) => featurizer.fromExample(example).features.length));
@@ -48,7 +48,7 @@ for (const name of ["squad2-dev-half", "covid-qa"]) {
 
 const folder: string = realTokenizerFolder("gpt2");
 const [warmUp, texts] = splitUnseen(sourceCode());
-const gpt2s = await Promise.all(Array.from({ length: RUNS }, () => loadTokenizer(folder)));
+const gpt2s = await Promise.all(eachRun(() => loadTokenizer(folder)));
 const codeSeconds: number = medianOf((run) => {
   const { encodeCode } = createCodeTokenizer(gpt2s[run]);
   warmUp.map(encodeCode);

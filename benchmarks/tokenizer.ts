@@ -6,11 +6,11 @@ import { contexts, sourceCode, splitUnseen } from "./data.js";
 import {
   askPython,
   cpuSeconds,
+  eachRun,
   geometricMean,
   median,
   medianOf,
   printTable,
-  RUNS,
   readFlags,
   times,
 } from "./harness.js";
@@ -33,7 +33,7 @@ const corpora: string[][][] = Object.values(CORPORA).map(splitUnseen);
 function runNode(library: string, folder: string): { load: number; seconds: number[] } {
   const args = [...process.execArgv, join(import.meta.dirname, "encode-once.ts")];
   const input = JSON.stringify({ library, folder, corpora });
-  const results: ReturnType<typeof runNode>[] = Array.from({ length: RUNS }, () =>
+  const results: ReturnType<typeof runNode>[] = eachRun(() =>
     JSON.parse(execFileSync(process.execPath, args, { input, encoding: "utf8" })),
   );
   return {
@@ -44,7 +44,7 @@ function runNode(library: string, folder: string): { load: number; seconds: numb
 
 function runPython(library: string, folder: string, python?: string): number[] {
   const job = { file: join(folder, "tokenizer.json"), corpora, library };
-  const results = Array.from({ length: RUNS }, () => askPython<number[]>("encode", job, python));
+  const results = eachRun(() => askPython<number[]>("encode", job, python));
   return corpora.map((_, at) => median(results.map((seconds) => seconds[at])));
 }
 

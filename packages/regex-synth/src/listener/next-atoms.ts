@@ -42,16 +42,16 @@ export class NextAtoms {
       );
       for (const second of seconds?.slice(-2) ?? []) sets.push([first, second]);
     }
-    const atoms = common.map(literalOf);
+    const atoms = new Set(common.map(literalOf));
     for (const set of sets) {
-      const members = set.filter((character, index) => set.indexOf(character) === index);
+      const members = [...new Set(set)];
       if (members.length < 2 || members.length > MAX_SET_SIZE) continue;
       const key = members.sort((a, b) => a - b).join();
       const atom = this.sets.get(key) ?? atomOf(charactersOf(members));
       this.sets.set(key, atom);
-      if (!atoms.includes(atom)) atoms.push(atom);
+      atoms.add(atom);
     }
-    return atoms;
+    return [...atoms];
   }
 
   /** One for each positive that has more to read. */
