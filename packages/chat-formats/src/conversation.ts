@@ -11,11 +11,31 @@ export interface ToolCall {
   readonly arguments: JsonValue;
 }
 
+/**
+ * A picture in a turn. The turn's `content` holds no marker for it.
+ *
+ * @example
+ * // The text "Compare <image> with this: <image>" and two pictures:
+ * { content: "Compare  with this: ", images: [{ source: "a.png", at: 8 }, { source: "b.png", at: 20 }] }
+ */
+export interface MessageImage {
+  /** A path or a URL (`data:` included) as the row has it, or the bytes of the picture's file. */
+  readonly source: string | Uint8Array;
+  /** The index in `content` before which the picture stands. */
+  readonly at: number;
+  /** Such as `image/png`, where the row says so. */
+  readonly mediaType?: string;
+  /** OpenAI's `detail`: how closely its models look. */
+  readonly detail?: string;
+}
+
 /** One turn. */
 export interface Message {
   readonly role: Role;
   /** Empty for a turn that only calls tools. */
   readonly content: string;
+  /** The turn's pictures, in the order in which they stand in `content`. */
+  readonly images?: readonly MessageImage[];
   /** The assistant's thinking before this turn's content. */
   readonly reasoning?: string;
   /** What stood before and after the reasoning, where the dataset had it in the text as a `<think>` block. */
@@ -39,6 +59,8 @@ export interface Conversation {
   readonly preference?: { readonly chosen: readonly Message[]; readonly rejected: readonly Message[] };
   /** A KTO row's verdict on the last answer: true if it is desirable. */
   readonly label?: boolean;
+  /** The row's own template variables (`chat_template_kwargs`). They win over the `variables` option. */
+  readonly variables?: Readonly<Record<string, JsonValue>>;
   /** The row's other columns. */
   readonly extra?: Readonly<Record<string, JsonValue>>;
   /** What the row held that was left out or moved in reading it. Each kind has one wording, so it can be counted. */

@@ -1,5 +1,5 @@
 export { ChatError, type ChatErrorCode } from "./chat-error.js";
-export type { Conversation, Message, Role, ToolCall } from "./conversation.js";
+export type { Conversation, Message, MessageImage, Role, ToolCall } from "./conversation.js";
 export type { DatasetFormat, DatasetRow } from "./formats/dataset-format.js";
 export { type MergeOptions, mergeConsecutiveMessages } from "./formats/merge-turns.js";
 export { glaiveToShareGpt } from "./formats/read/glaive.js";
