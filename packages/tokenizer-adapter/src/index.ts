@@ -23,6 +23,7 @@ export type {
   InputLayout,
   LayoutPart,
   OffsetUnit,
+  ProcessorFiles,
   SpecialTokenRole,
   SpecialTokens,
   StreamDecoder,

@@ -100,6 +100,27 @@ export interface TokenizerConfig {
   readonly modelType?: string;
   /** `is_encoder_decoder` in `config.json`. */
   readonly isEncoderDecoder?: boolean;
+  /**
+   * The ids at which the model says that generation stops: `eos_token_id` in `generation_config.json`, or else in
+   * `config.json`. The tokenizer's own EOS is `specialTokens.eos`, and need not be among them.
+   */
+  readonly stopTokenIds?: readonly number[];
+  /** The tokens that the config names beside the usual roles, such as `{ eot_token: "<turn|>" }`. */
+  readonly namedTokens?: Readonly<Record<string, string>>;
+  /** `additional_special_tokens` in the config: special tokens that have no name. */
+  readonly additionalSpecialTokens?: readonly string[];
+  /** The files of the model's processor, where it has one for pictures or sound. */
+  readonly processor?: ProcessorFiles;
+}
+
+/** What Python's `AutoProcessor` reads beside the tokenizer. */
+export interface ProcessorFiles {
+  /** `preprocessor_config.json`. */
+  readonly preprocessorConfig?: Readonly<Record<string, unknown>>;
+  /** `processor_config.json`. */
+  readonly processorConfig?: Readonly<Record<string, unknown>>;
+  /** The template in `chat_template.json`, which a processor prefers to the tokenizer's. */
+  readonly chatTemplate?: string;
 }
 
 /**

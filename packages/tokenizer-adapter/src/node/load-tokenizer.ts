@@ -1,5 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
-import { basename, dirname } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "../families/expand-special-tokens.js";
 import type { HubOptions } from "../hub/hub-settings.js";
@@ -7,7 +7,7 @@ import { buildTokenizer, type CreateOptions } from "../pretrained/create-tokeniz
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import { SETTINGS_FILES, VOCABULARY_FILES } from "../pretrained/tokenizer-files.js";
 import { TokenizerError } from "../tokenizer-error.js";
-import { type FileContents, ifPresent, readFolder } from "./read-folder.js";
+import { ifPresent, type ReadFiles, readFolder } from "./read-folder.js";
 
 /** Options of `loadTokenizer`. */
 export interface LoadOptions extends CreateOptions, HubOptions {}
@@ -29,8 +29,8 @@ export async function loadTokenizer(source: string | URL, options: LoadOptions =
     throw new TokenizerError("invalid-option", "Give a folder, a tokenizer.json or a model's name on the hub.");
   }
   try {
-    const { files, warnings } = await findFiles(name, options);
-    return buildTokenizer(files, options, warnings);
+    const { files, paths, warnings } = await findFiles(name, options);
+    return { ...buildTokenizer(files, options, warnings), sourceFiles: paths };
   } catch (cause) {
     const isFileError = cause instanceof Error && "syscall" in cause;
     if (!(cause instanceof TokenizerError || isFileError)) throw cause;
@@ -49,11 +49,11 @@ export async function initTokenizer(source: string | URL, options: InitOptions =
   return expandSpecialTokens(await loadTokenizer(source, options), { ...options, env: options.env ?? process.env });
 }
 
-async function findFiles(name: string, options: HubOptions): Promise<{ files: FileContents; warnings: string[] }> {
+async function findFiles(name: string, options: HubOptions): Promise<ReadFiles & { warnings: string[] }> {
   const found = await ifPresent(stat(name));
   if (found) {
     const warnings = options.revision === undefined ? [] : [`${name} is on this disk, so the revision is ignored.`];
-    return { files: found.isDirectory() ? await readFolder(name) : await readFromFile(name), warnings };
+    return { ...(found.isDirectory() ? await readFolder(name) : await readFromFile(name)), warnings };
   }
   if (!HUB_NAME.test(name)) {
     throw new TokenizerError(
@@ -64,11 +64,11 @@ async function findFiles(name: string, options: HubOptions): Promise<{ files: Fi
   // Loaded only now, so that a local tokenizer does not wait for an HTTP client.
   const { findSnapshot } = await import("../hub/find-snapshot.js");
   const { folder, warnings } = await findSnapshot(name, options);
-  return { files: await readFolder(folder), warnings };
+  return { ...(await readFolder(folder)), warnings };
 }
 
 /** A file with one of the usual names stands for its folder. Any other is a `tokenizer.json` on its own. */
-async function readFromFile(path: string): Promise<FileContents> {
+async function readFromFile(path: string): Promise<ReadFiles> {
   if ([...VOCABULARY_FILES.flat(), ...SETTINGS_FILES].includes(basename(path))) return readFolder(dirname(path));
-  return { "tokenizer.json": await readFile(path) };
+  return { files: { "tokenizer.json": await readFile(path) }, paths: { "tokenizer.json": resolve(path) } };
 }

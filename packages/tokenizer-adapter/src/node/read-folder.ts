@@ -1,10 +1,16 @@
 import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { templateName } from "../pretrained/chat-templates.js";
 import { SETTINGS_FILES, TEMPLATE_FOLDER, VOCABULARY_FILES } from "../pretrained/tokenizer-files.js";
 
 /** The contents of a tokenizer's files, by name. */
 export type FileContents = Record<string, Uint8Array>;
+
+/** A tokenizer's files, and where each is. */
+export interface ReadFiles {
+  readonly files: FileContents;
+  readonly paths: Readonly<Record<string, string>>;
+}
 
 /** What `work` gives, or nothing where its file or folder does not exist. */
 export async function ifPresent<Result>(work: Promise<Result>): Promise<Result | undefined> {
@@ -17,7 +23,12 @@ export async function ifPresent<Result>(work: Promise<Result>): Promise<Result |
 }
 
 /** The files of a folder that describe its tokenizer, with the first vocabulary that is whole. */
-export async function readFolder(folder: string): Promise<FileContents> {
+export async function readFolder(folder: string): Promise<ReadFiles> {
+  const files = await readContents(folder);
+  return { files, paths: Object.fromEntries(Object.keys(files).map((name) => [name, resolve(folder, name)])) };
+}
+
+async function readContents(folder: string): Promise<FileContents> {
   const templates = (await ifPresent(readdir(join(folder, TEMPLATE_FOLDER)))) ?? [];
   const templateFiles = templates.map((name) => `${TEMPLATE_FOLDER}/${name}`).filter(templateName);
   const files = await readFiles(folder, [...SETTINGS_FILES, ...templateFiles]);

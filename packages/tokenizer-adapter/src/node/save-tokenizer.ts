@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import { TokenizerError } from "../tokenizer-error.js";
@@ -7,7 +8,11 @@ import { writeWhole } from "./write-whole.js";
 export async function saveTokenizer(tokenizer: Pick<PretrainedTokenizer, "toFiles">, folder: string): Promise<void> {
   const files = tokenizer.toFiles();
   try {
-    for (const [name, text] of Object.entries(files)) await writeWhole(join(folder, name), text);
+    for (const [name, text] of Object.entries(files)) {
+      const path = join(folder, name);
+      // A model's own generation config holds more than its stop tokens.
+      if (name !== "generation_config.json" || !existsSync(path)) await writeWhole(path, text);
+    }
   } catch (cause) {
     const message = `Cannot save the tokenizer in ${folder}: ${(cause as Error).message}`;
     throw new TokenizerError("file-access", message, { cause });

@@ -39,7 +39,7 @@ export function createTokenizer(files: TokenizerFiles, options: CreateOptions = 
 /** `warnings` holds what went wrong in finding the files, and gains what is wrong in them. */
 export function buildTokenizer(files: TokenizerFiles, options: CreateOptions, warnings: string[]): PretrainedTokenizer {
   const json = readJson(files, "tokenizer.json");
-  let settings = readSettings(files, json?.padding);
+  let settings = readSettings(files, json?.padding, warnings);
   let { followConfig = false } = options;
   let pipeline: Pipeline;
   if (json) {

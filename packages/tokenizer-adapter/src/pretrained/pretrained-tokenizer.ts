@@ -16,6 +16,8 @@ export type SpecialTokenTexts = { readonly [Role in SpecialTokenRole]?: string }
 export interface PretrainedTokenizer extends Tokenizer {
   /** Whether the vocabulary spells bytes in GPT-2's alphabet, so that no text is unknown to it. */
   readonly isByteLevel: boolean;
+  /** From `loadTokenizer`: the path of each file that it read, by the file's name in the model's folder. */
+  readonly sourceFiles?: Readonly<Record<string, string>>;
   /** A tokenizer with these tokens too. One that the vocabulary has keeps its id; the others get the next ids. */
   withTokens(tokens: readonly NewToken[]): PretrainedTokenizer;
   /** A tokenizer whose roles go to these tokens, which are added, in this order, where the vocabulary lacks them. */

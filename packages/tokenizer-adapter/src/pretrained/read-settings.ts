@@ -1,4 +1,4 @@
-import type { AddedToken, TokenizerConfig } from "../tokenizer.js";
+import type { AddedToken, ProcessorFiles, TokenizerConfig } from "../tokenizer.js";
 import { readChatTemplates } from "./chat-templates.js";
 import { classDefaults, classOfModelType, ROLES, type RoleTexts } from "./tokenizer-classes.js";
 import { invalidFile, isObject, type JsonObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
@@ -18,7 +18,7 @@ const CONFIG = "tokenizer_config.json";
 const LONGEST_REAL_LENGTH = 2 ** 31 - 1;
 
 /** `padding` is what `tokenizer.json` stores under that name: Python takes a pad token and a side from it. */
-export function readSettings(files: TokenizerFiles, padding: unknown): Settings {
+export function readSettings(files: TokenizerFiles, padding: unknown, warnings: string[]): Settings {
   const stated = readJson(files, CONFIG) ?? {};
   // `added_tokens_decoder` replaced the two older files, and Python ignores them where it is present.
   const older = isObject(stated.added_tokens_decoder) ? {} : files;
@@ -30,7 +30,7 @@ export function readSettings(files: TokenizerFiles, padding: unknown): Settings 
   return {
     values,
     listedTokens: readListedTokens(values, readJson(older, "added_tokens.json") ?? {}),
-    config: readConfig(files, values),
+    config: readConfig(files, values, warnings),
   };
 }
 
@@ -80,7 +80,7 @@ function readListedTokens(values: JsonObject, idsByText: JsonObject): AddedToken
   return tokens.sort((a, b) => a.id - b.id);
 }
 
-function readConfig(files: TokenizerFiles, values: JsonObject): TokenizerConfig {
+function readConfig(files: TokenizerFiles, values: JsonObject, warnings: string[]): TokenizerConfig {
   const model = readJson(files, "config.json") ?? {};
   const modelType = tokenText(model.model_type);
   const tokenizerClass =
@@ -94,7 +94,48 @@ function readConfig(files: TokenizerFiles, values: JsonObject): TokenizerConfig 
     tokenizerClass,
     modelType,
     isEncoderDecoder: typeof model.is_encoder_decoder === "boolean" ? model.is_encoder_decoder : undefined,
+    stopTokenIds: readStopTokenIds([readSideFile(files, "generation_config.json", warnings), model, model.text_config]),
+    namedTokens: readNamedTokens(values),
+    additionalSpecialTokens: [values.additional_special_tokens, values.extra_special_tokens]
+      .find(Array.isArray)
+      ?.flatMap((token) => tokenText(token) ?? []),
+    processor: readProcessor(files, warnings),
   };
+}
+
+/** A file that decides no id, so that damage to it need not stop the tokenizer from loading. */
+function readSideFile(files: TokenizerFiles, name: string, warnings: string[]): JsonObject | undefined {
+  try {
+    return readJson(files, name);
+  } catch (error) {
+    warnings.push(`${(error as Error).message} It is left out.`);
+    return undefined;
+  }
+}
+
+function readStopTokenIds(configs: readonly unknown[]): number[] | undefined {
+  const isId = (id: unknown): id is number => Number.isInteger(id) && (id as number) >= 0;
+  return configs
+    .map((config) => (isObject(config) ? [config.eos_token_id].flat().filter(isId) : []))
+    .find((ids) => ids.length > 0);
+}
+
+/** `transformers` 4 keeps them in `extra_special_tokens`, and 5 in `model_specific_special_tokens`. */
+function readNamedTokens(values: JsonObject): Record<string, string> | undefined {
+  const named = [values.model_specific_special_tokens, values.extra_special_tokens]
+    .filter(isObject)
+    .flatMap((tokens) => Object.entries(tokens).map(([name, token]) => [name, tokenText(token)]))
+    .filter(([, text]) => text !== undefined);
+  return named.length > 0 ? Object.fromEntries(named) : undefined;
+}
+
+function readProcessor(files: TokenizerFiles, warnings: string[]): ProcessorFiles | undefined {
+  const processor = {
+    preprocessorConfig: readSideFile(files, "preprocessor_config.json", warnings),
+    processorConfig: readSideFile(files, "processor_config.json", warnings),
+    chatTemplate: tokenText(readSideFile(files, "chat_template.json", warnings)?.chat_template),
+  };
+  return Object.values(processor).some(Boolean) ? processor : undefined;
 }
 
 function readSide(values: JsonObject, key: string): "left" | "right" | undefined {

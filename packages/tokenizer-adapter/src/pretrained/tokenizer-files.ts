@@ -16,6 +16,9 @@ export const SETTINGS_FILES: readonly string[] = [
   "added_tokens.json",
   "chat_template.jinja",
   "chat_template.json",
+  "generation_config.json",
+  "preprocessor_config.json",
+  "processor_config.json",
 ];
 
 /** The sets of files that can hold the vocabulary. The first that is whole is used. */

@@ -29,9 +29,20 @@ export function writeFiles(parts: TokenizerParts): Record<string, string> {
   };
   return {
     ...(json && { "tokenizer.json": json }),
-    "tokenizer_config.json": `${JSON.stringify(settings, null, 2)}\n`,
+    ...writeJsonFiles({
+      "tokenizer_config.json": settings,
+      "generation_config.json": config.stopTokenIds && { eos_token_id: config.stopTokenIds },
+      "preprocessor_config.json": config.processor?.preprocessorConfig,
+      "processor_config.json": config.processor?.processorConfig,
+      "chat_template.json": config.processor?.chatTemplate && { chat_template: config.processor.chatTemplate },
+    }),
     ...writeChatTemplates(config.chatTemplates),
   };
+}
+
+function writeJsonFiles(values: JsonObject): Record<string, string> {
+  const present = Object.entries(values).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(present.map(([name, value]) => [name, `${JSON.stringify(value, null, 2)}\n`]));
 }
 
 /** The model's own class, unless it would put other tokens around a text than this tokenizer does. */
