@@ -123,6 +123,10 @@ importers:
       '@x/tokenizer-adapter':
         specifier: workspace:^
         version: link:../tokenizer-adapter
+    devDependencies:
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
 
   packages/cli:
     dependencies:
@@ -153,12 +157,22 @@ importers:
       ignore:
         specifier: ^7.0.0
         version: 7.0.18
+    devDependencies:
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
 
   packages/codegeex-tokenizer:
     dependencies:
       '@x/tokenizer-adapter':
         specifier: workspace:^
         version: link:../tokenizer-adapter
+    devDependencies:
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
+
+  packages/contracts: {}
 
   packages/dataset-io:
     dependencies:
@@ -177,6 +191,10 @@ importers:
       hyparquet-writer:
         specifier: ^0.17.0
         version: 0.17.0
+    devDependencies:
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
 
   packages/label-debug:
     dependencies:
@@ -186,6 +204,10 @@ importers:
       ansi-styles:
         specifier: ^5.2.0
         version: 5.2.0
+    devDependencies:
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
 
   packages/qa-features:
     dependencies:
@@ -196,6 +218,9 @@ importers:
       '@huggingface/transformers':
         specifier: 4.3.2
         version: 4.3.2(@types/node@20.19.43)
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
 
   packages/regex-synth:
     dependencies:
@@ -205,6 +230,10 @@ importers:
       refa:
         specifier: ^0.12.1
         version: 0.12.1
+    devDependencies:
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
 
   packages/tokenizer-adapter:
     dependencies:
@@ -218,6 +247,9 @@ importers:
       '@huggingface/transformers':
         specifier: 4.3.2
         version: 4.3.2(@types/node@20.19.43)
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
 
   playground:
     dependencies:

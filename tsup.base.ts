@@ -7,7 +7,8 @@ export function libraryBuild(...entries: string[]): Options {
     format: ["esm", "cjs"],
     target: "node20",
     removeNodeProtocol: false,
-    dts: true,
+    // The contracts are private, so each package carries its own copy of their code and types.
+    dts: { resolve: ["@x/contracts"], compilerOptions: { paths: { "@x/contracts": ["../contracts/src/index.ts"] } } },
     clean: true,
   };
 }

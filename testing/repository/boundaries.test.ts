@@ -29,7 +29,7 @@ describe.each(PACKAGES)("$name", ({ folder, dependencies, peers }) => {
     const strays = imports.filter(({ file, specifier }) =>
       specifier.startsWith(".")
         ? relative(folder, resolve(dirname(file), specifier)).startsWith("..")
-        : !specifier.startsWith("node:") && ![...dependencies, ...peers].includes(packageOf(specifier)),
+        : !specifier.startsWith("node:") && ![...dependencies, ...peers, "@x/contracts"].includes(packageOf(specifier)),
     );
     expect(strays).toEqual([]);
   });

@@ -26,9 +26,10 @@ function readPackage(folder: string): WorkspacePackage {
   };
 }
 
-export const PACKAGES: readonly WorkspacePackage[] = readdirSync(join(REPOSITORY, "packages")).map((name) =>
-  readPackage(join(REPOSITORY, "packages", name)),
-);
+/** The packages that are published. The contracts are bundled into them. */
+export const PACKAGES: readonly WorkspacePackage[] = readdirSync(join(REPOSITORY, "packages"))
+  .filter((name) => name !== "contracts")
+  .map((name) => readPackage(join(REPOSITORY, "packages", name)));
 
 export const LIBRARIES: readonly WorkspacePackage[] = PACKAGES.filter(({ name }) => name !== "@x/cli");
 

@@ -1,3 +1,5 @@
+import { BaseError } from "@x/contracts";
+
 /** The stable codes of `ChatError`. */
 export type ChatErrorCode =
   | "invalid-json"
@@ -17,12 +19,6 @@ export type ChatErrorCode =
   | "nothing-to-train";
 
 /** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
-export class ChatError extends Error {
+export class ChatError extends BaseError<ChatErrorCode> {
   override readonly name = "ChatError";
-  readonly code: ChatErrorCode;
-
-  constructor(code: ChatErrorCode, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.code = code;
-  }
 }

@@ -1,4 +1,4 @@
-import type { JsonObject, JsonValue } from "./json/json-value.js";
+import type { JsonObject, JsonValue } from "@x/contracts";
 
 /** Who wrote a message. */
 export type Role = "system" | "user" | "assistant" | "tool";

@@ -1,3 +1,4 @@
+export { type JsonObject, type JsonValue, type StringifyJsonOptions, WholeFloat } from "@x/contracts";
 export { ChatError, type ChatErrorCode } from "./chat-error.js";
 export type { Conversation, Message, MessageImage, Role, ToolCall } from "./conversation.js";
 export type { DatasetFormat, DatasetRow } from "./formats/dataset-format.js";
@@ -7,9 +8,7 @@ export type { ReadConversationOptions } from "./formats/read/read-options.js";
 export { checkReadOptions, detectFormat, readConversation } from "./formats/read-conversation.js";
 export type { ShareGptMessage } from "./formats/sharegpt-message.js";
 export { type WriteConversationOptions, writeConversation } from "./formats/write-conversation.js";
-export { type JsonObject, type JsonValue, WholeFloat } from "./json/json-value.js";
-export { parseJson } from "./json/parse-json.js";
-export { type StringifyJsonOptions, stringifyJson } from "./json/stringify-json.js";
+export { parseJson, stringifyJson } from "./json/json.js";
 export {
   type ChatEncoder,
   createChatEncoder,

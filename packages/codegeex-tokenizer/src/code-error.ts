@@ -1,15 +1,11 @@
+import { BaseError } from "@x/contracts";
+
 /** The stable codes of `CodeTokenizerError`. */
 export type CodeTokenizerErrorCode = "invalid-option" | "invalid-text" | "not-gpt2" | "unknown-id";
 
 /** The errors of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
-export class CodeTokenizerError extends Error {
+export class CodeTokenizerError extends BaseError<CodeTokenizerErrorCode> {
   override readonly name = "CodeTokenizerError";
-  readonly code: CodeTokenizerErrorCode;
-
-  constructor(code: CodeTokenizerErrorCode, message: string) {
-    super(message);
-    this.code = code;
-  }
 }
 
 export function checkCount(name: string, value: number, least: number, most: number): number {

@@ -1,3 +1,5 @@
+import { BaseError } from "@x/contracts";
+
 /** The stable codes of `DatasetError`. */
 export type DatasetErrorCode =
   | "file-not-found"
@@ -11,14 +13,8 @@ export type DatasetErrorCode =
   | "limit-exceeded";
 
 /** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
-export class DatasetError extends Error {
+export class DatasetError extends BaseError<DatasetErrorCode> {
   override readonly name = "DatasetError";
-  readonly code: DatasetErrorCode;
-
-  constructor(code: DatasetErrorCode, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.code = code;
-  }
 }
 
 /** An error's message, less the code and the call that Node puts around a system error's reason. */

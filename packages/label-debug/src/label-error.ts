@@ -1,15 +1,11 @@
+import { BaseError } from "@x/contracts";
+
 /** The stable codes of `LabelError`. */
 export type LabelErrorCode = "not-tokenized" | "invalid-row" | "length-mismatch" | "invalid-option";
 
 /** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
-export class LabelError extends Error {
+export class LabelError extends BaseError<LabelErrorCode> {
   override readonly name = "LabelError";
-  readonly code: LabelErrorCode;
-
-  constructor(code: LabelErrorCode, message: string) {
-    super(message);
-    this.code = code;
-  }
 }
 
 /** Returns an option that must be a whole number of at least `least`, or Infinity. */

@@ -1,3 +1,5 @@
+import { BaseError } from "@x/contracts";
+
 /** The stable codes of `QaError`. */
 export type QaErrorCode =
   | "invalid-example"
@@ -14,14 +16,8 @@ export type QaErrorCode =
   | "invalid-model";
 
 /** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
-export class QaError extends Error {
+export class QaError extends BaseError<QaErrorCode> {
   override readonly name = "QaError";
-  readonly code: QaErrorCode;
-
-  constructor(code: QaErrorCode, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.code = code;
-  }
 }
 
 const LONGEST_QUOTE = 60;

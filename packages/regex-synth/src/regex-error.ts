@@ -1,3 +1,5 @@
+import { BaseError } from "@x/contracts";
+
 /** The stable codes of `RegexError`. */
 export type RegexErrorCode =
   | "invalid-pattern"
@@ -9,12 +11,6 @@ export type RegexErrorCode =
   | "unknown-id";
 
 /** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
-export class RegexError extends Error {
+export class RegexError extends BaseError<RegexErrorCode> {
   override readonly name = "RegexError";
-  readonly code: RegexErrorCode;
-
-  constructor(code: RegexErrorCode, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.code = code;
-  }
 }

@@ -1,3 +1,5 @@
+import { BaseError } from "@x/contracts";
+
 /** The stable codes of `TokenizerError`. */
 export type TokenizerErrorCode =
   | "invalid-tokenizer"
@@ -14,12 +16,6 @@ export type TokenizerErrorCode =
   | "hub-unreachable";
 
 /** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
-export class TokenizerError extends Error {
+export class TokenizerError extends BaseError<TokenizerErrorCode> {
   override readonly name = "TokenizerError";
-  readonly code: TokenizerErrorCode;
-
-  constructor(code: TokenizerErrorCode, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.code = code;
-  }
 }

@@ -1,5 +1,5 @@
+import type { JsonValue } from "@x/contracts";
 import type { Conversation } from "../conversation.js";
-import type { JsonValue } from "../json/json-value.js";
 
 /** One row of a dataset: its values by column name. */
 export type DatasetRow = Readonly<Record<string, JsonValue>>;

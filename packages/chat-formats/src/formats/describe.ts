@@ -1,5 +1,5 @@
-import { isJsonArray, isJsonObject, type JsonValue } from "../json/json-value.js";
-import { stringifyJson } from "../json/stringify-json.js";
+import { isJsonArray, isJsonObject, type JsonValue } from "@x/contracts";
+import { stringifyJson } from "../json/json.js";
 
 const MAX_QUOTED_LENGTH = 40;
 const MAX_LISTED_NAMES = 12;

@@ -1,5 +1,5 @@
+import type { JsonValue } from "@x/contracts";
 import type { Conversation } from "../conversation.js";
-import type { JsonValue } from "../json/json-value.js";
 import { mergeTurns } from "./merge-turns.js";
 import { mapMessageLists } from "./message-lists.js";
 import { chooseReader } from "./read/choose-reader.js";

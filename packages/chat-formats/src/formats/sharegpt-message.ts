@@ -1,5 +1,6 @@
+import { PYTHON_LAYOUT } from "@x/contracts";
 import type { ToolCall } from "../conversation.js";
-import { PYTHON_LAYOUT, stringifyJson } from "../json/stringify-json.js";
+import { stringifyJson } from "../json/json.js";
 
 /** A turn as ShareGPT has it. */
 export interface ShareGptMessage {

@@ -1,6 +1,6 @@
+import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
-import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "../json/json-value.js";
 import type { DatasetFormat, DatasetRow, Warn } from "./dataset-format.js";
 import { describe } from "./describe.js";
 import { writeAlpaca } from "./write/alpaca.js";

@@ -1,9 +1,7 @@
+import { jsonEntries, jsonField, PYTHON_LAYOUT, WholeFloat } from "@x/contracts";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { JsonReader } from "./json-reader.js";
-import { jsonEntries, jsonField, WholeFloat } from "./json-value.js";
-import { parseJson } from "./parse-json.js";
-import { PYTHON_LAYOUT, stringifyJson } from "./stringify-json.js";
+import { JsonReader, parseJson, stringifyJson } from "./json.js";
 
 describe("parseJson and stringifyJson", () => {
   it.each([

@@ -1,6 +1,6 @@
+import type { JsonValue } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
-import type { JsonValue } from "./json-value.js";
-import { parseJson } from "./parse-json.js";
+import { parseJson } from "./json.js";
 
 const PYTHON_WORDS: Readonly<Record<string, string>> = { True: "true", False: "false", None: "null" };
 const PYTHON_ESCAPE = /\\(?:x([\da-fA-F]{2})|U(00[01][\da-fA-F]{5})|(.))|"/gs;

@@ -1,10 +1,11 @@
+import type { JsonObject } from "@x/contracts";
+import { PYTHON_LAYOUT } from "@x/contracts";
 import type { Message, ToolCall } from "../conversation.js";
 import { linkCalls } from "../formats/link-calls.js";
 import { THINK_TAGS } from "../formats/think-block.js";
 import { concat, join, type Text, traced } from "../jinja/values/text.js";
 import { Dict, fromJson, type Value } from "../jinja/values/value.js";
-import type { JsonObject } from "../json/json-value.js";
-import { PYTHON_LAYOUT, stringifyJson } from "../json/stringify-json.js";
+import { stringifyJson } from "../json/json.js";
 import type { Origin } from "./origin.js";
 
 /** The shape in which a template wants its messages. */

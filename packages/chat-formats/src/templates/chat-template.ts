@@ -1,8 +1,8 @@
+import { isJsonArray, type JsonValue } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import { fromJson } from "../jinja/values/value.js";
-import { isJsonArray, type JsonValue } from "../json/json-value.js";
 import { findLosses } from "./find-losses.js";
 import { loadTemplates, type TemplateOptions } from "./load-templates.js";
 import { marksByMessage } from "./origin.js";

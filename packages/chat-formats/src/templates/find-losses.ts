@@ -1,6 +1,6 @@
+import { isJsonObject, jsonEntries } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
-import { isJsonObject, jsonEntries } from "../json/json-value.js";
 import type { Dialect } from "./adapt-messages.js";
 import type { DataMark, Origin, TracedText } from "./origin.js";
 

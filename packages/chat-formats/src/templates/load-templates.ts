@@ -1,8 +1,8 @@
+import type { JsonValue } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import { compileJinja } from "../jinja/compile.js";
 import { fromJson } from "../jinja/values/value.js";
-import type { JsonValue } from "../json/json-value.js";
 import { CHATML } from "./chatml.js";
 import { probeDialect } from "./probe-dialect.js";
 import { Renderer, type RenderVariables } from "./renderer.js";

@@ -1,6 +1,6 @@
+import { isJsonArray, isJsonObject, type JsonValue, jsonField } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message } from "../../conversation.js";
-import { isJsonArray, isJsonObject, type JsonValue, jsonField } from "../../json/json-value.js";
 import { describeNames } from "../describe.js";
 import { readText } from "./cells.js";
 import { ALPACA_ANSWER_COLUMNS, EXCHANGE_COLUMNS, TURN_COLUMNS } from "./columns.js";

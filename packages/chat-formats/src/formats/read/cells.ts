@@ -1,7 +1,7 @@
+import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
-import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "../../json/json-value.js";
+import { stringifyJson } from "../../json/json.js";
 import { parseEmbedded } from "../../json/parse-embedded.js";
-import { stringifyJson } from "../../json/stringify-json.js";
 import { describe } from "../describe.js";
 import { isBlank } from "./fields.js";
 

@@ -1,7 +1,7 @@
+import { isJsonArray, isJsonObject, type JsonValue, jsonField, PYTHON_LAYOUT } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Message, Role, ToolCall } from "../../conversation.js";
-import { isJsonArray, isJsonObject, type JsonValue, jsonField } from "../../json/json-value.js";
-import { PYTHON_LAYOUT, stringifyJson } from "../../json/stringify-json.js";
+import { stringifyJson } from "../../json/json.js";
 import type { Warn } from "../dataset-format.js";
 import { describe } from "../describe.js";
 import { readOptionalText, readText } from "./cells.js";

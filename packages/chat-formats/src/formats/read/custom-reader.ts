@@ -1,6 +1,6 @@
+import type { JsonValue } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
-import type { JsonValue } from "../../json/json-value.js";
 import type { DatasetFormat, DatasetRow } from "../dataset-format.js";
 import { allMessages } from "../message-lists.js";
 import type { Reader } from "./built-in-readers.js";

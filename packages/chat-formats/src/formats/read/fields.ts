@@ -1,5 +1,5 @@
+import { isJsonObject, type JsonObject, type JsonValue, jsonEntries } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
-import { isJsonObject, type JsonObject, type JsonValue, jsonEntries } from "../../json/json-value.js";
 import type { Warn } from "../dataset-format.js";
 import { describe } from "../describe.js";
 

@@ -1,7 +1,7 @@
+import type { JsonValue } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message, ToolCall } from "../../conversation.js";
-import { JsonReader } from "../../json/json-reader.js";
-import type { JsonValue } from "../../json/json-value.js";
+import { JsonReader } from "../../json/json.js";
 import type { Warn } from "../dataset-format.js";
 import { type ShareGptMessage, stringifyCalls } from "../sharegpt-message.js";
 import { readOptionalText, readText } from "./cells.js";

@@ -1,7 +1,7 @@
+import type { JsonObject, JsonValue } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message } from "../../conversation.js";
-import { JsonReader } from "../../json/json-reader.js";
-import type { JsonObject, JsonValue } from "../../json/json-value.js";
+import { JsonReader } from "../../json/json.js";
 import type { Warn } from "../dataset-format.js";
 import { allMessages, mapMessageLists } from "../message-lists.js";
 import { trimLineBreaks } from "../think-block.js";

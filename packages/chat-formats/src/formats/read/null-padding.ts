@@ -1,4 +1,3 @@
-import { ChatError } from "../../chat-error.js";
 import {
   isJsonArray,
   isJsonObject,
@@ -8,7 +7,8 @@ import {
   jsonField,
   jsonObject,
   MAX_JSON_DEPTH,
-} from "../../json/json-value.js";
+} from "@x/contracts";
+import { ChatError } from "../../chat-error.js";
 
 /**
  * Arrow gives every object in a column the keys of all the others, as nulls, and they survive an export to JSON.

@@ -1,7 +1,7 @@
+import type { JsonValue } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message } from "../../conversation.js";
-import type { JsonValue } from "../../json/json-value.js";
-import { stringifyJson } from "../../json/stringify-json.js";
+import { stringifyJson } from "../../json/json.js";
 import { readList } from "./cells.js";
 import { PAIR_COLUMNS, PROMPT_COLUMNS, TOOL_COLUMNS, TURN_COLUMNS } from "./columns.js";
 import { Fields, isBlank } from "./fields.js";

@@ -1,6 +1,6 @@
+import { isJsonArray, isJsonObject, type JsonValue } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Message } from "../../conversation.js";
-import { isJsonArray, isJsonObject, type JsonValue } from "../../json/json-value.js";
 import { describe } from "../describe.js";
 import { readList, readOptionalText, readText } from "./cells.js";
 import type { Fields } from "./fields.js";

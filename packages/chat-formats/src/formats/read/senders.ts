@@ -1,5 +1,5 @@
+import type { JsonValue } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
-import type { JsonValue } from "../../json/json-value.js";
 import { describe } from "../describe.js";
 import { readText } from "./cells.js";
 import { plainName } from "./fields.js";

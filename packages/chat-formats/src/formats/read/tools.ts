@@ -1,13 +1,6 @@
+import { isJsonObject, type JsonObject, type JsonValue, jsonEntries, jsonField, jsonObject } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { ToolCall } from "../../conversation.js";
-import {
-  isJsonObject,
-  type JsonObject,
-  type JsonValue,
-  jsonEntries,
-  jsonField,
-  jsonObject,
-} from "../../json/json-value.js";
 import { parseEmbedded } from "../../json/parse-embedded.js";
 import type { Warn } from "../dataset-format.js";
 import { describe } from "../describe.js";

@@ -1,7 +1,7 @@
+import type { JsonValue } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Message, Role, ToolCall } from "../../conversation.js";
-import type { JsonValue } from "../../json/json-value.js";
-import { stringifyJson } from "../../json/stringify-json.js";
+import { stringifyJson } from "../../json/json.js";
 import type { Warn } from "../dataset-format.js";
 import { describe, describeNames } from "../describe.js";
 import { splitThinkBlock } from "../think-block.js";

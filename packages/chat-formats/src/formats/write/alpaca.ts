@@ -1,6 +1,7 @@
+import { PYTHON_LAYOUT } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message } from "../../conversation.js";
-import { PYTHON_LAYOUT, stringifyJson } from "../../json/stringify-json.js";
+import { stringifyJson } from "../../json/json.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { allMessages } from "../message-lists.js";
 import { withThinkBlock } from "../think-block.js";

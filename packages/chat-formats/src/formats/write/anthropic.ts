@@ -1,5 +1,5 @@
+import { type JsonObject, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
 import type { Conversation, Message } from "../../conversation.js";
-import { type JsonObject, type JsonValue, jsonEntries, jsonObject } from "../../json/json-value.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { linkCalls } from "../link-calls.js";
 import { allMessages } from "../message-lists.js";

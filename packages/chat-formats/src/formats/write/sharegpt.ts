@@ -1,6 +1,7 @@
+import type { JsonValue } from "@x/contracts";
+import { PYTHON_LAYOUT } from "@x/contracts";
 import type { Conversation, Message } from "../../conversation.js";
-import type { JsonValue } from "../../json/json-value.js";
-import { PYTHON_LAYOUT, stringifyJson } from "../../json/stringify-json.js";
+import { stringifyJson } from "../../json/json.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { allMessages } from "../message-lists.js";
 import { stringifyCalls } from "../sharegpt-message.js";

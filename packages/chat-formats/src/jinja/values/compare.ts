@@ -1,4 +1,4 @@
-import { compareCodePoints } from "../../json/stringify-json.js";
+import { compareCodePoints } from "@x/contracts";
 import { fail, nested } from "../budget.js";
 import { isText, plain } from "./text.js";
 import {

@@ -1,4 +1,5 @@
-import { formatFloat, PYTHON_LAYOUT, type StringifyJsonOptions, stringifyJson } from "../../json/stringify-json.js";
+import { formatFloat, PYTHON_LAYOUT, type StringifyJsonOptions } from "@x/contracts";
+import { stringifyJson } from "../../json/json.js";
 import { fail, nested, spend } from "../budget.js";
 import { compare } from "./compare.js";
 import { isMarkup, isText, join, mapPieces, plain, type Text, traced } from "./text.js";

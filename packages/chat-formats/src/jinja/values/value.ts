@@ -1,11 +1,12 @@
 import {
   isJsonArray,
   isJsonObject,
+  isWholeFloat,
   type JsonObject,
   type JsonValue,
   jsonEntries,
   WholeFloat,
-} from "../../json/json-value.js";
+} from "@x/contracts";
 import { fail, nested, spend } from "../budget.js";
 import { characters, countCharacters, isText, plain, type Source, type Text, traced } from "./text.js";
 
@@ -98,17 +99,15 @@ export function isList(value: Value | undefined): value is readonly Value[] {
 
 /** Booleans count, as they do in Python. */
 export function isNumber(value: Value): value is PyNumber | boolean {
-  return (
-    typeof value === "number" || typeof value === "boolean" || typeof value === "bigint" || value instanceof WholeFloat
-  );
+  return typeof value === "number" || typeof value === "boolean" || typeof value === "bigint" || isWholeFloat(value);
 }
 
 export function isFloat(value: Value): boolean {
-  return value instanceof WholeFloat || (typeof value === "number" && !Number.isSafeInteger(value));
+  return isWholeFloat(value) || (typeof value === "number" && !Number.isSafeInteger(value));
 }
 
 export function numberOf(value: PyNumber | boolean): number {
-  return value instanceof WholeFloat ? value.value : Number(value);
+  return isWholeFloat(value) ? value.valueOf() : Number(value);
 }
 
 export function makeFloat(value: number): PyNumber {
@@ -143,7 +142,7 @@ export function asText(value: Value): Text {
 /** What a dict files a value under. `undefined` is a key that no dict has. */
 export function keyOf(value: Value): Key | undefined {
   if (isText(value)) return plain(value);
-  if (value instanceof WholeFloat) return value.value;
+  if (isWholeFloat(value)) return value.valueOf();
   if (isList(value) || value instanceof Dict) return fail(`a ${typeName(value)} cannot be a key`);
   return value === null || isNumber(value) ? value : undefined;
 }
@@ -157,7 +156,7 @@ export function isTrue(value: Value): boolean {
   if (typeof value !== "object") return Boolean(value) || Number.isNaN(value);
   if (value === null || value instanceof Undefined) return false;
   if (isText(value)) return value.text !== "";
-  if (value instanceof WholeFloat) return value.value !== 0;
+  if (isWholeFloat(value)) return value.valueOf() !== 0;
   return (
     value instanceof Attributes || (value instanceof Sequence && value.kind === "generator") || lengthOf(value) > 0
   );

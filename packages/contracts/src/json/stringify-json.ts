@@ -1,5 +1,12 @@
-import { ChatError } from "../chat-error.js";
-import { isJsonArray, type JsonValue, jsonEntries, MAX_JSON_DEPTH, WholeFloat } from "./json-value.js";
+import { BaseError } from "../problems.js";
+import {
+  isJsonArray,
+  isWholeFloat,
+  type JsonErrorClass,
+  type JsonValue,
+  jsonEntries,
+  MAX_JSON_DEPTH,
+} from "./json-value.js";
 
 /** Options of `stringifyJson`, named after those of Python's `json.dumps`. */
 export interface StringifyJsonOptions {
@@ -17,13 +24,17 @@ export interface StringifyJsonOptions {
 export const PYTHON_LAYOUT: StringifyJsonOptions = { separators: [", ", ": "] };
 
 /**
- * Writes JSON with Python's numbers, so that `parseJson` gives the same value back.
+ * Writes JSON with Python's numbers, so that `parseExactJson` gives the same value back.
  *
  * @example
- * stringifyJson(parseJson('{"2": 1e-7, "1": 100.0}')); // '{"2":1e-07,"1":100.0}'
+ * stringifyExactJson(parseExactJson('{"2": 1e-7, "1": 100.0}')); // '{"2":1e-07,"1":100.0}'
  */
-export function stringifyJson(value: JsonValue, options: StringifyJsonOptions = {}): string {
-  return write(value, options, 0);
+export function stringifyExactJson(
+  value: JsonValue,
+  options: StringifyJsonOptions = {},
+  Failure: JsonErrorClass = BaseError,
+): string {
+  return write(value, options, Failure, 0);
 }
 
 /** Python's `repr` of a finite float. */
@@ -34,22 +45,22 @@ export function formatFloat(value: number): string {
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
 
-function write(value: JsonValue, options: StringifyJsonOptions, depth: number): string {
+function write(value: JsonValue, options: StringifyJsonOptions, Failure: JsonErrorClass, depth: number): string {
   if (typeof value === "string") return quote(value, options);
   if (typeof value === "number" && Number.isFinite(value) && !Number.isSafeInteger(value)) return formatFloat(value);
   if (typeof value !== "object" || value === null) return String(value);
-  if (value instanceof WholeFloat) return formatFloat(value.value);
+  if (isWholeFloat(value)) return formatFloat(value.valueOf());
   if (depth >= MAX_JSON_DEPTH) {
-    throw new ChatError("limit-exceeded", `JSON is nested more than ${MAX_JSON_DEPTH} levels deep`);
+    throw new Failure("limit-exceeded", `JSON is nested more than ${MAX_JSON_DEPTH} levels deep`);
   }
   if (isJsonArray(value)) {
-    const items = value.map((item) => write(item ?? null, options, depth + 1));
+    const items = value.map((item) => write(item ?? null, options, Failure, depth + 1));
     return `[${join(items, options, depth)}]`;
   }
   const entries = jsonEntries(value);
   if (options.sortKeys) entries.sort(([a], [b]) => compareCodePoints(a, b));
   const colon = options.separators?.[1] ?? ":";
-  const items = entries.map(([key, item]) => quote(key, options) + colon + write(item, options, depth + 1));
+  const items = entries.map(([key, item]) => quote(key, options) + colon + write(item, options, Failure, depth + 1));
   return `{${join(items, options, depth)}}`;
 }
 

@@ -1,5 +1,6 @@
-import { ChatError } from "../chat-error.js";
-import { type JsonValue, jsonObject, MAX_JSON_DEPTH, WholeFloat } from "./json-value.js";
+import { phrase } from "../phrase.js";
+import { BaseError } from "../problems.js";
+import { type JsonErrorClass, type JsonValue, jsonObject, MAX_JSON_DEPTH, WholeFloat } from "./json-value.js";
 
 /** Python's own limit, which keeps the quadratic conversion of digits quick. */
 const MAX_INTEGER_DIGITS = 4300;
@@ -17,9 +18,11 @@ const WORDS: readonly (readonly [string, JsonValue])[] = [
 /** Reads JSON values from any place in a text, as Python's `json` module does. */
 export class JsonReader {
   readonly #text: string;
+  readonly #Failure: JsonErrorClass;
   position: number;
 
-  constructor(text: string, position = 0) {
+  constructor(text: string, position = 0, Failure: JsonErrorClass = BaseError) {
+    this.#Failure = Failure;
     this.#text = text;
     this.position = position;
   }
@@ -41,7 +44,7 @@ export class JsonReader {
     if (first === '"') return this.#readString();
     if (first !== "[" && first !== "{") return this.#readNumber() ?? this.#readWord();
     if (depth >= MAX_JSON_DEPTH) {
-      throw new ChatError("limit-exceeded", `JSON is nested more than ${MAX_JSON_DEPTH} levels deep`);
+      throw new this.#Failure("limit-exceeded", `JSON is nested more than ${MAX_JSON_DEPTH} levels deep`);
     }
     if (first === "[") return this.#readItems("]", () => this.readValue(depth + 1));
     return jsonObject(this.#readItems("}", () => this.#readEntry(depth + 1)));
@@ -82,7 +85,10 @@ export class JsonReader {
     try {
       return JSON.parse(text.slice(start, end)) as string;
     } catch {
-      throw new ChatError("invalid-json", `invalid JSON: a bad escape in the string at character ${start + 1}`);
+      throw new this.#Failure(
+        "invalid-json",
+        phrase`invalid JSON: a bad escape in the string at character ${start + 1}`,
+      );
     }
   }
 
@@ -97,7 +103,7 @@ export class JsonReader {
     // Adding zero turns -0, which no int can be, into 0.
     if (Number.isSafeInteger(value)) return value + 0;
     if (literal.length > MAX_INTEGER_DIGITS) {
-      throw new ChatError("limit-exceeded", `a JSON integer has more than ${MAX_INTEGER_DIGITS} digits`);
+      throw new this.#Failure("limit-exceeded", `a JSON integer has more than ${MAX_INTEGER_DIGITS} digits`);
     }
     return BigInt(literal);
   }
@@ -125,6 +131,6 @@ export class JsonReader {
   #fail(expected: string): never {
     const rest = this.#text.slice(this.position, this.position + 12);
     const found = rest ? `found ${JSON.stringify(rest)} at character ${this.position + 1}` : "the text ends";
-    throw new ChatError("invalid-json", `invalid JSON: expected ${expected}, but ${found}`);
+    throw new this.#Failure("invalid-json", phrase`invalid JSON: expected ${expected}, but ${found}`);
   }
 }

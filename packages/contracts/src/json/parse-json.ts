@@ -1,5 +1,5 @@
 import { JsonReader } from "./json-reader.js";
-import { isIndexKey, type JsonValue, MAX_JSON_DEPTH } from "./json-value.js";
+import { isIndexKey, type JsonErrorClass, type JsonValue, MAX_JSON_DEPTH } from "./json-value.js";
 
 const HAS_WHOLE_NUMBER = 1;
 const NEEDS_READER = 2;
@@ -12,16 +12,16 @@ const FLOAT_LITERAL = /(?:^|[:,[])\s*(?:-?\d+[.eE]|-0)/;
  * `NaN` and `Infinity` are read, as Python writes them.
  *
  * @example
- * parseJson('{"a": 100.0, "b": 12345678901234567890}'); // { a: WholeFloat(100), b: 12345678901234567890n }
+ * parseExactJson('{"a": 100.0, "b": 12345678901234567890}'); // { a: WholeFloat(100), b: 12345678901234567890n }
  */
-export function parseJson(text: string): JsonValue {
+export function parseExactJson(text: string, Failure?: JsonErrorClass): JsonValue {
   // JSON.parse is several times faster, and is right for nearly every row, so its result is tried first.
   const value = parseNatively(text);
   if (value !== undefined) {
     const doubts = findDoubts(value, 0);
     if (doubts === 0 || (doubts === HAS_WHOLE_NUMBER && !FLOAT_LITERAL.test(text))) return value;
   }
-  const reader = new JsonReader(text);
+  const reader = new JsonReader(text, 0, Failure);
   const exact = reader.readValue();
   reader.expectEnd();
   return exact;

@@ -1,14 +1,24 @@
-/** A float with a whole value, such as `100.0`, which a JavaScript number would print as `100`. */
-export class WholeFloat {
+import type { ErrorClass } from "../problems.js";
+
+/**
+ * A float with a whole value, such as `100.0`, which a JavaScript number would print as `100`. It is a boxed `Number`,
+ * which every copy of a package knows, and which survives `structuredClone`. A clone has no `value`: use `valueOf`.
+ */
+export class WholeFloat extends Number {
   readonly value: number;
 
   constructor(value: number) {
+    super(value);
     this.value = value;
   }
 
   toJSON(): number {
-    return this.value;
+    return this.valueOf();
   }
+}
+
+export function isWholeFloat(value: unknown): value is WholeFloat {
+  return value instanceof Number;
 }
 
 /** A plain object, or a `Map` where JavaScript would reorder the keys (`"2024"` before `"2023"`). */
@@ -23,12 +33,15 @@ export type JsonValue = null | boolean | number | bigint | WholeFloat | string |
 /** The deepest nesting of arrays and objects that is read or written. Real rows stay under 30. */
 export const MAX_JSON_DEPTH = 200;
 
+/** The error that bad JSON throws, so that each package throws its own. */
+export type JsonErrorClass = ErrorClass<"invalid-json" | "limit-exceeded">;
+
 export function isJsonArray(value: JsonValue | undefined): value is readonly JsonValue[] {
   return Array.isArray(value);
 }
 
 export function isJsonObject(value: JsonValue | undefined): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof WholeFloat);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isWholeFloat(value);
 }
 
 function isMap(object: JsonObject): object is ReadonlyMap<string, JsonValue> {
