@@ -14,9 +14,11 @@ import json, sys
 from transformers import AutoTokenizer
 folder, code = json.load(sys.stdin)
 tokenizer = AutoTokenizer.from_pretrained(folder)
-print(json.dumps([len(tokenizer), tokenizer(code)["input_ids"]]))`;
+print(json.dumps([len(tokenizer), tokenizer(code)["input_ids"], tokenizer.eos_token_id, tokenizer.convert_tokens_to_ids(" " * 4)]))`;
   expect(JSON.parse(runPython(script, JSON.stringify([folder.path, code])))).toEqual([
     52224,
     [...tokenizer.encodeCode(code)],
+    50256,
+    50268,
   ]);
 });

@@ -2,7 +2,7 @@ import { realTokenizerFolder } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createBlockJoiner, createCodeTokenizer, decodeWhitespaces, encodeWhitespaces } from "./index.js";
+import { createCodeTokenizer, decodeWhitespaces, encodeWhitespaces } from "./index.js";
 
 const gpt2 = await loadTokenizer(realTokenizerFolder("gpt2"));
 const tokenizer = createCodeTokenizer(gpt2);
@@ -67,11 +67,10 @@ test.each([{ vocabSize: 50399 }, { startExtraId: 140, maxLen: 10 }])("%j is refu
   expect(() => createCodeTokenizer(gpt2, options)).toThrow(expect.objectContaining({ code: "invalid-option" }));
 });
 
-test("blocks lose no token", () => {
-  const joiner = createBlockJoiner(tokenizer, { blockLength: 4 });
-  const blocks = [...joiner.push([1, 2]), ...joiner.push([3, 4]), ...joiner.end()];
-  expect(blocks.map(({ ids, attentionMask }) => [ids.join(), attentionMask.join("")])).toEqual([
-    ["1,2,50256,3", "1111"],
-    ["4,50256,50256,50256", "1100"],
+test("decoding can stop at the EOS that follows some code, in a tensor's big integers too", () => {
+  const generated = BigInt64Array.of(50256n, 50256n, 64n, 50256n, 65n);
+  expect([...tokenizer.decodeCode([generated]), ...tokenizer.decodeCode([generated], { stopAtEos: true })]).toEqual([
+    "ab",
+    "a",
   ]);
 });

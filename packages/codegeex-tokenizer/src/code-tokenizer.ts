@@ -1,3 +1,5 @@
+// CodeGeeX's vocabulary is GPT-2's, then 143 extra tokens of which nine stand for runs of spaces, then padding.
+import { phrase } from "@x/contracts";
 import type {
   EncodeOptions,
   Encoding,
@@ -6,9 +8,8 @@ import type {
   StreamDecoder,
   Tokenizer,
 } from "@x/tokenizer-adapter";
-import { CodeTokenizerError } from "./code-error.js";
-import { EOS_ID, extendGpt2, FIRST_PADDING_ID } from "./vocabulary.js";
-import { extraToken, runsByToken, type WhitespaceOptions } from "./whitespace.js";
+import { CodeTokenizerError, check } from "./code-error.js";
+import { EXTRA_TOKENS, extraToken, runsByToken, type WhitespaceOptions } from "./whitespace.js";
 
 /** Options of `createCodeTokenizer`. */
 export interface CodeTokenizerOptions extends WhitespaceOptions {
@@ -24,14 +25,21 @@ export interface CodeTokenizer extends Tokenizer {
   readonly eosTokenId: number;
   /** The ids of source code, with no EOS. */
   encodeCode(code: string): Int32Array;
-  /** The source code of each list of ids. Unlike `decode`, it drops EOS and the vocabulary's padding. */
-  decodeCode(batch: readonly ArrayLike<number>[]): string[];
+  /**
+   * The source code of each list of ids. Unlike `decode`, it drops EOS and the vocabulary's padding. With `stopAtEos`
+   * the code ends at its first EOS; those that pad a prompt on the left do not count.
+   */
+  decodeCode(batch: readonly ArrayLike<number | bigint>[], options?: { readonly stopAtEos?: boolean }): string[];
   /** `decodeCode` for one id at a time, as a model generates them. */
   createCodeDecoder(): StreamDecoder;
   /** The files, by name, of a folder that Python's `AutoTokenizer` loads with the same ids. */
   toFiles(): Record<string, string>;
 }
 
+const EOS_ID = 50256;
+const FIRST_PADDING_ID: number = EOS_ID + EXTRA_TOKENS + 1;
+const EOS = "<|endoftext|>";
+const LARGEST_VOCABULARY = 2 ** 18;
 const MODEL_LENGTH = 2048;
 
 /**
@@ -59,14 +67,21 @@ export function createCodeTokenizer(gpt2: PretrainedTokenizer, options: CodeToke
 
   function isCode(id: number): boolean {
     if (Number.isInteger(id) && id >= 0 && id < vocabSize) return id !== EOS_ID && id < FIRST_PADDING_ID;
-    throw new CodeTokenizerError("unknown-id", `The id ${id} is outside the vocabulary, 0 to ${vocabSize - 1}.`);
+    throw new CodeTokenizerError("unknown-id", phrase`The id ${id} is outside the vocabulary, 0 to ${vocabSize - 1}.`);
   }
 
-  function decodeCode(batch: readonly ArrayLike<number>[]): string[] {
-    if (!Array.isArray(batch) || !batch.every((ids) => Array.isArray(ids) || ArrayBuffer.isView(ids))) {
+  function decodeCode(
+    batch: readonly ArrayLike<number | bigint>[],
+    { stopAtEos = false }: { readonly stopAtEos?: boolean } = {},
+  ): string[] {
+    if (!Array.isArray(batch) || batch.some((ids) => !Array.isArray(ids) && !ArrayBuffer.isView(ids))) {
       throw new CodeTokenizerError("invalid-option", "decodeCode takes a list of lists of ids. For one, give [ids].");
     }
-    return batch.map((ids) => extended.decode(Array.from(ids as ArrayLike<number>).filter(isCode)));
+    return batch.map((given: ArrayLike<number | bigint>) => {
+      const ids = Array.from(given, (id) => (typeof id === "bigint" ? Number(id) : id));
+      const end = stopAtEos ? ids.findIndex((id, at) => id === EOS_ID && at > 0 && ids[at - 1] !== EOS_ID) : -1;
+      return extended.decode((end < 0 ? ids : ids.slice(0, end)).filter(isCode));
+    });
   }
 
   function createCodeDecoder(): StreamDecoder {
@@ -92,6 +107,48 @@ export function createCodeTokenizer(gpt2: PretrainedTokenizer, options: CodeToke
     createCodeDecoder,
     toFiles: () => withCodeSettings(extended.toFiles()),
   };
+}
+
+/**
+ * GPT-2 with the extra tokens and the padding. A whitespace token is entered as its run of spaces and not by its
+ * name. Longest-first matching then cuts runs just as the original's replacing does, with no rewriting of the text.
+ */
+function extendGpt2(
+  gpt2: PretrainedTokenizer,
+  runs: ReadonlyMap<string, string>,
+  vocabSize: number,
+): PretrainedTokenizer {
+  checkGpt2(gpt2);
+  check.count("vocabSize", vocabSize, FIRST_PADDING_ID, LARGEST_VOCABULARY);
+  const extras = Array.from({ length: EXTRA_TOKENS }, (_, at) => {
+    const name = extraToken(at + 1);
+    return { text: runs.get(name) ?? name, special: !runs.has(name), normalized: false };
+  });
+  const padding = Array.from({ length: vocabSize - FIRST_PADDING_ID }, (_, at) => ({
+    text: `vocab_pad_token${at + 1}`,
+    special: true,
+  }));
+  return gpt2.withTokens([...extras, ...padding]).withSpecialTokens({ eos: EOS, pad: EOS });
+}
+
+function checkGpt2(gpt2: PretrainedTokenizer): void {
+  const remedy = phrase`CodeGeeX stands on GPT-2's own tokenizer, openai-community/gpt2`;
+  if (typeof gpt2?.withTokens !== "function") {
+    throw new CodeTokenizerError(
+      "not-gpt2",
+      phrase`${remedy}. Give what loadTokenizer or createTokenizer returns for it.`,
+    );
+  }
+  if (gpt2.vocabSize !== EOS_ID + 1) {
+    throw new CodeTokenizerError(
+      "not-gpt2",
+      phrase`${remedy}, which has 50257 tokens. This one has ${gpt2.vocabSize}.`,
+    );
+  }
+  // Other vocabularies have this size too, and a setting such as add_prefix_space would shift every text's ids.
+  if (gpt2.tokenToId(EOS) !== EOS_ID || gpt2.encode("Hello world").ids.join() !== "15496,995") {
+    throw new CodeTokenizerError("not-gpt2", phrase`${remedy}. This one has its size, but gives other ids.`);
+  }
 }
 
 /** Python, too, must leave a special token's spelling as text, and must not tidy the spaces before punctuation. */

@@ -1,4 +1,5 @@
-import { CodeTokenizerError, checkCount } from "./code-error.js";
+import { option, phrase, quote } from "@x/contracts";
+import { CodeTokenizerError, check } from "./code-error.js";
 
 /** Which extra tokens stand for runs of spaces. */
 export interface WhitespaceOptions {
@@ -16,14 +17,13 @@ export function extraToken(number: number): string {
 
 /** The run of spaces that each whitespace token stands for, shortest first. */
 export function runsByToken({ startExtraId = 10, maxLen = 10 }: WhitespaceOptions): Map<string, string> {
-  checkCount("startExtraId", startExtraId, 1, EXTRA_TOKENS);
-  checkCount("maxLen", maxLen, 1, EXTRA_TOKENS + 1);
+  check.count("startExtraId", startExtraId, 1, EXTRA_TOKENS);
+  check.count("maxLen", maxLen, 1, EXTRA_TOKENS + 1);
   const last = startExtraId + maxLen - 2;
   if (last > EXTRA_TOKENS) {
     throw new CodeTokenizerError(
       "invalid-option",
-      `With startExtraId ${startExtraId} and maxLen ${maxLen}, the longest run would be ${extraToken(last)}, ` +
-        `but there are only ${EXTRA_TOKENS} extra tokens. Lower one of the two by ${last - EXTRA_TOKENS}.`,
+      phrase`With ${option("startExtraId", startExtraId)}, a run of ${maxLen} spaces would be ${extraToken(last)}, but there are only ${EXTRA_TOKENS} extra tokens. Lower it, or the longest run, by ${last - EXTRA_TOKENS}.`,
     );
   }
   return new Map(Array.from({ length: maxLen - 1 }, (_, at) => [extraToken(startExtraId + at), " ".repeat(at + 2)]));
@@ -49,5 +49,5 @@ export function decodeWhitespaces(text: string, options: WhitespaceOptions = {})
 
 function checkText(text: string): string {
   if (typeof text === "string") return text;
-  throw new CodeTokenizerError("invalid-text", `The text must be a string, but it is ${String(text)}.`);
+  throw new CodeTokenizerError("invalid-text", phrase`The text must be a string, but it is ${quote(text)}.`);
 }
