@@ -1,6 +1,13 @@
 export type { AnswerSpan, FoundAnswers, SpanOptions } from "./answers/best-spans.js";
-export { type AnswerWindow, findAnswers, type SpanLogits } from "./answers/find-answers.js";
-export { type BeamOptions, type BeamOutput, findBeamAnswers } from "./answers/find-beam-answers.js";
+export { type Answerer, type AnswererOptions, createAnswerer, type OpenQuestion } from "./answers/create-answerer.js";
+export {
+  type AnswerWindow,
+  type BeamOptions,
+  type BeamOutput,
+  findAnswers,
+  findBeamAnswers,
+  type SpanLogits,
+} from "./answers/find-answers.js";
 export { type VerifiedAnswer, type VerifyOptions, verifyAnswer } from "./answers/verify-answer.js";
 export type {
   ExampleId,
@@ -10,8 +17,7 @@ export type {
   QaExample,
   TidyExample,
 } from "./examples/example.js";
-export { readExample, readGold } from "./examples/read-example.js";
-export { readExamples, splitSquad } from "./examples/squad.js";
+export { readExample, readExamples, readGold, splitSquad } from "./examples/read-example.js";
 export { createFeaturizer, type FeatureOptions, type Featurizer } from "./features/create-featurizer.js";
 export type {
   CodePointSpan,
@@ -28,6 +34,12 @@ export type {
 } from "./features/feature.js";
 export { QaError, type QaErrorCode } from "./qa-error.js";
 export { type AnswerScore, scoreAnswer } from "./scores/compare-answers.js";
-export { type BestThreshold, findBestThreshold, type ThresholdOptions } from "./scores/find-best-threshold.js";
-export { type Prediction, type Predictions, readPrediction } from "./scores/read-predictions.js";
+export {
+  type BestThreshold,
+  type BestVerification,
+  findBestThreshold,
+  findBestVerification,
+  type ThresholdOptions,
+} from "./scores/find-best-threshold.js";
+export { type Prediction, type Predictions, readPrediction } from "./scores/match-predictions.js";
 export { type ScoreOptions, type SquadScores, scorePredictions } from "./scores/score-predictions.js";

@@ -1,1 +1,1 @@
-export { loadReader, type Reader, type ReaderOptions } from "./models/load-reader.js";
+export { loadReader, type Reader, type ReaderOptions } from "./load-reader.js";

@@ -1,7 +1,7 @@
-import { checkInteger } from "../check-option.js";
-import { QaError } from "../qa-error.js";
-import { CodePointIndex } from "../text/code-point-index.js";
-import { spanOfTokens } from "../text/token-text.js";
+// The list of the best spans of one example, to which each of its windows makes offers.
+import { phrase } from "@x/contracts";
+import { check, QaError } from "../qa-error.js";
+import { CodePointIndex, spanOfTokens } from "../text.js";
 
 /** How many spans are kept, and how long they may be. */
 export interface SpanOptions {
@@ -21,6 +21,8 @@ export interface AnswerSpan {
   readonly codePointEnd: number;
   /** The sum of the scores of its first and last tokens. */
   readonly score: number;
+  /** From 0 to 1: the probability of its first token times that of its last, within its window. */
+  readonly confidence?: number;
 }
 
 /** What the intensive reader makes of one example. */
@@ -29,6 +31,8 @@ export interface FoundAnswers {
   readonly spans: readonly AnswerSpan[];
   /** The least score for "no answer" over the windows. */
   readonly nullScore: number;
+  /** From 0 to 1: the least probability of "no answer" over the windows. */
+  readonly nullConfidence?: number;
   /** How far "no answer" is ahead of the best span. Infinite when there is no span. */
   readonly diff: number;
 }
@@ -38,8 +42,8 @@ export type OffsetMapping = ArrayLike<ArrayLike<number> | null>;
 
 export function readSpanOptions({ nBest = 20, maxAnswerLength = 30 }: SpanOptions): Required<SpanOptions> {
   return {
-    nBest: checkInteger("nBest", nBest, 1, 10_000),
-    maxAnswerLength: checkInteger("maxAnswerLength", maxAnswerLength, 1, 2 ** 24),
+    nBest: check.count("nBest", nBest, 1, 10_000),
+    maxAnswerLength: check.count("maxAnswerLength", maxAnswerLength, 1, 2 ** 24),
   };
 }
 
@@ -64,8 +68,8 @@ export class BestSpans {
   }
 
   /** Offers the tokens `first` to `last` of a window. Those outside the context are no answer. */
-  offer(mapping: OffsetMapping, first: number, last: number, score: number): void {
-    const span = score > this.floor ? this.#spanOf(mapping, first, last, score) : undefined;
+  offer(mapping: OffsetMapping, first: number, last: number, score: number, confidence: number): void {
+    const span = score > this.floor ? this.#spanOf(mapping, first, last, score, confidence) : undefined;
     if (!span) return;
     const spans = this.#spans;
     const twin = this.#byPlace.get(placeOf(span));
@@ -77,14 +81,20 @@ export class BestSpans {
     if (spans.length === this.#size) this.floor = spans[spans.length - 1].score;
   }
 
-  #spanOf(mapping: OffsetMapping, first: number, last: number, score: number): AnswerSpan | undefined {
+  #spanOf(
+    mapping: OffsetMapping,
+    first: number,
+    last: number,
+    score: number,
+    confidence: number,
+  ): AnswerSpan | undefined {
     const [opening, closing, next] = [mapping[first], mapping[last], mapping[last + 1]];
     if (!opening || !closing) return undefined;
     const [context, index] = [this.#context, this.#index];
     const toUtf16 = (offset: number): number => index.toUtf16(Number(offset));
     if (!(toUtf16(closing[1]) <= context.length)) {
-      const fault = `A feature has the offset ${closing[1]}, which is outside the context`;
-      throw new QaError("invalid-logits", `${fault}. Give the context that the features were made from.`);
+      const fault = phrase`A feature has the offset ${closing[1]}, which is outside the context`;
+      throw new QaError("invalid-logits", phrase`${fault}. Give the context that the features were made from.`);
     }
     const nextStart = next ? toUtf16(next[0]) : undefined;
     const { start, end } = spanOfTokens(context, toUtf16(opening[0]), toUtf16(closing[1]), nextStart);
@@ -96,6 +106,7 @@ export class BestSpans {
       codePointStart: index.toCodePoint(start),
       codePointEnd: index.toCodePoint(end),
       score,
+      confidence,
     };
   }
 }

@@ -1,7 +1,11 @@
+// From a model's output to the best spans. Most models give a start and an end logit for each token, and a span's score
+// is the sum of two. XLNet's and XLM's give a few starts, and a few ends for each.
+import { phrase, quote, toPhrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { clsLocator } from "../features/pair-layout.js";
+import { isList } from "../examples/cells.js";
+import { clsLocator, type PaddingOption, paddingSideOf } from "../features/pair-layout.js";
+import { check, QaError } from "../qa-error.js";
 import { BestSpans, type FoundAnswers, type OffsetMapping, readSpanOptions, type SpanOptions } from "./best-spans.js";
-import { checkLogits, checkWindows } from "./check-logits.js";
 
 /** The columns of an eval or test feature that answers are read with. */
 export interface AnswerWindow {
@@ -28,35 +32,150 @@ export function findAnswers(
   context: string,
   features: readonly AnswerWindow[],
   logits: readonly SpanLogits[],
-  options: SpanOptions = {},
+  options: SpanOptions & PaddingOption = {},
 ): FoundAnswers {
   const { nBest, maxAnswerLength } = readSpanOptions(options);
   checkWindows(features, logits);
-  const locateCls = clsLocator(tokenizer);
+  const paddingSide = paddingSideOf(tokenizer, options);
+  const locateCls = clsLocator(tokenizer, paddingSide);
   const best = new BestSpans(context, nBest);
   let nullScore = Number.POSITIVE_INFINITY;
+  let nullConfidence = 1;
 
   features.forEach(({ attention_mask: attentionMask, offset_mapping: mapping }, window) => {
     const { start_logits: starts, end_logits: ends } = logits[window];
-    checkLogits("start_logits", starts, mapping.length, longestLogits(tokenizer, mapping.length));
+    // A collator may have padded the window further. On the right that moves no token.
+    checkLogits("start_logits", starts, mapping.length, paddingSide === "right" ? Infinity : mapping.length);
     checkLogits("end_logits", ends, starts.length);
-    let contextLength = 0;
-    for (let first = 0; first < mapping.length; first++) {
-      if (!mapping[first]) continue;
-      contextLength++;
+    const inContext: number[] = [];
+    for (let at = 0; at < mapping.length; at++) if (mapping[at]) inContext.push(at);
+    const cls = locateCls(attentionMask, inContext.length);
+    // As in Python's pipeline, only the context and CLS share the probability.
+    const logTotal = logSumExp(starts, [cls, ...inContext]) + logSumExp(ends, [cls, ...inContext]);
+    const confidenceOf = (score: number): number => Math.min(1, Math.exp(score - logTotal) || 0);
+
+    for (const first of inContext) {
       for (let last = first; last < first + maxAnswerLength && mapping[last]; last++) {
         const score = starts[first] + ends[last];
-        if (score > best.floor) best.offer(mapping, first, last, score);
+        if (score > best.floor) best.offer(mapping, first, last, score, confidenceOf(score));
       }
     }
-    const cls = locateCls(attentionMask, contextLength);
     nullScore = Math.min(nullScore, starts[cls] + ends[cls]);
+    nullConfidence = Math.min(nullConfidence, confidenceOf(starts[cls] + ends[cls]));
   });
   const { spans } = best;
-  return { spans, nullScore, diff: spans.length > 0 ? nullScore - spans[0].score : Number.POSITIVE_INFINITY };
+  const diff = spans.length > 0 ? nullScore - spans[0].score : Number.POSITIVE_INFINITY;
+  return { spans, nullScore, nullConfidence, diff };
 }
 
-/** A collator may have padded the window further. On the right that moves no token. */
-function longestLogits(tokenizer: Tokenizer, windowLength: number): number {
-  return tokenizer.config.paddingSide === "right" ? Number.POSITIVE_INFINITY : windowLength;
+function logSumExp(logits: ArrayLike<number>, positions: readonly number[]): number {
+  const most = positions.reduce((highest, at) => Math.max(highest, logits[at]), Number.NEGATIVE_INFINITY);
+  return most + Math.log(positions.reduce((sum, at) => sum + Math.exp(logits[at] - most), 0));
+}
+
+/** The output of `XLNetForQuestionAnswering` or `XLMForQuestionAnswering` for one window. */
+export interface BeamOutput {
+  readonly start_top_log_probs: ArrayLike<number>;
+  readonly start_top_index: ArrayLike<number | bigint>;
+  /** The best ends for each of the starts, as one flat list. */
+  readonly end_top_log_probs: ArrayLike<number>;
+  readonly end_top_index: ArrayLike<number | bigint>;
+  /** The logit of "no answer". */
+  readonly cls_logits: number;
+}
+
+/** Options of `findBeamAnswers`. */
+export interface BeamOptions extends SpanOptions {
+  /**
+   * How the flat list of ends is ordered. `"byRank"` has every start's best end, then every start's second best, as the
+   * models of `transformers` return them. `"byStart"` has all the ends of the first start first. Default: `"byRank"`.
+   */
+  readonly endOrder?: "byRank" | "byStart";
+}
+
+/**
+ * `findAnswers` for a model that predicts an end for each of its best starts. Such a model judges "no answer" with a
+ * head of its own, so `diff` is that head's least logit.
+ */
+export function findBeamAnswers(
+  context: string,
+  features: readonly Pick<AnswerWindow, "offset_mapping">[],
+  outputs: readonly BeamOutput[],
+  options: BeamOptions = {},
+): FoundAnswers {
+  const { nBest, maxAnswerLength } = readSpanOptions(options);
+  const byRank = check.choice("endOrder", options.endOrder ?? "byRank", ["byRank", "byStart"]) === "byRank";
+  checkWindows(features, outputs);
+  const best = new BestSpans(context, nBest);
+  let nullScore = Number.POSITIVE_INFINITY;
+
+  features.forEach(({ offset_mapping: mapping }, window) => {
+    const output = outputs[window];
+    const starts = positions("start_top_index", output.start_top_index);
+    const ends = positions("end_top_index", output.end_top_index);
+    checkLogits("start_top_log_probs", output.start_top_log_probs, starts.length);
+    checkLogits("end_top_log_probs", output.end_top_log_probs, ends.length);
+    checkLogits("cls_logits", [output.cls_logits], 1);
+    const endsPerStart = ends.length / starts.length;
+    if (!Number.isInteger(endsPerStart)) {
+      throw new QaError(
+        "invalid-logits",
+        phrase`${ends.length} ends cannot be shared evenly by ${starts.length} starts.`,
+      );
+    }
+    // Despite their names, the lists that `transformers` returns hold probabilities. True logs are negative.
+    const holdsLogs = Array.from(output.start_top_log_probs).some((value) => value < 0);
+    ends.forEach((last, end) => {
+      const start = byRank ? end % starts.length : Math.floor(end / endsPerStart);
+      const first = starts[start];
+      if (last < first || last - first >= maxAnswerLength) return;
+      const [ofStart, ofEnd] = [output.start_top_log_probs[start], output.end_top_log_probs[end]];
+      const confidence = holdsLogs ? Math.exp(ofStart + ofEnd) : ofStart * ofEnd;
+      best.offer(mapping, first, last, ofStart + ofEnd, Math.max(0, Math.min(1, confidence)));
+    });
+    nullScore = Math.min(nullScore, output.cls_logits);
+  });
+  const { spans } = best;
+  const nullConfidence = 1 / (1 + Math.exp(-nullScore));
+  return { spans, nullScore, nullConfidence, diff: spans.length > 0 ? nullScore : Number.POSITIVE_INFINITY };
+}
+
+function positions(name: string, indices: ArrayLike<number | bigint>): number[] {
+  const numbers = Array.from(indices ?? [], Number);
+  if (numbers.length > 0 && numbers.every((index) => Number.isInteger(index) && index >= 0)) return numbers;
+  throw new QaError(
+    "invalid-logits",
+    phrase`${toPhrase(name)} is ${quote(indices)}; it must be a list of token positions.`,
+  );
+}
+
+/** Minus infinity is how a model masks a token. */
+export function checkLogits(name: string, logits: ArrayLike<number>, least: number, most: number = least): void {
+  if (!isList(logits) || logits.length < least || logits.length > most) {
+    const found = isList(logits) ? `has ${logits.length} values` : `is ${quote(logits)}`;
+    throw new QaError(
+      "invalid-logits",
+      phrase`${toPhrase(name)} ${found}; it must be a list of ${least} numbers for one window.`,
+    );
+  }
+  for (let at = 0; at < logits.length; at++) {
+    if (typeof logits[at] === "number" && logits[at] < Number.POSITIVE_INFINITY) continue;
+    throw new QaError(
+      "invalid-logits",
+      phrase`${toPhrase(name)} holds ${quote(logits[at])} at position ${at}, not a finite number.`,
+    );
+  }
+}
+
+function checkWindows(features: readonly { readonly offset_mapping: unknown }[], outputs: readonly unknown[]): void {
+  if (features.length === 0 || features.length !== outputs.length) {
+    const counts = phrase`There are ${features.length} features and ${outputs.length} model outputs`;
+    throw new QaError(
+      "invalid-logits",
+      phrase`${counts}. Give all the windows of one example, and an output for each.`,
+    );
+  }
+  if (features.some((feature) => !isList(feature.offset_mapping))) {
+    throw new QaError("invalid-logits", 'A feature has no "offset_mapping". Make features in eval or test mode.');
+  }
 }

@@ -1,7 +1,6 @@
-import { checkFinite, checkThreshold } from "../check-option.js";
-import { QaError } from "../qa-error.js";
+import { check, QaError } from "../qa-error.js";
 import type { AnswerSpan, FoundAnswers } from "./best-spans.js";
-import { checkLogits } from "./check-logits.js";
+import { checkLogits } from "./find-answers.js";
 
 /** How the two readers' doubts are weighed. */
 export interface VerifyOptions {
@@ -11,6 +10,8 @@ export interface VerifyOptions {
   readonly beta2?: number;
   /** There is no answer when the weighed doubt is over this. `Infinity` always answers. Default: 0. */
   readonly threshold?: number;
+  /** The `sketchLabels` that the sketch reader was trained with. Default: `"example"`. */
+  readonly sketchLabels?: "example" | "window";
 }
 
 /** The answer to one question, and what it was decided from. */
@@ -19,17 +20,21 @@ export interface VerifiedAnswer extends FoundAnswers {
   readonly answer: string;
   /** The best span, unless there is no answer. */
   readonly span?: AnswerSpan;
-  /** The mean over windows of the sketch reader's no-answer logit less its answer logit. */
+  /** From 0 to 1: the intensive reader's probability of the best span, or of no answer where none is given. */
+  readonly confidence?: number;
+  /** The sketch reader's no-answer logit less its answer logit: the mean over windows, or the least if it judges each. */
   readonly ext?: number;
   /** What the threshold is compared with: `(beta1 * ext + beta2 * diff) / 2`, or `diff` without a sketch reader. */
   readonly noAnswerScore: number;
 }
 
-export function readVerifyOptions({ beta1 = 1, beta2 = 1, threshold = 0 }: VerifyOptions): Required<VerifyOptions> {
+export function readVerifyOptions(options: VerifyOptions): Required<VerifyOptions> {
+  const { beta1 = 1, beta2 = 1, threshold = 0, sketchLabels = "example" } = options;
   return {
-    beta1: checkFinite("beta1", beta1),
-    beta2: checkFinite("beta2", beta2),
-    threshold: checkThreshold(threshold),
+    beta1: check.number("beta1", beta1),
+    beta2: check.number("beta2", beta2),
+    threshold: check.number("threshold", threshold, -Infinity, Infinity),
+    sketchLabels: check.choice("sketchLabels", sketchLabels, ["example", "window"]),
   };
 }
 
@@ -46,17 +51,30 @@ export function verifyAnswer(
   sketchLogits?: readonly ArrayLike<number>[],
   options: VerifyOptions = {},
 ): VerifiedAnswer {
-  const { beta1, beta2, threshold } = readVerifyOptions(options);
-  const ext = sketchLogits && meanDoubt(sketchLogits);
-  const weighs = ext !== undefined && Number.isFinite(found.diff);
-  const noAnswerScore = weighs ? (beta1 * ext + beta2 * found.diff) / 2 : found.diff;
+  const { beta1, beta2, threshold, sketchLabels } = readVerifyOptions(options);
+  const ext = sketchLogits && sketchDoubt(sketchLogits, sketchLabels);
+  const noAnswerScore = weighDoubts({ ext, diff: found.diff }, beta1, beta2);
   const span = noAnswerScore > threshold ? undefined : found.spans[0];
-  return { ...found, answer: span?.text ?? "", span, noAnswerScore, ext };
+  const confidence = span ? span.confidence : found.nullConfidence;
+  return { ...found, answer: span?.text ?? "", span, confidence, noAnswerScore, ext };
 }
 
-function meanDoubt(windows: readonly ArrayLike<number>[]): number {
+export function weighDoubts({ ext, diff }: Pick<VerifiedAnswer, "ext" | "diff">, beta1: number, beta2: number): number {
+  return ext !== undefined && Number.isFinite(diff) ? (beta1 * ext + beta2 * diff) / 2 : diff;
+}
+
+/**
+ * A reader that was trained on the example's label says the same of every window, so its doubts are averaged. One that
+ * judges each window rightly doubts all but the one with the answer, so only the least doubt counts.
+ *
+ *     doubts of three windows    9, -9, 9
+ *     by example                 3, no answer
+ *     by window                  -9, an answer
+ */
+function sketchDoubt(windows: readonly ArrayLike<number>[], labels: "example" | "window"): number {
   for (const logits of windows) checkLogits("The sketch reader's output", logits, 2);
-  const mean = windows.reduce((sum, logits) => sum + logits[1] - logits[0], 0) / windows.length;
-  if (Number.isFinite(mean)) return mean;
+  const doubts = windows.map((logits) => logits[1] - logits[0]);
+  const mean = doubts.reduce((sum, doubt) => sum + doubt, 0) / doubts.length;
+  if (Number.isFinite(mean)) return labels === "example" ? mean : doubts.reduce((a, b) => Math.min(a, b));
   throw new QaError("invalid-logits", "The sketch reader's logits must be finite, with a pair for each window.");
 }

@@ -1,4 +1,6 @@
-import { QaError, type QaErrorCode, quote } from "../qa-error.js";
+// Cells as users save them: names in any letter case, and numbers, flags and lists as text.
+import { phrase, quote, toPhrase } from "@x/contracts";
+import { QaError, type QaErrorCode } from "../qa-error.js";
 import type { ExampleId } from "./example.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
@@ -50,7 +52,7 @@ export class CellReader {
 
   fields(row: unknown): Fields {
     if (isRecord(row)) return withPlainNames(row);
-    throw new QaError(this.#code, `The row is ${quote(row)}, not an object with named columns.`);
+    throw new QaError(this.#code, phrase`The row is ${quote(row)}, not an object with named columns.`);
   }
 
   /** A JSON export may hold the answer `1973` as a number. */
@@ -93,11 +95,14 @@ export class CellReader {
 
   wrong(name: string, value: unknown, wanted: string): QaError {
     const found = value === undefined ? "missing" : quote(value);
-    return new QaError(this.#code, `"${name}" is ${found}; it must be ${wanted}.`);
+    return new QaError(this.#code, phrase`"${toPhrase(name)}" is ${found}; it must be ${toPhrase(wanted)}.`);
   }
 
   missingColumn(name: string, fields: Fields): QaError {
     const names = Object.keys(fields).slice(0, 12).map(quote).join(", ");
-    return new QaError(this.#code, `There is no "${name}" column. The row has: ${names || "no columns"}.`);
+    return new QaError(
+      this.#code,
+      phrase`There is no "${toPhrase(name)}" column. The row has: ${names || "no columns"}.`,
+    );
   }
 }

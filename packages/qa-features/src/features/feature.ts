@@ -80,4 +80,6 @@ export interface FeatureCounts {
   readonly cutQuestions: number;
   /** The question or the context spells a special token, such as `[SEP]`, and it was encoded as one. */
   readonly specialTokensInText: number;
+  /** Not examples, but the windows that `keepNoAnswer` left out. */
+  readonly droppedWindows?: number;
 }

@@ -109,3 +109,35 @@ test.each([
 ])("a row that cannot be labelled is an error that names it (%#)", (row) => {
   expect(() => train(row)).toThrow(/"q"/);
 });
+
+test("errors of one cause share their gist, whatever the example", () => {
+  const gistOf = (row) => {
+    try {
+      train(row);
+    } catch (error) {
+      return error.phrase.gist;
+    }
+  };
+  const gists = [example("Ann", "Bob", 0), example("Bob", "Ann", 0, { id: 2 }), example("", "Ann", 0)].map(gistOf);
+  expect([gists[0] === gists[1], gists[0] === gists[2]]).toEqual([true, false]);
+});
+
+test("paddingSide overrides the tokenizer's", () => {
+  const [row, options] = [example("Ann met", "met", 4), { maxLength: 8, stride: 0 }];
+  expect(train(row, { ...options, paddingSide: "left" })).toEqual(
+    train(row, options, wordTokenizer({ padding_side: "left" })),
+  );
+});
+
+test("sampling keeps the answer's windows, and a seeded share of the others", () => {
+  const words = fc.sample(fc.constantFrom("ann", "met", "in", "paris", "and"), 10_000).join(" ");
+  const row = example(`Bob ${words}`, "Bob", 0);
+  const sample = (keepNoAnswer, seed) => train(row, { maxLength: 16, stride: 1, keepNoAnswer, seed });
+  const { features, counts } = sample(0.2, 1);
+  expect(features.length + counts.droppedWindows).toBe(sample(1).features.length);
+  expect(features.length / sample(1).features.length).toBeCloseTo(0.2, 1);
+  expect(features).toEqual(sample(0.2, 1).features);
+  expect(features).not.toEqual(sample(0.2, 2).features);
+  expect(sample(0).features.map((feature) => labelled(feature))).toEqual(["bob"]);
+  expect(() => train(row, { mode: "eval", keepNoAnswer: 0.2 })).toThrow(/needs mode: "train"/);
+});

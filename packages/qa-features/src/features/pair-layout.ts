@@ -1,9 +1,22 @@
+// Where the parts of a window stand: `[CLS] question [SEP] context [SEP] [PAD]` for BERT, and
+// `<pad> context <sep> question <sep> <cls>` for XLNet.
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { QaError } from "../qa-error.js";
+import { check, QaError } from "../qa-error.js";
+
+export type PaddingSide = "left" | "right";
+
+export interface PaddingOption {
+  /** Where padding goes. On the left, the context also comes before the question. Default: the tokenizer's. */
+  readonly paddingSide?: PaddingSide;
+}
+
+export function paddingSideOf({ config }: Tokenizer, { paddingSide }: PaddingOption): PaddingSide {
+  return check.choice("paddingSide", paddingSide ?? config.paddingSide, ["left", "right"]);
+}
 
 /** Which text of the pair is the context. It comes first where padding does, so that CLS and the question stay put. */
-export function contextSequence(tokenizer: Tokenizer): 0 | 1 {
-  return tokenizer.config.paddingSide === "left" ? 0 : 1;
+export function contextSequence(paddingSide: PaddingSide): 0 | 1 {
+  return paddingSide === "left" ? 0 : 1;
 }
 
 export function specialTokenCount(tokenizer: Tokenizer): number {
@@ -14,12 +27,15 @@ export function specialTokenCount(tokenizer: Tokenizer): number {
  * Makes the function that gives the position of CLS in a window. The pair template decides it, since a search for its id
  * would also find a `<cls>` that the context spells.
  */
-export function clsLocator(tokenizer: Tokenizer): (attentionMask: ArrayLike<number>, contextLength: number) => number {
+export function clsLocator(
+  tokenizer: Tokenizer,
+  paddingSide: PaddingSide,
+): (attentionMask: ArrayLike<number>, contextLength: number) => number {
   const before = tokenizer.layout.pair.slice(0, clsPart(tokenizer));
   const texts = before.filter((part) => part.kind === "sequence");
   const tokensBefore = before.length - texts.length;
-  const afterContext = texts.some((part) => part.sequence === contextSequence(tokenizer));
-  const afterQuestion = texts.some((part) => part.sequence !== contextSequence(tokenizer));
+  const afterContext = texts.some((part) => part.sequence === contextSequence(paddingSide));
+  const afterQuestion = texts.some((part) => part.sequence !== contextSequence(paddingSide));
   const specials = specialTokenCount(tokenizer);
 
   return (attentionMask: ArrayLike<number>, contextLength: number): number => {

@@ -1,4 +1,4 @@
-import { splitWords } from "../text/white-space.js";
+import { splitWords } from "../text.js";
 
 const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;
 /** Python's `\b` knows every script's letters and digits. JavaScript's would take the `a` of `của` for an article. */

@@ -1,8 +1,8 @@
-import { checkThreshold } from "../check-option.js";
+import { check } from "../qa-error.js";
 import { type AnswerScore, scoreAnswer } from "./compare-answers.js";
 import { officialBestThreshold } from "./find-best-threshold.js";
+import type { Predictions } from "./match-predictions.js";
 import { type Match, type MatchOptions, matchPredictions, noAnswerScoreOf } from "./match-predictions.js";
-import type { Predictions } from "./read-predictions.js";
 
 /** Options of `scorePredictions`. */
 export interface ScoreOptions extends MatchOptions {
@@ -43,7 +43,7 @@ export interface SquadScores {
  */
 export function scorePredictions(gold: unknown, predictions: Predictions, options: ScoreOptions = {}): SquadScores {
   const { threshold = options.noAnswerScores && 1 } = options;
-  if (threshold !== undefined) checkThreshold(threshold);
+  if (threshold !== undefined) check.number("threshold", threshold, -Infinity, Infinity);
   const matches = matchPredictions(gold, predictions, options);
   const scores = matches.map((match) => scoreMatch(match, threshold));
   const hasAnswer = (at: number): boolean => matches[at].goldTexts.length > 0;
