@@ -1,11 +1,18 @@
 import type { StageConfig } from "../stage-config.js";
 import { createBpe } from "./bpe.js";
 import { type Model, requireUnknownId, type Symbols } from "./model.js";
+import { createSentencePiece } from "./sentence-piece.js";
 import { createUnigram } from "./unigram.js";
 import { readVocabulary } from "./vocabulary.js";
 import { createWordPiece } from "./word-piece.js";
 
-const MODELS = { BPE: createBpe, WordPiece: createWordPiece, Unigram: createUnigram, WordLevel: createWordLevel };
+const MODELS = {
+  BPE: createBpe,
+  SentencePiece: createSentencePiece,
+  WordPiece: createWordPiece,
+  Unigram: createUnigram,
+  WordLevel: createWordLevel,
+};
 
 export function createModel(config: StageConfig): Model {
   return config.build(MODELS, config.text("type", typeByFields(config)));

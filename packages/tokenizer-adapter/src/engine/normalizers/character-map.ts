@@ -1,37 +1,48 @@
 import type { StageConfig } from "../stage-config.js";
 import { pointsOf } from "../text/code-points.js";
 
-/**
- * Reads SentencePiece's compiled rules: the size of a double-array trie over UTF-8, the trie, and then the
- * replacements, each ended by a zero. The result gives the replacement of a text's shortest prefix that has one.
- */
-export function readCharacterMap(config: StageConfig): (text: string) => number[] | undefined {
+/** SentencePiece's normalization rules: a double-array trie over UTF-8, whose values are places of replacements. */
+export interface CompiledRules {
+  readonly trie: Uint32Array;
+  replacementAt(place: number): string;
+}
+
+/** The table is the size of the trie, the trie, and then the replacements, each ended by a zero. */
+export function readCompiledRules(config: StageConfig): CompiledRules {
   const encoded = config.text("precompiled_charsmap");
-  let trie: Uint32Array;
-  let replacements: Uint8Array;
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   try {
     const binary = atob(encoded);
     const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
     const trieSize = new DataView(bytes.buffer).getUint32(0, true);
-    trie = new Uint32Array(bytes.buffer, 4, trieSize / 4);
-    replacements = bytes.subarray(4 + trieSize);
+    const replacements = bytes.subarray(4 + trieSize);
+    return {
+      trie: new Uint32Array(bytes.buffer, 4, trieSize / 4),
+      replacementAt: (place) => decoder.decode(replacements.subarray(place, replacements.indexOf(0, place))),
+    };
   } catch {
     throw config.invalid('has a damaged "precompiled_charsmap"');
   }
+}
+
+/** How far a unit of the trie is from its children. */
+export function childrenOf(unit: number): number {
+  return (unit >>> 10) << ((unit & 0x200) >>> 6);
+}
+
+/** The result gives the replacement of a text's shortest prefix that has one. */
+export function readCharacterMap(config: StageConfig): (text: string) => number[] | undefined {
+  const { trie, replacementAt } = readCompiledRules(config);
   const encoder = new TextEncoder();
-  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  const offsetOf = (unit: number): number => (unit >>> 10) << ((unit & 0x200) >>> 6);
 
   return (text) => {
-    let node = offsetOf(trie[0]);
+    let node = childrenOf(trie[0]);
     for (const byte of encoder.encode(text)) {
       node ^= byte;
       const unit = trie[node];
       if (byte === 0 || (unit & 0x800000ff) !== byte) return undefined;
-      node ^= offsetOf(unit);
-      if ((unit & 0x100) === 0) continue;
-      const start = trie[node] & 0x7fffffff;
-      return pointsOf(decoder.decode(replacements.subarray(start, replacements.indexOf(0, start))));
+      node ^= childrenOf(unit);
+      if ((unit & 0x100) !== 0) return pointsOf(replacementAt(trie[node] & 0x7fffffff));
     }
     return undefined;
   };

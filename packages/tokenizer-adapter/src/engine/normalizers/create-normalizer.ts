@@ -7,6 +7,7 @@ import { referenceTable, WHITE_SPACE } from "../text/unicode.js";
 import { bertNormalizer } from "./bert.js";
 import { chain, mapCharacters, type Normalizer } from "./normalizer.js";
 import { precompiled } from "./precompiled.js";
+import { sentencePieceNormalizer } from "./sentence-piece.js";
 import { unicodeForm } from "./unicode-forms.js";
 
 const MARK = referenceTable("mark");
@@ -23,6 +24,7 @@ const NORMALIZERS: Record<string, (config: StageConfig) => Normalizer> = {
   Nmt: () => mapCharacters(cleanLikeNmt),
   BertNormalizer: bertNormalizer,
   Precompiled: precompiled,
+  SentencePiece: sentencePieceNormalizer,
   Strip: strip,
   Replace: replace,
   Prepend: prepend,
