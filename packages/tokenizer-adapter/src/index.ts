@@ -31,5 +31,5 @@ export type {
   TokenizerConfig,
   Utf16Span,
 } from "./tokenizer.js";
-export { TokenizerError, type TokenizerErrorCode } from "./tokenizer-error.js";
+export { TokenizerError, type TokenizerErrorCode, type TokenizerNotice } from "./tokenizer-error.js";
 export type { TurnMarkers } from "./turn-markers.js";

@@ -1,3 +1,5 @@
+import type { TokenizerNotice } from "./tokenizer-error.js";
+
 /** A stretch of text in UTF-16 units, so that `text.slice(start, end)` gives it. */
 export interface Utf16Span {
   readonly start: number;
@@ -140,6 +142,8 @@ export interface Tokenizer {
   readonly config: TokenizerConfig;
   /** What looked wrong in the files. Libraries print nothing, so showing these is the caller's job. */
   readonly warnings: readonly string[];
+  /** The warnings as data, each with a stable code. */
+  readonly notices?: readonly TokenizerNotice[];
 
   encode(text: string, options: EncodeOptions & { readonly offsets: true }): EncodingWithOffsets;
   encode(text: string, options?: EncodeOptions): Encoding;

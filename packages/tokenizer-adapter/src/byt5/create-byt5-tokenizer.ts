@@ -1,15 +1,23 @@
-import { checkCount } from "../inputs/check-option.js";
+// ByT5 has no vocabulary: a token is a byte of the text's UTF-8, or one of a few special tokens.
+import { phrase } from "@x/contracts";
+import { checkText } from "../inputs/check-text.js";
 import type {
+  AddedToken,
   DecodeOptions,
   EncodeOptions,
+  Encoding,
   EncodingWithOffsets,
   LayoutPart,
   StreamDecoder,
   Tokenizer,
+  Utf16Span,
 } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
-import { encodeBytes } from "./encode-bytes.js";
-import { byT5AddedTokens, DEFAULT_EXTRA_IDS, FIRST_BYTE_ID, FIRST_EXTRA_ID } from "./vocabulary.js";
+import { check, TokenizerError } from "../tokenizer-error.js";
+
+/** Byte b has the id b + 3, after `<pad>`, `</s>` and `<unk>`. */
+const FIRST_BYTE_ID = 3;
+const FIRST_EXTRA_ID: number = FIRST_BYTE_ID + 256;
+export const DEFAULT_EXTRA_IDS = 125;
 
 /** Options of `createByT5Tokenizer`. */
 export interface ByT5Options {
@@ -28,7 +36,7 @@ const SECOND: LayoutPart = { kind: "sequence", sequence: 1, typeId: 0 };
  * createByT5Tokenizer().encode("é<extra_id_0>").ids; // [198, 172, 259, 1]
  */
 export function createByT5Tokenizer({ extraIds = DEFAULT_EXTRA_IDS }: ByT5Options = {}): Tokenizer {
-  const addedTokens = byT5AddedTokens(checkCount("extraIds", extraIds, 0, 100_000));
+  const addedTokens = byT5AddedTokens(check.count("extraIds", extraIds, 0, 100_000));
   const specials = new Map(addedTokens.map((token) => [token.text, token]));
   const vocabSize = FIRST_EXTRA_ID + extraIds;
 
@@ -45,7 +53,7 @@ export function createByT5Tokenizer({ extraIds = DEFAULT_EXTRA_IDS }: ByT5Option
   function appendBytes(bytes: number[], id: number, { skipSpecialTokens }: DecodeOptions): number[] {
     const token = idToToken(id);
     if (token === undefined) {
-      throw new TokenizerError("unknown-id", `The id ${id} is outside ByT5's vocabulary, 0 to ${vocabSize - 1}.`);
+      throw new TokenizerError("unknown-id", phrase`The id ${id} is outside ByT5's vocabulary, 0 to ${vocabSize - 1}.`);
     }
     if (isByte(id) || !skipSpecialTokens) for (let at = 0; at < token.length; at++) bytes.push(token.charCodeAt(at));
     return bytes;
@@ -84,4 +92,102 @@ export function createByT5Tokenizer({ extraIds = DEFAULT_EXTRA_IDS }: ByT5Option
 
 function isByte(id: number): boolean {
   return id >= FIRST_BYTE_ID && id < FIRST_EXTRA_ID;
+}
+
+/** ByT5's special tokens, with Python's flags: `<extra_id_N>` is 259 + N. */
+function byT5AddedTokens(extraIds: number): AddedToken[] {
+  const flags = { special: true, singleWord: false, normalized: false };
+  const controls = ["<pad>", "</s>", "<unk>"].map((text, id) => ({ id, text, ...flags, lstrip: true, rstrip: true }));
+  const extras = Array.from({ length: extraIds }, (_, index) => ({
+    id: FIRST_EXTRA_ID + index,
+    text: `<extra_id_${index}>`,
+    ...flags,
+    lstrip: false,
+    rstrip: false,
+  }));
+  return [...controls, ...extras];
+}
+
+interface SpecialMatch extends Utf16Span {
+  readonly id: number;
+}
+
+const EOS_ID = 1;
+const CANDIDATE = /<(?:pad|\/s|unk|extra_id_\d{1,5})>/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Python's str.strip removes the four separators too.
+const PYTHON_SPACE = /[\p{White_Space}\x1c-\x1f]/u;
+const utf8: TextEncoder = new TextEncoder();
+
+function encodeBytes(text: string, specials: ReadonlyMap<string, AddedToken>, options: EncodeOptions): Encoding {
+  checkText(text);
+  const bytes = utf8.encode(text);
+  const ids = new Int32Array(bytes.length + 1);
+  const offsets = options.offsets ? new Uint32Array(2 * ids.length) : undefined;
+  const wordIds = options.wordIds ? new Int32Array(ids.length).fill(-1) : undefined;
+  const matches = findSpecials(text, specials, options.specialTokensAsText);
+  const astralWidth = options.offsetUnit === "codePoint" ? 1 : 2;
+  let count = 0;
+  let word = -1;
+  let inWord = false;
+  let offset = 0;
+
+  function emit(id: number, width: number): void {
+    if (offsets) {
+      offsets[2 * count] = offset;
+      offsets[2 * count + 1] = offset + width;
+    }
+    if (wordIds) wordIds[count] = word;
+    ids[count++] = id;
+  }
+
+  for (let unit = 0, byte = 0, next = 0; unit < text.length; ) {
+    const match = next < matches.length && matches[next].start === unit ? matches[next++] : undefined;
+    // With no pre-tokenizer, a word is a special token or all that lies between two.
+    if (match || !inWord) word++;
+    inWord = !match;
+    if (match) {
+      emit(match.id, match.end - unit);
+      offset += match.end - unit;
+      for (; unit < match.end; unit++) byte += sequenceLength(bytes[byte]);
+      continue;
+    }
+    const length = sequenceLength(bytes[byte]);
+    const width = length === 4 ? astralWidth : 1;
+    for (const end = byte + length; byte < end; byte++) emit(FIRST_BYTE_ID + bytes[byte], width);
+    unit += length === 4 ? 2 : 1;
+    offset += width;
+  }
+  // Python adds no second EOS to a text that ends in one.
+  if (options.addSpecialTokens !== false && ids[count - 1] !== EOS_ID) ids[count++] = EOS_ID;
+  return {
+    ids: ids.slice(0, count),
+    ...(offsets && { offsets: offsets.slice(0, 2 * count) }),
+    ...(wordIds && { wordIds: wordIds.slice(0, count) }),
+  };
+}
+
+function sequenceLength(leadByte: number): number {
+  return leadByte < 0x80 ? 1 : Math.clz32(~leadByte << 24);
+}
+
+function findSpecials(
+  text: string,
+  specials: ReadonlyMap<string, AddedToken>,
+  asText: EncodeOptions["specialTokensAsText"],
+): SpecialMatch[] {
+  if (asText === true || !text.includes("<")) return [];
+  const spans = asText || [];
+  const matches: SpecialMatch[] = [];
+  let span = 0;
+  for (const { 0: spelling, index } of text.matchAll(CANDIDATE)) {
+    const token = specials.get(spelling);
+    let [start, end] = [index, index + spelling.length];
+    while (span < spans.length && (spans[span].end <= start || spans[span].end === spans[span].start)) span++;
+    if (!token || (span < spans.length && spans[span].start < end)) continue;
+    const floor = matches.at(-1)?.end ?? 0;
+    while (token.lstrip && start > floor && PYTHON_SPACE.test(text[start - 1])) start--;
+    while (token.rstrip && end < text.length && PYTHON_SPACE.test(text[end])) end++;
+    matches.push({ id: token.id, start, end });
+  }
+  return matches;
 }

@@ -1,3 +1,4 @@
+import { phrase, quote } from "@x/contracts";
 import type { PretrainedTokenizer, SpecialTokenTexts } from "../pretrained/pretrained-tokenizer.js";
 import type { AddedToken } from "../tokenizer.js";
 import { TokenizerError } from "../tokenizer-error.js";
@@ -64,7 +65,7 @@ export function expandSpecialTokens(original: PretrainedTokenizer, options: Expa
   if (unknown) {
     throw new TokenizerError(
       "unknown-token",
-      `The ${unknown[0]} token ${JSON.stringify(unknown[1])} is not in the vocabulary. Check its spelling.`,
+      phrase`The ${unknown[0]} token ${quote(unknown[1])} is not in the vocabulary. Check its spelling.`,
     );
   }
   if (!original.specialTokens.pad) texts.pad ??= texts.eos ?? original.specialTokens.eos?.text;

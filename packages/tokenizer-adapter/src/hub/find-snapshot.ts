@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { notice, phrase } from "@x/contracts";
 import { ifPresent } from "../node/read-folder.js";
 import { VOCABULARY_FILES } from "../pretrained/tokenizer-files.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { type HubOptions, readHubSettings } from "./hub-settings.js";
 import { type ModelCache, openModelCache } from "./model-cache.js";
 
@@ -10,12 +11,12 @@ import { type ModelCache, openModelCache } from "./model-cache.js";
 export async function findSnapshot(
   model: string,
   options: HubOptions,
-): Promise<{ folder: string; warnings: string[] }> {
+): Promise<{ folder: string; notices: TokenizerNotice[] }> {
   const settings = await readHubSettings(options);
   const cache = openModelCache(settings.cacheFolder, model);
   if (settings.offline) {
     const folder = await cachedSnapshot(cache, settings.revision);
-    if (folder) return { folder, warnings: [] };
+    if (folder) return { folder, notices: [] };
     throw new TokenizerError(
       "tokenizer-not-found",
       `There is no such folder, and the cache at ${settings.cacheFolder} lacks the revision ${settings.revision}. ` +
@@ -24,12 +25,20 @@ export async function findSnapshot(
   }
   try {
     const { downloadSnapshot } = await import("./download-snapshot.js");
-    return { folder: cache.snapshot(await downloadSnapshot(model, cache, settings)), warnings: [] };
+    return { folder: cache.snapshot(await downloadSnapshot(model, cache, settings)), notices: [] };
   } catch (error) {
     const isOutage = error instanceof TokenizerError && error.code === "hub-unreachable";
     const folder = isOutage && (await cachedSnapshot(cache, settings.revision));
     if (!folder) throw error;
-    return { folder, warnings: [`The hub is unreachable, so ${model} comes from the cache, and may be out of date.`] };
+    return {
+      folder,
+      notices: [
+        notice(
+          "cached-copy",
+          phrase`The hub is unreachable, so ${model} comes from the cache, and may be out of date.`,
+        ),
+      ],
+    };
   }
 }
 

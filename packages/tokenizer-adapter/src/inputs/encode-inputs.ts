@@ -1,7 +1,14 @@
+import { option, phrase, quote } from "@x/contracts";
 import type { EncodeOptions, Encoding, Tokenizer } from "../tokenizer.js";
 import { TokenizerError } from "../tokenizer-error.js";
-import { buildInput, type InputPlan, type ModelInput, unpaddedLength } from "./model-input.js";
-import { type PaddingOptions, planPadding } from "./plan-padding.js";
+import {
+  buildInput,
+  type InputPlan,
+  type ModelInput,
+  type PaddingOptions,
+  planPadding,
+  unpaddedLength,
+} from "./model-input.js";
 import {
   layoutParts,
   planTruncation,
@@ -94,7 +101,10 @@ function encodeAll(
 function textsOf(input: TextOrPair): readonly (string | Encoding)[] {
   if (!Array.isArray(input)) return [input as string | Encoding];
   if (input.length === 2) return input;
-  throw new TokenizerError("invalid-text", `A pair has 2 texts, not ${input.length}. For a list, use encodeBatch.`);
+  throw new TokenizerError(
+    "invalid-text",
+    phrase`A pair has 2 texts, not ${input.length}. For a list, use encodeBatch.`,
+  );
 }
 
 function toEncoding(tokenizer: Tokenizer, text: string | Encoding, options: InputOptions): Encoding {
@@ -103,9 +113,13 @@ function toEncoding(tokenizer: Tokenizer, text: string | Encoding, options: Inpu
     return tokenizer.encode(text, { addSpecialTokens: false, offsets, offsetUnit, wordIds, specialTokensAsText });
   }
   if (!ArrayBuffer.isView(text?.ids)) {
-    throw new TokenizerError("invalid-text", `Expected a string or what encode returns, but got ${String(text)}.`);
+    throw new TokenizerError("invalid-text", phrase`Expected a string or what encode returns, but got ${quote(text)}.`);
   }
   const lacking = (offsets && !text.offsets && "offsets") || (wordIds && !text.wordIds && "wordIds");
-  if (lacking) throw new TokenizerError("invalid-option", `${lacking} is asked for, but the text was encoded without.`);
+  if (lacking)
+    throw new TokenizerError(
+      "invalid-option",
+      phrase`${option(lacking)} is asked for, but the text was encoded without.`,
+    );
   return text;
 }

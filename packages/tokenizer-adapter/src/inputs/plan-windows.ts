@@ -1,6 +1,6 @@
+import { option, phrase } from "@x/contracts";
 import type { LayoutPart, Tokenizer } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
-import { checkChoice, checkCount } from "./check-option.js";
+import { check, TokenizerError } from "../tokenizer-error.js";
 
 /** Which text of a pair gives up tokens. */
 export type TruncationStrategy = "longestFirst" | "onlyFirst" | "onlySecond";
@@ -50,14 +50,14 @@ export function planTruncation(tokenizer: Tokenizer, lengths: number[], options:
 
 /** For each window, the range of each text that it holds. Window k starts at k × (room − stride). */
 export function planWindows(tokenizer: Tokenizer, lengths: number[], options: WindowOptions): TokenRange[][] {
-  const stride = checkCount("stride", options.stride ?? 0, 0);
+  const stride = check.count("stride", options.stride ?? 0, 0);
   const rooms = shareRoom(tokenizer, lengths, options);
   const counts = lengths.map((length, text) => countWindows(length, rooms[text], stride));
   const windows = counts[0] * (counts[1] ?? 1);
   if (windows > 1 && windows * (rooms[0] + (rooms[1] ?? 0)) > MAX_WINDOWED_TOKENS) {
     throw new TokenizerError(
       "limit-exceeded",
-      `${windows} windows would hold more than ${MAX_WINDOWED_TOKENS} tokens. Lower stride, or split the text.`,
+      phrase`${windows} windows would hold more than ${MAX_WINDOWED_TOKENS} tokens. Lower ${option("stride")}, or split the text.`,
     );
   }
   const fromEnd = keepsEnd(tokenizer, options);
@@ -78,7 +78,7 @@ export function planWindows(tokenizer: Tokenizer, lengths: number[], options: Wi
 
 function keepsEnd({ config }: Tokenizer, { truncationSide }: TruncationOptions): boolean {
   const side = truncationSide ?? config.truncationSide ?? "right";
-  return checkChoice("truncationSide", side, ["left", "right"]) === "left";
+  return check.choice("truncationSide", side, ["left", "right"]) === "left";
 }
 
 function rangeAt(skipped: number, room: number, length: number, fromEnd: boolean): TokenRange {
@@ -91,19 +91,19 @@ function countWindows(length: number, room: number, stride: number): number {
   if (room > stride) return 1 + Math.ceil((length - room) / (room - stride));
   throw new TokenizerError(
     "window-too-small",
-    `A window has room for ${room} of a text's ${length} tokens, and a stride of ${stride} would never advance. ` +
-      `Lower stride to under ${room}, or raise maxLength.`,
+    phrase`A window has room for ${room} of a text's ${length} tokens, and a stride of ${stride} would never advance. Lower ${option("stride")} to under ${room}, or raise ${option("maxLength")}.`,
   );
 }
 
 /** How many tokens of each text fit in one input. */
 function shareRoom(tokenizer: Tokenizer, lengths: number[], options: TruncationOptions): number[] {
-  const strategy = checkChoice("truncation", options.truncation ?? "longestFirst", STRATEGIES);
+  const strategy = check.choice("truncation", options.truncation ?? "longestFirst", STRATEGIES);
   const limit = options.maxLength ?? tokenizer.config.maxLength;
-  if (limit === undefined) throw new TokenizerError("invalid-option", "The model states no length. Give maxLength.");
-  const maxLength = checkCount("maxLength", limit, 1);
+  if (limit === undefined)
+    throw new TokenizerError("invalid-option", phrase`The model states no length. Give ${option("maxLength")}.`);
+  const maxLength = check.count("maxLength", limit, 1);
   if (strategy === "onlySecond" && lengths.length < 2) {
-    throw new TokenizerError("invalid-option", 'truncation "onlySecond" needs a pair of texts.');
+    throw new TokenizerError("invalid-option", phrase`${option("truncation", "onlySecond")} needs a pair of texts.`);
   }
   let specials = 0;
   for (const part of layoutParts(tokenizer, lengths.length, options)) if (part.kind === "token") specials++;
@@ -119,9 +119,12 @@ function shareRoom(tokenizer: Tokenizer, lengths: number[], options: TruncationO
   }
   if (room > 0 && lengths.every((length, text) => rooms[text] >= Math.min(length, 1))) return rooms;
   const kept = { longestFirst: 0, onlyFirst: second, onlySecond: first }[strategy];
+  const rest =
+    kept > 0
+      ? phrase` and the other text's ${kept}. Raise ${option("maxLength")}, or shorten that text.`
+      : phrase`. Raise ${option("maxLength")}.`;
   throw new TokenizerError(
     "window-too-small",
-    `maxLength ${maxLength} leaves no room for the text to cut, after ${specials} special tokens` +
-      (kept > 0 ? ` and the other text's ${kept}. Raise maxLength, or shorten that text.` : ". Raise maxLength."),
+    phrase`${option("maxLength")} ${maxLength} leaves no room for the text to cut, after ${specials} special tokens${rest}`,
   );
 }

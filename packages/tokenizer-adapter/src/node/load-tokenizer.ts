@@ -1,12 +1,13 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { notice, option, phrase } from "@x/contracts";
 import { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "../families/expand-special-tokens.js";
 import type { HubOptions } from "../hub/hub-settings.js";
 import { buildTokenizer, type CreateOptions } from "../pretrained/create-tokenizer.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import { SETTINGS_FILES, VOCABULARY_FILES } from "../pretrained/tokenizer-files.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { ifPresent, type ReadFiles, readFolder } from "./read-folder.js";
 
 /** Options of `loadTokenizer`. */
@@ -29,13 +30,15 @@ export async function loadTokenizer(source: string | URL, options: LoadOptions =
     throw new TokenizerError("invalid-option", "Give a folder, a tokenizer.json or a model's name on the hub.");
   }
   try {
-    const { files, paths, warnings } = await findFiles(name, options);
-    return { ...buildTokenizer(files, options, warnings), sourceFiles: paths };
+    const { files, paths, notices } = await findFiles(name, options);
+    return { ...buildTokenizer(files, options, notices), sourceFiles: paths };
   } catch (cause) {
     const isFileError = cause instanceof Error && "syscall" in cause;
     if (!(cause instanceof TokenizerError || isFileError)) throw cause;
     const code = cause instanceof TokenizerError ? cause.code : "file-access";
-    throw new TokenizerError(code, `${name}: ${cause.message}`, { cause });
+    throw new TokenizerError(code, phrase`${name}: ${cause instanceof TokenizerError ? cause.phrase : cause.message}`, {
+      cause,
+    });
   }
 }
 
@@ -49,11 +52,14 @@ export async function initTokenizer(source: string | URL, options: InitOptions =
   return expandSpecialTokens(await loadTokenizer(source, options), { ...options, env: options.env ?? process.env });
 }
 
-async function findFiles(name: string, options: HubOptions): Promise<ReadFiles & { warnings: string[] }> {
+async function findFiles(name: string, options: HubOptions): Promise<ReadFiles & { notices: TokenizerNotice[] }> {
   const found = await ifPresent(stat(name));
   if (found) {
-    const warnings = options.revision === undefined ? [] : [`${name} is on this disk, so the revision is ignored.`];
-    return { ...(found.isDirectory() ? await readFolder(name) : await readFromFile(name)), warnings };
+    const notices =
+      options.revision === undefined
+        ? []
+        : [notice("ignored-setting", phrase`${name} is on this disk, so ${option("revision")} is ignored.`)];
+    return { ...(found.isDirectory() ? await readFolder(name) : await readFromFile(name)), notices };
   }
   if (!HUB_NAME.test(name)) {
     throw new TokenizerError(
@@ -63,8 +69,8 @@ async function findFiles(name: string, options: HubOptions): Promise<ReadFiles &
   }
   // Loaded only now, so that a local tokenizer does not wait for an HTTP client.
   const { findSnapshot } = await import("../hub/find-snapshot.js");
-  const { folder, warnings } = await findSnapshot(name, options);
-  return { ...(await readFolder(folder)), warnings };
+  const { folder, notices } = await findSnapshot(name, options);
+  return { ...(await readFolder(folder)), notices };
 }
 
 /** A file with one of the usual names stands for its folder. Any other is a `tokenizer.json` on its own. */

@@ -1,5 +1,4 @@
-import { createByT5Tokenizer } from "../byt5/create-byt5-tokenizer.js";
-import { DEFAULT_EXTRA_IDS } from "../byt5/vocabulary.js";
+import { createByT5Tokenizer, DEFAULT_EXTRA_IDS } from "../byt5/create-byt5-tokenizer.js";
 import type { Pipeline } from "../engine/pipeline.js";
 import { TokenizerError } from "../tokenizer-error.js";
 import type { Settings } from "./read-settings.js";

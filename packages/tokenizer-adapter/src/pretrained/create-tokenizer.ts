@@ -1,7 +1,10 @@
+// From the contents of a model's files to its tokenizer. `tokenizer.json` decides the ids. Where the files beside it
+// disagree, so that Python may give other ids, a notice says so.
+import { notice, option, phrase, quote } from "@x/contracts";
 import { createPipeline } from "../engine/create-pipeline.js";
 import type { Pipeline } from "../engine/pipeline.js";
 import type { SpecialTokens } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { byT5Pipeline } from "./byt5-pipeline.js";
 import { classOfVocabulary, convertVocabulary } from "./convert-vocabulary.js";
 import { edgeTokensOf, layoutWithEdges } from "./edge-tokens.js";
@@ -36,10 +39,14 @@ export function createTokenizer(files: TokenizerFiles, options: CreateOptions = 
   return buildTokenizer(files, options, []);
 }
 
-/** `warnings` holds what went wrong in finding the files, and gains what is wrong in them. */
-export function buildTokenizer(files: TokenizerFiles, options: CreateOptions, warnings: string[]): PretrainedTokenizer {
+/** `notices` holds what went wrong in finding the files, and gains what is wrong in them. */
+export function buildTokenizer(
+  files: TokenizerFiles,
+  options: CreateOptions,
+  notices: TokenizerNotice[],
+): PretrainedTokenizer {
   const json = readJson(files, "tokenizer.json");
-  let settings = readSettings(files, json?.padding, warnings);
+  let settings = readSettings(files, json?.padding, notices);
   let { followConfig = false } = options;
   let pipeline: Pipeline;
   if (json) {
@@ -50,26 +57,25 @@ export function buildTokenizer(files: TokenizerFiles, options: CreateOptions, wa
     const tokenizerClass = classOfVocabulary(files);
     if (settings.config.tokenizerClass === undefined) {
       settings = { ...settings, config: { ...settings.config, tokenizerClass } };
-      warnings.push(
-        `No file names the tokenizer's class, so text is split as ${tokenizerClass} splits it. ` +
-          "If this is another model's vocabulary, add its tokenizer_config.json.",
-      );
+      const message = phrase`No file names the tokenizer's class, so text is split as ${tokenizerClass} splits it. If this is another model's vocabulary, add its tokenizer_config.json.`;
+      notices.push(notice("assumed-setting", message));
     }
-    pipeline = convertVocabulary(files, settings, warnings);
+    pipeline = convertVocabulary(files, settings, notices);
     followConfig ||= classStem(settings.config.tokenizerClass) === "GPT2";
   }
-  const specialTokens = resolveRoles(pipeline, settings, warnings);
-  pipeline = reconcileEdges(pipeline, specialTokens, settings, followConfig, warnings);
-  warnOfIgnoredSettings(pipeline, settings, warnings);
-  return assembleTokenizer({ pipeline, specialTokens, config: settings.config, values: settings.values, warnings });
+  const specialTokens = resolveRoles(pipeline, settings, notices);
+  pipeline = reconcileEdges(pipeline, specialTokens, settings, followConfig, notices);
+  warnOfIgnoredSettings(pipeline, settings, notices);
+  return assembleTokenizer({ pipeline, specialTokens, config: settings.config, values: settings.values }, notices);
 }
 
-function resolveRoles(pipeline: Pipeline, { values, config }: Settings, warnings: string[]): SpecialTokens {
+function resolveRoles(pipeline: Pipeline, { values, config }: Settings, notices: TokenizerNotice[]): SpecialTokens {
   const defaults = { unk: pipeline.unknownToken, ...classDefaults(config.tokenizerClass).roles };
   const roles = Object.entries(readRoleTexts(values, defaults)).flatMap(([role, text]) => {
     const id = pipeline.tokenToId(text);
     if (id === undefined && values[`${role}_token`] !== undefined) {
-      warnings.push(`The ${role}_token ${JSON.stringify(text)} is not in the vocabulary. Python would add it.`);
+      const message = phrase`The ${role}_token ${quote(text)} is not in the vocabulary. Python would add it.`;
+      notices.push(notice("missing-token", message, { subject: text }));
     }
     return id === undefined ? [] : [[role, { id, text }]];
   });
@@ -81,7 +87,7 @@ function reconcileEdges(
   specialTokens: SpecialTokens,
   { values }: Settings,
   followConfig: boolean,
-  warnings: string[],
+  notices: TokenizerNotice[],
 ): Pipeline {
   const edges = { ...edgeTokensOf(pipeline.layout, specialTokens) };
   let disagrees = false;
@@ -92,25 +98,25 @@ function reconcileEdges(
     edges[key] = stated;
     disagrees = true;
     if (followConfig) continue;
-    warnings.push(
-      `${key} is ${stated} in tokenizer_config.json, but tokenizer.json ${stated ? "does not add" : "adds"} ` +
-        `${specialTokens[role].text}, and it decides. Use followConfig to follow the config instead.`,
-    );
+    const message = phrase`${key} is ${String(stated)} in tokenizer_config.json, but tokenizer.json ${stated ? "does not add" : "adds"} ${specialTokens[role].text}, and it decides. Use ${option("followConfig")} to follow the config instead.`;
+    notices.push(notice("python-differs", message, { subject: key }));
   }
   return disagrees && followConfig ? pipeline.withLayout(layoutWithEdges(edges, specialTokens)) : pipeline;
 }
 
-function warnOfIgnoredSettings(pipeline: Pipeline, { values, listedTokens }: Settings, warnings: string[]): void {
+function warnOfIgnoredSettings(
+  pipeline: Pipeline,
+  { values, listedTokens }: Settings,
+  notices: TokenizerNotice[],
+): void {
   const missing = listedTokens.filter(({ id, text }) => pipeline.tokenToId(text) !== id);
   if (missing.length > 0) {
-    warnings.push(
-      `The config lists ${missing.length} added token(s) that tokenizer.json lacks or numbers differently, such as ` +
-        `${JSON.stringify(missing[0].text)}. Python would add them; here tokenizer.json decides.`,
-    );
+    const message = phrase`The config lists ${missing.length} added token(s) that tokenizer.json lacks or numbers differently, such as ${quote(missing[0].text)}. Python would add them; here tokenizer.json decides.`;
+    notices.push(notice("missing-token", message, { subject: missing[0].text }));
   }
   if (values.split_special_tokens === true) {
-    warnings.push(
-      "split_special_tokens is true in tokenizer_config.json, but it does not apply here: special tokens are matched.",
-    );
+    const message =
+      "split_special_tokens is true in tokenizer_config.json, but it does not apply here: special tokens are matched.";
+    notices.push(notice("ignored-setting", message, { subject: "split_special_tokens" }));
   }
 }

@@ -1,10 +1,10 @@
+// A loaded tokenizer, and how it gains tokens. It never changes: each gain makes a new one that shares its model.
+import { notice, phrase, quote } from "@x/contracts";
 import type { Pipeline } from "../engine/pipeline.js";
-import { checkChoice } from "../inputs/check-option.js";
-import type { AddedToken, SpecialTokenRole, SpecialTokens, Tokenizer, TokenizerConfig } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import type { AddedToken, SpecialTokenRole, Tokenizer } from "../tokenizer.js";
+import { check, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { ROLES } from "./tokenizer-classes.js";
-import type { JsonObject } from "./tokenizer-files.js";
-import { writeFiles } from "./write-files.js";
+import { type TokenizerParts, writeFiles } from "./write-files.js";
 
 /** A token to add: its text, or its text and flags. Flags are off by default, but an ordinary token is `normalized`. */
 export type NewToken = string | (Pick<AddedToken, "text"> & Partial<Omit<AddedToken, "id">>);
@@ -26,17 +26,8 @@ export interface PretrainedTokenizer extends Tokenizer {
   toFiles(): Record<string, string>;
 }
 
-export interface TokenizerParts {
-  readonly pipeline: Pipeline;
-  readonly specialTokens: SpecialTokens;
-  readonly config: TokenizerConfig;
-  /** The settings as they were read, so that saving keeps those that only Python uses. */
-  readonly values: JsonObject;
-  readonly warnings: readonly string[];
-}
-
-export function assembleTokenizer(parts: TokenizerParts): PretrainedTokenizer {
-  const { pipeline, specialTokens, config, warnings } = parts;
+export function assembleTokenizer(parts: TokenizerParts, notices: readonly TokenizerNotice[]): PretrainedTokenizer {
+  const { pipeline, specialTokens, config } = parts;
   return {
     vocabSize: pipeline.vocabSize,
     addedTokens: pipeline.addedTokens,
@@ -44,14 +35,15 @@ export function assembleTokenizer(parts: TokenizerParts): PretrainedTokenizer {
     isByteLevel: pipeline.isByteLevel,
     specialTokens,
     config,
-    warnings,
+    warnings: notices.map(({ message }) => message),
+    notices,
     encode: pipeline.encode.bind(pipeline),
     decode: pipeline.decode.bind(pipeline),
     createDecoder: pipeline.createDecoder.bind(pipeline),
     tokenToId: pipeline.tokenToId.bind(pipeline),
     idToToken: pipeline.idToToken.bind(pipeline),
-    withTokens: (tokens) => assembleTokenizer({ ...parts, pipeline: addTokens(pipeline, tokens) }),
-    withSpecialTokens: (roles) => assembleTokenizer(assignRoles(parts, roles)),
+    withTokens: (tokens) => assembleTokenizer({ ...parts, pipeline: addTokens(pipeline, tokens) }, notices),
+    withSpecialTokens: (roles) => assignRoles(parts, notices, roles),
     toFiles: () => writeFiles(parts),
   };
 }
@@ -68,28 +60,33 @@ function completeToken(token: NewToken): Omit<AddedToken, "id"> {
   const given: Partial<AddedToken> = typeof token === "string" ? { text: token } : { ...token };
   const { text, special = false, lstrip = false, rstrip = false, singleWord = false, normalized = !special } = given;
   if (typeof text !== "string" || text === "" || !text.isWellFormed()) {
-    throw new TokenizerError("invalid-option", `${JSON.stringify(token)} cannot be a token. Give a non-empty text.`);
+    throw new TokenizerError("invalid-option", phrase`${quote(text)} cannot be a token. Give a non-empty text.`);
   }
   return { text, special, lstrip, rstrip, singleWord, normalized };
 }
 
-function assignRoles(parts: TokenizerParts, texts: SpecialTokenTexts): TokenizerParts {
+function assignRoles(
+  parts: TokenizerParts,
+  earlier: readonly TokenizerNotice[],
+  texts: SpecialTokenTexts,
+): PretrainedTokenizer {
   const assigned = Object.entries(texts)
     .filter(([, text]) => text !== undefined)
-    .map(([role, text]) => ({ role: checkChoice("A role", role as SpecialTokenRole, ROLES), text }));
+    .map(([role, text]) => ({ role: check.choice("role", role, ROLES), text }));
   const specials = new Set(parts.pipeline.addedTokens.filter(({ special }) => special).map(({ text }) => text));
   const toAdd = assigned.filter(({ text }) => !specials.has(text)).map(({ text }) => ({ text, special: true }));
   const pipeline = addTokens(parts.pipeline, toAdd);
 
   const specialTokens = { ...parts.specialTokens };
-  const warnings = [...parts.warnings];
+  const notices = [...earlier];
   for (const { role, text } of assigned) {
     const former = specialTokens[role];
     specialTokens[role] = { id: pipeline.tokenToId(text) as number, text };
     const framesTexts = pipeline.layout.single.some((part) => part.kind === "token" && part.id === former?.id);
     if (framesTexts && former?.text !== text && role !== "pad" && role !== "unk") {
-      warnings.push(`The ${role} token is now ${text}, but encode still adds ${former?.text}, as tokenizer.json says.`);
+      const message = phrase`The ${role} token is now ${text}, but encode still adds ${String(former?.text)}, as tokenizer.json says.`;
+      notices.push(notice("ignored-setting", message, { subject: text }));
     }
   }
-  return { ...parts, pipeline, specialTokens, warnings };
+  return assembleTokenizer({ ...parts, pipeline, specialTokens }, notices);
 }

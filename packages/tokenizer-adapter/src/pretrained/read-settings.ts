@@ -1,4 +1,7 @@
+// Reads the files beside the vocabulary, with the precedence that Python gives them.
+import { notice, phrase, quote } from "@x/contracts";
 import type { AddedToken, ProcessorFiles, TokenizerConfig } from "../tokenizer.js";
+import type { TokenizerError, TokenizerNotice } from "../tokenizer-error.js";
 import { readChatTemplates } from "./chat-templates.js";
 import { classDefaults, classOfModelType, ROLES, type RoleTexts } from "./tokenizer-classes.js";
 import { invalidFile, isObject, type JsonObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
@@ -18,7 +21,7 @@ const CONFIG = "tokenizer_config.json";
 const LONGEST_REAL_LENGTH = 2 ** 31 - 1;
 
 /** `padding` is what `tokenizer.json` stores under that name: Python takes a pad token and a side from it. */
-export function readSettings(files: TokenizerFiles, padding: unknown, warnings: string[]): Settings {
+export function readSettings(files: TokenizerFiles, padding: unknown, notices: TokenizerNotice[]): Settings {
   const stated = readJson(files, CONFIG) ?? {};
   // `added_tokens_decoder` replaced the two older files, and Python ignores them where it is present.
   const older = isObject(stated.added_tokens_decoder) ? {} : files;
@@ -30,7 +33,7 @@ export function readSettings(files: TokenizerFiles, padding: unknown, warnings: 
   return {
     values,
     listedTokens: readListedTokens(values, readJson(older, "added_tokens.json") ?? {}),
-    config: readConfig(files, values, warnings),
+    config: readConfig(files, values, notices),
   };
 }
 
@@ -73,18 +76,24 @@ function readListedTokens(values: JsonObject, idsByText: JsonObject): AddedToken
   const tokens = entries.map(([id, token]) => {
     const text = tokenText(token);
     if (text === undefined || !/^\d+$/.test(String(id))) {
-      throw invalidFile(byId.length > 0 ? CONFIG : "added_tokens.json", `has a malformed added token at id ${id}.`);
+      throw invalidFile(
+        byId.length > 0 ? CONFIG : "added_tokens.json",
+        phrase`has a malformed added token at id ${String(id)}.`,
+      );
     }
     return { id: Number(id), ...withFlags(text, isObject(token) ? token : {}) };
   });
   return tokens.sort((a, b) => a.id - b.id);
 }
 
-function readConfig(files: TokenizerFiles, values: JsonObject, warnings: string[]): TokenizerConfig {
+function readConfig(files: TokenizerFiles, values: JsonObject, notices: TokenizerNotice[]): TokenizerConfig {
   const model = readJson(files, "config.json") ?? {};
   const modelType = tokenText(model.model_type);
   const tokenizerClass =
-    tokenText(values.tokenizer_class) ?? tokenText(model.tokenizer_class) ?? classOfModelType(modelType);
+    tokenText(values.original_tokenizer_class) ??
+    tokenText(values.tokenizer_class) ??
+    tokenText(model.tokenizer_class) ??
+    classOfModelType(modelType);
   const limit = values.model_max_length ?? values.max_len;
   return {
     paddingSide: readSide(values, "padding_side") ?? classDefaults(tokenizerClass).paddingSide ?? "right",
@@ -94,21 +103,23 @@ function readConfig(files: TokenizerFiles, values: JsonObject, warnings: string[
     tokenizerClass,
     modelType,
     isEncoderDecoder: typeof model.is_encoder_decoder === "boolean" ? model.is_encoder_decoder : undefined,
-    stopTokenIds: readStopTokenIds([readSideFile(files, "generation_config.json", warnings), model, model.text_config]),
+    stopTokenIds: readStopTokenIds([readSideFile(files, "generation_config.json", notices), model, model.text_config]),
     namedTokens: readNamedTokens(values),
     additionalSpecialTokens: [values.additional_special_tokens, values.extra_special_tokens]
       .find(Array.isArray)
       ?.flatMap((token) => tokenText(token) ?? []),
-    processor: readProcessor(files, warnings),
+    processor: readProcessor(files, notices),
   };
 }
 
 /** A file that decides no id, so that damage to it need not stop the tokenizer from loading. */
-function readSideFile(files: TokenizerFiles, name: string, warnings: string[]): JsonObject | undefined {
+function readSideFile(files: TokenizerFiles, name: string, notices: TokenizerNotice[]): JsonObject | undefined {
   try {
     return readJson(files, name);
   } catch (error) {
-    warnings.push(`${(error as Error).message} It is left out.`);
+    notices.push(
+      notice("missing-file", phrase`${(error as TokenizerError).phrase} It is left out.`, { subject: name }),
+    );
     return undefined;
   }
 }
@@ -129,11 +140,11 @@ function readNamedTokens(values: JsonObject): Record<string, string> | undefined
   return named.length > 0 ? Object.fromEntries(named) : undefined;
 }
 
-function readProcessor(files: TokenizerFiles, warnings: string[]): ProcessorFiles | undefined {
+function readProcessor(files: TokenizerFiles, notices: TokenizerNotice[]): ProcessorFiles | undefined {
   const processor = {
-    preprocessorConfig: readSideFile(files, "preprocessor_config.json", warnings),
-    processorConfig: readSideFile(files, "processor_config.json", warnings),
-    chatTemplate: tokenText(readSideFile(files, "chat_template.json", warnings)?.chat_template),
+    preprocessorConfig: readSideFile(files, "preprocessor_config.json", notices),
+    processorConfig: readSideFile(files, "processor_config.json", notices),
+    chatTemplate: tokenText(readSideFile(files, "chat_template.json", notices)?.chat_template),
   };
   return Object.values(processor).some(Boolean) ? processor : undefined;
 }
@@ -141,5 +152,5 @@ function readProcessor(files: TokenizerFiles, warnings: string[]): ProcessorFile
 function readSide(values: JsonObject, key: string): "left" | "right" | undefined {
   const side = values[key] ?? undefined;
   if (side === undefined || side === "left" || side === "right") return side;
-  throw invalidFile(CONFIG, `has the ${key} ${JSON.stringify(side)}. It must be "left" or "right".`);
+  throw invalidFile(CONFIG, phrase`has the ${key} ${quote(side)}. It must be "left" or "right".`);
 }

@@ -1,3 +1,4 @@
+import { type Phrase, phrase } from "@x/contracts";
 import { TokenizerError } from "../tokenizer-error.js";
 
 /**
@@ -21,11 +22,15 @@ export const SETTINGS_FILES: readonly string[] = [
   "processor_config.json",
 ];
 
+/** Where a model keeps a SentencePiece or tiktoken vocabulary. */
+export const FOREIGN_FILES: readonly string[] = ["tokenizer.model", "spiece.model", "tiktoken.model"];
+
 /** The sets of files that can hold the vocabulary. The first that is whole is used. */
 export const VOCABULARY_FILES: readonly (readonly string[])[] = [
   ["tokenizer.json"],
   ["vocab.json", "merges.txt"],
   ["vocab.txt"],
+  ...FOREIGN_FILES.map((name) => [name]),
 ];
 
 /** The folder of the named chat templates, each in `NAME.jinja`. */
@@ -37,8 +42,8 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function invalidFile(name: string, reason: string, cause?: unknown): TokenizerError {
-  return new TokenizerError("invalid-tokenizer", `${name} ${reason}`, { cause });
+export function invalidFile(name: string, reason: string | Phrase, cause?: unknown): TokenizerError {
+  return new TokenizerError("invalid-tokenizer", phrase`${name} ${reason}`, { cause });
 }
 
 export function readText(files: TokenizerFiles, name: string): string | undefined {

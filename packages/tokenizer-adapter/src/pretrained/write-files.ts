@@ -1,9 +1,21 @@
+// The files of a folder that Python loads with the same ids. Python rebuilds parts of a tokenizer from its class and its
+// settings, so the settings must say what `tokenizer.json` does.
+import type { Pipeline } from "../engine/pipeline.js";
+import type { SpecialTokens, TokenizerConfig } from "../tokenizer.js";
 import { writeChatTemplates } from "./chat-templates.js";
 import { edgeTokensOf, isSameLayout, layoutWithEdges } from "./edge-tokens.js";
-import type { TokenizerParts } from "./pretrained-tokenizer.js";
 import { spellToken, tokenText } from "./read-settings.js";
 import { classDefaults, classStem, ROLES } from "./tokenizer-classes.js";
 import { isObject, type JsonObject } from "./tokenizer-files.js";
+
+/** All that a tokenizer's files hold. */
+export interface TokenizerParts {
+  readonly pipeline: Pipeline;
+  readonly specialTokens: SpecialTokens;
+  readonly config: TokenizerConfig;
+  /** The settings as they were read, so that saving keeps those that only Python uses. */
+  readonly values: JsonObject;
+}
 
 /** The class that takes `tokenizer.json` as it is. */
 const GENERIC_CLASS = "PreTrainedTokenizerFast";

@@ -1,4 +1,5 @@
 import { Tensor } from "@huggingface/transformers";
+import { option, phrase } from "@x/contracts";
 import type { ModelInput } from "../inputs/model-input.js";
 import { TokenizerError } from "../tokenizer-error.js";
 
@@ -24,7 +25,7 @@ export function toTensors(inputs: readonly Pick<ModelInput, "ids" | "attentionMa
   if (uneven >= 0) {
     throw new TokenizerError(
       "invalid-option",
-      `Input ${uneven} has ${inputs[uneven].ids.length} tokens and input 0 has ${length}. Pad with padTo: "longest".`,
+      phrase`Input ${uneven} has ${inputs[uneven].ids.length} tokens and input 0 has ${length}. Pad with ${option("padTo", "longest")}.`,
     );
   }
   function tensor(column: "ids" | "attentionMask" | "typeIds"): Tensor {

@@ -1,5 +1,5 @@
-import { checkChoice } from "../../inputs/check-option.js";
 import type { EncodeOptions, Encoding, InputLayout } from "../../tokenizer.js";
+import { check } from "../../tokenizer-error.js";
 import { countInCodePoints } from "../text/code-points.js";
 import type { TokenList } from "../token-list.js";
 
@@ -21,7 +21,7 @@ export function frameTokens(text: string, tokens: TokenList, layout: InputLayout
   if (options.offsets) {
     encoding.offsets = new Uint32Array(buffer, 4 * length, 2 * length);
     encoding.offsets.set(tokens.offsets.subarray(0, 2 * tokens.length), 2 * first);
-    const unit = checkChoice("offsetUnit", options.offsetUnit ?? "utf16", ["utf16", "codePoint"]);
+    const unit = check.choice("offsetUnit", options.offsetUnit ?? "utf16", ["utf16", "codePoint"]);
     if (unit === "codePoint") countInCodePoints(text, encoding.offsets);
   }
   if (options.wordIds) {
