@@ -18,7 +18,17 @@ export type ChatErrorCode =
   | "inexact-labels"
   | "nothing-to-train";
 
+/** A stretch of a template's source. Lines and columns count from 1, and the end is the place just after it. */
+export interface TemplateRange {
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
+
 /** Every error of this package. Test `code`, not `instanceof`: an app may hold two versions of the package. */
 export class ChatError extends BaseError<ChatErrorCode> {
   override readonly name = "ChatError";
+  /** Where the template is invalid, fails or raises. */
+  declare readonly templateRange?: TemplateRange;
 }

@@ -1,5 +1,5 @@
 export { type JsonObject, type JsonValue, type StringifyJsonOptions, WholeFloat } from "@x/contracts";
-export { ChatError, type ChatErrorCode } from "./chat-error.js";
+export { ChatError, type ChatErrorCode, type TemplateRange } from "./chat-error.js";
 export type { Conversation, Message, MessageImage, Role, ToolCall } from "./conversation.js";
 export type { DatasetFormat, DatasetRow } from "./formats/dataset-format.js";
 export { type MergeOptions, mergeConsecutiveMessages } from "./formats/merge-turns.js";

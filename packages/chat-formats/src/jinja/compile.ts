@@ -1,11 +1,19 @@
-import { ChatError } from "../chat-error.js";
-import { current } from "./budget.js";
+// The template engine: Jinja with the settings of `transformers`, and Python's values.
+//
+//   source ── syntax/lexer ──▶ tokens ── syntax/parse-* ──▶ syntax tree ── evaluator ──▶ closures ──▶ text and marks
+//
+// `values` are what a template computes with, and `library` is what it may call. Unlike other engines, this one knows
+// where its output came from: a text of the input carries a mark through every slice, filter and macro.
+import { type JsonObject, jsonEntries } from "@x/contracts";
+import { exceed, explain } from "./errors.js";
+import { Budget } from "./evaluator/budget.js";
+import type { Scope } from "./evaluator/expressions.js";
+import { compileBlock } from "./evaluator/statements.js";
 import { globalFunctions } from "./library/globals.js";
-import { parseBlock, refuseUnknownNames } from "./syntax/blocks.js";
-import { lex } from "./syntax/lex.js";
-import { Parser, type Scope } from "./syntax/parser.js";
+import { parseTemplate } from "./syntax/parse-template.js";
+import { type Block, undeclaredNames } from "./syntax/tree.js";
 import { type Mark, TextBuilder } from "./values/text.js";
-import type { Value } from "./values/value.js";
+import { fromJson, type Value } from "./values/value.js";
 
 /** The longest real templates have about 30,000. */
 const MAX_SOURCE_LENGTH = 1_000_000;
@@ -18,53 +26,67 @@ export interface Rendered {
 
 export type Variables = Readonly<Record<string, Value | undefined>>;
 
-/** Compiles Jinja with the settings of `transformers`. `constants` are variables that every render has. */
-export function compileJinja(given: string, constants: Variables, now: Date): (variables: Variables) => Rendered {
-  if (given.length > MAX_SOURCE_LENGTH) {
-    throw new ChatError("limit-exceeded", `the template has more than ${MAX_SOURCE_LENGTH} characters`);
-  }
-  const source = given.replace(/\r\n?/g, "\n").replace(/\n$/, "");
-  const { body, slots } = withPosition(source, () => {
-    const parser = new Parser(lex(source));
-    const block = parseBlock(parser, []);
-    refuseUnknownNames(parser, 0);
-    return { body: block, slots: parser.slots };
-  });
-  const shared = new Map(Object.entries({ ...globalFunctions(now), ...constants }));
-  const base: Scope = Array.from(slots.keys(), (name) => shared.get(name));
-
-  return (variables) => {
-    const scope = base.slice();
-    for (const name in variables) {
-      const slot = slots.get(name);
-      if (slot !== undefined) scope[slot] = variables[name];
-    }
-    const output = new TextBuilder();
-    withPosition(source, () => body(scope, output));
-    return output;
-  };
+export interface CompiledTemplate {
+  readonly tree: Block;
+  /**
+   * Fixes the variables that every render has, and gives a function of the others, whose values come in the order of
+   * `parameters`. `now` is the time that `strftime_now` prints.
+   */
+  bind(constants: Variables, parameters: readonly string[], now: Date): (...values: Value[]) => Rendered;
 }
 
-function withPosition<Result>(source: string, work: () => Result): Result {
-  current.steps = 0;
-  current.depth = 0;
-  try {
-    return work();
-  } catch (thrown) {
-    // The engine's own limits on the stack and on strings back up ours.
-    const error = thrown instanceof RangeError ? new ChatError("limit-exceeded", thrown.message) : thrown;
-    if (!(error instanceof ChatError)) throw error;
-    const lines = source.slice(0, current.position).split("\n");
-    const place = `line ${lines.length}, column ${lines[lines.length - 1].length + 1}`;
-    const verb =
-      error.code === "template-raised"
-        ? "refuses the conversation"
-        : error.code === "template-syntax"
-          ? "is invalid"
-          : "fails";
-    throw new ChatError(error.code, `the template ${verb} at ${place}: ${error.message}`);
-  } finally {
-    current.steps = 0;
-    current.depth = 0;
+export function compileJinja(given: string): CompiledTemplate {
+  if (given.length > MAX_SOURCE_LENGTH) exceed(`the template has more than ${MAX_SOURCE_LENGTH} characters`);
+  const source = given.replace(/\r\n?/g, "\n").replace(/\n$/, "");
+  const slots = new Map<string, number>();
+  // Rendering is synchronous and calls nothing outside the template, so its renders can take turns with one budget.
+  const budget = new Budget();
+
+  function explaining<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (thrown) {
+      throw explain(thrown, source);
+    }
   }
+
+  const tree = explaining(() => parseTemplate(source));
+  const run = explaining(() => compileBlock(tree, { slots, budget, isConditional: false, isInLoop: false }));
+
+  function bind(constants: Variables, parameters: readonly string[], now: Date): (...values: Value[]) => Rendered {
+    const shared = new Map(Object.entries({ ...globalFunctions(now), ...constants }));
+    const outermost: Scope = Array.from(slots.keys(), (name) => shared.get(name));
+    const parameterSlots = parameters.map((name) => slots.get(name));
+    return (...values) => {
+      const scope = outermost.slice();
+      for (let at = 0; at < values.length; at++) {
+        const slot = parameterSlots[at];
+        if (slot !== undefined) scope[slot] = values[at];
+      }
+      const output = new TextBuilder();
+      budget.reset();
+      explaining(() => run(scope, output));
+      return output;
+    };
+  }
+
+  return { tree, bind };
+}
+
+/** A template over a row's columns. */
+export interface RowTemplate {
+  /** The variables that it reads, less Jinja's own. */
+  readonly columns: readonly string[];
+  render(row: JsonObject): string;
+}
+
+export function compileRowTemplate(source: string): RowTemplate {
+  const { tree, bind } = compileJinja(source);
+  const now = new Date();
+  const functions = globalFunctions(now);
+  return {
+    columns: [...undeclaredNames(tree)].filter((name) => !Object.hasOwn(functions, name)),
+    render: (row) =>
+      bind(Object.fromEntries(jsonEntries(row).map(([key, cell]) => [key, fromJson(cell)])), [], now)().text,
+  };
 }

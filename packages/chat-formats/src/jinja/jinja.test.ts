@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createChatTemplate, parseJson } from "../index.js";
+import { compileRowTemplate } from "./compile.js";
 
 const { variables, cases } = parseJson(readFileSync(new URL("fixtures/renders.json", import.meta.url), "utf8"));
 const render = (template, options) =>
@@ -60,4 +61,18 @@ test.each([
 
 test("deep nesting is refused when compiling", () => {
   expect(() => render(`{{ ${"(".repeat(5000)}1${")".repeat(5000)} }}`)).toThrow(/nests more than 100/);
+});
+
+test("an error has its range as data", () => {
+  expect(() => render("a\n  {{ missing.x }}")).toThrow(
+    expect.objectContaining({ templateRange: { line: 2, column: 3, endLine: 2, endColumn: 18 } }),
+  );
+});
+
+test("a template over a row knows the columns that it reads", () => {
+  const { columns, render } = compileRowTemplate(
+    "{% set text = text|trim %}{{ text }}{% for one in options %} {{ loop.index }}{{ one }}{% endfor %}{{ range(0)|join }}",
+  );
+  expect(columns).toEqual(["text", "options"]);
+  expect(render({ text: " Which? ", options: ["a", "b"] })).toBe("Which? 1a 2b");
 });

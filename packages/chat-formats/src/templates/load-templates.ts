@@ -37,7 +37,9 @@ export function loadTemplates(
   const constants = { documents: null, ...Object.fromEntries([...tokens, ...variables]) };
 
   function load(source: string): LoadedTemplate {
-    const renderVariables = compileJinja(source, constants, options.now ?? new Date());
+    const parameters = ["messages", "tools", "add_generation_prompt"];
+    const render = compileJinja(source).bind(constants, parameters, options.now ?? new Date());
+    const renderVariables: RenderVariables = (given) => render(...parameters.map((name) => given[name] ?? null));
     let renderer: Renderer | undefined;
     return {
       renderVariables,

@@ -1,7 +1,5 @@
-import { checkLength, fail } from "../budget.js";
-import { applySign } from "../values/arithmetic.js";
+import { checkLength, fail } from "../errors.js";
 import { equals } from "../values/compare.js";
-import { ownAttribute } from "../values/members.js";
 import { toJson, toText } from "../values/print.js";
 import { concat, escapeHtml, isMarkup, isText, join, plain, type Text, withMarkup } from "../values/text.js";
 import {
@@ -12,6 +10,7 @@ import {
   isFloat,
   isNumber,
   isTrue,
+  isUndefined,
   itemsOf,
   lengthOf,
   makeDict,
@@ -23,21 +22,23 @@ import {
   type Value,
 } from "../values/value.js";
 import { formatWithPercent, toFixed } from "./format.js";
-import { TEXT_METHODS } from "./methods.js";
+import { findAttribute } from "./members.js";
+import { textMethod } from "./methods.js";
+import { applySign } from "./operators.js";
 import { follow, SEQUENCE_FILTERS } from "./sequence-filters.js";
 import { type Builtin, signature } from "./signature.js";
-import { capitalizeWords, pad, replace, splitLines, strip } from "./strings.js";
+import { capitalizeWords, pad, replace, splitLines, strip, upper } from "./strings.js";
 
 const DECIMAL = /^[-+]?(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
 const asMethod =
   (name: string): Builtin =>
   (value, args, keywords): Value =>
-    TEXT_METHODS[name](toText(value), args, keywords);
+    textMethod(name)(toText(value), args, keywords);
 const length: Builtin = signature({}, lengthOf);
 const escaped: Builtin = signature({}, (value) => escapeHtml(toText(value)));
 const orDefault: Builtin = signature({ default_value: "", boolean: false }, (value, fallback, ifFalse) =>
-  value instanceof Undefined || (isTrue(ifFalse) && !isTrue(value)) ? fallback : value,
+  isUndefined(value) || (isTrue(ifFalse) && !isTrue(value)) ? fallback : value,
 );
 
 function spaces(width: Value): string {
@@ -48,7 +49,7 @@ function spaces(width: Value): string {
 
 /** The number that a value is or spells, or NaN. */
 function readNumber(value: Value): number {
-  if (value instanceof Undefined) fail(value.reason);
+  if (isUndefined(value)) fail(value.reason);
   if (isNumber(value)) return numberOf(value);
   const text = isText(value) ? plain(value).trim() : "";
   return DECIMAL.test(text) ? Number(text.replaceAll("_", "")) : Number.NaN;
@@ -65,7 +66,11 @@ function round(value: Value, precision: Value, method: Value): Value {
   const number = isNumber(value) ? numberOf(value) : failFor(value, "a number");
   const digits = asInteger(precision);
   if (equals(method, "common"))
-    return isFloat(value) || digits < 0 ? makeFloat(Number(toFixed(number, digits))) : value;
+    return isFloat(value) || digits < 0
+      ? makeFloat(Number(toFixed(number, digits)))
+      : typeof value === "boolean"
+        ? number
+        : value;
   const step = equals(method, "ceil")
     ? Math.ceil
     : equals(method, "floor")
@@ -105,7 +110,7 @@ const map: Builtin = (value, [name, ...args], keywords) => {
   if (name !== undefined) return generator(items.map((item) => filterNamed(plain(asText(name)))(item, args, keywords)));
   const pick = signature({ attribute: undefined, default: null }, (item: Value, path, fallback) => {
     const found = follow(item, path);
-    return found instanceof Undefined && fallback !== null ? fallback : found;
+    return isUndefined(found) && fallback !== null ? fallback : found;
   });
   return generator(items.map((item) => pick(item, [], keywords)));
 };
@@ -127,7 +132,7 @@ export const FILTERS: ReadonlyMap<string, Builtin> = new Map(
     upper: asMethod("upper"),
     lower: asMethod("lower"),
     capitalize: asMethod("capitalize"),
-    title: signature({}, (value) => capitalizeWords(toText(value), /[^-\s({[<]+/g)),
+    title: signature({}, (value) => capitalizeWords(toText(value), /[^-\s({[<]+/g, upper)),
     center: signature({ width: 80 }, (value, width) => pad(toText(value), asInteger(width), " ", "center")),
     indent: signature({ width: 4, first: false, blank: false }, indent),
     replace: signature({ old: undefined, new: undefined, count: null }, (value, old, next, count) =>
@@ -143,7 +148,7 @@ export const FILTERS: ReadonlyMap<string, Builtin> = new Map(
     abs: signature({}, (value) => applySign(isNumber(value) && numberOf(value) < 0 ? -1 : 1, value)),
     round: signature({ precision: 0, method: "common" }, round),
     attr: signature({ name: undefined }, (value, name) => {
-      const found = ownAttribute(value, plain(asText(name)));
+      const found = findAttribute(value, plain(asText(name)));
       return found === undefined ? new Undefined(`there is no attribute "${plain(asText(name))}"`) : found;
     }),
   }),

@@ -1,18 +1,19 @@
 // Python's two ways to format text. A specification that is not implemented is an error, never a guess.
-import { fail } from "../budget.js";
-import { getItem } from "../values/members.js";
+import { fail } from "../errors.js";
+import { findItem, missing } from "../values/items.js";
 import { represent, toText } from "../values/print.js";
 import { cut, isMarkup, isText, plain, type Text, TextBuilder } from "../values/text.js";
 import {
   asInteger,
-  Dict,
   failFor,
+  isAttributes,
+  isDict,
   isList,
   isNumber,
+  isTuple,
+  isUndefined,
   type Keywords,
   numberOf,
-  Sequence,
-  Undefined,
   type Value,
 } from "../values/value.js";
 import { pad } from "./strings.js";
@@ -62,15 +63,15 @@ export function padWithZeros(text: Text, width: number): Text {
 }
 
 export function formatWithPercent(template: Text, given: Value): Text {
-  const values = given instanceof Sequence && given.kind === "tuple" ? [...given.items] : [given];
+  const values = isTuple(given) ? [...given.items] : [given];
   const filled = fillFields(template, PERCENT_FIELD, ([, name, flag, width, precision, type]) => {
     if (type === "%") return "%";
-    const value = name === undefined ? values.shift() : given instanceof Dict ? given.fields.get(name) : undefined;
+    const value = name === undefined ? values.shift() : isDict(given) ? given.fields.get(name) : undefined;
     const text = convert(value === undefined ? fail("a format has too few values") : value, type || "%", precision);
     if (flag === "0" && !"sr".includes(type)) return padWithZeros(text, Number(width));
     return pad(text, Number(width), " ", flag === "-" ? "<" : ">");
   });
-  const mayBeUnused = given instanceof Dict || isList(given) || given instanceof Undefined;
+  const mayBeUnused = isDict(given) || isList(given) || isUndefined(given);
   return values.length > 0 && !mayBeUnused ? fail("a format has too many values") : filled;
 }
 
@@ -81,7 +82,12 @@ export function formatWithBraces(template: Text, args: readonly Value[], keyword
     const [name, ...path] = field.replaceAll("]", "").split(/[.[]/);
     const found = name === "" ? args[next++] : /^\d+$/.test(name) ? args[Number(name)] : keywords.get(name);
     let value = found === undefined ? fail(`a format has no value for {${field}}`) : found;
-    for (const key of path) value = getItem(value, /^\d+$/.test(key) ? Number(key) : key);
+    for (const key of path) {
+      const item: Value | undefined = isAttributes(value)
+        ? value.get(key)
+        : findItem(value, /^\d+$/.test(key) ? Number(key) : key);
+      value = item === undefined ? missing(value, key) : item;
+    }
     if (conversion) value = convert(value, conversion, undefined);
     if (specification === "") return toText(value);
     const match = BRACE_SPECIFICATION.exec(specification) ?? fail(`the format "${specification}" is not supported`);

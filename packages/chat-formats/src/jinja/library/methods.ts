@@ -1,6 +1,6 @@
-import { fail } from "../budget.js";
+import { fail } from "../errors.js";
 import { equals } from "../values/compare.js";
-import { getSlice, sliceBounds } from "../values/members.js";
+import { getSlice, sliceBounds } from "../values/items.js";
 import {
   countCharacters,
   cut,
@@ -16,13 +16,15 @@ import {
 import {
   asInteger,
   asText,
-  charged,
-  Dict,
+  type Dict,
+  isDict,
   isList,
   isTrue,
+  isTuple,
   itemsOf,
   keyOf,
   lengthOf,
+  makeDict,
   Sequence,
   tuple,
   Undefined,
@@ -30,7 +32,7 @@ import {
 } from "../values/value.js";
 import { formatWithBraces, padWithZeros } from "./format.js";
 import { type Builtin, signature } from "./signature.js";
-import { capitalizeWords, lower, pad, replace, split, splitLines, strip, upper } from "./strings.js";
+import { capitalizeWords, lower, pad, replace, split, splitLines, strip, titleCase, upper } from "./strings.js";
 
 const string = (value: Value): string => plain(asText(value));
 
@@ -51,7 +53,7 @@ function finding(method: "indexOf" | "lastIndexOf", ifAbsent: () => number): Bui
 
 function matchingEnd(method: "startsWith" | "endsWith"): Builtin<Text> {
   return searching((within, sought) =>
-    (sought instanceof Sequence ? sought.items : [sought]).some((one) => within[method](string(one))),
+    isTuple(sought) ? sought.items.some((one) => within[method](string(one))) : within[method](string(sought)),
   );
 }
 
@@ -69,7 +71,11 @@ const padding = (align: string): Builtin<Text> =>
 const matching = (pattern: RegExp): Builtin<Text> => signature({}, (text) => pattern.test(plain(text)));
 const notFound = (): never => fail("the item is not there");
 
-export const TEXT_METHODS: Readonly<Record<string, Builtin<Text>>> = {
+type Methods<Owner> = ReadonlyMap<string, Builtin<Owner>>;
+
+const methods = <Owner>(byName: Record<string, Builtin<Owner>>): Methods<Owner> => new Map(Object.entries(byName));
+
+export const TEXT_METHODS: Methods<Text> = methods<Text>({
   strip: signature({ chars: null }, (text, chars) => strip(text, chars, "both")),
   lstrip: signature({ chars: null }, (text, chars) => strip(text, chars, "left")),
   rstrip: signature({ chars: null }, (text, chars) => strip(text, chars, "right")),
@@ -88,7 +94,7 @@ export const TEXT_METHODS: Readonly<Record<string, Builtin<Text>>> = {
     plain(text).endsWith(string(suffix)) ? cut(text, 0, plain(text).length - string(suffix).length) : text,
   ),
   join: signature({ iterable: undefined }, (text, items) => {
-    const texts = charged(itemsOf(items)).map(asText);
+    const texts = itemsOf(items).map(asText);
     return withMarkup(join(isMarkup(text) ? texts.map(escapeHtml) : texts, text), isMarkup(text));
   }),
   format: formatWithBraces,
@@ -103,8 +109,8 @@ export const TEXT_METHODS: Readonly<Record<string, Builtin<Text>>> = {
   ),
   upper: signature({}, upper),
   lower: signature({}, lower),
-  capitalize: signature({}, (text) => capitalizeWords(text, /.+/gs)),
-  title: signature({}, (text) => capitalizeWords(text, /\p{Cased}+/gu)),
+  capitalize: signature({}, (text) => capitalizeWords(text, /.+/gs, titleCase)),
+  title: signature({}, (text) => capitalizeWords(text, /\p{Cased}+/gu, titleCase)),
   ljust: padding("<"),
   rjust: padding(">"),
   center: padding("center"),
@@ -121,9 +127,18 @@ export const TEXT_METHODS: Readonly<Record<string, Builtin<Text>>> = {
     {},
     (text) => plain(text) !== "" && Array.from(plain(text)).every((one) => isSpace(one.charCodeAt(0))),
   ),
-};
+});
 
-const DICT_METHODS: Readonly<Record<string, Builtin<Dict>>> = {
+export function textMethod(name: string): Builtin<Text> {
+  return TEXT_METHODS.get(name) ?? fail(`a str has no method "${name}"`);
+}
+
+export const fromKeys: Builtin = signature({ iterable: undefined, value: null }, (_, keys, value) =>
+  makeDict(itemsOf(keys).map((key) => [key, value])),
+);
+
+export const DICT_METHODS: Methods<Dict> = methods<Dict>({
+  fromkeys: fromKeys,
   get: signature({ key: undefined, default: null }, ({ fields }, key, fallback) => {
     const value = fields.get(keyOf(key) as string);
     return value === undefined ? fallback : value;
@@ -132,33 +147,34 @@ const DICT_METHODS: Readonly<Record<string, Builtin<Dict>>> = {
   keys: signature({}, (dict) => new Sequence("dict_keys", dict.keys())),
   values: signature({}, (dict) => new Sequence("dict_values", [...dict.fields.values()])),
   copy: signature({}, (dict) => dict),
-};
+});
 
-const LIST_METHODS: Readonly<Record<string, Builtin<readonly Value[]>>> = {
+const LIST_METHODS = methods<readonly Value[]>({
   count: signature({ value: undefined }, (items, value) => items.filter((item) => equals(item, value)).length),
   index: signature({ value: undefined }, (items, value) => {
     const at = items.findIndex((item) => equals(item, value));
     return at < 0 ? notFound() : at;
   }),
   copy: signature({}, (items) => items),
-};
+});
 
 const DICT_CHANGERS = ["clear", "pop", "popitem", "setdefault", "update"];
 const LIST_CHANGERS = ["append", "clear", "extend", "insert", "pop", "remove", "reverse", "sort"];
 
 function bind<Owner extends Value>(
-  methods: Readonly<Record<string, Builtin<Owner>>>,
+  available: Methods<Owner>,
   changers: readonly string[],
   owner: Owner,
   name: string,
 ): Value | undefined {
-  if (Object.hasOwn(methods, name)) return (args, keywords) => charged(methods[name](charged(owner), args, keywords));
+  const method = available.get(name);
+  if (method) return (args, keywords) => method(owner, args, keywords);
   return changers.includes(name) ? new Undefined(`"${name}" would change a value, which templates may not`) : undefined;
 }
 
 export function methodOf(owner: Value, name: string): Value | undefined {
   if (isText(owner)) return bind(TEXT_METHODS, [], owner, name);
-  if (owner instanceof Dict) return bind(DICT_METHODS, DICT_CHANGERS, owner, name);
+  if (isDict(owner)) return bind(DICT_METHODS, DICT_CHANGERS, owner, name);
   if (isList(owner)) return bind(LIST_METHODS, LIST_CHANGERS, owner, name);
-  return owner instanceof Sequence && owner.kind === "tuple" ? bind(LIST_METHODS, [], owner.items, name) : undefined;
+  return isTuple(owner) ? bind(LIST_METHODS, [], owner.items, name) : undefined;
 }

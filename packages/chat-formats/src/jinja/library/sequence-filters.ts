@@ -1,22 +1,25 @@
-import { fail, spend } from "../budget.js";
-import { add } from "../values/arithmetic.js";
+import { fail } from "../errors.js";
 import { compare, equals } from "../values/compare.js";
-import { getItem, getSlice } from "../values/members.js";
+import { getSlice } from "../values/items.js";
 import { toText } from "../values/print.js";
 import { isText, join, plain } from "../values/text.js";
 import {
   asInteger,
   asText,
-  Dict,
   failFor,
   generator,
+  isDict,
+  isSequence,
   isTrue,
+  isUndefined,
   itemsOf,
   keyOf,
-  Sequence,
+  type Sequence,
   Undefined,
   type Value,
 } from "../values/value.js";
+import { getItem } from "./members.js";
+import { add } from "./operators.js";
 import { type Builtin, signature } from "./signature.js";
 import { lower } from "./strings.js";
 import { TESTS } from "./tests.js";
@@ -37,7 +40,6 @@ function sortKey(item: Value, path: Value, isCaseSensitive: Value): Value {
 }
 
 function sorted(items: readonly Value[], keyFor: (item: Value) => Value, isReversed: Value): Value[] {
-  spend(32 * items.length);
   const direction = isTrue(isReversed) ? -1 : 1;
   const keyed = items.map((item) => ({ item, key: keyFor(item) }));
   return keyed.sort((first, second) => direction * compare(first.key, second.key)).map(({ item }) => item);
@@ -65,12 +67,12 @@ function selecting(keeps: boolean, takesPath: boolean): Builtin {
   };
 }
 
-const isGenerator = (value: Value): value is Sequence => value instanceof Sequence && value.kind === "generator";
-const pairsOf = (value: Value): Value[] => (value instanceof Dict ? value.pairs() : failFor(value, "a dict"));
+const isGenerator = (value: Value): value is Sequence => isSequence(value) && value.type === "generator";
+const pairsOf = (value: Value): Value[] => (isDict(value) ? value.pairs() : failFor(value, "a dict"));
 
 export const SEQUENCE_FILTERS: Readonly<Record<string, Builtin>> = {
   list: signature({}, itemsOf),
-  items: signature({}, (value) => generator(value instanceof Undefined ? [] : pairsOf(value))),
+  items: signature({}, (value) => generator(isUndefined(value) ? [] : pairsOf(value))),
   first: signature({}, (value) => {
     const [first = EMPTY, ...rest] = itemsOf(value);
     if (isGenerator(value)) value.items = rest;
@@ -110,7 +112,7 @@ export const SEQUENCE_FILTERS: Readonly<Record<string, Builtin>> = {
     return generator(
       itemsOf(value).filter((item) => {
         const key = sortKey(item, path, isCaseSensitive);
-        return seen.size < seen.add(key instanceof Sequence ? plain(toText(key)) : keyOf(key)).size;
+        return seen.size < seen.add(isSequence(key) ? plain(toText(key)) : keyOf(key)).size;
       }),
     );
   }),

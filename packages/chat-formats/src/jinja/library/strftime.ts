@@ -1,4 +1,4 @@
-import { fail } from "../budget.js";
+import { fail } from "../errors.js";
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");

@@ -1,5 +1,5 @@
 // Python's operations on strings, for the methods and the filters that share them.
-import { checkLength, fail, spend } from "../budget.js";
+import { checkItemCount, checkLength, fail } from "../errors.js";
 import {
   characters,
   concat,
@@ -41,33 +41,46 @@ export function strip(text: Text, chars: Value, sides: "left" | "right" | "both"
 
 export function split(text: Text, separator: Value, limit: Value, fromRight = false): Text[] {
   const whole = plain(text);
-  const sought = separator === null ? undefined : plain(asText(separator)) || fail("the separator is empty");
-  const pieces: Text[] = [];
-  let rest = sought === undefined ? strip(text, null, fromRight ? "right" : "left") : text;
-  if (sought === undefined && plain(rest) === "") return [];
-  const find = (within: string): number => {
-    if (sought !== undefined) return fromRight ? within.lastIndexOf(sought) : within.indexOf(sought);
-    let at = fromRight ? within.length - 1 : 0;
-    while (at >= 0 && at < within.length && !isSpace(within.charCodeAt(at))) at += fromRight ? -1 : 1;
-    return at < within.length ? at : -1;
-  };
   const most = asInteger(limit) < 0 ? whole.length : asInteger(limit);
-  for (let at = find(plain(rest)); at >= 0 && pieces.length < most; at = find(plain(rest))) {
-    spend(8);
-    const [before, after] = [cut(rest, 0, at), cut(rest, at + (sought?.length ?? 1))];
-    pieces.push(fromRight ? after : before);
-    rest = fromRight ? before : after;
-    if (sought === undefined) rest = strip(rest, null, fromRight ? "right" : "left");
+  const edges =
+    separator === null
+      ? edgesOfWords(whole, most, fromRight)
+      : edgesBetween(whole, plain(asText(separator)) || fail("the separator is empty"), most, fromRight);
+  checkItemCount(edges.length / 2);
+  const pieces: Text[] = [];
+  for (let at = 0; at < edges.length; at += 2) pieces.push(cut(text, edges[at], edges[at + 1]));
+  return pieces;
+}
+
+/** The start and the end of each piece between separators. */
+function edgesBetween(whole: string, separator: string, most: number, fromRight: boolean): number[] {
+  const { length } = separator;
+  const findBefore = (end: number): number => (end < length ? -1 : whole.lastIndexOf(separator, end - length));
+  const found: number[] = [];
+  let at = fromRight ? findBefore(whole.length) : whole.indexOf(separator);
+  for (; at >= 0 && found.length < most; at = fromRight ? findBefore(at) : whole.indexOf(separator, at + length))
+    found.push(at);
+  const edges = [0];
+  for (const start of fromRight ? found.reverse() : found) edges.push(start, start + length);
+  edges.push(whole.length);
+  return edges;
+}
+
+/** The start and the end of each word. Past `most` cuts, the rest is one piece, with its white space. */
+function edgesOfWords(whole: string, most: number, fromRight: boolean): number[] {
+  const edges: number[] = [];
+  for (let at = 0; at <= whole.length; at++) {
+    const isInWord = at < whole.length && !isSpace(whole.charCodeAt(at));
+    if (isInWord !== (edges.length % 2 === 1)) edges.push(at);
   }
-  if (sought !== undefined || plain(rest) !== "") pieces.push(rest);
-  return fromRight ? pieces.reverse() : pieces;
+  if (edges.length <= 2 * most) return edges;
+  return fromRight ? [0, ...edges.slice(-2 * most - 1)] : [...edges.slice(0, 2 * most + 1), whole.length];
 }
 
 export function splitLines(text: Text, keepsEnds = false): Text[] {
   const lines: Text[] = [];
   let start = 0;
   for (const { 0: lineBreak, index } of plain(text).matchAll(LINE_BREAK)) {
-    spend(8);
     lines.push(cut(text, start, keepsEnds ? index + lineBreak.length : index));
     start = index + lineBreak.length;
   }
@@ -89,18 +102,33 @@ function changeCase(text: Text, change: (piece: string) => string): Text {
 export const upper = (text: Text): Text => changeCase(text, (piece) => piece.toUpperCase());
 export const lower = (text: Text): Text => changeCase(text, (piece) => piece.toLowerCase());
 
+/** Python's title case of one character, where it is not the capital: ß gives Ss, ǆ gives ǅ, and ᾳ gives ᾼ. */
+export function titleCase(character: Text): Text {
+  return changeCase(character, (letter) => {
+    if (/[Ǆ-ǌǱ-ǳ]/.test(letter))
+      return [..."ǅǈǋǲ"].find((digraph) => digraph.toLowerCase() === letter.toLowerCase()) ?? letter;
+    if (/[ა-ჿ]/.test(letter)) return letter;
+    if (/[ᾀ-ᾯᾲ-ᾴᾷᾼῂ-ῄῇῌῲ-ῴῷῼ]/.test(letter)) {
+      const capital = `${letter.toUpperCase().slice(0, -1)}\u0345`;
+      return capital.length === 2 && capital.normalize().length === 1 ? capital.normalize() : capital;
+    }
+    return letter.toUpperCase().replace(/(?<=\p{Lu}).+/u, (rest) => rest.toLowerCase());
+  });
+}
+
 /** Gives each match a capital first letter, and small letters after it. */
-export function capitalizeWords(text: Text, word: RegExp): Text {
+export function capitalizeWords(text: Text, word: RegExp, capitalize: (character: Text) => Text): Text {
   const pieces: Text[] = [];
   let done = 0;
   for (const { 0: found, index } of plain(text).matchAll(word)) {
-    spend(16);
     const second = index + Array.from(found.slice(0, 2))[0].length;
-    pieces.push(
-      cut(text, done, index),
-      upper(cut(text, index, second)),
-      lower(cut(text, second, index + found.length)),
-    );
+    const [first, rest] = [cut(text, index, second), cut(text, second, index + found.length)];
+    // Python's own methods see the first letter when they choose between σ and ς. Jinja's filter does not.
+    const lowered =
+      capitalize === titleCase && found.length === 2 && /^\p{Cased}Σ$/u.test(found)
+        ? changeCase(rest, (piece) => piece && "ς")
+        : lower(rest);
+    pieces.push(cut(text, done, index), capitalize(first), lowered);
     done = index + found.length;
   }
   return withMarkup(join([...pieces, cut(text, done)]), isMarkup(text));

@@ -1,10 +1,10 @@
-import { fail } from "../budget.js";
+import { fail } from "../errors.js";
 import { equals } from "./compare.js";
-import { Attributes, type Value } from "./value.js";
+import { Attributes, type Callable, type Value } from "./value.js";
 
 /** The `loop` of a `for`. */
 export class Loop extends Attributes {
-  readonly kind = "loop";
+  readonly type = "loop";
   index = 0;
   private lastSeen: readonly Value[] | undefined = undefined;
 
@@ -12,7 +12,7 @@ export class Loop extends Attributes {
     private readonly items: readonly Value[],
     private readonly depth: number,
     /** Runs a `recursive` loop's body on other items. */
-    readonly recurse: ((items: Value) => Value) | undefined,
+    override readonly call: Callable | undefined,
   ) {
     super();
   }

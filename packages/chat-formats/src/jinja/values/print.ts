@@ -1,19 +1,20 @@
+// Python's three ways to print a value: `str`, `repr` and `json.dumps`. Each keeps the marks of the data in it.
 import { formatFloat, PYTHON_LAYOUT, type StringifyJsonOptions } from "@x/contracts";
 import { stringifyJson } from "../../json/json.js";
-import { fail, nested, spend } from "../budget.js";
+import { fail } from "../errors.js";
 import { compare } from "./compare.js";
 import { isMarkup, isText, join, mapPieces, plain, type Text, traced } from "./text.js";
 import {
-  charged,
-  Dict,
   failFor,
+  isDict,
   isFloat,
   isList,
   isNumber,
+  isSequence,
+  isTuple,
+  isUndefined,
   numberOf,
-  Sequence,
   typeName,
-  Undefined,
   type Value,
 } from "./value.js";
 
@@ -22,12 +23,11 @@ const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\
 /** Python's `str`. */
 export function toText(value: Value): Text {
   if (isText(value)) return value;
-  return value instanceof Undefined ? "" : represent(value);
+  return isUndefined(value) ? "" : represent(value);
 }
 
 /** Python's `repr`. */
 export function represent(value: Value): Text {
-  spend(8);
   if (isText(value)) return isMarkup(value) ? join(["Markup(", quote(value), ")"]) : quote(value);
   if (value === null) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
@@ -40,22 +40,22 @@ export function represent(value: Value): Text {
           .slice(0, number < 0 ? 4 : 3)
           .toLowerCase();
   }
-  const list = (items: readonly Value[]): Text => nested(() => join(items.map(represent), ", "));
+  const list = (items: readonly Value[]): Text => join(items.map(represent), ", ");
   if (isList(value)) return join(["[", list(value), "]"]);
-  if (value instanceof Dict) {
-    const pairs = nested(() => value.pairs().map(({ items }) => join(items.map(represent), ": ")));
+  if (isDict(value)) {
+    const pairs = value.pairs().map(({ items }) => join(items.map(represent), ": "));
     return join(["{", join(pairs, ", "), "}"]);
   }
-  if (value instanceof Sequence) {
-    if (value.kind === "tuple") return join(["(", list(value.items), value.items.length === 1 ? ",)" : ")"]);
-    if (value.kind.startsWith("dict_")) return join([`${value.kind}([`, list(value.items), "])"]);
+  if (isSequence(value)) {
+    if (value.type === "tuple") return join(["(", list(value.items), value.items.length === 1 ? ",)" : ")"]);
+    if (value.type.startsWith("dict_")) return join([`${value.type}([`, list(value.items), "])"]);
   }
   // Python would print an address in memory, which no model should be trained on.
-  return value instanceof Undefined ? "Undefined" : fail(`a ${typeName(value)} cannot be printed`);
+  return isUndefined(value) ? "Undefined" : fail(`a ${typeName(value)} cannot be printed`);
 }
 
 function quote(text: Text): Text {
-  const mark = plain(charged(text)).includes("'") && !plain(text).includes('"') ? '"' : "'";
+  const mark = plain(text).includes("'") && !plain(text).includes('"') ? '"' : "'";
   function escapeCharacter(character: string): string {
     if (character === " " || character === '"') return character;
     if (character === "'") return mark === "'" ? "\\'" : character;
@@ -68,22 +68,20 @@ function quote(text: Text): Text {
 
 /** Python's `json.dumps`. */
 export function toJson(value: Value, options: StringifyJsonOptions = PYTHON_LAYOUT, margin = "\n"): Text {
-  spend(8);
-  if (isText(value))
-    return join(['"', mapPieces(charged(value), (piece) => stringifyJson(piece, options).slice(1, -1)), '"']);
+  if (isText(value)) return join(['"', mapPieces(value, (piece) => stringifyJson(piece, options).slice(1, -1)), '"']);
   if (value === null || isNumber(value)) return stringifyJson(value);
-  if (value instanceof Dict && value.json && options === PYTHON_LAYOUT) {
+  if (isDict(value) && value.json && options === PYTHON_LAYOUT) {
     value.dumped ??= traced(stringifyJson(value.json, options), value.source);
-    return charged(value.dumped);
+    return value.dumped;
   }
   const { indent, separators: [comma, colon] = [", ", ": "] } = options;
   const inner = margin + (indent ?? "");
-  const write = (item: Value): Text => nested(() => toJson(item, options, inner));
+  const write = (item: Value): Text => toJson(item, options, inner);
   function wrap(open: string, items: readonly Text[], close: string): Text {
     if (indent === undefined || items.length === 0) return join([open, join(items, comma), close]);
     return join([open, inner, join(items, comma + inner), margin, close]);
   }
-  if (value instanceof Dict) {
+  if (isDict(value)) {
     const pairs = value.pairs().map(({ items }) => items);
     if (options.sortKeys) pairs.sort(([first], [second]) => compare(first, second));
     return wrap(
@@ -92,6 +90,6 @@ export function toJson(value: Value, options: StringifyJsonOptions = PYTHON_LAYO
       "}",
     );
   }
-  const items = value instanceof Sequence && value.kind === "tuple" ? value.items : value;
+  const items = isTuple(value) ? value.items : value;
   return isList(items) ? wrap("[", items.map(write), "]") : failFor(value, "something that JSON can hold");
 }

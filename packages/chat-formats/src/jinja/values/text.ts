@@ -1,4 +1,5 @@
-import { checkLength, spend } from "../budget.js";
+// Texts, and the marks that say which parts of them are data.
+import { checkItemCount, checkLength } from "../errors.js";
 
 /** Where a piece of data came from. The engine only carries it along. */
 export type Source = object;
@@ -12,6 +13,8 @@ export interface Mark {
 
 /** A string that remembers which parts of it are data. */
 export class Traced {
+  readonly kind = "traced";
+
   constructor(
     readonly text: string,
     readonly marks: readonly Mark[],
@@ -22,8 +25,17 @@ export class Traced {
 
 export type Text = string | Traced;
 
+/** Each class of the engine's values has its `kind`. Lists and numbers have none. */
+export function kindOf(value: unknown): string | undefined {
+  return typeof value === "object" ? (value as { readonly kind?: string } | null)?.kind : undefined;
+}
+
+export function isTraced(value: unknown): value is Traced {
+  return kindOf(value) === "traced";
+}
+
 export function isText(value: unknown): value is Text {
-  return typeof value === "string" || value instanceof Traced;
+  return typeof value === "string" || isTraced(value);
 }
 
 export function plain(text: Text): string {
@@ -53,7 +65,7 @@ export class TextBuilder {
     checkLength(shift + plain(piece).length);
     this.text += plain(piece);
     if (typeof piece === "string") return this;
-    spend(piece.marks.length);
+    checkItemCount(this.marks.length + piece.marks.length);
     for (const mark of piece.marks) {
       this.marks.push(shift === 0 ? mark : { start: mark.start + shift, end: mark.end + shift, source: mark.source });
     }
@@ -81,19 +93,28 @@ export function join(pieces: readonly Text[], separator: Text = ""): Text {
 export function cut(text: Text, start: number, end: number = plain(text).length): Text {
   if (typeof text === "string") return text.slice(start, end);
   if (start === 0 && end === text.text.length) return text;
-  spend(text.marks.length);
-  const marks = text.marks
-    .filter((mark) =>
-      start === end || mark.start === mark.end
-        ? mark.start <= end && mark.end >= start
-        : mark.start < end && mark.end > start,
-    )
-    .map((mark) => ({
+  const marks: Mark[] = [];
+  for (let at = firstMarkReaching(text.marks, start); at < text.marks.length && text.marks[at].start <= end; at++) {
+    const mark = text.marks[at];
+    // A mark that only touches the cut is left out, unless one of the two is empty and so has nothing else to show.
+    if (start < end && mark.start < mark.end && (mark.start === end || mark.end === start)) continue;
+    marks.push({
       start: Math.max(mark.start, start) - start,
       end: Math.min(mark.end, end) - start,
       source: mark.source,
-    }));
+    });
+  }
   return new Traced(text.text.slice(start, end), marks, text.isMarkup);
+}
+
+function firstMarkReaching(marks: readonly Mark[], position: number): number {
+  let low = 0;
+  for (let high = marks.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (marks[middle].end < position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Changes the data and the text between it separately, so that each keeps its source. */
@@ -114,7 +135,7 @@ export function hasSurrogates(text: string): boolean {
 
 /** Python's items of a string: its code points. */
 export function characters(text: Text): Text[] {
-  spend(8 * plain(text).length);
+  checkItemCount(plain(text).length);
   let end = 0;
   return Array.from(plain(text), ({ length }) => {
     end += length;
@@ -123,7 +144,7 @@ export function characters(text: Text): Text[] {
 }
 
 export function countCharacters(text: string): number {
-  return hasSurrogates(text) ? characters(text).length : text.length;
+  return hasSurrogates(text) ? text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, " ").length : text.length;
 }
 
 export function escapeHtml(text: Text): Text {

@@ -1,3 +1,4 @@
+// Python's values, as far as templates use them, and the questions that every operation asks of one.
 import {
   isJsonArray,
   isJsonObject,
@@ -7,8 +8,18 @@ import {
   jsonEntries,
   WholeFloat,
 } from "@x/contracts";
-import { fail, nested, spend } from "../budget.js";
-import { characters, countCharacters, isText, plain, type Source, type Text, traced } from "./text.js";
+import { fail } from "../errors.js";
+import {
+  characters,
+  countCharacters,
+  isText,
+  isTraced,
+  kindOf,
+  plain,
+  type Source,
+  type Text,
+  traced,
+} from "./text.js";
 
 /** All that a template can hold. None of it leads to a JavaScript object's properties. Numbers are as in `JsonValue`. */
 export type Value =
@@ -22,25 +33,32 @@ export const NO_KEYWORDS: Keywords = new Map();
 
 /** What is missing. It prints as nothing and is false; nearly anything else fails, with the reason. */
 export class Undefined {
+  readonly kind = "undefined";
+
   constructor(readonly reason: string) {}
 }
 
 /** The iterables that are not lists. A generator can be read only once. */
 export class Sequence {
+  readonly kind = "sequence";
+
   constructor(
-    readonly kind: "tuple" | "range" | "generator" | "dict_items" | "dict_keys" | "dict_values",
+    readonly type: "tuple" | "range" | "generator" | "dict_items" | "dict_keys" | "dict_values",
     public items: readonly Value[],
   ) {}
 }
 
-/** An object with attributes: a namespace, a loop or a cycler. */
+/** An object with attributes: a namespace, a loop or the class `dict`. */
 export abstract class Attributes {
-  abstract readonly kind: string;
+  readonly kind = "attributes";
+  /** What calling it does, if it can be called. */
+  readonly call: Callable | undefined = undefined;
+  abstract readonly type: string;
   abstract get(name: string): Value | undefined;
 }
 
 export class Namespace extends Attributes {
-  readonly kind = "Namespace";
+  readonly type = "Namespace";
 
   constructor(readonly fields: Map<Key, Value>) {
     super();
@@ -55,18 +73,27 @@ export type Key = string | number | bigint | boolean | null;
 
 /** One that is made from JSON is converted only when it is looked into, as most tools are only printed whole. */
 export class Dict {
+  readonly kind = "dict";
   /** Its text under `tojson` with no options. A row is rendered several times. */
   dumped: Text | undefined = undefined;
 
   constructor(
     private converted: ReadonlyMap<Key, Value> | undefined,
+    /** Whether it was given to the template, and not made by it. */
+    readonly isInput = false,
     readonly json?: JsonObject,
     readonly source?: Source,
   ) {}
 
   get fields(): ReadonlyMap<Key, Value> {
-    this.converted ??= new Map(jsonEntries(this.json ?? {}).map(([key, value]) => [key, fromJson(value, this.source)]));
-    return this.converted;
+    return this.converted ?? this.convert();
+  }
+
+  private convert(): ReadonlyMap<Key, Value> {
+    const fields = new Map<Key, Value>();
+    for (const [key, value] of jsonEntries(this.json ?? {})) fields.set(key, fromJson(value, this.source));
+    this.converted = fields;
+    return fields;
   }
 
   keys(): Value[] {
@@ -81,8 +108,8 @@ export class Dict {
 
 export function fromJson(json: JsonValue, source?: Source): Value {
   if (typeof json === "string") return traced(json, source);
-  if (isJsonArray(json)) return nested(() => json.map((item) => fromJson(item ?? null, source)));
-  return isJsonObject(json) ? new Dict(undefined, json, source) : json;
+  if (isJsonArray(json)) return json.map((item) => fromJson(item ?? null, source));
+  return isJsonObject(json) ? new Dict(undefined, true, json, source) : json;
 }
 
 export function tuple(items: readonly Value[]): Sequence {
@@ -95,6 +122,30 @@ export function generator(items: readonly Value[]): Sequence {
 
 export function isList(value: Value | undefined): value is readonly Value[] {
   return Array.isArray(value);
+}
+
+export function isUndefined(value: Value | undefined): value is Undefined {
+  return kindOf(value) === "undefined";
+}
+
+export function isDict(value: Value | undefined): value is Dict {
+  return kindOf(value) === "dict";
+}
+
+export function isSequence(value: Value | undefined): value is Sequence {
+  return kindOf(value) === "sequence";
+}
+
+export function isAttributes(value: Value | undefined): value is Attributes {
+  return kindOf(value) === "attributes";
+}
+
+export function isNamespace(value: Value): value is Namespace {
+  return isAttributes(value) && value.type === "Namespace";
+}
+
+export function isTuple(value: Value): value is Sequence & { readonly type: "tuple" } {
+  return isSequence(value) && value.type === "tuple";
 }
 
 /** Booleans count, as they do in Python. */
@@ -121,14 +172,14 @@ export function makeInteger(value: bigint): PyNumber {
 export function typeName(value: Value): string {
   if (isText(value)) return "str";
   if (isNumber(value)) return typeof value === "boolean" ? "bool" : isFloat(value) ? "float" : "int";
-  if (value instanceof Sequence || value instanceof Attributes) return value.kind;
-  if (value instanceof Undefined) return "Undefined";
-  return value === null ? "NoneType" : isList(value) ? "list" : value instanceof Dict ? "dict" : "function";
+  if (isSequence(value) || isAttributes(value)) return value.type;
+  if (isUndefined(value)) return "Undefined";
+  return value === null ? "NoneType" : isList(value) ? "list" : isDict(value) ? "dict" : "function";
 }
 
 /** Fails for a value of the wrong type; for a missing one, with the reason that it is missing. */
 export function failFor(value: Value, expected: string): never {
-  return fail(value instanceof Undefined ? value.reason : `expected ${expected}, but got a ${typeName(value)}`);
+  return fail(isUndefined(value) ? value.reason : `expected ${expected}, but got a ${typeName(value)}`);
 }
 
 export function asInteger(value: Value): number {
@@ -143,7 +194,7 @@ export function asText(value: Value): Text {
 export function keyOf(value: Value): Key | undefined {
   if (isText(value)) return plain(value);
   if (isWholeFloat(value)) return value.valueOf();
-  if (isList(value) || value instanceof Dict) return fail(`a ${typeName(value)} cannot be a key`);
+  if (isList(value) || isDict(value)) return fail(`a ${typeName(value)} cannot be a key`);
   return value === null || isNumber(value) ? value : undefined;
 }
 
@@ -153,45 +204,36 @@ export function makeDict(pairs: readonly (readonly Value[])[]): Dict {
 }
 
 export function isTrue(value: Value): boolean {
+  return typeof value === "boolean" ? value : isNonEmpty(value);
+}
+
+function isNonEmpty(value: Value): boolean {
   if (typeof value !== "object") return Boolean(value) || Number.isNaN(value);
-  if (value === null || value instanceof Undefined) return false;
-  if (isText(value)) return value.text !== "";
+  if (value === null || isUndefined(value)) return false;
+  if (isList(value)) return value.length > 0;
+  if (isTraced(value)) return value.text !== "";
   if (isWholeFloat(value)) return value.valueOf() !== 0;
-  return (
-    value instanceof Attributes || (value instanceof Sequence && value.kind === "generator") || lengthOf(value) > 0
-  );
+  return isAttributes(value) || (isSequence(value) && value.type === "generator") || lengthOf(value) > 0;
 }
 
 export function lengthOf(value: Value): number {
   if (isList(value)) return value.length;
   if (isText(value)) return countCharacters(plain(value));
-  if (value instanceof Dict) return value.fields.size;
-  if (value instanceof Sequence && value.kind !== "generator") return value.items.length;
-  return value instanceof Undefined ? 0 : failFor(value, "something with a length");
+  if (isDict(value)) return value.fields.size;
+  if (isSequence(value) && value.type !== "generator") return value.items.length;
+  return isUndefined(value) ? 0 : failFor(value, "something with a length");
 }
 
 export function isIterable(value: Value): boolean {
-  return (
-    isList(value) || isText(value) || value instanceof Dict || value instanceof Sequence || value instanceof Undefined
-  );
+  return isList(value) || isText(value) || isDict(value) || isSequence(value) || isUndefined(value);
 }
 
 export function itemsOf(value: Value): readonly Value[] {
   if (isList(value)) return value;
   if (isText(value)) return characters(value);
-  if (value instanceof Dict) return value.keys();
-  if (!(value instanceof Sequence))
-    return value instanceof Undefined ? [] : failFor(value, "something to iterate over");
+  if (isDict(value)) return value.keys();
+  if (!isSequence(value)) return isUndefined(value) ? [] : failFor(value, "something to iterate over");
   const { items } = value;
-  if (value.kind === "generator") value.items = [];
+  if (value.type === "generator") value.items = [];
   return items;
-}
-
-/** Charges for an operation whose work grows with this value, and returns the value. */
-export function charged<Kind extends Value>(value: Kind): Kind {
-  if (isText(value)) spend(plain(value).length >> 4);
-  else if (isList(value)) spend(value.length);
-  else if (value instanceof Sequence) spend(value.items.length);
-  else if (value instanceof Dict && !value.json) spend(value.fields.size);
-  return value;
 }

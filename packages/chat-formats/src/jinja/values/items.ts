@@ -1,15 +1,15 @@
-import { fail } from "../budget.js";
-import { methodOf } from "../library/methods.js";
+// Python's indexing and slicing. A text counts its code points.
+import { fail } from "../errors.js";
 import { characters, cut, hasSurrogates, isMarkup, isText, join, plain, type Text, withMarkup } from "./text.js";
 import {
-  Attributes,
   asInteger,
-  charged,
-  Dict,
   failFor,
+  isDict,
   isFloat,
   isList,
   isNumber,
+  isSequence,
+  isUndefined,
   keyOf,
   Sequence,
   typeName,
@@ -17,48 +17,26 @@ import {
   type Value,
 } from "./value.js";
 
-function missing(owner: Value, key: Value): Undefined {
+export function missing(owner: Value, key: Value): Undefined {
   const name = isText(key) || isNumber(key) ? JSON.stringify(String(keyOf(key)).slice(0, 40)) : `such ${typeName(key)}`;
   return new Undefined(`the ${typeName(owner)} has no ${name}`);
 }
 
-/** Only an attribute: a method, or a field of a namespace or a loop. */
-export function ownAttribute(owner: Value, name: string): Value | undefined {
-  if (owner instanceof Undefined) fail(owner.reason);
-  return owner instanceof Attributes ? owner.get(name) : methodOf(owner, name);
-}
-
-/** `owner.name`: an attribute, or else an item. So `schema.items` is the dict's method, as it is in Python. */
-export function attributeGetter(name: string): (owner: Value) => Value {
-  const absent = new Undefined(`there is no attribute "${name}"`);
-  const isDictMethod = methodOf(new Dict(new Map()), name) !== undefined;
-  return (owner) => {
-    const value = owner instanceof Dict && !isDictMethod ? owner.fields.get(name) : ownAttribute(owner, name);
-    return value === undefined ? absent : value;
-  };
-}
-
 function indexable(owner: Value): readonly Value[] | undefined {
   if (isList(owner)) return owner;
-  return owner instanceof Sequence && (owner.kind === "tuple" || owner.kind === "range") ? owner.items : undefined;
+  return isSequence(owner) && (owner.type === "tuple" || owner.type === "range") ? owner.items : undefined;
 }
 
-/** `owner[key]`: an item, or else an attribute. */
-export function getItem(owner: Value, key: Value): Value {
-  let value: Value | undefined;
-  if (owner instanceof Dict) {
-    if (!isList(key) && !(key instanceof Dict)) value = owner.fields.get(keyOf(key) as string);
-  } else if (owner instanceof Undefined) {
-    fail(owner.reason);
-  } else if (isNumber(key) && !isFloat(key)) {
-    value = isText(owner) ? characterAt(owner, Number(key)) : indexable(owner)?.at(Number(key));
-  }
-  if (value === undefined && isText(key)) value = ownAttribute(owner, plain(key));
-  return value === undefined ? missing(owner, key) : value;
+/** The item under a key or at an index, if there is one. */
+export function findItem(owner: Value, key: Value): Value | undefined {
+  if (isDict(owner)) return isList(key) || isDict(key) ? undefined : owner.fields.get(keyOf(key) as string);
+  if (isUndefined(owner)) fail(owner.reason);
+  if (!isNumber(key) || isFloat(key)) return undefined;
+  return isText(owner) ? characterAt(owner, Number(key)) : indexable(owner)?.at(Number(key));
 }
 
 function characterAt(text: Text, index: number): Value | undefined {
-  if (hasSurrogates(plain(charged(text)))) return characters(text).at(index);
+  if (hasSurrogates(plain(text))) return characters(text).at(index);
   const at = index < 0 ? index + plain(text).length : index;
   return at >= 0 && at < plain(text).length ? cut(text, at, at + 1) : undefined;
 }
@@ -83,11 +61,11 @@ export function getSlice(owner: Value, start: Value, stop: Value, stride: Value)
     return picked;
   }
   if (!isText(owner)) {
-    const picked = charged(pick(indexable(owner) ?? failFor(owner, "something to slice")));
-    return owner instanceof Sequence ? new Sequence(owner.kind, picked) : picked;
+    const picked = pick(indexable(owner) ?? failFor(owner, "something to slice"));
+    return isSequence(owner) ? new Sequence(owner.type, picked) : picked;
   }
   if (step !== 1) return withMarkup(join(pick(characters(owner))), isMarkup(owner));
-  const points = hasSurrogates(plain(charged(owner))) ? Array.from(plain(owner)) : undefined;
+  const points = hasSurrogates(plain(owner)) ? Array.from(plain(owner)) : undefined;
   const bounds = sliceBounds(points?.length ?? plain(owner).length, start, stop, 1);
   const [from, to] = bounds.map((bound) => points?.slice(0, bound).join("").length ?? bound);
   return cut(owner, from, Math.max(from, to));

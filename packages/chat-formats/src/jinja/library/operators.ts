@@ -1,21 +1,22 @@
-import { checkLength, fail, spend } from "../budget.js";
-import { formatWithPercent } from "../library/format.js";
-import { concat, escapeHtml, isMarkup, isText, join, plain, withMarkup } from "./text.js";
+// Python's arithmetic, and what its operators do with texts and lists.
+import { checkItemCount, checkLength, fail } from "../errors.js";
+import { concat, escapeHtml, isMarkup, isText, join, plain, withMarkup } from "../values/text.js";
 import {
   asInteger,
-  charged,
+  asText,
   isFloat,
   isList,
   isNumber,
+  isTuple,
+  isUndefined,
   makeFloat,
   makeInteger,
   numberOf,
-  Sequence,
   tuple,
   typeName,
-  Undefined,
   type Value,
-} from "./value.js";
+} from "../values/value.js";
+import { formatWithPercent } from "./format.js";
 
 type Operator = (left: Value, right: Value) => Value;
 
@@ -27,17 +28,17 @@ function onNumbers(
   onFloats: (a: number, b: number) => number,
   onIntegers?: (a: bigint, b: bigint) => bigint | undefined,
 ): Operator {
+  const divides = "//%".includes(sign);
   return (left, right) => {
     if (!isNumber(left) || !isNumber(right)) {
-      const missing = [left, right].find((operand) => operand instanceof Undefined);
+      const missing = [left, right].find((operand) => isUndefined(operand));
       return fail(missing?.reason ?? `${sign} does not work on a ${typeName(left)} and a ${typeName(right)}`);
     }
-    if ("//%".includes(sign) && numberOf(right) === 0) fail("division by zero");
+    if (divides && numberOf(right) === 0) fail("division by zero");
     const result = onFloats(numberOf(left), numberOf(right));
     if (!onIntegers || isFloat(left) || isFloat(right)) return makeFloat(result);
     if (typeof left === "number" && typeof right === "number" && sign !== "**" && Number.isSafeInteger(result))
       return result + 0;
-    spend(100);
     const exact = onIntegers(BigInt(left as number), BigInt(right as number));
     if (exact === undefined) return makeFloat(result);
     return exact < MAX_INTEGER && exact > -MAX_INTEGER ? makeInteger(exact) : fail("an int is too large");
@@ -70,25 +71,29 @@ const multiplyNumbers = onNumbers(
   (a, b) => a * b,
 );
 const remainderOfNumbers = onNumbers("%", remainder, bigRemainder);
-const isTuple = (value: Value): value is Sequence => value instanceof Sequence && value.kind === "tuple";
 
 export function add(left: Value, right: Value): Value {
   if (isText(left) && isText(right)) {
     if (!isMarkup(left) && !isMarkup(right)) return concat(left, right);
-    return withMarkup(concat(escapeHtml(charged(left)), escapeHtml(charged(right))), true);
+    return withMarkup(concat(escapeHtml(left), escapeHtml(right)), true);
   }
-  if (isList(left) && isList(right)) return charged(left.concat(right));
-  return isTuple(left) && isTuple(right) ? charged(tuple(left.items.concat(right.items))) : addNumbers(left, right);
+  if (isList(left) && isList(right)) return joinLists(left, right);
+  return isTuple(left) && isTuple(right) ? tuple(joinLists(left.items, right.items)) : addNumbers(left, right);
 }
 
-export function multiply(left: Value, right: Value): Value {
+function joinLists(left: readonly Value[], right: readonly Value[]): Value[] {
+  checkItemCount(left.length + right.length);
+  return left.concat(right);
+}
+
+function multiply(left: Value, right: Value): Value {
   const [repeated, count] = isNumber(left) ? [right, left] : [left, right];
   if (!isText(repeated) && !isList(repeated) && !isTuple(repeated)) return multiplyNumbers(left, right);
   const times = Math.max(0, asInteger(count));
   if (isText(repeated)) checkLength(times * plain(repeated).length);
   if (typeof repeated === "string") return repeated.repeat(times);
   const items = isText(repeated) ? [repeated] : isList(repeated) ? repeated : repeated.items;
-  spend(8 * times * (items.length + 1));
+  checkItemCount(times * items.length);
   const copies = Array.from({ length: times * items.length }, (_, at) => items[at % items.length]);
   if (isText(repeated)) return withMarkup(join(copies.filter(isText)), repeated.isMarkup);
   return isList(repeated) ? copies : tuple(copies);
@@ -96,6 +101,7 @@ export function multiply(left: Value, right: Value): Value {
 
 export const OPERATORS: Readonly<Record<string, Operator>> = {
   "+": add,
+  "~": (left, right) => concat(asText(left), asText(right)),
   "-": onNumbers(
     "-",
     (a, b) => a - b,
