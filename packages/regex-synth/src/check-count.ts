@@ -1,6 +1,8 @@
+import { type OptionChecks, optionChecks } from "@x/contracts";
 import { RegexError } from "./regex-error.js";
 
-export function checkCount(name: string, value: number, least: number, most: number = Number.MAX_SAFE_INTEGER): number {
-  if (Number.isInteger(value) && value >= least && value <= most) return value;
-  throw new RegexError("invalid-option", `${name} is ${value}. Give a whole number from ${least} to ${most}.`);
+export const check: OptionChecks = /* @__PURE__ */ optionChecks(RegexError);
+
+export function checkCount(name: string, value: number, least: number, most?: number): number {
+  return check.count(name, value, least, most);
 }

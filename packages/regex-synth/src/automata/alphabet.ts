@@ -1,5 +1,4 @@
-import type { CharSet } from "refa";
-import { ANY_CHARACTER, characterRange } from "../matching/character-sets.js";
+import { ANY_CHARACTER, type CharSet, characterRange } from "../matching/character-sets.js";
 
 /** Python could tell patterns apart by a lone surrogate, but no file holds one. */
 const TEXT_CHARACTERS = ANY_CHARACTER.without(characterRange(0xd800, 0xdfff));

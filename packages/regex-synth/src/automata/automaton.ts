@@ -1,4 +1,4 @@
-import type { CharSet } from "refa";
+import type { CharSet } from "../matching/character-sets.js";
 import { holdsAt } from "../matching/holds-at.js";
 import type { PatternNode } from "../matching/syntax-tree.js";
 import { RegexError } from "../regex-error.js";

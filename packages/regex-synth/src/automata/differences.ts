@@ -1,3 +1,4 @@
+import { phrase } from "@x/contracts";
 import { RegexError } from "../regex-error.js";
 import { alphabetOf } from "./alphabet.js";
 import type { Automaton, State } from "./automaton.js";
@@ -29,7 +30,10 @@ export function* differences(
       queue.push({ first: a, second: b, text: pair.text + String.fromCodePoint(character) });
     }
     if (queue.length > maxPairs) {
-      throw new RegexError("limit-exceeded", `Comparing the patterns takes over ${maxPairs} states. Simplify them.`);
+      throw new RegexError(
+        "limit-exceeded",
+        phrase`Comparing the patterns takes over ${maxPairs} states. Simplify them.`,
+      );
     }
   }
 }

@@ -1,5 +1,5 @@
-import type { CharSet } from "refa";
-import { characterRange } from "../matching/character-sets.js";
+import { phrase } from "@x/contracts";
+import { type CharSet, characterRange } from "../matching/character-sets.js";
 import type { PositionNode } from "../matching/compile-program.js";
 import type { PatternNode, RepeatNode } from "../matching/syntax-tree.js";
 import { RegexError } from "../regex-error.js";
@@ -33,7 +33,10 @@ export interface Instructions {
 }
 
 function unsupported(construct: string): never {
-  throw new RegexError("unsupported-pattern", `Patterns with ${construct} cannot be compared. Rewrite it without.`);
+  throw new RegexError(
+    "unsupported-pattern",
+    phrase`Patterns with ${construct} cannot be compared. Rewrite it without.`,
+  );
 }
 
 /** Turns a pattern into instructions, with its counted repeats written out. */

@@ -1,8 +1,8 @@
+import { isProblem } from "@x/contracts";
 import { alphabetOf } from "../automata/alphabet.js";
 import type { Automaton } from "../automata/automaton.js";
 import { differences } from "../automata/differences.js";
-import { RegexError } from "../regex-error.js";
-import { logSum } from "./judge.js";
+import { logSum } from "./probability.js";
 
 /** A pattern that fits the examples. */
 export interface Candidate {
@@ -65,7 +65,7 @@ export function tryAutomaton<Result>(work: () => Result): Result | undefined {
   try {
     return work();
   } catch (error) {
-    if (error instanceof RegexError) return undefined;
+    if (isProblem(error)) return undefined;
     throw error;
   }
 }

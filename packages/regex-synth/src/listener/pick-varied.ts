@@ -9,7 +9,7 @@ export function isTeachable(text: string): boolean {
 }
 
 /** The few examples that the search reads. Its results are checked against all. */
-export function pickLesson({ positives, negatives }: SortedExamples): { positives: string[]; negatives: string[] } {
+export function pickSample({ positives, negatives }: SortedExamples): { positives: string[]; negatives: string[] } {
   return {
     positives: pickVaried(positives.filter(isTeachable), MAX_POSITIVES),
     negatives: pickVaried(negatives.filter(isTeachable), MAX_NEGATIVES),

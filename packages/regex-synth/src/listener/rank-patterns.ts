@@ -3,11 +3,11 @@ import type { Example } from "../example.js";
 import { consistent } from "../matching/consistent.js";
 import { parsePattern } from "../matching/parse-pattern.js";
 import { shapeOf } from "../shapes/shape-of.js";
-import { Judge } from "./judge.js";
 import { type Candidate, rankLanguages, tryAutomaton } from "./languages.js";
-import { Lesson } from "./lesson.js";
-import { pickLesson } from "./pick-varied.js";
+import { pickSample } from "./pick-varied.js";
 import { sortExamples } from "./sort-examples.js";
+import { Corpus } from "./teacher/corpus.js";
+import { Scorer } from "./teacher/scorer.js";
 
 /** What a lookaround or a back reference costs, which the prior has no rule for. */
 const CONDITION_COST = 6;
@@ -20,8 +20,8 @@ const MAX_WEIGHED_LENGTH = 300;
  * invalid, or do not fit the examples, are left out.
  */
 export function rankPatterns(patterns: readonly string[], examples: readonly Example[]): Candidate[] {
-  const { positives, negatives } = pickLesson(sortExamples(examples));
-  const judge = new Judge(new Lesson(positives, negatives));
+  const { positives, negatives } = pickSample(sortExamples(examples));
+  const scorer = new Scorer(new Corpus(positives, negatives));
   const fitting = [...new Set(patterns)].filter((pattern) => consistent(pattern, examples).outcome === "consistent");
   return rankLanguages(
     fitting.map((pattern) => {
@@ -29,7 +29,7 @@ export function rankPatterns(patterns: readonly string[], examples: readonly Exa
       const shape = shapeOf(parsePattern(pattern), () => conditions++);
       const automaton = tryAutomaton(() => automatonOf(pattern));
       const isSmall = pattern.length <= MAX_WEIGHED_LENGTH && (automaton !== undefined || conditions > 0);
-      const score = isSmall ? judge.judge(shape)?.score : undefined;
+      const score = isSmall ? scorer.score(shape)?.score : undefined;
       return { pattern, automaton, logScore: Math.max(UNWEIGHED, score ?? UNWEIGHED) - CONDITION_COST * conditions };
     }),
   );

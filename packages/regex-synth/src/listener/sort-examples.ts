@@ -1,3 +1,4 @@
+import { phrase } from "@x/contracts";
 import { type Example, isLabel } from "../example.js";
 import { RegexError } from "../regex-error.js";
 
@@ -18,26 +19,29 @@ export function sortExamples(examples: readonly Example[]): SortedExamples {
   for (const [index, example] of examples.entries()) {
     const [text, label]: unknown[] = Array.isArray(example) && example.length === 2 ? example : [];
     if (typeof text !== "string" || !isLabel(label)) {
-      throw new RegexError("invalid-example", `Example ${index} is not a pair of a text and the label "+" or "-".`);
+      throw new RegexError(
+        "invalid-example",
+        phrase`Example ${index} is not a pair of a text and the label "+" or "-".`,
+      );
     }
     if (!text.isWellFormed()) {
       throw new RegexError(
         "invalid-example",
-        `Example ${index} holds half of a surrogate pair. Remove or complete it.`,
+        phrase`Example ${index} holds half of a surrogate pair. Remove or complete it.`,
       );
     }
     characters += text.length;
     if (index >= MAX_EXAMPLES || characters > MAX_CHARACTERS) {
       throw new RegexError(
         "limit-exceeded",
-        `The limit is ${MAX_EXAMPLES} examples, of ${MAX_CHARACTERS} characters in all. Pass a sample.`,
+        phrase`The limit is ${MAX_EXAMPLES} examples, of ${MAX_CHARACTERS} characters in all. Pass a sample.`,
       );
     }
     const opposite = firsts[label === "+" ? "-" : "+"].get(text);
     if (opposite !== undefined) {
       throw new RegexError(
         "contradictory-examples",
-        `Examples ${opposite} and ${index} contradict each other: ${JSON.stringify(text.slice(0, 200))} must both match and not match. Remove one.`,
+        phrase`Examples ${opposite} and ${index} contradict each other: ${JSON.stringify(text.slice(0, 200))} must both match and not match. Remove one.`,
       );
     }
     if (!firsts[label].has(text)) firsts[label].set(text, index);

@@ -3,12 +3,14 @@ import { checkCount } from "../check-count.js";
 import type { Example } from "../example.js";
 import { printShape } from "../shapes/print-shape.js";
 import { choice, verbatim } from "../shapes/shape.js";
-import { logSum } from "./judge.js";
 import { type Candidate, rankLanguages, type Spelling, tryAutomaton } from "./languages.js";
-import { Lesson } from "./lesson.js";
-import { isTeachable, pickLesson } from "./pick-varied.js";
-import { search } from "./search.js";
+import { isTeachable, pickSample } from "./pick-varied.js";
+import { logSum } from "./probability.js";
 import { type SortedExamples, sortExamples } from "./sort-examples.js";
+import { Corpus } from "./teacher/corpus.js";
+import { search } from "./teacher/search.js";
+
+export type { Candidate };
 
 const MAX_ROUNDS = 4;
 const SHAPES_VERIFIED = 200;
@@ -32,12 +34,12 @@ export interface SynthesizeOptions {
 export function synthesize(examples: readonly Example[], { top = 10 }: SynthesizeOptions = {}): Candidate[] {
   checkCount("top", top, 1, 100);
   const all = sortExamples(examples);
-  const taught = pickLesson(all);
+  const taught = pickSample(all);
   let spellings: Spelling[] = [];
   // Where the best patterns fail on examples that the search did not read, it reads those too.
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const { fitting, missed, admitted } = verify(
-      new Lesson(taught.positives, taught.negatives),
+      new Corpus(taught.positives, taught.negatives),
       all,
       top + SPARE_SPELLINGS,
     );
@@ -51,12 +53,12 @@ export function synthesize(examples: readonly Example[], { top = 10 }: Synthesiz
 
 /** The search's patterns that fit all the examples, and the examples that rule out better ones. */
 function verify(
-  lesson: Lesson,
+  corpus: Corpus,
   all: SortedExamples,
   count: number,
 ): { fitting: Spelling[]; missed: string[]; admitted: string[] } {
   const scores = new Map<string, number>();
-  for (const { shape, score } of search(lesson).slice(0, SHAPES_VERIFIED)) {
+  for (const { shape, score } of search(corpus).slice(0, SHAPES_VERIFIED)) {
     const pattern = printShape(shape);
     scores.set(pattern, logSum(scores.get(pattern) ?? -Infinity, score));
   }

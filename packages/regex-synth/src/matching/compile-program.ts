@@ -1,5 +1,6 @@
-import type { CharSet } from "refa";
+import { phrase } from "@x/contracts";
 import { RegexError } from "../regex-error.js";
+import type { CharSet } from "./character-sets.js";
 import type { PatternNode, RepeatNode } from "./syntax-tree.js";
 
 const MAX_PROGRAM_SIZE = 500_000;
@@ -43,7 +44,7 @@ class Compiler {
     if (++this.size > MAX_PROGRAM_SIZE) {
       throw new RegexError(
         "limit-exceeded",
-        `With its repeats written out, the pattern has over ${MAX_PROGRAM_SIZE} parts.`,
+        phrase`With its repeats written out, the pattern has over ${MAX_PROGRAM_SIZE} parts.`,
       );
     }
     switch (node.kind) {

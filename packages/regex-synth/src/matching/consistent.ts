@@ -1,5 +1,6 @@
+import { isProblem } from "@x/contracts";
 import { isLabel } from "../example.js";
-import { RegexError, type RegexErrorCode } from "../regex-error.js";
+import type { RegexErrorCode } from "../regex-error.js";
 import { compileProgram } from "./compile-program.js";
 import { fullMatch } from "./full-match.js";
 import { parsePattern } from "./parse-pattern.js";
@@ -42,7 +43,7 @@ export function consistent(
     const example = examples.findIndex(([text, label]) => matches(text) !== (label === "+"));
     return example < 0 ? { outcome: "consistent" } : { outcome: "inconsistent", example };
   } catch (error) {
-    if (!(error instanceof RegexError)) throw error;
+    if (!isProblem<RegexErrorCode>(error)) throw error;
     return { outcome: "undecided", code: error.code, reason: error.message };
   }
 }

@@ -1,3 +1,4 @@
+import { phrase } from "@x/contracts";
 import { RegexError } from "../regex-error.js";
 import type { BackreferenceNode, Program } from "./compile-program.js";
 import { holdsAt } from "./holds-at.js";
@@ -22,7 +23,7 @@ export function fullMatch(program: Program, text: string): boolean {
 function outOfSteps(): RegexError {
   return new RegexError(
     "limit-exceeded",
-    `Matching takes more than ${MAX_STEPS} steps. Use a simpler pattern or a shorter text.`,
+    phrase`Matching takes more than ${MAX_STEPS} steps. Use a simpler pattern or a shorter text.`,
   );
 }
 

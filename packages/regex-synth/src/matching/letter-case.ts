@@ -1,5 +1,4 @@
-import type { CharSet } from "refa";
-import { nativeSet } from "./character-sets.js";
+import { type CharSet, nativeSet } from "./character-sets.js";
 import type { CaseRule } from "./syntax-tree.js";
 
 // Python pairs the dotted and the dotless I with one ASCII letter each; Unicode's simple case folding does not.

@@ -1,5 +1,4 @@
-import type { CharSet } from "refa";
-import { nativeSet } from "./character-sets.js";
+import { type CharSet, nativeSet } from "./character-sets.js";
 
 const GRAPH = "[^\\p{White_Space}\\p{Cc}\\p{Cs}\\p{Cn}]";
 

@@ -1,5 +1,4 @@
-import type { CharSet } from "refa";
-import { ASCII, characterRange, MAX_CODE_POINT, NO_CHARACTER } from "./character-sets.js";
+import { ASCII, type CharSet, characterRange, MAX_CODE_POINT, NO_CHARACTER } from "./character-sets.js";
 import { withOtherCases } from "./letter-case.js";
 import { namesOneCase, posixSet, propertySet } from "./named-classes.js";
 import type { PatternReader } from "./pattern-reader.js";

@@ -1,3 +1,4 @@
+import { phrase } from "@x/contracts";
 import { RegexError } from "../regex-error.js";
 import { ANY_CHARACTER, characterRange } from "./character-sets.js";
 import { GroupTable } from "./group-table.js";
@@ -22,7 +23,7 @@ export function parsePattern(pattern: string): PatternNode {
   if (pattern.length > MAX_PATTERN_LENGTH) {
     throw new RegexError(
       "limit-exceeded",
-      `The pattern has ${pattern.length} characters; the limit is ${MAX_PATTERN_LENGTH}.`,
+      phrase`The pattern has ${pattern.length} characters; the limit is ${MAX_PATTERN_LENGTH}.`,
     );
   }
   const reader = new PatternReader(pattern);
@@ -97,7 +98,7 @@ function readAtom(parser: Parser): PatternNode {
 function readGroup(parser: Parser): PatternNode {
   const { reader } = parser;
   if (++parser.depth > MAX_NESTING) {
-    throw new RegexError("limit-exceeded", `The pattern nests more than ${MAX_NESTING} groups.`);
+    throw new RegexError("limit-exceeded", phrase`The pattern nests more than ${MAX_NESTING} groups.`);
   }
   const outerFlags = reader.flags;
   const group = readGroupContents(parser);

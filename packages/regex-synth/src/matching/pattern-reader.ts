@@ -1,3 +1,4 @@
+import { phrase } from "@x/contracts";
 import { RegexError } from "../regex-error.js";
 import type { CaseRule } from "./syntax-tree.js";
 
@@ -51,13 +52,13 @@ export class PatternReader {
   }
 
   invalid(cause: string): never {
-    throw new RegexError("invalid-pattern", `The pattern is invalid at position ${this.position}: ${cause}.`);
+    throw new RegexError("invalid-pattern", phrase`The pattern is invalid at position ${this.position}: ${cause}.`);
   }
 
   unsupported(syntax: string): never {
     throw new RegexError(
       "unsupported-pattern",
-      `The pattern uses ${syntax} at position ${this.position}, which is not supported. Write it another way.`,
+      phrase`The pattern uses ${syntax} at position ${this.position}, which is not supported. Write it another way.`,
     );
   }
 }

@@ -1,4 +1,4 @@
-import type { CharSet } from "refa";
+import type { CharSet } from "./character-sets.js";
 
 /** A place in the text. `finalLineEnd` is `$` without the `m` flag: the end, or just before a last newline. */
 export type Anchor = "start" | "end" | "lineStart" | "lineEnd" | "finalLineEnd";

@@ -1,5 +1,10 @@
-import type { CharRange, CharSet } from "refa";
-import { ANY_CHARACTER, characterRange, NO_CHARACTER } from "../matching/character-sets.js";
+import {
+  ANY_CHARACTER,
+  type CharRange,
+  type CharSet,
+  characterRange,
+  NO_CHARACTER,
+} from "../matching/character-sets.js";
 import { printSet } from "./print-set.js";
 
 /** The set that a class such as `a-z_` holds. */

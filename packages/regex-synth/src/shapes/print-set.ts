@@ -1,5 +1,4 @@
-import type { CharRange, CharSet } from "refa";
-import { characterRange, MAX_CODE_POINT } from "../matching/character-sets.js";
+import { type CharRange, type CharSet, characterRange, MAX_CODE_POINT } from "../matching/character-sets.js";
 
 const BASIC_PLANE = characterRange(0, 0xffff);
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\t": "\\t", "\n": "\\n", "\r": "\\r" };

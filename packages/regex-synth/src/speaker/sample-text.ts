@@ -1,5 +1,5 @@
-import type { CharSet } from "refa";
 import { plainest } from "../automata/alphabet.js";
+import type { CharSet } from "../matching/character-sets.js";
 import { CLASSES } from "../shapes/atom.js";
 import type { Shape } from "../shapes/shape.js";
 import type { Random } from "./random.js";

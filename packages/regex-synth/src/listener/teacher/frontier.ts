@@ -1,14 +1,14 @@
-import type { Group, Item, Run, Shape } from "../shapes/shape.js";
-import { againProbability, lengthProbability } from "./lengths.js";
-import type { Lesson } from "./lesson.js";
+import type { Group, Item, Run, Shape } from "../../shapes/shape.js";
+import type { Corpus } from "./corpus.js";
+import { againProbability, lengthProbability } from "./settings.js";
 
 /** The places that the start of a pattern can reach in the positives, with the likelihood of the text before each. */
 export class Frontier {
   readonly places: number[] = [];
   readonly likelihoods: number[] = [];
 
-  /** Frontiers share the lesson's `frontierIndex`, so each must be finished before the next is added to. */
-  add({ frontierIndex }: Lesson, at: number, likelihood: number): void {
+  /** Frontiers share the corpus's `frontierIndex`, so each must be finished before the next is added to. */
+  add({ frontierIndex }: Corpus, at: number, likelihood: number): void {
     const index = frontierIndex[at];
     if (index < this.places.length && this.places[index] === at) this.likelihoods[index] += likelihood;
     else {
@@ -24,35 +24,35 @@ interface Way {
   readonly chance: number;
 }
 
-export function startOf(lesson: Lesson): Frontier {
+export function startOf(corpus: Corpus): Frontier {
   const start = new Frontier();
-  for (const text of lesson.positives.keys()) start.add(lesson, lesson.starts[text], 1);
+  for (const text of corpus.positives.keys()) start.add(corpus, corpus.starts[text], 1);
   return start;
 }
 
-function sumOf(lesson: Lesson, ways: readonly Way[]): Frontier {
+function sumOf(corpus: Corpus, ways: readonly Way[]): Frontier {
   const sum = new Frontier();
   for (const { frontier, chance } of ways) {
     const { places, likelihoods } = frontier;
-    for (let index = 0; index < places.length; index++) sum.add(lesson, places[index], chance * likelihoods[index]);
+    for (let index = 0; index < places.length; index++) sum.add(corpus, places[index], chance * likelihoods[index]);
   }
   return sum;
 }
 
-function afterRun(lesson: Lesson, { places, likelihoods }: Frontier, { atom, min, max }: Run): Frontier {
-  const { opening, following } = lesson.gains(atom);
+function afterRun(corpus: Corpus, { places, likelihoods }: Frontier, { atom, min, max }: Run): Frontier {
+  const { opening, following } = corpus.gains(atom);
   const reached = new Frontier();
   for (let index = 0; index < places.length; index++) {
     const at = places[index];
     let gain = likelihoods[index] * opening[at];
     for (let length = 1; gain > 0 && length <= max; gain *= following[at + length++]) {
-      if (length >= min) reached.add(lesson, at + length, gain * lengthProbability(length, min, max));
+      if (length >= min) reached.add(corpus, at + length, gain * lengthProbability(length, min, max));
     }
   }
   return reached;
 }
 
-function afterGroup(lesson: Lesson, frontier: Frontier, { body, min, max }: Group): Frontier {
+function afterGroup(corpus: Corpus, frontier: Frontier, { body, min, max }: Group): Frontier {
   const ways: Way[] = [];
   let inside = frontier;
   let chance = 1;
@@ -61,22 +61,22 @@ function afterGroup(lesson: Lesson, frontier: Frontier, { body, min, max }: Grou
     if (again < 1) ways.push({ frontier: inside, chance: chance * (1 - again) });
     chance *= again;
     if (chance === 0) break;
-    inside = afterShape(lesson, inside, body);
+    inside = afterShape(corpus, inside, body);
   }
-  return sumOf(lesson, ways);
+  return sumOf(corpus, ways);
 }
 
 /** The frontier after one more item. The body of a loop must not match the empty text. */
-export function afterItem(lesson: Lesson, frontier: Frontier, item: Item): Frontier {
-  if (item.kind === "run") return afterRun(lesson, frontier, item);
-  if (item.kind === "group") return afterGroup(lesson, frontier, item);
+export function afterItem(corpus: Corpus, frontier: Frontier, item: Item): Frontier {
+  if (item.kind === "run") return afterRun(corpus, frontier, item);
+  if (item.kind === "group") return afterGroup(corpus, frontier, item);
   const chance = 1 / item.options.length;
-  const ways = item.options.map((option) => ({ frontier: afterShape(lesson, frontier, option), chance }));
-  return sumOf(lesson, ways);
+  const ways = item.options.map((option) => ({ frontier: afterShape(corpus, frontier, option), chance }));
+  return sumOf(corpus, ways);
 }
 
-export function afterShape(lesson: Lesson, frontier: Frontier, shape: Shape): Frontier {
-  return shape.reduce((reached, item) => afterItem(lesson, reached, item), frontier);
+export function afterShape(corpus: Corpus, frontier: Frontier, shape: Shape): Frontier {
+  return shape.reduce((reached, item) => afterItem(corpus, reached, item), frontier);
 }
 
 /** For each positive: its likelihood so far, that times the characters read, and the part of it that has read all. */
@@ -86,16 +86,16 @@ export interface Tally {
   readonly finished: number[];
 }
 
-export function tallyOf(lesson: Lesson, { places, likelihoods }: Frontier, factor = 1): Tally {
-  const zeros = (): number[] => lesson.positives.map(() => 0);
+export function tallyOf(corpus: Corpus, { places, likelihoods }: Frontier, factor = 1): Tally {
+  const zeros = (): number[] => corpus.positives.map(() => 0);
   const tally = { mass: zeros(), moment: zeros(), finished: zeros() };
   for (let index = 0; index < places.length; index++) {
     const at = places[index];
-    const text = lesson.owners[at];
+    const text = corpus.owners[at];
     const likelihood = factor * likelihoods[index];
     tally.mass[text] += likelihood;
-    tally.moment[text] += likelihood * (at - lesson.starts[text]);
-    if (at === lesson.ends[text]) tally.finished[text] += likelihood;
+    tally.moment[text] += likelihood * (at - corpus.starts[text]);
+    if (at === corpus.ends[text]) tally.finished[text] += likelihood;
   }
   return tally;
 }

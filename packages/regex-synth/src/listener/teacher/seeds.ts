@@ -1,10 +1,10 @@
-import { type Atom, codePointsOf, naturalClassOf } from "../shapes/atom.js";
-import { choice, group, optional, run, type Shape, shortestLength, verbatim } from "../shapes/shape.js";
+import { type Atom, codePointsOf, naturalClassOf } from "../../shapes/atom.js";
+import { choice, group, optional, run, type Shape, shortestLength, verbatim } from "../../shapes/shape.js";
+import { pickVaried } from "../pick-varied.js";
 import { beamSearch } from "./beam.js";
-import { Lesson } from "./lesson.js";
-import { pickVaried } from "./pick-varied.js";
+import { Corpus } from "./corpus.js";
+import { classesFor } from "./search.js";
 import { STYLES } from "./styles.js";
-import { classesFor } from "./vocabulary.js";
 
 const MAX_SEPARATORS = 2;
 const MAX_OPTIONS = 4;
@@ -12,9 +12,9 @@ const PART_EXAMPLES = 8;
 
 /** The best few shapes for some parts of the positives. */
 function shapesFor(parts: readonly string[], count: number): Shape[] {
-  const lesson = new Lesson(pickVaried([...new Set(parts)], PART_EXAMPLES), []);
-  const classes = classesFor(lesson);
-  return STYLES.flatMap((style) => beamSearch(lesson, { style, classes, width: 2 }).slice(0, count));
+  const corpus = new Corpus(pickVaried([...new Set(parts)], PART_EXAMPLES), []);
+  const classes = classesFor(corpus);
+  return STYLES.flatMap((style) => beamSearch(corpus, { style, classes, width: 2 }).slice(0, count));
 }
 
 /** Lists, `F(?:,F)*`, whose field is learnt from all the fields at once. */
@@ -74,7 +74,7 @@ function* alternations(positives: readonly string[]): Generator<Shape> {
 }
 
 /** Shapes that a search from left to right is slow to find, or that it needs no search to find. */
-export function* seeds({ positives }: Lesson, classes: readonly Atom[]): Generator<Shape> {
+export function* seeds({ positives }: Corpus, classes: readonly Atom[]): Generator<Shape> {
   for (const atom of classes) {
     yield [run(atom, 1, Infinity)];
     if (positives.includes("")) yield [optional([run(atom, 1, Infinity)])];

@@ -1,6 +1,7 @@
-import { type Atom, kindOf } from "../shapes/atom.js";
-import type { Choice, Group, Run, Shape } from "../shapes/shape.js";
-import { type Style, tail } from "./styles.js";
+import { type Atom, kindOf } from "../../shapes/atom.js";
+import type { Choice, Group, Run, Shape } from "../../shapes/shape.js";
+import { tail } from "../probability.js";
+import type { Style } from "./styles.js";
 
 /** That a copy of an earlier run is followed by a copy of the one after it. */
 const COPY_GOES_ON = 0.5;

@@ -1,3 +1,5 @@
+import { tail } from "../probability.js";
+
 // The listener's settings. They are round numbers that were set by judgement, and a few were then chosen by their
 // results on the benchmark's tasks; nothing is fitted. Costs are in natural logarithms.
 
@@ -24,7 +26,7 @@ export const TEACHING = {
 /** What it costs a pattern that no example shows some part of it. Bounds have a cost under each of the two styles. */
 export const UNSHOWN = {
   format: { least: 0.3, most: 1.2, openEnd: 0.3 },
-  puzzle: { least: 1.2, most: 1.2, openEnd: 0.7 },
+  exercise: { least: 1.2, most: 1.2, openEnd: 0.7 },
   partOfClass: 0.5,
   branch: 2.5,
   /** A part counts as shown once this share of one example's parses use it. */
@@ -49,4 +51,20 @@ export const WEIGHTS = {
 } as const;
 
 /** The budget of one search. It counts work and not time, so results are the same on every machine. */
-export const BUDGET = { beamWidth: 7, beamResults: 40, shapesJudged: 700, beamWork: 3e6, parserWork: 1e6 } as const;
+export const BUDGET = { beamWidth: 7, beamResults: 40, shapesScored: 700, beamWork: 3e6, parserWork: 1e6 } as const;
+
+/** That a teacher who knows the bounds writes a run of this length. Teachers favour the bounds themselves. */
+export function lengthProbability(length: number, min: number, max: number): number {
+  if (min === max) return 1;
+  if (max === Infinity)
+    return length === min ? TEACHING.showsLeast : (1 - TEACHING.showsLeast) * tail(length - min, TEACHING.usualExcess);
+  if (max === min + 1) return 0.5;
+  return length === min || length === max ? TEACHING.showsBound / 2 : (1 - TEACHING.showsBound) / (max - min - 1);
+}
+
+/** That a teacher goes round a group again, after `count` times. */
+export function againProbability(count: number, min: number, max: number): number {
+  if (count < min) return 1;
+  if (count >= max) return 0;
+  return max === Infinity ? 1 - TEACHING.skipsGroup : Math.max(1 - TEACHING.skipsGroup, 1 - 1 / (max - count + 1));
+}

@@ -1,5 +1,5 @@
-import { type Atom, type CharacterKind, CLASSES, kindOf } from "../shapes/atom.js";
-import { TYPING } from "./settings.js";
+import { type Atom, type CharacterKind, CLASSES, codePointsOf, kindOf, naturalClassOf } from "../../shapes/atom.js";
+import { TYPING, WEIGHTS } from "./settings.js";
 
 /** Ends each text where texts are laid end to end. */
 export const BOUNDARY = -1;
@@ -47,7 +47,7 @@ function coverageOf({ set }: Atom): Record<CharacterKind, number> {
 }
 
 /** The probabilities of the characters of a text under an atom, with 0 for one that it does not hold. */
-export interface Keystrokes {
+export interface Emissions {
   /** As the first character of a run. */
   readonly opening: Float64Array;
   readonly following: Float64Array;
@@ -57,7 +57,7 @@ export interface Keystrokes {
  * A model of a person who types examples. They repeat a key (`aaa`), go on to the next (`abc`), and copy from an earlier
  * example, so such characters say little about how narrow the class is.
  */
-export class Typist {
+export class TypingModel {
   /** At each place, the character that came after the same context in an earlier text, and the trust in it. */
   private readonly copied: number[] = [];
   private readonly trust: number[] = [];
@@ -85,7 +85,7 @@ export class Typist {
     });
   }
 
-  keystrokes(atom: Atom): Keystrokes {
+  emissions(atom: Atom): Emissions {
     const { characters, copied, trust } = this;
     const coverage = coverageOf(atom);
     const anyKind = KINDS.reduce((sum, kind) => sum + KIND_SHARES[kind] * coverage[kind], 0);
@@ -111,5 +111,67 @@ export class Typist {
       following[at] = copyHit + (1 - copyMass) * typed;
     });
     return { opening, following };
+  }
+}
+
+/** A text longer than this weighs no more than one of this length. */
+const FULL_WEIGHT_LENGTH = 40;
+
+/** The examples that the search reads, laid end to end with the positives first, so that a place is one number. */
+export class Corpus {
+  readonly characters: readonly number[];
+  /** For each text, its first place and the place of its `BOUNDARY`. */
+  readonly starts: number[] = [];
+  readonly ends: number[] = [];
+  /** For each place, its text. */
+  readonly owners: number[] = [];
+  /** The weight of each example's evidence. People's examples are not independent, so more of them weigh less each. */
+  readonly weight: number;
+  /** For each place, its index in the frontier that is being built, if it is there. */
+  readonly frontierIndex: Int32Array;
+  private readonly typing: TypingModel;
+  private readonly baseline: number[] = [];
+  private readonly cache = new Map<string, Emissions>();
+
+  constructor(
+    readonly positives: readonly string[],
+    readonly negatives: readonly string[],
+  ) {
+    this.characters = [...positives, ...negatives].flatMap((text, index) => {
+      const characters = [...codePointsOf(text), BOUNDARY];
+      this.starts.push(this.owners.length);
+      for (const _ of characters) this.owners.push(index);
+      this.ends.push(this.owners.length - 1);
+      return characters;
+    });
+    this.weight = 1 / (1 + WEIGHTS.dependence * Math.max(0, positives.length - 1));
+    this.frontierIndex = new Int32Array(this.characters.length);
+    this.typing = new TypingModel(this.characters);
+    const natural = new Map<string, Emissions>();
+    this.characters.forEach((character, at) => {
+      if (character === BOUNDARY) return;
+      const atom = naturalClassOf(character);
+      const emissions = natural.get(atom.source) ?? this.typing.emissions(atom);
+      natural.set(atom.source, emissions);
+      this.baseline[at] = emissions.following[at] || emissions.opening[at];
+    });
+  }
+
+  /** How much better an atom explains each character than its natural class does; 0 where it does not match. */
+  gains(atom: Atom): Emissions {
+    let gains = this.cache.get(atom.source);
+    if (!gains) {
+      gains = this.typing.emissions(atom);
+      const { opening, following } = gains;
+      for (let at = 0; at < opening.length; at++) {
+        if (opening[at] === 0) continue;
+        const owner = this.owners[at];
+        const power = WEIGHTS.characters * Math.min(1, FULL_WEIGHT_LENGTH / (this.ends[owner] - this.starts[owner]));
+        opening[at] = (opening[at] / this.baseline[at]) ** power;
+        following[at] = (following[at] / this.baseline[at]) ** power;
+      }
+      this.cache.set(atom.source, gains);
+    }
+    return gains;
   }
 }

@@ -1,7 +1,41 @@
-import type { Atom } from "../shapes/atom.js";
-import { type Bounds, boundsFor } from "./bounds.js";
+import type { Atom } from "../../shapes/atom.js";
+import type { Corpus } from "./corpus.js";
 import type { Frontier, Tally } from "./frontier.js";
-import type { Lesson } from "./lesson.js";
+import { lengthProbability } from "./settings.js";
+
+const SMALL_BOUNDS: readonly (readonly [number, number])[] = [1, 2, 3, 4].flatMap((min) =>
+  [1, 2, 3, 4, Infinity].filter((max) => max >= min).map((max) => [min, max] as const),
+);
+const LONGEST_FIXED = 12;
+
+/** The counts of a run. */
+export interface Bounds {
+  readonly min: number;
+  readonly max: number;
+  /** `lengthProbability`, by length. */
+  readonly chances: readonly number[];
+}
+
+/** The bounds worth trying where the texts' longest runs are from `low` to `high` long: small ones, and those lengths. */
+export function boundsFor(low: number, high: number): Bounds[] {
+  const pairs = SMALL_BOUNDS.filter(([min, max]) => (max === Infinity ? min < high && min <= low : max <= high));
+  if (high > 4) {
+    for (let length = 5; length <= low; length++) {
+      if (length <= LONGEST_FIXED || length >= low - 2) pairs.push([length, length]);
+    }
+    if (low < high) pairs.push([low, high], [high, high]);
+    if (low < high && low > 1 && high > 5) pairs.push([low - 1, high - 1]);
+    if (low > 1) pairs.push([1, high]);
+    if (low > 4 && low < high) pairs.push([low, Infinity]);
+  }
+  return pairs.map(([min, max]) => {
+    const chances: number[] = [];
+    for (let length = 0; length <= Math.min(max, high); length++) {
+      chances.push(length < min ? 0 : lengthProbability(length, min, max));
+    }
+    return { min, max, chances };
+  });
+}
 
 /** How well the start of a pattern fits the positives. */
 export interface Fit {
@@ -13,7 +47,7 @@ export interface Fit {
 }
 
 /** How far one atom reads from a frontier, by length. From this, any bounds are scored without building a frontier. */
-export class Reach {
+export class RunTable {
   /** The characters read, summed over all calls. */
   work = 0;
   /** For each positive, its longest run. */
@@ -25,17 +59,17 @@ export class Reach {
   private readonly knownBounds = new Map<number, Bounds[]>();
   private readonly fit: Fit = { partial: 0, whole: 0, progress: 0 };
 
-  constructor(private readonly lesson: Lesson) {
-    this.longest = new Int32Array(lesson.positives.length);
-    this.stride = 3 * (Math.max(...lesson.positives.map((text) => text.length)) + 1);
-    this.table = new Float64Array(this.stride * lesson.positives.length);
-    this.sums = new Float64Array(3 * lesson.positives.length);
+  constructor(private readonly corpus: Corpus) {
+    this.longest = new Int32Array(corpus.positives.length);
+    this.stride = 3 * (Math.max(...corpus.positives.map((text) => text.length)) + 1);
+    this.table = new Float64Array(this.stride * corpus.positives.length);
+    this.sums = new Float64Array(3 * corpus.positives.length);
   }
 
   measure({ places, likelihoods }: Frontier, atom: Atom): void {
     const { table, longest, stride } = this;
-    const { owners, starts, ends } = this.lesson;
-    const { opening, following } = this.lesson.gains(atom);
+    const { owners, starts, ends } = this.corpus;
+    const { opening, following } = this.corpus.gains(atom);
     longest.fill(0);
     for (let index = 0; index < places.length; index++) {
       const at = places[index];

@@ -1,13 +1,12 @@
-import { type Atom, atomOf, charactersOf, literalOf } from "../shapes/atom.js";
+import { type Atom, atomOf, charactersOf, literalOf } from "../../shapes/atom.js";
+import { BOUNDARY, type Corpus } from "./corpus.js";
 import type { Frontier } from "./frontier.js";
-import type { Lesson } from "./lesson.js";
-import { BOUNDARY } from "./typist.js";
 
 const MAX_LITERALS = 6;
 const MAX_SET_SIZE = 4;
 
 /** What could be read next in one positive. */
-interface Outlook {
+interface Lookahead {
   readonly characters: number[];
   farthestPlace: number;
   likeliestPlace: number;
@@ -18,12 +17,12 @@ interface Outlook {
 export class NextAtoms {
   private readonly sets = new Map<string, Atom>();
 
-  constructor(private readonly lesson: Lesson) {}
+  constructor(private readonly corpus: Corpus) {}
 
   at(frontier: Frontier): Atom[] {
-    const outlooks = this.outlooksOf(frontier);
+    const lookaheads = this.lookaheadsOf(frontier);
     const votes = new Map<number, number>();
-    for (const { characters } of outlooks) {
+    for (const { characters } of lookaheads) {
       for (const character of new Set(characters)) votes.set(character, (votes.get(character) ?? 0) + 1);
     }
     const common = [...votes]
@@ -31,12 +30,12 @@ export class NextAtoms {
       .slice(0, MAX_LITERALS)
       .map((vote) => vote[0]);
     const sets = [
-      outlooks.map(({ farthestPlace }) => this.lesson.characters[farthestPlace]),
-      outlooks.map(({ likeliestPlace }) => this.lesson.characters[likeliestPlace]),
+      lookaheads.map(({ farthestPlace }) => this.corpus.characters[farthestPlace]),
+      lookaheads.map(({ likeliestPlace }) => this.corpus.characters[likeliestPlace]),
     ];
     // A pair: a common character, and one that all the other texts have.
     for (const first of common.slice(0, 2)) {
-      const rest = outlooks.filter(({ characters }) => !characters.includes(first));
+      const rest = lookaheads.filter(({ characters }) => !characters.includes(first));
       const seconds = rest[0]?.characters.filter((second) =>
         rest.every(({ characters }) => characters.includes(second)),
       );
@@ -55,24 +54,24 @@ export class NextAtoms {
   }
 
   /** One for each positive that has more to read. */
-  private outlooksOf({ places, likelihoods }: Frontier): Outlook[] {
-    const { characters, owners } = this.lesson;
-    const outlooks: Outlook[] = [];
+  private lookaheadsOf({ places, likelihoods }: Frontier): Lookahead[] {
+    const { characters, owners } = this.corpus;
+    const lookaheads: Lookahead[] = [];
     places.forEach((at, index) => {
       if (characters[at] === BOUNDARY) return;
-      outlooks[owners[at]] ??= {
+      lookaheads[owners[at]] ??= {
         characters: [],
         farthestPlace: at,
         likeliestPlace: at,
         likelihood: likelihoods[index],
       };
-      const outlook = outlooks[owners[at]];
-      outlook.characters.push(characters[at]);
-      outlook.farthestPlace = Math.max(outlook.farthestPlace, at);
-      if (likelihoods[index] <= outlook.likelihood) return;
-      outlook.likeliestPlace = at;
-      outlook.likelihood = likelihoods[index];
+      const lookahead = lookaheads[owners[at]];
+      lookahead.characters.push(characters[at]);
+      lookahead.farthestPlace = Math.max(lookahead.farthestPlace, at);
+      if (likelihoods[index] <= lookahead.likelihood) return;
+      lookahead.likeliestPlace = at;
+      lookahead.likelihood = likelihoods[index];
     });
-    return outlooks.filter(Boolean);
+    return lookaheads.filter(Boolean);
   }
 }

@@ -1,6 +1,7 @@
-import { type CharacterKind, kindOf } from "../shapes/atom.js";
-import type { Run, Shape } from "../shapes/shape.js";
-import type { Lesson } from "./lesson.js";
+import { type CharacterKind, kindOf } from "../../shapes/atom.js";
+import type { Run, Shape } from "../../shapes/shape.js";
+import { logSum } from "../probability.js";
+import type { Corpus } from "./corpus.js";
 import { Parser } from "./parser.js";
 import { logPrior } from "./prior.js";
 import { SLIPS, UNSHOWN, WEIGHTS } from "./settings.js";
@@ -9,7 +10,7 @@ import { STYLES, type Style } from "./styles.js";
 /** What a shape loses for each negative that it matches. Such a shape is no answer, but one edit may make it one. */
 const MISTAKE_COST = 5;
 
-export interface Verdict {
+export interface ScoredShape {
   readonly shape: Shape;
   /** The logarithm of the prior times the likelihood. */
   readonly score: number;
@@ -36,23 +37,19 @@ const PARTS: Readonly<Record<string, number>> = {
   lowerHex: 3,
 };
 
-export function logSum(a: number, b: number): number {
-  return a > b ? a + Math.log1p(Math.exp(b - a)) : b === -Infinity ? b : b + Math.log1p(Math.exp(a - b));
-}
-
 /** Scores shapes by how likely a helpful teacher is to have meant them. */
-export class Judge {
+export class Scorer {
   readonly parser: Parser;
   private readonly kindBits: number[];
 
-  constructor(readonly lesson: Lesson) {
-    this.parser = new Parser(lesson);
-    this.kindBits = lesson.characters.map((character) => KIND_BITS[kindOf(character)]);
+  constructor(readonly corpus: Corpus) {
+    this.parser = new Parser(corpus);
+    this.kindBits = corpus.characters.map((character) => KIND_BITS[kindOf(character)]);
   }
 
   /** Nothing if the shape misses a positive, or cannot reach `floor`. */
-  judge(shape: Shape, floor = -Infinity): Verdict | undefined {
-    const { lesson, parser, kindBits } = this;
+  score(shape: Shape, floor = -Infinity): ScoredShape | undefined {
+    const { corpus, parser, kindBits } = this;
     parser.load(shape);
     const { steps } = parser;
     const shown: Shown[] = [];
@@ -76,10 +73,10 @@ export class Judge {
       if (share > 0.15) for (let at = from; at < to; at++) slot.kinds |= kindBits[at];
     };
     let evidence = 0;
-    for (let text = 0; text < lesson.positives.length; text++) {
+    for (let text = 0; text < corpus.positives.length; text++) {
       const likelihood = parser.likelihood(text, visit);
       if (likelihood === 0) return undefined;
-      evidence += Math.log(likelihood) * lesson.weight;
+      evidence += Math.log(likelihood) * corpus.weight;
     }
     const missing = (share: number): number => Math.max(0, 1 - share / UNSHOWN.enoughShare);
     let [mins, maxes, opens] = [0, 0, 0];
@@ -96,10 +93,10 @@ export class Judge {
     });
     const under = (style: Style, costs: Record<"least" | "most" | "openEnd", number>): number =>
       logPrior(style, shape) - costs.least * mins - costs.most * maxes - costs.openEnd * opens;
-    let score = evidence + logSum(under(STYLES[0], UNSHOWN.format), under(STYLES[1], UNSHOWN.puzzle));
+    let score = evidence + logSum(under(STYLES[0], UNSHOWN.format), under(STYLES[1], UNSHOWN.exercise));
     let mistakes = 0;
-    const weight = WEIGHTS.negatives / (1 + WEIGHTS.dependence * 2 * (lesson.negatives.length - 1));
-    for (let text = lesson.positives.length; text < lesson.starts.length && score >= floor; text++) {
+    const weight = WEIGHTS.negatives / (1 + WEIGHTS.dependence * 2 * (corpus.negatives.length - 1));
+    for (let text = corpus.positives.length; text < corpus.starts.length && score >= floor; text++) {
       const nearness = parser.nearness(text);
       if (nearness === Infinity) score += weight * Math.log(SLIPS.none) - MISTAKE_COST / ++mistakes;
       else score += weight * Math.log(Math.max(SLIPS.none, nearness));

@@ -1,5 +1,6 @@
-import type { CharRange } from "refa";
-import { type Atom, type CharacterKind, type ClassName, kindOf } from "../shapes/atom.js";
+import type { CharRange } from "../../matching/character-sets.js";
+import { type Atom, type CharacterKind, type ClassName, kindOf } from "../../shapes/atom.js";
+import { tail } from "../probability.js";
 
 /** A way of writing patterns, as the probabilities of a grammar's rules. The listener's prior is a mixture of two. */
 export interface Style {
@@ -26,11 +27,6 @@ const KIND_SIZES: Readonly<Record<CharacterKind, number>> = { digit: 10, lower: 
 
 function isSymbol(atom: Atom): boolean {
   return atom.literal !== undefined && kindOf(atom.literal) === "symbol";
-}
-
-/** A distribution over 1, 2, 3… with a heavy tail. Half of it lies at or below `scale`. */
-export function tail(count: number, scale: number): number {
-  return scale / ((count + scale - 1) * (count + scale));
 }
 
 const FORMAT_CLASSES: Readonly<Record<ClassName, number>> = {
@@ -124,7 +120,7 @@ const FORMAT: Style = {
   size: (runs) => (runs === 0 ? 0.001 : 0.2 * 0.82 ** runs),
 };
 
-const PUZZLE_CLASSES: Partial<Record<ClassName, number>> = {
+const EXERCISE_CLASSES: Partial<Record<ClassName, number>> = {
   digit: 0.15,
   lower: 0.15,
   upper: 0.15,
@@ -135,10 +131,10 @@ const PUZZLE_CLASSES: Partial<Record<ClassName, number>> = {
 };
 const UNUSUAL = 1e-3;
 
-function puzzleAtom(atom: Atom): number {
+function exerciseAtom(atom: Atom): number {
   const { set, literal, negated, named, scripts, listed } = atom;
   if (literal !== undefined) return (isSymbol(atom) ? 0.03 : 0.11) / KIND_SIZES[kindOf(literal)];
-  const plain = named && listed.length + scripts.length === 0 && PUZZLE_CLASSES[named];
+  const plain = named && listed.length + scripts.length === 0 && EXERCISE_CLASSES[named];
   if (plain) return negated ? plain * 0.05 : plain;
   const kind = kindOf(set.ranges[0]?.min ?? 0);
   const isPair = set.size === 2 && kind === kindOf(set.ranges[set.ranges.length - 1].max);
@@ -146,20 +142,20 @@ function puzzleAtom(atom: Atom): number {
   return (kind === "lower" || kind === "upper" ? 0.04 : 0.03) / KIND_SIZES[kind] ** 2 + UNUSUAL * formatAtom(atom);
 }
 
-function puzzleBounds(atom: Atom, min: number, max: number): number {
+function exerciseBounds(atom: Atom, min: number, max: number): number {
   const once = isSymbol(atom) || atom.set.size === 2 ? 0.96 : atom.literal === undefined ? 0.06 : 0.15;
   if (max === 1) return once;
   if (max === Infinity ? min > 3 : max > 4) return UNUSUAL * formatBounds(atom, min, max);
   return (1 - once) * (max === Infinity ? 0.11 : min === max ? 0.08 : 0.43 / 3 / (4 - min));
 }
 
-const PUZZLE_SIZES = [1e-4, 0.01, 0.3, 0.4, 0.2, 0.06];
+const EXERCISE_SIZES = [1e-4, 0.01, 0.3, 0.4, 0.2, 0.06];
 
 /** Patterns as exercises set them, after StructuredRegex's grammar: a few runs, of classes or letters, counted to 4. */
-const PUZZLE: Style = {
+const EXERCISE: Style = {
   share: 0.5,
-  atom: puzzleAtom,
-  bounds: puzzleBounds,
+  atom: exerciseAtom,
+  bounds: exerciseBounds,
   spelling: 0,
   copy: 0.08,
   optional: 0.11,
@@ -167,7 +163,7 @@ const PUZZLE: Style = {
   list: 0.015,
   choice: 0.015,
   longerGroup: 0.2,
-  size: (runs) => PUZZLE_SIZES[runs] ?? 0.06 * 0.25 ** (runs - 5),
+  size: (runs) => EXERCISE_SIZES[runs] ?? 0.06 * 0.25 ** (runs - 5),
 };
 
-export const STYLES: readonly Style[] = [FORMAT, PUZZLE];
+export const STYLES: readonly Style[] = [FORMAT, EXERCISE];

@@ -1,14 +1,74 @@
-import type { Shape } from "../shapes/shape.js";
-import { lengthProbability } from "./lengths.js";
-import type { Lesson } from "./lesson.js";
-import { SLIPS } from "./settings.js";
-import { FINISH, type Step, stepsOf } from "./steps.js";
-import { BOUNDARY } from "./typist.js";
+import type { Group, Run, Shape } from "../../shapes/shape.js";
+import { BOUNDARY, type Corpus, type Emissions } from "./corpus.js";
+import { againProbability, lengthProbability, SLIPS } from "./settings.js";
+
+/** Every step has every field, which keeps the parser's inner loop fast. */
+export interface Step {
+  /** The run to read before going to `next[0]`. Without one, the step picks one of `next` by its `chances`. */
+  readonly run: Run | undefined;
+  readonly gains: Emissions | undefined;
+  readonly next: number[];
+  readonly chances: readonly number[];
+  /** Whether a teacher is expected to show each way out of this step. */
+  readonly taught: boolean;
+}
+
+/** The step at which a text must end. */
+export const FINISH = 0;
+/** A group's counts are written out up to this; the listener takes larger ones as open. */
+const MAX_COUNT = 64;
+
+/** A shape as a graph of steps, which starts at `first`. */
+export function stepsOf(shape: Shape, corpus: Corpus): { steps: Step[]; first: number } {
+  const steps: Step[] = [];
+
+  function fork(next: number[], chances: readonly number[], taught: boolean): number {
+    return steps.push({ run: undefined, gains: undefined, next, chances, taught }) - 1;
+  }
+
+  function linkGroup({ body, min, max }: Group, next: number): number {
+    let first = next;
+    if (max > MAX_COUNT) {
+      const again = againProbability(min, min, Infinity);
+      first = fork([next], [1 - again, again], true);
+      steps[first].next.push(link(body, first));
+    } else {
+      for (let count = max - 1; count >= min; count--) {
+        const again = againProbability(count, min, max);
+        first = fork([next, link(body, first)], [1 - again, again], count === min || count === max - 1);
+      }
+    }
+    for (let count = Math.min(min, MAX_COUNT); count > 0; count--) first = link(body, first);
+    return first;
+  }
+
+  function link(items: Shape, last: number): number {
+    let next = last;
+    for (let at = items.length - 1; at >= 0; at--) {
+      const item = items[at];
+      if (item.kind === "run") {
+        next = steps.push({ run: item, gains: corpus.gains(item.atom), next: [next], chances: [], taught: false }) - 1;
+      } else if (item.kind === "group") next = linkGroup(item, next);
+      else {
+        const options = item.options.map((option) => link(option, next));
+        next = fork(
+          options,
+          options.map(() => 1 / options.length),
+          true,
+        );
+      }
+    }
+    return next;
+  }
+
+  fork([], [], false);
+  return { steps, first: link(shape, FINISH) };
+}
 
 /** Told of each way that a step is used: a run's places, or a fork's way out as `to`, and the share of the parses. */
 export type Visitor = (step: number, from: number, to: number, share: number) => void;
 
-/** Reads a lesson's texts with one shape after another, in every way that they can be read. */
+/** Reads a corpus's texts with one shape after another, in every way that they can be read. */
 export class Parser {
   steps: Step[] = [];
   /** The number of cells filled so far: the listener's measure of work. */
@@ -22,12 +82,12 @@ export class Parser {
   private stamp = 0;
   private readonly filled: number[] = [];
 
-  constructor(private readonly lesson: Lesson) {
-    this.places = lesson.characters.length;
+  constructor(private readonly corpus: Corpus) {
+    this.places = corpus.characters.length;
   }
 
   load(shape: Shape): void {
-    ({ steps: this.steps, first: this.first } = stepsOf(shape, this.lesson));
+    ({ steps: this.steps, first: this.first } = stepsOf(shape, this.corpus));
     const cells = this.steps.length * this.places;
     if (cells > this.stamps.length) {
       this.stamps = new Int32Array(2 * cells);
@@ -42,7 +102,7 @@ export class Parser {
   likelihood(text: number, visit: Visitor): number {
     const { filled, places, flows } = this;
     filled.length = 0;
-    const total = this.rest(this.first, this.lesson.starts[text]);
+    const total = this.rest(this.first, this.corpus.starts[text]);
     if (total === 0 || filled.length === 0) return total;
     // A cell is filled after all that it leads to, so the reverse order hands each its whole flow before it is read.
     flows[filled[filled.length - 1]] = 1 / total;
@@ -56,7 +116,7 @@ export class Parser {
 
   /** The likelihood of the rest of a text, from a step at a place. */
   private rest(step: number, at: number): number {
-    if (step === FINISH) return this.lesson.characters[at] === BOUNDARY ? 1 : 0;
+    if (step === FINISH) return this.corpus.characters[at] === BOUNDARY ? 1 : 0;
     const cell = step * this.places + at;
     if (this.stamps[cell] === this.stamp) return this.values[cell];
     this.stamps[cell] = this.stamp;
@@ -101,13 +161,13 @@ export class Parser {
 
   /** How well one slip from the shape explains a negative text, from 0 to 1; `Infinity` if the shape matches it. */
   nearness(text: number): number {
-    const at = this.lesson.starts[text];
+    const at = this.corpus.starts[text];
     return this.rest(this.first, at) > 0 ? Infinity : this.slip(this.first, at);
   }
 
   /** Like `rest`, for the best reading with one faulty run. Its cells are those of step 0's mirror image. */
   private slip(step: number, at: number): number {
-    const { characters } = this.lesson;
+    const { characters } = this.corpus;
     if (step === FINISH)
       return characters[at] !== BOUNDARY && characters[at + 1] === BOUNDARY ? SLIPS.strayCharacter : 0;
     const cell = this.stamps.length / 2 + step * this.places + at;

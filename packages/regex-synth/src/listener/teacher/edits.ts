@@ -1,4 +1,4 @@
-import { type Atom, atomOf, CLASSES, charactersOf, kindOf, naturalClassOf } from "../shapes/atom.js";
+import { type Atom, atomOf, CLASSES, charactersOf, kindOf, naturalClassOf } from "../../shapes/atom.js";
 import {
   choice,
   group,
@@ -9,8 +9,8 @@ import {
   runsOf,
   type Shape,
   shortestLength,
-} from "../shapes/shape.js";
-import type { Judge } from "./judge.js";
+} from "../../shapes/shape.js";
+import type { Scorer } from "./scorer.js";
 
 const MAX_SET_SIZE = 6;
 
@@ -22,19 +22,19 @@ interface Column {
   readonly lengths: Set<number>;
 }
 
-function columnsOf({ parser, lesson }: Judge, shape: Shape): Map<string, Column> {
+function columnsOf({ parser, corpus }: Scorer, shape: Shape): Map<string, Column> {
   const columns = new Map<string, Column>();
   for (const { key } of runsOf(shape)) {
     columns.set(key, { characters: new Set(), firsts: new Set(), lasts: new Set(), lengths: new Set() });
   }
   parser.load(shape);
-  lesson.positives.forEach((_, text) => {
+  corpus.positives.forEach((_, text) => {
     parser.likelihood(text, (step, from, to, share) => {
       const column = share > 0.2 && columns.get(parser.steps[step].run?.key ?? "");
       if (!column) return;
-      for (let at = from; at < to; at++) column.characters.add(lesson.characters[at]);
-      column.firsts.add(lesson.characters[from]);
-      column.lasts.add(lesson.characters[to - 1]);
+      for (let at = from; at < to; at++) column.characters.add(corpus.characters[at]);
+      column.firsts.add(corpus.characters[from]);
+      column.lasts.add(corpus.characters[to - 1]);
       column.lengths.add(to - from);
     });
   });
@@ -67,7 +67,7 @@ export class Editor {
   private readonly sets = new Map<string, Atom[]>();
 
   constructor(
-    private readonly judge: Judge,
+    private readonly scorer: Scorer,
     private readonly classes: readonly Atom[],
   ) {}
 
@@ -172,7 +172,7 @@ export class Editor {
   }
 
   *edits(shape: Shape): Generator<Shape> {
-    const columns = columnsOf(this.judge, shape);
+    const columns = columnsOf(this.scorer, shape);
     const runs = runsOf(shape);
     for (const [key, column] of columns) {
       const [first, copy] = runs.filter((each) => each.key === key);
