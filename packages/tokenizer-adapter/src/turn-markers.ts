@@ -6,4 +6,6 @@ export interface TurnMarkers {
   readonly promptHeaders: readonly string[];
   /** The tokens that end the assistant's turn, such as `<|im_end|>`. Empty where the template has none. */
   readonly stopTokens: readonly string[];
+  /** What the template prints between reasoning and the answer, such as `</think>`. */
+  readonly reasoningEnds?: readonly string[];
 }

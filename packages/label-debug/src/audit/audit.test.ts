@@ -1,13 +1,6 @@
 import { expect, test } from "vitest";
-import { createAuditor, reportToText } from "../index.js";
-import { rowOf, tokenizer, turnMarkers } from "../testing/rows.js";
-
-function audit(rows, options) {
-  const auditor = createAuditor(tokenizer, { turnMarkers, ...options });
-  for (const row of rows) auditor.add(row);
-  return auditor.report();
-}
-const found = (rows, options) => audit(rows, options).findings.map(({ check, rows: where }) => `${check} ${where}`);
+import { reportToHtml, reportToText } from "../index.js";
+import { audit, found, rowOf, tokenizer } from "../testing/rows.js";
 
 const clean = rowOf("U:Hi$\nA:{Hello there$}\n");
 const other = rowOf("U:Bye$\nA:{See you$}\n");
@@ -58,7 +51,7 @@ test("ids from another tokenizer are an error that says so", () => {
 
 test("without a template, the report says what was not checked", () => {
   expect(reportToText(audit([clean], { turnMarkers: undefined }))).toContain(
-    "Not checked, since there is no chat template: prompt-trained, stop-untrained, answer-cut-off, no-turns.",
+    "Not checked, since there is no chat template: prompt-trained, stop-untrained, answer-partly-masked, answer-cut-off, no-turns.",
   );
 });
 
@@ -82,4 +75,52 @@ test("the statistics", () => {
 test("a row without ids, and an unknown check, are errors", () => {
   expect(() => audit([{ text: "a" }])).toThrow(/no input_ids/);
   expect(() => audit([], { ignore: ["typo"] })).toThrow(/no check named "typo"/);
+});
+
+test("an encoder's samples and a packer's packs are taken as they are", () => {
+  const typed = (marked) => Int32Array.from(rowOf(marked).input_ids);
+  const sample = { ids: Int32Array.from(ids), labels: Int32Array.from(labels), cutTokens: 0 };
+  const faulty = rowOf("U:a$\nA:{b}$");
+  const pack = {
+    ids: Int32Array.from([...ids, ...faulty.input_ids]),
+    labels: Int32Array.from([...labels, ...faulty.labels]),
+    positionIds: Int32Array.from([...ids.keys(), ...faulty.input_ids.keys()]),
+  };
+  const pair = { promptIds: typed("U:a$\nA:"), chosenIds: typed("b$"), rejectedIds: typed("c") };
+  const kto = { promptIds: typed("U:a$\nA:"), completionIds: typed("b$"), label: false };
+  expect(found([sample, pack, pair, kto])).toEqual(["stop-untrained 1", "answer-cut-off 2"]);
+});
+
+test.each([
+  ["JSON", (mask) => JSON.stringify(mask)],
+  ["Python", (mask) => `[${mask.map((bit) => (bit ? "True" : "False")).join(", ")}]`],
+  ["NumPy", (mask) => `[${mask.join(" ")}]`],
+])("lists in CSV cells are read as %s prints them", (_, print) => {
+  const row = { input_ids: `[${ids}]`, loss_mask: print(labels.map((label) => Number(label >= 0))) };
+  expect(audit([row])).toMatchObject({ findings: [], trainedTokens: labels.filter((label) => label >= 0).length });
+});
+
+test("a row's own columns lead back to its source, and a pack's to the example at fault", () => {
+  const faulty = rowOf("U:a$\nA:{b}$");
+  const pack = {
+    input_ids: [...ids, ...faulty.input_ids],
+    labels: [...labels, ...faulty.labels],
+    seq_lengths: [ids.length, faulty.input_ids.length],
+    rows: [7n, 8n],
+    datasets: ["tools", "alpaca"],
+  };
+  const report = audit([clean, { ...faulty, row: 41, dataset: "tools" }, pack]);
+  expect(report.findings[0]).toMatchObject({
+    rows: [1, 2],
+    sources: [
+      { row: 41, dataset: "tools" },
+      { row: 8, dataset: "alpaca" },
+    ],
+  });
+  expect(reportToText(report)).toContain("2 rows: 1 (from tools row 41), 2 (from alpaca row 8)");
+});
+
+test("the page stops growing once a thousand rows are listed", () => {
+  const size = (count) => reportToHtml(audit(Array(count).fill(rowOf("U:a$\nA:{b}$")))).length;
+  expect(size(20_000) - size(2000)).toBeLessThan(20);
 });

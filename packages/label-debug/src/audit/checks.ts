@@ -6,9 +6,11 @@ interface Check {
   readonly problem: string;
   readonly cause: string;
   readonly fix: string;
+  /** The warning becomes an error when most rows have it, and at least this many do. */
+  readonly errorFrom?: number;
 }
 
-export const CHECKS = {
+const CHECK_LIST = {
   "no-trained-tokens": {
     severity: "error",
     problem: "Nothing is trained.",
@@ -26,6 +28,31 @@ export const CHECKS = {
     problem: "An answer is trained, but not its stop token, so the model will not learn to stop.",
     cause: "Padding was masked by id while the pad token is the stop token, or the masking looked for EOS instead.",
     fix: "Mask padding by position, and train the token that ends the template's turns.",
+  },
+  "answer-partly-masked": {
+    severity: "error",
+    problem: "An answer is trained, but some of its tokens are masked.",
+    cause:
+      "The prompt was measured on its own, where it has more tokens, or a token was masked by id wherever it stands.",
+    fix: "Make the labels with `tokenprep chat`. If you mask parts of answers on purpose, ignore this check.",
+  },
+  "picture-trained": {
+    severity: "error",
+    problem: "A picture's placeholder tokens are trained.",
+    cause: "The labels were copied from the ids, or the mask was made before the pictures were expanded.",
+    fix: "Set the label of every picture token to -100.",
+  },
+  "picture-missing": {
+    severity: "error",
+    problem: "The row lists pictures but has no picture token, or has picture tokens but lists no picture.",
+    cause: "The row was cut before its picture, or the template printed no placeholder.",
+    fix: "Use the processor's own template, and drop a row whose picture does not fit.",
+  },
+  "picture-cut-off": {
+    severity: "error",
+    problem: "The row ends in the middle of a picture's tokens.",
+    cause: "It was cut at the maximum length, so the model will get more picture features than there are places for.",
+    fix: "Cut before the picture and leave it out of the row's list, or raise the maximum length.",
   },
   "double-bos": {
     severity: "error",
@@ -63,8 +90,35 @@ export const CHECKS = {
     cause: "It was cut at the maximum length.",
     fix: "Cut after the last whole answer, or raise the maximum length.",
   },
+  "span-out-of-range": {
+    severity: "error",
+    problem: "The answer's span lies outside the row, or on its padding.",
+    cause: "The positions count characters, or tokens of the whole context, instead of this window's tokens.",
+    fix: "Make the features with `tokenprep qa features`. A window without the answer must point at CLS.",
+  },
+  "span-backwards": {
+    severity: "error",
+    problem: "The answer's span ends before it starts.",
+    cause: "The answer is empty or shorter than a token, or the two columns were swapped.",
+    fix: "Let end_positions be the answer's last token, which is never before start_positions.",
+  },
+  "span-in-question": {
+    severity: "error",
+    problem: "The answer's span lies in the question or on a separator, not in the context.",
+    cause: "The answer was looked up by offset without telling the question's tokens from the context's.",
+    fix: "Look for the answer only among the context's tokens. If the context comes first, give the padding side as left.",
+  },
+  "exchange-in-answer": {
+    severity: "warning",
+    errorFrom: 3,
+    problem: "A trained answer holds a user's header and then the assistant's, so later prompts may be trained.",
+    cause: "Only the first prompt was masked, or the answer quotes a dialogue. With no stop token, the two look alike.",
+    fix: "If these are real turns, mask each prompt. A template with a stop token leaves no such doubt.",
+  },
   "no-turns": {
     severity: "warning",
+    // A few rows may be odd, but where most have no turns, the tokenizer or the template is the wrong one.
+    errorFrom: 1,
     problem: "The row has no assistant header of this template, so its turns cannot be checked.",
     cause: "The ids come from another tokenizer, or the text from another template.",
     fix: "Give the tokenizer and the template that made the file.",
@@ -102,13 +156,20 @@ export const CHECKS = {
 } as const satisfies Record<string, Check>;
 
 /** The name of one of the audit's checks. */
-export type CheckName = keyof typeof CHECKS;
+export type CheckName = keyof typeof CHECK_LIST;
 
+export const CHECKS: Readonly<Record<CheckName, Check>> = CHECK_LIST;
 export const CHECK_NAMES = Object.keys(CHECKS) as readonly CheckName[];
 
-/** The checks that need to know where turns start, and those that need a stop token too. */
-export const TURN_CHECKS: readonly CheckName[] = ["prompt-trained", "no-turns"];
+/** The checks that need a stop token, those that need to know where turns start, and those that need labels. */
 export const STOP_CHECKS: readonly CheckName[] = ["stop-untrained", "answer-cut-off"];
+export const TURN_CHECKS: readonly CheckName[] = ["prompt-trained", "answer-partly-masked", "no-turns", ...STOP_CHECKS];
+export const LABEL_CHECKS: readonly CheckName[] = [
+  "no-trained-tokens",
+  "labels-shifted",
+  "padding-trained",
+  ...TURN_CHECKS,
+];
 
 /** Notes a fault in the tokens from `start` up to `end`. */
 export type Flag = (check: CheckName, start: number, end: number) => void;

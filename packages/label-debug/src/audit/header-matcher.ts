@@ -1,6 +1,6 @@
 import type { Tokenizer } from "@x/tokenizer-adapter";
 
-interface Header {
+export interface Header {
   readonly symbols: readonly number[];
   /** It holds a control token, so ordinary text cannot look like it. */
   readonly isControlled: boolean;
@@ -17,6 +17,9 @@ export interface HeaderMatch {
 /**
  * What tokens say, with white space left out: a symbol for each character, and one for a whole control token. Headers
  * are matched on these, since the same header is cut into other tokens next to other text.
+ *
+ *     "\n" "User" ":" " hi"   →   U s e r : h i
+ *     ".\nUs" "er" ":\""      →   . U s e r : "
  */
 export class TokenSymbols {
   private readonly known = new Map<number, readonly number[]>();
@@ -39,6 +42,14 @@ export class TokenSymbols {
     return symbols;
   }
 
+  isBlank(id: number): boolean {
+    return this.of(id).length === 0;
+  }
+
+  isControl(id: number): boolean {
+    return this.controls.has(id);
+  }
+
   textOf(id: number): string {
     return this.tokenizer.idToToken(id) === undefined ? "\ufffd" : this.tokenizer.decode([id]);
   }
@@ -56,9 +67,12 @@ export class TokenSymbols {
 
 const [UNSEEN, NEVER, MAYBE] = [0, 1, 2];
 
-/** Finds some headers among ids. Nearly every token is ruled out by one look at a table. */
+/**
+ * Finds some headers among ids. It is asked about every token of a dataset, and almost none can start a header. So the
+ * first look at an id notes in a table whether any header can start in it, and later looks end there.
+ */
 export class HeaderMatcher {
-  private readonly headers: readonly Header[];
+  readonly headers: readonly Header[];
   private readonly canStart: Uint8Array;
 
   constructor(
@@ -70,10 +84,13 @@ export class HeaderMatcher {
     this.canStart = new Uint8Array(symbols.tokenizer.vocabSize);
   }
 
-  /** The longest header that starts in token `at`. */
+  /** The longest header that starts in token `at`. This part is short, so that V8 inlines it into callers' loops. */
   matchAt(ids: Int32Array, at: number, end: number): HeaderMatch | undefined {
+    return this.canStart[ids[at]] === NEVER ? undefined : this.tryHeaders(ids, at, end);
+  }
+
+  private tryHeaders(ids: Int32Array, at: number, end: number): HeaderMatch | undefined {
     const id = ids[at];
-    if (this.canStart[id] === NEVER) return undefined;
     const own = this.symbols.of(id);
     if (this.canStart[id] === UNSEEN) {
       const opens = ({ symbols }: Header): boolean =>
@@ -108,7 +125,12 @@ export class HeaderMatcher {
     return undefined;
   }
 
+  /** Some templates indent their headers. */
   private isAtLineStart(ids: Int32Array, at: number): boolean {
-    return at === 0 || (this.symbols.textOf(ids[at - 1]) + this.symbols.textOf(ids[at])).includes("\n");
+    for (let before = at; before >= 0; before--) {
+      if (this.symbols.textOf(ids[before]).includes("\n")) return true;
+      if (before < at && !this.symbols.isBlank(ids[before])) return false;
+    }
+    return true;
   }
 }

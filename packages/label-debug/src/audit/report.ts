@@ -1,3 +1,4 @@
+import type { RowSource } from "../rows/read-row.js";
 import type { RowView, ViewToken } from "../view/row-view.js";
 import type { CheckName, Severity } from "./checks.js";
 import type { LengthStatistics } from "./lengths.js";
@@ -8,16 +9,18 @@ export interface Finding {
   readonly severity: Severity;
   /** How many rows have the fault; 0 for a fault of the tokenizer. */
   readonly count: number;
-  /** The first 1,000 of them. */
+  /** The first 1,000 of them, counted from 0. */
   readonly rows: readonly number[];
   /** The file of each of `rows`, where files were named. */
   readonly files?: readonly string[];
+  /** Where each of `rows` came from, if the rows say so. In a pack, it is the source of the example at fault. */
+  readonly sources?: readonly (RowSource | null)[];
   readonly problem: string;
   readonly cause: string;
   readonly fix: string;
   /** The tokens around the first fault. */
   readonly excerpt: readonly ViewToken[];
-  /** The first few rows, or long stretches of them, with the fault flagged. */
+  /** The first few rows, or stretches of long ones, with the fault flagged. */
   readonly views: readonly RowView[];
 }
 

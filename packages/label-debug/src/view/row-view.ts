@@ -1,3 +1,5 @@
+import type { RowSource } from "../rows/read-row.js";
+
 /**
  * What a token is to the trainer. `odd` is a label that is neither -100 nor the token's id, a label on padding, or an
  * id outside the vocabulary. `plain` has no label. The last three belong to question-answering features.
@@ -13,6 +15,8 @@ export interface ViewToken {
   readonly kind: TokenKind;
   /** A control token, as opposed to text that only spells one. */
   readonly special: boolean;
+  /** It stands for part of a picture, or frames one. */
+  readonly picture?: boolean;
   /** An audit found a fault here. */
   readonly flagged?: boolean;
 }
@@ -20,6 +24,8 @@ export interface ViewToken {
 /** A stretch of a row: all of it, or such as the prompt, one side of a pair, or one packed example. */
 export interface ViewPart {
   readonly name?: string;
+  /** Where the example came from, in a pack that says so. */
+  readonly source?: RowSource;
   readonly tokens: readonly ViewToken[];
 }
 
@@ -27,4 +33,10 @@ export interface ViewPart {
 export interface RowView {
   readonly title?: string;
   readonly parts: readonly ViewPart[];
+  /** Where the row came from, if it says so. */
+  readonly source?: RowSource;
+  /** A name for each of the row's pictures, such as its path. */
+  readonly pictures?: readonly string[];
+  /** The counts of the whole sequence, where `parts` holds only a stretch of it. `trained` needs labels. */
+  readonly size?: { readonly tokens: number; readonly trained?: number };
 }

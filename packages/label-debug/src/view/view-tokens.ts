@@ -1,38 +1,67 @@
+import { IGNORED_LABEL } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { IGNORED, type Sequence, type TokenRange } from "../rows/sequence.js";
+import { findPictureIds } from "../rows/pictures.js";
+import type { QaWindow } from "../rows/qa-window.js";
+import type { Sequence, TokenRange } from "../rows/read-row.js";
 import type { TokenKind, ViewToken } from "./row-view.js";
 
 // Decoding starts this far before a range, so that its first token keeps its space and its whole character.
 const LEAD_IN = 4;
 
-const specialIdCache: WeakMap<Tokenizer, ReadonlySet<number>> = new WeakMap();
+interface MarkedIds {
+  readonly specials: ReadonlySet<number>;
+  readonly pictures: ReadonlySet<number>;
+}
 
-/** The ids of a tokenizer's control tokens. */
-export function specialIds(tokenizer: Tokenizer): ReadonlySet<number> {
-  const ids =
-    specialIdCache.get(tokenizer) ??
-    new Set(tokenizer.addedTokens.filter(({ special }) => special).map(({ id }) => id));
-  specialIdCache.set(tokenizer, ids);
+// Some tokenizers have thousands of added tokens, and a pack is viewed one example at a time.
+const markedIdCache: WeakMap<Tokenizer, MarkedIds> = new WeakMap();
+
+function markedIds(tokenizer: Tokenizer): MarkedIds {
+  const ids = markedIdCache.get(tokenizer) ?? {
+    specials: new Set(tokenizer.addedTokens.filter(({ special }) => special).map(({ id }) => id)),
+    pictures: findPictureIds(tokenizer),
+  };
+  markedIdCache.set(tokenizer, ids);
   return ids;
 }
 
 /** The tokens in a range of a sequence, each with its own share of the decoded text. */
-export function viewTokens(tokenizer: Tokenizer, sequence: Sequence, { start, end }: TokenRange): ViewToken[] {
-  const specials = specialIds(tokenizer);
+export function viewTokens(
+  tokenizer: Tokenizer,
+  sequence: Sequence,
+  { start, end }: TokenRange,
+  qa?: QaWindow,
+): ViewToken[] {
+  const { specials, pictures } = markedIds(tokenizer);
   const from = Math.max(0, start - LEAD_IN);
   const texts = decodeEach(tokenizer, sequence.ids.subarray(from, end + LEAD_IN));
   return Array.from(sequence.ids.subarray(start, end), (id, index) => {
-    const label = sequence.labels?.[start + index];
-    const text = texts[start - from + index];
-    const kind = text === undefined ? "odd" : kindOf(id, label, sequence.attentionMask?.[start + index] === 0);
-    return { id, ...(label !== undefined && { label }), text: text ?? `<id ${id}>`, kind, special: specials.has(id) };
+    const at = start + index;
+    const label = sequence.labels?.[at];
+    const text = texts[at - from];
+    return {
+      id,
+      ...(label !== undefined && { label }),
+      text: text ?? `<id ${id}>`,
+      kind:
+        text === undefined
+          ? "odd"
+          : ((qa && kindInWindow(qa, at)) ?? kindOf(id, label, sequence.attentionMask?.[at] === 0)),
+      special: specials.has(id),
+      ...(pictures.has(id) && { picture: true }),
+    };
   });
 }
 
+function kindInWindow({ span, texts }: QaWindow, at: number): TokenKind | undefined {
+  if (span && at >= span.first && at <= span.last) return "answer";
+  return (["question", "context"] as const).find((kind) => texts && at >= texts[kind].start && at < texts[kind].end);
+}
+
 function kindOf(id: number, label: number | undefined, isPadding: boolean): TokenKind {
-  if (isPadding) return label === undefined || label === IGNORED ? "padding" : "odd";
+  if (isPadding) return label === undefined || label === IGNORED_LABEL ? "padding" : "odd";
   if (label === undefined) return "plain";
-  if (label === IGNORED) return "masked";
+  if (label === IGNORED_LABEL) return "masked";
   return label === id ? "trained" : "odd";
 }
 

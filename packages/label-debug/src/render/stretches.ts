@@ -1,7 +1,8 @@
-import type { TokenKind, ViewToken } from "./row-view.js";
-import { visibleText } from "./visible-text.js";
+// Both renderers draw the same thing: stretches of tokens that look alike, each made of pieces of printable text.
+import type { TokenKind, ViewToken } from "../view/row-view.js";
+import { grouped, visibleText } from "./wording.js";
 
-/** The tokens that make one piece of text: one token, or all those that a character takes. */
+/** The tokens that make one piece of text: one token, all those that a character takes, or a picture's run. */
 export interface Piece {
   readonly tokens: readonly ViewToken[];
   /** Safe to print, with white space made visible. Every `\n` is a real line break. */
@@ -48,11 +49,20 @@ function toPieces(tokens: readonly ViewToken[], allSpaces: boolean): Piece[] {
   const pieces: Piece[] = [];
   let first = 0;
   let offset = 0;
-  tokens.forEach(({ text, special }, at) => {
+  tokens.forEach(({ id, text, special, picture }, at) => {
     if (text === "" && at < tokens.length - 1) return;
+    if (picture && tokens[at + 1]?.id === id) {
+      offset += text.length;
+      return;
+    }
+    const times = picture && at > first ? `×${grouped(at + 1 - first)}` : "";
     const lines = dotted.slice(offset, offset + text.length).split("\n");
     // Tokens whose character ends in the next stretch still need something to colour.
-    pieces.push({ tokens: tokens.slice(first, at + 1), text: lines.map(visibleText).join("↵\n") || "◌", special });
+    pieces.push({
+      tokens: tokens.slice(first, at + 1),
+      text: (lines.map(visibleText).join("↵\n") || "◌") + times,
+      special,
+    });
     first = at + 1;
     offset += text.length;
   });
@@ -62,11 +72,16 @@ function toPieces(tokens: readonly ViewToken[], allSpaces: boolean): Piece[] {
 /** Folds padding, and a masked stretch of more than `limit` tokens. */
 export function fold({ kind, flagged, pieces }: Stretch, limit: number): Folded {
   const kept = kind === "padding" ? 1 : Math.ceil(limit / 3);
-  const isLong = kind === "padding" ? pieces.length > 4 : kind === "masked" && countTokens(pieces) > limit;
+  const isLong = kind === "padding" ? pieces.length > 4 : kind === "masked" && pieces.flatMap(numbersOf).length > limit;
   if (!isLong || flagged || limit === Number.POSITIVE_INFINITY || pieces.length <= 2 * kept) {
     return { head: pieces, middle: [], tail: [] };
   }
   return { head: pieces.slice(0, kept), middle: pieces.slice(kept, -kept), tail: pieces.slice(-kept) };
+}
+
+/** The ids and labels of a piece. A picture's run repeats one pair, which is given once. */
+export function numbersOf({ tokens }: Piece): readonly ViewToken[] {
+  return tokens[0]?.picture ? tokens.slice(0, 1) : tokens;
 }
 
 /** How many tokens some pieces hold. */

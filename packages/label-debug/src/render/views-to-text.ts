@@ -1,9 +1,8 @@
-import { checkCount } from "../label-error.js";
+import ansi from "ansi-styles";
+import { checkOption } from "../label-error.js";
 import type { RowView, TokenKind, ViewToken } from "../view/row-view.js";
-import { countTokens, DEFAULT_FOLD, fold, type Piece, type Stretch, toStretches } from "../view/stretches.js";
-import { visibleText } from "../view/visible-text.js";
-import { describeSize, legendOf, plural } from "../wording.js";
-import { createPaint, type Style } from "./paint.js";
+import { countTokens, DEFAULT_FOLD, fold, numbersOf, type Piece, type Stretch, toStretches } from "./stretches.js";
+import { describePart, describeView, hasFlags, legendOf, plural, visibleText } from "./wording.js";
 
 /** Options of `viewsToText`. */
 export interface ViewTextOptions {
@@ -37,15 +36,15 @@ const LOOKS: Readonly<Record<TokenKind, { readonly styles: readonly Style[]; rea
  * // "Hello⟦·world⟧"
  */
 export function viewsToText(views: readonly RowView[], options: ViewTextOptions = {}): string {
-  checkCount("fold", options.fold ?? DEFAULT_FOLD, 1);
+  checkOption.count("fold", options.fold ?? DEFAULT_FOLD, 1, Number.POSITIVE_INFINITY);
   const paint = createPaint(options.color ?? false);
   const blocks = views.map((view) => {
-    const lines = view.parts.flatMap(({ name, tokens }) => [
-      ...(name === undefined ? [] : [paint(`── ${visibleText(name)}`, "gray")]),
-      tokensToText(tokens, options).replace(/\n$/, ""),
+    const lines = view.parts.flatMap((part) => [
+      ...(part.name === undefined ? [] : [paint(`── ${describePart(part)}`, "gray")]),
+      tokensToText(part.tokens, options).replace(/\n$/, ""),
     ]);
     if (view.title === undefined) return lines.join("\n");
-    return [`${paint(`━━ ${visibleText(view.title)}`, "bold")}  ${paint(describeSize(view), "gray")}`, ...lines].join(
+    return [`${paint(`━━ ${visibleText(view.title)}`, "bold")}  ${paint(describeView(view), "gray")}`, ...lines].join(
       "\n",
     );
   });
@@ -58,10 +57,9 @@ export function viewsToText(views: readonly RowView[], options: ViewTextOptions 
 export function legendToText(views: readonly RowView[], options: ViewTextOptions): string {
   const sample = (kind: TokenKind, text: string, special = false, flagged = false): string =>
     stretchToText({ kind, flagged, pieces: [{ tokens: [], text, special }] }, { color: options.color });
-  const hasFlags = views.some(({ parts }) => parts.some(({ tokens }) => tokens.some(({ flagged }) => flagged)));
   return [
     ...legendOf(views).map(([kind, name]) => sample(kind, name)),
-    ...(hasFlags ? [sample("plain", "at fault", false, true)] : []),
+    ...(hasFlags(views) ? [sample("plain", "at fault", false, true)] : []),
     sample("plain", "special token", true),
     createPaint(options.color ?? false)(`· space  → tab  ↵ newline${options.ids ? "  (label, id)" : ""}`, "gray"),
   ].join("  ");
@@ -80,7 +78,7 @@ function stretchToText(stretch: Stretch, { color = false, ids, fold: limit = DEF
   const look: readonly Style[] = stretch.flagged ? [...styles, "inverse"] : styles;
   const word = ({ text, special }: Piece): string => (special ? (color ? paint(text, "bold") : `«${text}»`) : text);
   function withIds(piece: Piece): string {
-    const numbers = piece.tokens.map(({ id, label }) => (label === undefined ? `(${id})` : `(${label}, ${id})`));
+    const numbers = numbersOf(piece).map(({ id, label }) => (label === undefined ? `(${id})` : `(${label}, ${id})`));
     const text = word({ ...piece, text: piece.text.replaceAll("\n", "") });
     return paint(text, ...look) + paint(numbers.join(""), "gray") + (piece.text.endsWith("\n") ? "\n" : " ");
   }
@@ -98,4 +96,17 @@ function enclose(text: string, brackets: string | undefined): string {
   if (brackets === undefined) return text;
   const end = /[\n ]$/.test(text) ? text.length - 1 : text.length;
   return brackets[0] + text.slice(0, end) + brackets[1] + text.slice(end);
+}
+
+/** The terminal styles that this package uses. */
+type Style = "red" | "green" | "yellow" | "cyan" | "gray" | "bold" | "underline" | "inverse";
+
+/** Styles text, or leaves it as it is where colour is off. */
+type Paint = (text: string, ...names: readonly Style[]) => string;
+
+/** Each line is styled by itself, so that a pager or `grep` can show any one of them. */
+export function createPaint(color: boolean): Paint {
+  if (!color) return (text) => text;
+  return (text, ...names) =>
+    text.replace(/[^\n]+/g, (line) => names.reduce((inner, name) => ansi[name].open + inner + ansi[name].close, line));
 }

@@ -1,17 +1,19 @@
+import type { AuditReport, Finding } from "../audit/report.js";
+import { createPaint, legendToText, tokensToText, type ViewTextOptions } from "./views-to-text.js";
 import {
+  barsOf,
   describeCuts,
   describeLengths,
-  describeRows,
   describeSkipped,
   describeTotals,
   describeVerdict,
-} from "../audit/phrases.js";
-import type { AuditReport, Finding } from "../audit/report.js";
-import { visibleText } from "../view/visible-text.js";
-import { grouped } from "../wording.js";
-import { createPaint } from "./paint.js";
-import { legendToText, tokensToText, type ViewTextOptions } from "./views-to-text.js";
+  grouped,
+  nameRows,
+  plural,
+  visibleText,
+} from "./wording.js";
 
+const ROWS_SHOWN = 30;
 const BAR_WIDTH = 40;
 
 /** An audit's report as text for a terminal or a log. */
@@ -27,19 +29,24 @@ export function reportToText(report: AuditReport, { color = false }: Pick<ViewTe
     );
   }
 
-  const { histogram } = report.lengths;
-  const tallest = Math.max(...histogram.map(({ count }) => count));
-  const bars = histogram.map(({ from, to, count }) => {
-    const bar = "█".repeat(Math.ceil((BAR_WIDTH * count) / tallest));
-    return `${`${grouped(from)}–${grouped(to - 1)}`.padStart(15)} ${paint(bar, "cyan")}${bar && " "}${grouped(count)}`;
+  const bars = barsOf(report).map(({ name, count, share }) => {
+    const bar = "█".repeat(Math.ceil(BAR_WIDTH * share));
+    return `${name.padStart(15)} ${paint(bar, "cyan")}${bar && " "}${grouped(count)}`;
   });
   const excerpts = report.findings.flatMap(({ excerpt }) =>
     excerpt.length > 0 ? [{ parts: [{ tokens: excerpt }] }] : [],
   );
   return [
     [describeTotals(report), `Lengths: ${describeLengths(report)}`, ...bars, ...describeCuts(report)].join("\n"),
-    ...(excerpts.length > 0 ? [legendToText(excerpts, { color })] : []),
+    ...(excerpts.length > 0 ? [`Rows count from 0.\n${legendToText(excerpts, { color })}`] : []),
     ...report.findings.map(findingToText),
     [...describeSkipped(report), paint(describeVerdict(report), "bold")].join("\n"),
   ].join("\n\n");
+}
+
+function describeRows(finding: Finding): string {
+  const { count } = finding;
+  if (count === 0) return "";
+  const rest = count > ROWS_SHOWN ? `, and ${grouped(count - ROWS_SHOWN)} more` : "";
+  return `${plural(count, "row")}: ${nameRows(finding).slice(0, ROWS_SHOWN).join(", ")}${rest}`;
 }

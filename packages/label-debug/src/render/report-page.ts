@@ -1,0 +1,119 @@
+// The page opens on the verdict, then says for each fault what it is and how to fix it. Long lists and examples are
+// folded. It has no script, so it can forbid all, and its size has a bound: 1,000 row numbers and three examples a check.
+import type { AuditReport, Finding } from "../audit/report.js";
+import type { RowView } from "../view/row-view.js";
+import { escapeHtml, legendToHtml, tokensToHtml, VIEW_STYLE, viewToHtml } from "./views-to-html.js";
+import {
+  barsOf,
+  describeCuts,
+  describeLengths,
+  describeSkipped,
+  describeTotals,
+  describeVerdict,
+  grouped,
+  nameRows,
+  plural,
+  visibleText,
+} from "./wording.js";
+
+/** Options of `reportToHtml`: what the page says was audited. */
+export interface ReportPageOptions {
+  /** The names of the audited files. */
+  readonly inputs?: readonly string[];
+  /** The tokenizer's name or path. */
+  readonly tokenizer?: string;
+}
+
+const INPUTS_SHOWN = 5;
+const ROWS_UNFOLDED = 30;
+
+const PAGE_STYLE = `
+html{--error:#c62828;--warning:#8a6100;--good:#1a7f37;--card:#f6f8fa}
+@media(prefers-color-scheme:dark){html{--error:#ff8a80;--warning:#e3b341;--good:#56d364;--card:#1b1f24}}
+body{font:15px/1.5 system-ui,sans-serif;max-width:900px;margin:24px auto;padding:0 16px;overflow-wrap:anywhere}
+h1{font-size:24px;line-height:1.25;margin:0 0 10px}h2{font-size:17px;margin:0 0 4px}p{margin:6px 0}
+h1.error,.error .severity{color:var(--error)}h1.warning,.warning .severity{color:var(--warning)}h1.good{color:var(--good)}
+dl{display:grid;grid-template-columns:auto minmax(0,1fr);gap:3px 14px;margin:8px 0}dt{color:var(--dim);white-space:nowrap}dd{margin:0}
+code{font:13px ui-monospace,Menlo,Consolas,monospace}
+section{margin:18px 0;padding:12px 16px;border:1px solid var(--edge);border-radius:8px}
+.finding{background:var(--card)}.finding.error{border-left:5px solid var(--error)}.finding.warning{border-left:5px dotted var(--warning)}
+.tp .tokens{background:Canvas;margin-bottom:8px}.name{color:var(--dim);margin:0 0 2px}.severity{font-weight:700;text-transform:capitalize}
+summary{cursor:pointer;color:var(--line);padding:4px 0}.rows{max-height:16em;overflow-y:auto}
+.plot{width:100%;font-size:12px;border-spacing:0 2px;font-variant-numeric:tabular-nums}
+.plot th,.plot td{font-weight:400;text-align:right;white-space:nowrap;padding:0 8px 0 0}.plot th{color:var(--dim)}
+.plot td:last-child{width:100%;padding:0}.plot div{height:12px;background:var(--line)}
+@media(max-width:480px){section{padding:10px}.finding dl{display:block}.finding dt{margin-top:6px}}`;
+
+/** An audit's report as one page that needs no other file and runs no script. */
+export function reportToHtml(report: AuditReport, { inputs = [], tokenizer }: ReportPageOptions = {}): string {
+  const { findings, cleanViews } = report;
+  const more = inputs.length > INPUTS_SHOWN ? `, and ${grouped(inputs.length - INPUTS_SHOWN)} more` : "";
+  const subject = termsToHtml({
+    [inputs.length > 1 ? "Files" : "File"]: asText(inputs.slice(0, INPUTS_SHOWN).join(", ") + more),
+    Tokenizer: asText(tokenizer ?? ""),
+    Size: `${asText(describeTotals(report))}. Rows count from 0.`,
+  });
+  const excerpts = findings.map(({ excerpt }) => ({ parts: [{ tokens: excerpt }] }));
+  const skipped = paragraphs(describeSkipped(report));
+  return `<!doctype html>
+<html lang="en" class="tp"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Label audit</title><style>${VIEW_STYLE}${PAGE_STYLE}</style></head><body>
+<h1 class="${escapeHtml(findings[0]?.severity ?? "good")}">Label audit: ${describeVerdict(report)}</h1>${subject}
+${legendToHtml([...excerpts, ...findings.flatMap(({ views }) => views), ...cleanViews])}
+${findings.map(findingToHtml).join("\n")}
+${skipped && `<section><h2>What was not checked</h2>${skipped}</section>`}
+${cleanViews.length === 0 ? "" : `<section id="clean"><h2>Rows with no finding</h2>${examplesToHtml(cleanViews)}</section>`}
+<section><h2>Lengths in tokens</h2>${paragraphs([describeLengths(report)])}${plotToHtml(report)}${paragraphs(describeCuts(report))}</section>
+</body></html>
+`;
+}
+
+function findingToHtml(finding: Finding): string {
+  const { check, severity, count, problem, cause, fix, excerpt, views } = finding;
+  const name = `<span class="severity">${asText(severity)}</span> <code>${asText(check)}</code>`;
+  const advice = termsToHtml({ Fix: withCode(fix), "Likely cause": withCode(cause), Rows: rowsToHtml(finding) });
+  return `<section class="finding ${escapeHtml(severity)}" id="${escapeHtml(check)}">
+<p class="name">${name}${count > 0 ? ` in ${plural(count, "row")}` : ""}</p><h2>${asText(problem)}</h2>
+${excerpt.length > 0 ? tokensToHtml(excerpt) : ""}${advice}${examplesToHtml(views)}</section>`;
+}
+
+function rowsToHtml(finding: Finding): string {
+  const names = nameRows(finding);
+  const list = asText(names.join(", "));
+  if (names.length <= ROWS_UNFOLDED) return list;
+  const summary = names.length < finding.count ? `The first ${grouped(names.length)}` : `All ${grouped(names.length)}`;
+  return `<details><summary>${summary}</summary><p class="rows">${list}</p></details>`;
+}
+
+function examplesToHtml(views: readonly RowView[]): string {
+  if (views.length === 0) return "";
+  return `<details><summary>See ${plural(views.length, "example")}</summary>${views.map(viewToHtml).join("")}</details>`;
+}
+
+/** The bars lie on their sides, so that their labels fit at any width. */
+function plotToHtml(report: AuditReport): string {
+  const bars = barsOf(report).map(({ name, count, share }) => {
+    const bar = `<div style="width:${Math.ceil(100 * share)}%"></div>`;
+    return `<tr><th>${name}</th><td>${grouped(count)}</td><td>${bar}</td></tr>`;
+  });
+  return `<table class="plot" aria-label="The number of sequences of each length">${bars.join("")}</table>`;
+}
+
+/** Terms with their descriptions, which are HTML already. One with no description is left out. */
+function termsToHtml(terms: Readonly<Record<string, string>>): string {
+  const entries = Object.entries(terms).filter(([, html]) => html !== "");
+  return `<dl>${entries.map(([term, html]) => `<dt>${term}</dt><dd>${html}</dd>`).join("")}</dl>`;
+}
+
+function paragraphs(lines: readonly string[]): string {
+  return lines.map((line) => `<p>${asText(line)}</p>`).join("");
+}
+
+function withCode(text: string): string {
+  return asText(text).replace(/`([^`]+)`/g, "<code>$1</code>");
+}
+
+function asText(text: string): string {
+  return escapeHtml(visibleText(text));
+}
