@@ -64,6 +64,7 @@ test.each([
   ["html", "<!--language: HTML-->\n"],
   ["css", "/* language: CSS */\n"],
   ["f90", "!language: Fortran\n"],
-  ["rb", undefined],
+  ["rb", "# language: Ruby\n"],
+  ["m", undefined],
   ["", undefined],
 ])("the tag of %j", (name, tag) => expect(findLanguage(name)?.tag).toBe(tag));
