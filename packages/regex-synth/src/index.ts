@@ -7,5 +7,4 @@ export { type SynthesizeOptions, synthesize } from "./listener/synthesize.js";
 export * from "./matching/index.js";
 export * from "./prax/index.js";
 export { RegexError, type RegexErrorCode } from "./regex-error.js";
-export { type GenerateOptions, generateTasks, type Task } from "./speaker/generate-tasks.js";
-export { nextExample, type TeachOptions, teach } from "./speaker/teach.js";
+export * from "./speaker/index.js";

@@ -20,6 +20,16 @@ export function compileMatcher(pattern: string): (text: string) => boolean {
 }
 
 /**
+ * `consistent` as a predicate: false also where that is undecided.
+ *
+ * @example
+ * ["a+", "b", "("].filter((pattern) => isConsistent(pattern, [["aa", "+"]])); // ["a+"]
+ */
+export function isConsistent(pattern: string, examples: readonly (readonly [text: string, label: string])[]): boolean {
+  return consistent(pattern, examples).outcome === "consistent";
+}
+
+/**
  * Whether a pattern, in the syntax of Python's `regex` module, matches the whole of every `"+"` text and of no `"-"`
  * text. It never hangs, and takes any pattern and label, such as a model's output.
  *

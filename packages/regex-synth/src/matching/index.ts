@@ -1,1 +1,1 @@
-export { type Consistency, consistent } from "./consistent.js";
+export { type Consistency, consistent, isConsistent } from "./consistent.js";

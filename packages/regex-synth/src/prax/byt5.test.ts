@@ -10,6 +10,14 @@ describe("decodeBeams", () => {
     expect(decodeBeams([[[100], [101]], [BigInt64Array.of(0n, 102n, 1n)]])).toEqual([["a", "b"], ["c"]]);
   });
 
+  test("takes the list of beams that generate() gives, and names any other shape", () => {
+    expect(decodeBeams([[383, 100, 46, 1, 0]], { skipPositionTokens: true })).toEqual(["a+"]);
+    expect(decodeBeams([[], BigInt64Array.of(100n, 1n)])).toEqual(["", "a"]);
+    for (const ids of [[100, 1], BigInt64Array.of(100n, 1n), { dims: [1, 2] }]) {
+      expect(() => decodeBeams(ids)).toThrow(/a list of beams/);
+    }
+  });
+
   test.each([
     [{}, "<extra_id_0>ab"],
     [{ skipSpecialTokens: false }, "<0><extra_id_0>a<1>b<-100>"],

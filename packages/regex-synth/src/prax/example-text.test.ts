@@ -51,6 +51,7 @@ test.each([
 
 test("a piece with no label is an error that names it", () => {
   expect(() => stringToExamples("a+ bc")).toThrow('Example 1, "bc", has no + or - as its suffix.');
+  expect(stringToExamples("bc a+", { skipMalformed: true })).toEqual([["a", "+"]]);
 });
 
 test("examples come back unchanged, or are refused", () => {

@@ -1,6 +1,8 @@
+// Examples as one text, in PraX's four layouts: the label before or after each, and a separator or an index between.
+import { option, type Phrase, phrase, quote } from "@x/contracts";
+import { check } from "../check-count.js";
 import { type Example, isLabel } from "../example.js";
 import { RegexError } from "../regex-error.js";
-import { MAX_INDEXED_EXAMPLES } from "./special-tokens.js";
 
 /** How examples are written as one text. */
 export interface ExampleLayout {
@@ -12,27 +14,21 @@ export interface ExampleLayout {
   readonly separator?: string;
 }
 
-const EXTRA_ID = /<extra_id_\d+>/;
+export const EXTRA_ID = /<extra_id_\d+>/;
+/** The extra ids below PraX's three tokens are left to number the examples. */
+const MAX_INDEXED_EXAMPLES = 122;
 
-function checkLayout(layout: ExampleLayout): Required<ExampleLayout> {
+function readLayout(layout: ExampleLayout): Required<ExampleLayout> {
   const { labelPosition = "suffix", indexed = false, separator = " " } = layout;
-  if (labelPosition !== "prefix" && labelPosition !== "suffix") {
-    throw new RegexError(
-      "invalid-option",
-      `labelPosition is ${JSON.stringify(labelPosition)}: use "prefix" or "suffix".`,
-    );
-  }
+  check.choice("labelPosition", labelPosition, ["prefix", "suffix"]);
   if (!indexed && (separator === "" || /[+-]/.test(separator))) {
-    throw new RegexError(
-      "invalid-option",
-      `The separator ${JSON.stringify(separator)} cannot be told from the examples: use text with no + or -.`,
-    );
+    check.fail("separator", separator, "text with no + or -, which can be told from the examples");
   }
   return { labelPosition, indexed, separator };
 }
 
-function refuse(index: number, text: unknown, cause: string): never {
-  throw new RegexError("invalid-example", `Example ${index}, ${JSON.stringify(text)}, ${cause}.`);
+function refuse(index: number, text: unknown, cause: Phrase): never {
+  throw new RegexError("invalid-example", phrase`Example ${index}, ${quote(text)}, ${cause}.`);
 }
 
 /**
@@ -43,16 +39,16 @@ function refuse(index: number, text: unknown, cause: string): never {
  * examplesToString([["ab", "+"]], { labelPosition: "prefix", indexed: true }); // "<extra_id_0>+ab"
  */
 export function examplesToString(examples: readonly Example[], layout: ExampleLayout = {}): string {
-  const { labelPosition, indexed, separator } = checkLayout(layout);
+  const { labelPosition, indexed, separator } = readLayout(layout);
   if (indexed && examples.length > MAX_INDEXED_EXAMPLES) {
     throw new RegexError(
       "limit-exceeded",
-      `${examples.length} examples are more than the ${MAX_INDEXED_EXAMPLES} that can be indexed. Use a separator.`,
+      phrase`${examples.length} examples are more than the ${MAX_INDEXED_EXAMPLES} that can be indexed. Use a separator.`,
     );
   }
   const pieces = examples.map(([text, label], index) => {
-    if (typeof text !== "string" || !isLabel(label)) refuse(index, text, 'is not a text with the label "+" or "-"');
-    if (EXTRA_ID.test(text)) refuse(index, text, "spells an extra id, which a model would read as a token");
+    if (typeof text !== "string" || !isLabel(label)) refuse(index, text, phrase`is not a text with the label + or -`);
+    if (EXTRA_ID.test(text)) refuse(index, text, phrase`spells an extra id, which a model would read as a token`);
     return labelPosition === "prefix" ? label + text : text + label;
   });
   if (indexed) return pieces.map((piece, index) => `<extra_id_${index}>${piece}`).join("");
@@ -60,26 +56,27 @@ export function examplesToString(examples: readonly Example[], layout: ExampleLa
   const joined = pieces.join(separator);
   // Splitting again also catches a text that only completes a longer separator.
   const moved = pieces.length === 0 ? -1 : joined.split(separator).findIndex((piece, at) => piece !== pieces[at]);
-  if (moved >= 0) {
-    refuse(moved, examples[moved][0], `runs into the separator ${JSON.stringify(separator)}: use another, or indices`);
-  }
-  return joined;
+  if (moved < 0) return joined;
+  const remedy = phrase`Give another ${option("separator")}, or use ${option("indexed", true)}`;
+  return refuse(moved, examples[moved][0], phrase`runs into the separator ${quote(separator)}. ${remedy}`);
 }
 
 /**
- * Reads examples from a model's text. Throws where one has no label.
+ * Reads examples from a model's text. It throws where one has no label, or with `skipMalformed` passes over it.
  *
  * @example
  * stringToExamples("ab+ b-"); // [["ab", "+"], ["b", "-"]]
+ * stringToExamples("ab+ c", { skipMalformed: true }); // [["ab", "+"]]
  */
-export function stringToExamples(text: string, layout: ExampleLayout = {}): Example[] {
-  const { labelPosition, indexed, separator } = checkLayout(layout);
-  return text
-    .split(indexed ? EXTRA_ID : separator)
-    .filter((piece) => piece !== "")
-    .map((piece, index) => {
-      const [body, label] =
-        labelPosition === "prefix" ? [piece.slice(1), piece[0]] : [piece.slice(0, -1), piece.at(-1)];
-      return isLabel(label) ? [body, label] : refuse(index, piece, `has no + or - as its ${labelPosition}`);
-    });
+export function stringToExamples(
+  text: string,
+  layout: ExampleLayout & { readonly skipMalformed?: boolean } = {},
+): Example[] {
+  const { labelPosition, indexed, separator } = readLayout(layout);
+  const pieces = text.split(indexed ? EXTRA_ID : separator).filter((piece) => piece !== "");
+  return pieces.flatMap((piece, index): Example[] => {
+    const [body, label] = labelPosition === "prefix" ? [piece.slice(1), piece[0]] : [piece.slice(0, -1), piece.at(-1)];
+    if (isLabel(label)) return [[body, label]];
+    return layout.skipMalformed ? [] : refuse(index, piece, phrase`has no + or - as its ${labelPosition}`);
+  });
 }

@@ -1,4 +1,13 @@
-export { type DecodeBeamsOptions, decodeBeams } from "./decode-beams.js";
+export {
+  type DecodeBeamsOptions,
+  decodeBeams,
+  EXAMPLES_TOKEN,
+  PROGRAM_TOKEN,
+  type PreprocessOptions,
+  preprocessBatch,
+  type TextBatch,
+  type TokenizedBatch,
+  TRUE_PROGRAM_TOKEN,
+} from "./byt5.js";
 export { type ExampleLayout, examplesToString, stringToExamples } from "./example-text.js";
-export { type PreprocessOptions, preprocessBatch, type TextBatch, type TokenizedBatch } from "./preprocess-batch.js";
-export { EXAMPLES_TOKEN, PROGRAM_TOKEN, TRUE_PROGRAM_TOKEN } from "./special-tokens.js";
+export { readContext, type TrainingRow, type TrainingRowOptions, trainingRows } from "./training-rows.js";

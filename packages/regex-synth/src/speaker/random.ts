@@ -21,4 +21,13 @@ export class Random {
   pick<Item>(items: readonly Item[]): Item {
     return items[this.between(0, items.length - 1)];
   }
+
+  shuffle<Item>(items: readonly Item[]): Item[] {
+    const shuffled = [...items];
+    for (let last = shuffled.length - 1; last > 0; last--) {
+      const other = this.between(0, last);
+      [shuffled[last], shuffled[other]] = [shuffled[other], shuffled[last]];
+    }
+    return shuffled;
+  }
 }

@@ -1,3 +1,5 @@
+// The patterns that a listener might take for the meant one. Each differs from it in one place: `[a-z]{2,3}` has the
+// rivals `[a-z]{2,4}`, `[a-z]{2,}`, `[A-Za-z]{2,3}` and `(?:[a-z]{2,3})?`, among others.
 import { type Atom, atomOf, CLASSES, naturalClassOf } from "../shapes/atom.js";
 import { choice, group, type Item, optional, run, type Shape } from "../shapes/shape.js";
 
@@ -42,7 +44,6 @@ function* changesOf(item: Item): Generator<Shape> {
   }
 }
 
-/** The shapes that a listener might take for this one: each differs from it in one place. */
 export function* rivalsOf(shape: Shape): Generator<Shape> {
   for (const [at, item] of shape.entries()) for (const items of changesOf(item)) yield shape.toSpliced(at, 1, ...items);
 }
