@@ -117,7 +117,7 @@ test("a row's own columns lead back to its source, and a pack's to the example a
       { row: 8, dataset: "alpaca" },
     ],
   });
-  expect(reportToText(report)).toContain("2 rows: 1 (from tools row 41), 2 (from alpaca row 8)");
+  expect(reportToText(report)).toMatch(/2 rows: 1, 2\n.*Source rows: tools 41, alpaca 8\n/s);
 });
 
 test("the page stops growing once a thousand rows are listed", () => {

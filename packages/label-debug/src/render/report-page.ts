@@ -12,6 +12,7 @@ import {
   describeVerdict,
   grouped,
   nameRows,
+  nameSources,
   plural,
   visibleText,
 } from "./wording.js";
@@ -31,13 +32,14 @@ const PAGE_STYLE = `
 html{--error:#c62828;--warning:#8a6100;--good:#1a7f37;--card:#f6f8fa}
 @media(prefers-color-scheme:dark){html{--error:#ff8a80;--warning:#e3b341;--good:#56d364;--card:#1b1f24}}
 body{font:15px/1.5 system-ui,sans-serif;max-width:900px;margin:24px auto;padding:0 16px;overflow-wrap:anywhere}
-h1{font-size:24px;line-height:1.25;margin:0 0 10px}h2{font-size:17px;margin:0 0 4px}p{margin:6px 0}
+h1{font-size:24px;line-height:1.25;margin:0 0 10px}h1 small{display:block;font-size:14px}h2{font-size:17px;margin:0 0 4px}p{margin:6px 0}
 h1.error,.error .severity{color:var(--error)}h1.warning,.warning .severity{color:var(--warning)}h1.good{color:var(--good)}
 dl{display:grid;grid-template-columns:auto minmax(0,1fr);gap:3px 14px;margin:8px 0}dt{color:var(--dim);white-space:nowrap}dd{margin:0}
 code{font:13px ui-monospace,Menlo,Consolas,monospace}
 section{margin:18px 0;padding:12px 16px;border:1px solid var(--edge);border-radius:8px}
 .finding{background:var(--card)}.finding.error{border-left:5px solid var(--error)}.finding.warning{border-left:5px dotted var(--warning)}
-.tp .tokens{background:Canvas;margin-bottom:8px}.name{color:var(--dim);margin:0 0 2px}.severity{font-weight:700;text-transform:capitalize}
+.tp .tokens{background:Canvas;margin-bottom:8px}.tp h2+.tokens{white-space:normal}
+.name{color:var(--dim);margin:0 0 2px}.severity{font-weight:700;text-transform:capitalize}
 summary{cursor:pointer;color:var(--line);padding:4px 0}.rows{max-height:16em;overflow-y:auto}
 .plot{width:100%;font-size:12px;border-spacing:0 2px;font-variant-numeric:tabular-nums}
 .plot th,.plot td{font-weight:400;text-align:right;white-space:nowrap;padding:0 8px 0 0}.plot th{color:var(--dim)}
@@ -59,7 +61,7 @@ export function reportToHtml(report: AuditReport, { inputs = [], tokenizer }: Re
 <html lang="en" class="tp"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Label audit</title><style>${VIEW_STYLE}${PAGE_STYLE}</style></head><body>
-<h1 class="${escapeHtml(findings[0]?.severity ?? "good")}">Label audit: ${describeVerdict(report)}</h1>${subject}
+<h1 class="${escapeHtml(findings[0]?.severity ?? "good")}"><small>Label audit</small> ${describeVerdict(report)}</h1>${subject}
 ${legendToHtml([...excerpts, ...findings.flatMap(({ views }) => views), ...cleanViews])}
 ${findings.map(findingToHtml).join("\n")}
 ${skipped && `<section><h2>What was not checked</h2>${skipped}</section>`}
@@ -72,17 +74,21 @@ ${cleanViews.length === 0 ? "" : `<section id="clean"><h2>Rows with no finding</
 function findingToHtml(finding: Finding): string {
   const { check, severity, count, problem, cause, fix, excerpt, views } = finding;
   const name = `<span class="severity">${asText(severity)}</span> <code>${asText(check)}</code>`;
-  const advice = termsToHtml({ Fix: withCode(fix), "Likely cause": withCode(cause), Rows: rowsToHtml(finding) });
+  const advice = termsToHtml({
+    Fix: withCode(fix),
+    "Likely cause": withCode(cause),
+    Rows: rowsToHtml(nameRows(finding), count),
+    "Source rows": rowsToHtml(nameSources(finding), count),
+  });
   return `<section class="finding ${escapeHtml(severity)}" id="${escapeHtml(check)}">
 <p class="name">${name}${count > 0 ? ` in ${plural(count, "row")}` : ""}</p><h2>${asText(problem)}</h2>
 ${excerpt.length > 0 ? tokensToHtml(excerpt) : ""}${advice}${examplesToHtml(views)}</section>`;
 }
 
-function rowsToHtml(finding: Finding): string {
-  const names = nameRows(finding);
+function rowsToHtml(names: readonly string[], count: number): string {
   const list = asText(names.join(", "));
   if (names.length <= ROWS_UNFOLDED) return list;
-  const summary = names.length < finding.count ? `The first ${grouped(names.length)}` : `All ${grouped(names.length)}`;
+  const summary = names.length < count ? `The first ${grouped(names.length)}` : `All ${grouped(names.length)}`;
   return `<details><summary>${summary}</summary><p class="rows">${list}</p></details>`;
 }
 

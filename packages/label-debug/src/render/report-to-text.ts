@@ -9,6 +9,7 @@ import {
   describeVerdict,
   grouped,
   nameRows,
+  nameSources,
   plural,
   visibleText,
 } from "./wording.js";
@@ -21,12 +22,19 @@ export function reportToText(report: AuditReport, { color = false }: Pick<ViewTe
   const paint = createPaint(color);
 
   function findingToText(finding: Finding): string {
-    const { check, severity, problem, cause, fix, excerpt } = finding;
-    const head = `${paint(`${severity}: ${check}`, "bold", severity === "error" ? "red" : "yellow")}  ${visibleText(describeRows(finding))}`;
+    const { check, severity, count, problem, cause, fix, excerpt } = finding;
+    const name = paint(`${severity}: ${check}`, "bold", severity === "error" ? "red" : "yellow");
     const sample = tokensToText(excerpt, { color }).replaceAll("\n", "");
-    return [head.trimEnd(), problem, ...(sample ? [`│ ${sample}`] : []), `Likely cause: ${cause}`, `Fix: ${fix}`].join(
-      "\n  ",
-    );
+    const sources = listRows(nameSources(finding), count);
+    const lines = [
+      count === 0 ? name : `${name}  ${plural(count, "row")}: ${listRows(nameRows(finding), count)}`,
+      problem,
+      sample && `│ ${sample}`,
+      sources && `Source rows: ${sources}`,
+      `Likely cause: ${cause}`,
+      `Fix: ${fix}`,
+    ];
+    return lines.filter(Boolean).join("\n  ");
   }
 
   const bars = barsOf(report).map(({ name, count, share }) => {
@@ -44,9 +52,7 @@ export function reportToText(report: AuditReport, { color = false }: Pick<ViewTe
   ].join("\n\n");
 }
 
-function describeRows(finding: Finding): string {
-  const { count } = finding;
-  if (count === 0) return "";
-  const rest = count > ROWS_SHOWN ? `, and ${grouped(count - ROWS_SHOWN)} more` : "";
-  return `${plural(count, "row")}: ${nameRows(finding).slice(0, ROWS_SHOWN).join(", ")}${rest}`;
+function listRows(names: readonly string[], count: number): string {
+  const rest = names.length > ROWS_SHOWN ? `, and ${grouped(count - ROWS_SHOWN)} more` : "";
+  return visibleText(names.slice(0, ROWS_SHOWN).join(", ")) + rest;
 }

@@ -46,8 +46,12 @@ export function describePart({ name, source }: ViewPart): string {
   return visibleText([name, source && describeSource(source)].filter(Boolean).join(", "));
 }
 
-function describeSource({ row, file, dataset }: RowSource): string {
-  return `from ${[dataset, file].filter(Boolean).join(" ") || "source"} row ${row}`;
+function describeSource(source: RowSource): string {
+  return `from ${nameOrigin(source) || "source"} row ${source.row}`;
+}
+
+function nameOrigin({ dataset, file }: RowSource): string {
+  return [dataset, file].filter(Boolean).join(" ");
 }
 
 export function describeTotals({ rows, tokens, trainedTokens }: AuditReport): string {
@@ -59,13 +63,18 @@ export function describeVerdict({ findings }: AuditReport): string {
   return `${plural(errors, "error")}, ${plural(findings.length - errors, "warning")}`;
 }
 
-/** A name for each listed row of a finding, such as "17", or "b.jsonl 17 (from alpaca row 4)". */
-export function nameRows({ rows, files, sources }: Finding): string[] {
-  return rows.map((row, at) => {
-    const file = files && files[at] !== files[at - 1] ? `${files[at]} ` : "";
-    const source = sources?.[at];
-    const isElsewhere = source && (source.row !== row || source.file !== undefined || source.dataset !== undefined);
-    return `${file}${row}${isElsewhere ? ` (${describeSource(source)})` : ""}`;
+/** A name for each listed row of a finding. A file is named where it changes: "a.jsonl 3", "17", "b.jsonl 4". */
+export function nameRows({ rows, files }: Finding): string[] {
+  return rows.map((row, at) => (files && files[at] !== files[at - 1] ? `${files[at]} ${row}` : String(row)));
+}
+
+/** Where the same rows came from, in the same way; nothing where that only repeats their numbers. */
+export function nameSources({ rows, sources = [] }: Finding): string[] {
+  const origins = sources.map((source) => (source ? nameOrigin(source) : ""));
+  if (sources.every((source, at) => origins[at] === "" && (!source || source.row === rows[at]))) return [];
+  return sources.map((source, at) => {
+    if (!source) return "unknown";
+    return origins[at] && origins[at] !== origins[at - 1] ? `${origins[at]} ${source.row}` : String(source.row);
   });
 }
 
