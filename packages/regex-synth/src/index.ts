@@ -2,7 +2,7 @@ export { type Comparison, comparePatterns } from "./automata/compare-patterns.js
 export type { Example, Label } from "./example.js";
 export type { Candidate } from "./listener/languages.js";
 export { nextQuestion } from "./listener/next-question.js";
-export { rankPatterns } from "./listener/rank-patterns.js";
+export { rankPatterns, type ScoredPattern } from "./listener/rank-patterns.js";
 export { type SynthesizeOptions, synthesize } from "./listener/synthesize.js";
 export * from "./matching/index.js";
 export * from "./prax/index.js";

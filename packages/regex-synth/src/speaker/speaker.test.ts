@@ -6,6 +6,7 @@ import {
   isConsistent,
   nextExample,
   rankExamples,
+  rankPatterns,
   samplePatterns,
   splitPatterns,
   synthesize,
@@ -93,4 +94,17 @@ test("a model's examples are filtered, and ranked by the rivals that they rule o
     { example: ["aaaa", "-"], score: 0.75 },
     { example: ["aa", "+"], score: 0.25 },
   ]);
+});
+
+test("a model's patterns are filtered, and its scores count beside the teacher's", () => {
+  const first = (scores) =>
+    rankPatterns(
+      Object.entries(scores).map(([pattern, logProbability]) => ({ pattern, logProbability })),
+      [
+        ["2024", "+"],
+        ["73", "+"],
+      ],
+    )[0].pattern;
+  expect(first({ "(": 0, "[0-9]": 0, ".+": -1, "[0-9]+": -2 })).toBe("[0-9]+");
+  expect(first({ ".+": -1, "[0-9]+": -200 })).toBe(".+");
 });
