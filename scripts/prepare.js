@@ -9,7 +9,10 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
   const { build } = await import("esbuild");
   await build({
-    entryPoints: ["main", "worker"].map((name) => join(ROOT, `packages/cli/src/${name}.ts`)),
+    entryPoints: {
+      main: join(ROOT, "packages/cli/src/main.ts"),
+      worker: join(ROOT, "packages/pipeline/src/worker.ts"),
+    },
     outdir: join(ROOT, "dist"),
     tsconfig: join(ROOT, "tsconfig.json"),
     packages: "external",

@@ -41,10 +41,11 @@ export function installApp(folder: string, sources: readonly string[]): void {
   run("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", ...sources], folder);
 }
 
-/** Installs a package with only its own `@x/` dependencies. */
-export function installAlone({ name, dependencies }: WorkspacePackage, tarballs: Tarballs, folder: string): void {
-  installApp(
-    folder,
-    [name, ...dependencies].flatMap((needed) => tarballs[needed] ?? []),
-  );
+/** Installs a package with only the `@x/` packages that it needs. */
+export function installAlone({ name }: WorkspacePackage, tarballs: Tarballs, folder: string): void {
+  function withDependencies(needed: string): string[] {
+    const own = PACKAGES.find((known) => known.name === needed);
+    return own ? [tarballs[needed], ...own.dependencies.flatMap(withDependencies)] : [];
+  }
+  installApp(folder, [...new Set(withDependencies(name))]);
 }

@@ -33,4 +33,6 @@ export const PACKAGES: readonly WorkspacePackage[] = readdirSync(join(REPOSITORY
 
 export const LIBRARIES: readonly WorkspacePackage[] = PACKAGES.filter(({ name }) => name !== "@x/cli");
 
-export const BROWSER_LIBRARIES: readonly WorkspacePackage[] = LIBRARIES.filter(({ name }) => name !== "@x/dataset-io");
+export const BROWSER_LIBRARIES: readonly WorkspacePackage[] = LIBRARIES.filter(
+  ({ name }) => !["@x/dataset-io", "@x/pipeline"].includes(name),
+);

@@ -31,7 +31,11 @@ test("a compatible change bumps its package alone, even the core", () => {
 });
 
 test("a change that leaves a dependant's range bumps that dependant, and no sibling", () => {
-  expect(versionsAfter("@x/qa-features", "major")).toEqual({ "@x/qa-features": "2.0.0", "@x/cli": "1.0.1" });
+  expect(versionsAfter("@x/qa-features", "major")).toEqual({
+    "@x/qa-features": "2.0.0",
+    "@x/pipeline": "1.0.1",
+    "@x/cli": "1.0.1",
+  });
 });
 
 test("the root package, which a git install gets, has the dependencies of all the others", () => {

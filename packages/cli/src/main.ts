@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { COMMANDS } from "./commands/index.js";
-import { exitOnError } from "./frame/errors.js";
-import { createProgram } from "./frame/program.js";
+import { createProgram } from "./program.js";
+import { exitOnError } from "./text/errors.js";
 
 process.stdout.on("error", exitOnError);
 // A closed standard error costs only the messages, so the run goes on.

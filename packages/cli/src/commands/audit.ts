@@ -1,30 +1,16 @@
-import { findInputs, writeWholeFile } from "@x/dataset-io";
-import type { AuditReport, CheckName } from "@x/label-debug";
-import type { Tokenizer, TurnMarkers } from "@x/tokenizer-adapter";
+import type { AuditReport } from "@x/label-debug";
+import { type AuditRowsOptions, auditRows } from "@x/pipeline";
 import type { Command } from "commander";
-import {
-  addColorFlags,
-  addInputFlags,
-  type CliCommand,
-  type ColorFlags,
-  consumeRows,
-  dataError,
-  integerFrom,
-  printWarning,
-  protectInputs,
-  type RowFlags,
-  usesColor,
-} from "../frame/index.js";
-import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../tokenizer-flags.js";
-import { loadChatEncoder } from "./chat/label-flags.js";
-import { addTemplateFlags, type TemplateFlags } from "./chat/template-flags.js";
-import { TOKEN_COLUMNS } from "./token-columns.js";
+import type { CliCommand, FlagsOf } from "../command.js";
+import { addColorFlags, type ColorFlags, usesColor } from "../flags/color.js";
+import { integerFrom } from "../flags/parsers.js";
+import { addInputFlags } from "../flags/rows.js";
+import { addTemplateFlags } from "../flags/template.js";
+import { addTokenizerFlags } from "../flags/tokenizer.js";
+import { runReading } from "../run.js";
 
-interface AuditFlags extends RowFlags, TokenizerFlags, TemplateFlags, ColorFlags {
+interface AuditFlags extends FlagsOf<AuditRowsOptions>, ColorFlags {
   readonly json?: boolean;
-  readonly html?: string;
-  readonly ignore?: readonly CheckName[];
-  readonly maxLength?: number;
 }
 
 /** `tokenprep audit`. */
@@ -50,29 +36,13 @@ export const audit: CliCommand<AuditFlags> = {
     addInputFlags(command);
   },
 
-  async run(inputs: string[], flags: AuditFlags): Promise<void> {
-    const { createAuditor, reportToHtml, reportToText } = await import("@x/label-debug");
-    protectInputs(inputs, { "--html": flags.html });
-    const tokenizer = await loadFlaggedTokenizer(flags);
-    tokenizer.warnings.forEach(printWarning);
-    const auditor = createAuditor(tokenizer, { ...flags, turnMarkers: await readTurnMarkers(tokenizer, flags) });
-    const namesFiles = (await findInputs(inputs)).length > 1;
-    await consumeRows(inputs, flags, {
-      input: { jsonColumns: TOKEN_COLUMNS },
-      take: (row, { place }) => auditor.add(row, namesFiles ? place : { row: place.row }),
-    });
-    const report = auditor.report();
-    if (report.rows === 0 && !flags.shard) throw dataError("there are no rows to audit");
-    if (flags.html !== undefined) writeWholeFile(flags.html, reportToHtml(report));
-    process.stdout.write(`${flags.json ? reportToJson(report) : reportToText(report, { color: usesColor(flags) })}\n`);
-    if (report.findings.some(({ severity }) => severity === "error")) process.exitCode = 1;
+  async run(inputs: string[], { json, color, ...flags }: AuditFlags): Promise<void> {
+    const { reportToText } = await import("@x/label-debug");
+    const { audit } = await runReading(auditRows, { ...flags, inputs });
+    process.stdout.write(`${json ? reportToJson(audit) : reportToText(audit, { color: usesColor({ color }) })}\n`);
+    if (audit.findings.some(({ severity }) => severity === "error")) process.exitCode = 1;
   },
 };
-
-async function readTurnMarkers(tokenizer: Tokenizer, flags: AuditFlags): Promise<TurnMarkers | undefined> {
-  if (flags.template === undefined && tokenizer.config.chatTemplates.default === undefined) return undefined;
-  return (await loadChatEncoder(tokenizer, flags)).describeTemplate().turnMarkers;
-}
 
 function reportToJson({ rows, tokens, trainedTokens, findings, skipped, lengths }: AuditReport): string {
   const brief = findings.map(({ views: _, excerpt, ...finding }) => ({

@@ -1,22 +1,12 @@
+import { type DecodeTextsOptions, decodeTexts } from "@x/pipeline";
 import type { Command } from "commander";
-import {
-  addRowFlags,
-  type CliCommand,
-  idsColumn,
-  printWarning,
-  type Row,
-  type RowFlags,
-  type RowJob,
-} from "../frame/index.js";
-import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../tokenizer-flags.js";
-
-interface DecodeFlags extends RowFlags, TokenizerFlags {
-  readonly column: string;
-  readonly skipSpecialTokens?: boolean;
-}
+import type { CliCommand, FlagsOf } from "../command.js";
+import { addRowFlags } from "../flags/rows.js";
+import { addTokenizerFlags } from "../flags/tokenizer.js";
+import { runWriting } from "../run.js";
 
 /** `tokenprep decode`. */
-export const decode: CliCommand<DecodeFlags> = {
+export const decode: CliCommand<FlagsOf<DecodeTextsOptions>> = {
   name: "decode",
   summary: "Turn token ids back into text",
   examples: ["tokenprep decode ids.parquet --tokenizer openai-community/gpt2"],
@@ -29,14 +19,7 @@ export const decode: CliCommand<DecodeFlags> = {
     addRowFlags(command);
   },
 
-  async createJob(flags: DecodeFlags): Promise<RowJob> {
-    const tokenizer = await loadFlaggedTokenizer(flags);
-    tokenizer.warnings.forEach(printWarning);
-    const options = { skipSpecialTokens: flags.skipSpecialTokens };
-    return {
-      input: { jsonColumns: [flags.column] },
-      types: { text: "string" },
-      run: (row): Row => ({ text: tokenizer.decode(idsColumn(row, flags.column), options) }),
-    };
+  async run(inputs: string[], flags: FlagsOf<DecodeTextsOptions>): Promise<void> {
+    await runWriting(decodeTexts, { ...flags, inputs });
   },
 };

@@ -1,24 +1,13 @@
+import { type EncodeTextsOptions, encodeTexts } from "@x/pipeline";
 import type { Command } from "commander";
-import {
-  addRowFlags,
-  type CliCommand,
-  formatCount,
-  printWarning,
-  type Row,
-  type RowFlags,
-  type RowJob,
-  textColumn,
-} from "../frame/index.js";
-import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../tokenizer-flags.js";
-
-interface EncodeFlags extends RowFlags, TokenizerFlags {
-  readonly column: string;
-  readonly offsets?: boolean;
-  readonly specialTokens: boolean;
-}
+import type { CliCommand, FlagsOf } from "../command.js";
+import { addRowFlags } from "../flags/rows.js";
+import { addTokenizerFlags } from "../flags/tokenizer.js";
+import { runWriting } from "../run.js";
+import { formatCount } from "../text/terminal.js";
 
 /** `tokenprep encode`. */
-export const encode: CliCommand<EncodeFlags> = {
+export const encode: CliCommand<FlagsOf<EncodeTextsOptions>> = {
   name: "encode",
   summary: "Turn text into token ids",
   examples: ["tokenprep encode texts.jsonl --tokenizer openai-community/gpt2 --offsets -o ids.parquet"],
@@ -32,19 +21,7 @@ export const encode: CliCommand<EncodeFlags> = {
     addRowFlags(command);
   },
 
-  async createJob(flags: EncodeFlags): Promise<RowJob> {
-    const tokenizer = await loadFlaggedTokenizer(flags);
-    tokenizer.warnings.forEach(printWarning);
-    const options = { addSpecialTokens: flags.specialTokens, offsets: flags.offsets, offsetUnit: "codePoint" } as const;
-    return {
-      input: { columns: [flags.column] },
-      types: { input_ids: { list: "int32" }, ...(flags.offsets && { offset_mapping: "pairs" }) },
-      run(row, { count }): Row {
-        const { ids, offsets } = tokenizer.encode(textColumn(row, flags.column), options);
-        count("tokens", ids.length);
-        return { input_ids: ids, offset_mapping: offsets };
-      },
-      summarize: (counts): string[] => [formatCount(counts.get("tokens"), "token")],
-    };
+  async run(inputs: string[], flags: FlagsOf<EncodeTextsOptions>): Promise<void> {
+    await runWriting(encodeTexts, { ...flags, inputs }, (count) => [formatCount(count("tokens"), "token")]);
   },
 };

@@ -1,12 +1,10 @@
-import type { AnyCommand } from "../frame/index.js";
+import type { AnyCommand } from "../command.js";
 import { audit } from "./audit.js";
-import { chat } from "./chat/chat.js";
-import { convert } from "./chat/convert.js";
-import { render } from "./chat/render.js";
-import { template } from "./chat/template.js";
+import { chat } from "./chat.js";
 import { codeDecode } from "./code/decode.js";
 import { codeEncode } from "./code/encode.js";
 import { codeStats } from "./code/stats.js";
+import { convert } from "./convert.js";
 import { decode } from "./decode.js";
 import { encode } from "./encode.js";
 import { qaAnswer } from "./qa/answer.js";
@@ -16,7 +14,9 @@ import { regexCheck } from "./regex/check.js";
 import { regexDataset } from "./regex/dataset.js";
 import { regexExamples } from "./regex/examples.js";
 import { regexSynth } from "./regex/synth.js";
+import { render } from "./render.js";
 import { show } from "./show.js";
+import { template } from "./template.js";
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: readonly AnyCommand[] = [

@@ -1,30 +1,16 @@
-import type { RowView } from "@x/label-debug";
+import { type ShowRowsOptions, showRows } from "@x/pipeline";
 import { type Command, InvalidArgumentError } from "commander";
-import {
-  addColorFlags,
-  addReadFlags,
-  type CliCommand,
-  type ColorFlags,
-  consumeRows,
-  dataError,
-  integerFrom,
-  printWarning,
-  type Row,
-  type RowContext,
-  type RowFlags,
-  usesColor,
-} from "../frame/index.js";
-import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../tokenizer-flags.js";
-import { addFormatFlags, type FormatFlags, loadConversationReader } from "./chat/format-flags.js";
-import { addLabelFlags, type LabelFlags, loadChatEncoder, trainerRows } from "./chat/label-flags.js";
-import { addTemplateFlags, type TemplateFlags } from "./chat/template-flags.js";
-import { TOKEN_COLUMNS } from "./token-columns.js";
+import type { CliCommand, FlagsOf } from "../command.js";
+import { addColorFlags, type ColorFlags, usesColor } from "../flags/color.js";
+import { addFormatFlags } from "../flags/conversations.js";
+import { addLabelFlags } from "../flags/labels.js";
+import { integerFrom } from "../flags/parsers.js";
+import { addReadFlags } from "../flags/rows.js";
+import { addTemplateFlags } from "../flags/template.js";
+import { addTokenizerFlags } from "../flags/tokenizer.js";
+import { runReading } from "../run.js";
 
-type Range = readonly [first: number, last: number];
-
-interface ShowFlags extends RowFlags, TokenizerFlags, TemplateFlags, FormatFlags, LabelFlags, ColorFlags {
-  readonly count: number;
-  readonly rows?: readonly Range[];
+interface ShowFlags extends FlagsOf<ShowRowsOptions>, ColorFlags {
   readonly ids?: boolean;
   readonly fold: boolean;
 }
@@ -51,54 +37,15 @@ export const show: CliCommand<ShowFlags> = {
     addReadFlags(command);
   },
 
-  async run(inputs: string[], flags: ShowFlags): Promise<void> {
-    const { parseJson } = await import("@x/chat-formats");
-    const { isTokenizedRow, viewRow, viewsToText } = await import("@x/label-debug");
-    const tokenizer = await loadFlaggedTokenizer(flags);
-    const reader = await loadConversationReader(flags);
-    tokenizer.warnings.forEach(printWarning);
-    const { rows: ranges = [[0, flags.count - 1]] } = flags;
-    const lastWanted = Math.max(...ranges.map(([, last]) => last));
-    const views: RowView[] = [];
-    let encoder: ReturnType<typeof loadChatEncoder> | undefined;
-    let lastSeen = -1;
-
-    async function tokenize(row: Row, context: RowContext): Promise<Row[]> {
-      const conversation = reader.read(row, context);
-      encoder ??= loadChatEncoder(tokenizer, flags);
-      return trainerRows(await encoder, conversation, context);
-    }
-
-    await consumeRows(inputs, flags, {
-      input: { parse: parseJson, jsonColumns: TOKEN_COLUMNS },
-      async take(row, context): Promise<void> {
-        const index = context.place.row;
-        lastSeen = Math.max(lastSeen, index);
-        if (!ranges.some(([first, last]) => index >= first && index <= last)) return;
-        const samples = isTokenizedRow(row) ? [withPlainNumbers(row)] : await tokenize(row, context);
-        for (const sample of samples) views.push({ title: `row ${index}`, ...viewRow(tokenizer, sample) });
-      },
-      isDone: () => lastSeen >= lastWanted,
-    });
-    if (views.length === 0)
-      throw dataError(
-        `${inputs[0]}: ${lastSeen < 0 ? "there are no rows" : `there is nothing to show; the last row read is ${lastSeen}`}`,
-      );
-    const options = {
-      color: usesColor(flags),
-      ids: flags.ids,
-      fold: flags.fold ? undefined : Number.POSITIVE_INFINITY,
-    };
+  async run(inputs: string[], { color, ids, fold, ...flags }: ShowFlags): Promise<void> {
+    const { viewsToText } = await import("@x/label-debug");
+    const { views } = await runReading(showRows, { ...flags, inputs });
+    const options = { color: usesColor({ color }), ids, fold: fold ? undefined : Number.POSITIVE_INFINITY };
     process.stdout.write(`${viewsToText(views, options)}\n`);
   },
 };
 
-/** The exact parser keeps `1.0` as an object, which token columns have no use for. */
-function withPlainNumbers(row: Row): Row {
-  return JSON.parse(JSON.stringify(row, (_, value) => (typeof value === "bigint" ? Number(value) : value)));
-}
-
-function parseRanges(text: string): Range[] {
+function parseRanges(text: string): [first: number, last: number][] {
   return text.split(",").map((part) => {
     const [, first, last = first] = /^\s*(\d+)(?:\s*-\s*(\d+))?\s*$/.exec(part) ?? [];
     if (Number(first) <= Number(last)) return [Number(first), Number(last)];

@@ -1,9 +1,12 @@
+import { type DecodeCodeOptions, decodeCode } from "@x/pipeline";
 import type { Command } from "commander";
-import { addRowFlags, type CliCommand, idsColumn, type Row, type RowFlags, type RowJob } from "../../frame/index.js";
-import { addCodeFlags, type CodeFlags, loadCodeTokenizer } from "./code-flags.js";
+import type { CliCommand, FlagsOf } from "../../command.js";
+import { addRowFlags } from "../../flags/rows.js";
+import { runWriting } from "../../run.js";
+import { addCodeFlags } from "./flags.js";
 
 /** `tokenprep code decode`. */
-export const codeDecode: CliCommand<RowFlags & CodeFlags> = {
+export const codeDecode: CliCommand<FlagsOf<DecodeCodeOptions>> = {
   name: "code decode",
   summary: "Turn CodeGeeX's ids back into source code",
   details: "A row's file, which `code encode` writes for several inputs, comes back as its path.",
@@ -14,15 +17,7 @@ export const codeDecode: CliCommand<RowFlags & CodeFlags> = {
     addRowFlags(command);
   },
 
-  async createJob(flags: CodeFlags): Promise<RowJob> {
-    const { tokenizer } = await loadCodeTokenizer(flags);
-    return {
-      input: { jsonColumns: ["input_ids"] },
-      types: { path: "string", text: "string" },
-      run: (row): Row => ({
-        path: typeof row.file === "string" ? row.file : undefined,
-        text: tokenizer.decodeCode([idsColumn(row, "input_ids")])[0],
-      }),
-    };
+  async run(inputs: string[], flags: FlagsOf<DecodeCodeOptions>): Promise<void> {
+    await runWriting(decodeCode, { ...flags, inputs });
   },
 };

@@ -1,55 +1,14 @@
-import type { ColumnType } from "@x/dataset-io";
-import type { FeatureColumn, FeatureCounts, FeatureMode, QaExample, ReaderKind } from "@x/qa-features";
+import { prepareQa, type QaOptions } from "@x/pipeline";
 import { type Command, Option } from "commander";
-import {
-  addRowFlags,
-  type CliCommand,
-  type Counts,
-  formatCount,
-  printWarning,
-  type Row,
-  type RowFlags,
-  type RowJob,
-} from "../../frame/index.js";
-import { addTokenizerFlags, loadFlaggedTokenizer, type TokenizerFlags } from "../../tokenizer-flags.js";
-import { addWindowFlags, exampleInput, type WindowFlags } from "./example-flags.js";
-
-interface FeatureFlags extends RowFlags, TokenizerFlags, WindowFlags {
-  readonly reader: ReaderKind;
-  readonly mode: FeatureMode;
-  readonly pad: boolean;
-  readonly tokenTypeIds: boolean;
-  readonly modelType?: string;
-  readonly sketchLabels: "example" | "window";
-  readonly utf16Starts?: boolean;
-}
-
-const TYPES: Readonly<Record<FeatureColumn, ColumnType>> = {
-  input_ids: { list: "int32" },
-  attention_mask: { list: "int8" },
-  token_type_ids: { list: "int8" },
-  offset_mapping: "pairs",
-  example_id: "string",
-  labels: "int64",
-  start_positions: "int64",
-  end_positions: "int64",
-  is_impossibles: "float32",
-  cls_index: "int64",
-  p_mask: { list: "float32" },
-};
-
-/** Each count's name in `--summary`, and the warning that gives the first row that it is about. */
-const REMARKS: readonly (readonly [count: keyof FeatureCounts, name: string, warning: string])[] = [
-  ["repairedOffsets", "repaired_offsets", "answer_start was wrong or missing, and the nearest occurrence was taken"],
-  ["answersInNoWindow", "answers_in_no_window", "no window holds the whole answer; a larger --stride may help"],
-  ["answersOffTokenBoundaries", "answers_off_token_boundaries", "the answer starts or ends inside a token"],
-  ["missingAnswers", "missing_answers", "is_impossible is false, but there is no answer"],
-  ["cutQuestions", "cut_questions", "the question was cut to --max-question-length"],
-  ["specialTokensInText", "special_tokens_in_text", "text became a special token; see --special-tokens-as-text"],
-];
+import type { CliCommand, FlagsOf } from "../../command.js";
+import { addRowFlags } from "../../flags/rows.js";
+import { addTokenizerFlags } from "../../flags/tokenizer.js";
+import { type Count, runWriting } from "../../run.js";
+import { formatCount } from "../../text/terminal.js";
+import { addWindowFlags } from "./flags.js";
 
 /** `tokenprep qa features`. */
-export const qaFeatures: CliCommand<FeatureFlags> = {
+export const qaFeatures: CliCommand<FlagsOf<QaOptions>> = {
   name: "qa features",
   summary: "Turn questions and contexts into windows with labels",
   details: "The input is SQuAD JSON, or rows with id, question, context and answers.",
@@ -75,42 +34,17 @@ export const qaFeatures: CliCommand<FeatureFlags> = {
     addRowFlags(command);
   },
 
-  async createJob(flags: FeatureFlags): Promise<RowJob> {
-    const { createFeaturizer } = await import("@x/qa-features");
-    const tokenizer = await loadFlaggedTokenizer(flags);
-    tokenizer.warnings.forEach(printWarning);
-    const answerStartUnit = flags.utf16Starts ? "utf16" : "codePoint";
-    const featurizer = createFeaturizer(tokenizer, { ...flags, answerStartUnit });
-    if (featurizer.maxLength < (flags.maxLength ?? 0)) {
-      printWarning(`--max-length is capped at ${featurizer.maxLength}, the longest input that the model takes`);
-    }
-    return {
-      input: await exampleInput(),
-      types: Object.fromEntries(featurizer.columns.map((name) => [name, TYPES[name]])),
-      // One long context gives hundreds of windows.
-      batchRows: 128,
-      run(row, { count, warn }): Row[] {
-        const { features, counts } = featurizer.fromExample(row as Row & QaExample);
-        for (const [key, name, warning] of REMARKS) {
-          if (counts[key] === 0) continue;
-          count(name);
-          warn(warning);
-        }
-        return features as (Row & (typeof features)[number])[];
-      },
-      summarize: (counts): string[] => (hasLabels(featurizer.columns) ? [describeAnswers(counts)] : []),
-    };
+  async run(inputs: string[], flags: FlagsOf<QaOptions>): Promise<void> {
+    await runWriting(prepareQa, { ...flags, inputs }, (count) =>
+      flags.mode === "train" || (flags.mode === "eval" && flags.reader === "sketch") ? [describeAnswers(count)] : [],
+    );
   },
 };
 
-function hasLabels(columns: readonly FeatureColumn[]): boolean {
-  return columns.includes("labels") || columns.includes("start_positions");
-}
-
-function describeAnswers(counts: Counts): string {
+function describeAnswers(count: Count): string {
   return [
-    `${formatCount(counts.get("repaired_offsets"), "offset")} repaired`,
-    `${formatCount(counts.get("answers_in_no_window"), "answer")} in no window`,
-    `${formatCount(counts.get("answers_off_token_boundaries"), "answer")} off token boundaries`,
+    `${formatCount(count("repaired_offsets"), "offset")} repaired`,
+    `${formatCount(count("answers_in_no_window"), "answer")} in no window`,
+    `${formatCount(count("answers_off_token_boundaries"), "answer")} off token boundaries`,
   ].join(", ");
 }

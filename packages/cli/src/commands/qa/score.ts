@@ -1,23 +1,13 @@
-import { formatPlace, type PlacedRow, readRows } from "@x/dataset-io";
-import type { Predictions, SquadScores } from "@x/qa-features";
+import { type ScoreAnswersOptions, scoreAnswers } from "@x/pipeline";
+import type { SquadScores } from "@x/qa-features";
 import type { Command } from "commander";
-import {
-  addReadFlags,
-  type CliCommand,
-  consumeRows,
-  dataError,
-  formatCount,
-  printWarning,
-  protectInputs,
-  type RowFlags,
-} from "../../frame/index.js";
-import { anyNumber, exampleInput } from "./example-flags.js";
+import type { CliCommand, FlagsOf } from "../../command.js";
+import { anyNumber } from "../../flags/parsers.js";
+import { addReadFlags } from "../../flags/rows.js";
+import { runReading } from "../../run.js";
+import { formatCount } from "../../text/terminal.js";
 
-interface ScoreFlags extends RowFlags {
-  readonly predictions: string;
-  readonly naProbFile?: string;
-  readonly threshold?: number;
-  readonly allowMissing?: boolean;
+interface ScoreFlags extends FlagsOf<ScoreAnswersOptions> {
   readonly json?: boolean;
 }
 
@@ -42,59 +32,11 @@ export const qaScore: CliCommand<ScoreFlags> = {
     addReadFlags(command);
   },
 
-  async run(inputs: string[], flags: ScoreFlags): Promise<void> {
-    const { readGold, scorePredictions } = await import("@x/qa-features");
-    const { naProbFile, threshold, allowMissing } = flags;
-    const otherInputs = naProbFile === undefined ? [flags.predictions] : [flags.predictions, naProbFile];
-    protectInputs(otherInputs, { "--rejects": flags.rejects, "--summary": flags.summary });
-    const predictions = await readPredictionFile(flags.predictions, flags);
-    const noAnswerScores = naProbFile === undefined ? undefined : await readScoreFile(naProbFile, flags);
-    const gold: ReturnType<typeof readGold>[] = [];
-    await consumeRows(inputs, flags, {
-      input: await exampleInput(),
-      take: (row): void => void gold.push(readGold(row)),
-    });
-
-    const scores = scorePredictions(gold, predictions, { noAnswerScores, threshold, allowMissing });
-    const goldIds = new Set(gold.map(({ id }) => String(id)));
-    const ids = Array.isArray(predictions) ? predictions.map(({ id }) => String(id)) : Object.keys(predictions);
-    const unused = ids.filter((id) => !goldIds.has(id)).length;
-    const missing = gold.length - (ids.length - unused);
-    if (unused > 0) printWarning(`${formatCount(unused, "prediction")} for no gold question, left out`);
-    if (missing > 0) printWarning(`${formatCount(missing, "question")} without a prediction, scored as wrong`);
-    process.stdout.write(`${flags.json ? JSON.stringify(scores) : describe(scores).join("\n")}\n`);
+  async run(inputs: string[], { json, ...flags }: ScoreFlags): Promise<void> {
+    const { scores } = await runReading(scoreAnswers, { ...flags, inputs });
+    process.stdout.write(`${json ? JSON.stringify(scores) : describe(scores).join("\n")}\n`);
   },
 };
-
-async function readAll(path: string, { encoding }: RowFlags): Promise<PlacedRow[]> {
-  const rows: PlacedRow[] = [];
-  for await (const row of readRows(path, { encoding, columns: ["id", "guid"], jsonColumns: ["spans"] })) rows.push(row);
-  return rows;
-}
-
-/** An object of values by id is read as one row with a column for each id. */
-function isById(rows: readonly PlacedRow[]): boolean {
-  return rows.length === 1 && !("id" in rows[0].value) && !("guid" in rows[0].value);
-}
-
-async function readPredictionFile(path: string, flags: RowFlags): Promise<Predictions> {
-  const { readPrediction } = await import("@x/qa-features");
-  const rows = await readAll(path, flags);
-  if (isById(rows)) return rows[0].value as Record<string, string>;
-  return rows.map((row) => {
-    try {
-      return readPrediction(row.value);
-    } catch (error) {
-      throw dataError(`${formatPlace(row)}: ${(error as Error).message}`);
-    }
-  });
-}
-
-async function readScoreFile(path: string, flags: RowFlags): Promise<Record<string, number>> {
-  const rows = await readAll(path, flags);
-  if (isById(rows)) return rows[0].value as Record<string, number>;
-  throw dataError(`${path}: --na-prob-file must hold one JSON object, with a number for each id`);
-}
 
 function describe(scores: SquadScores): string[] {
   const line = (name: string, ...cells: string[]): string =>

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
-import { type CliCommand, dataError, terminalSafe, usageError } from "../../frame/index.js";
-import { addExampleFlags, type ExampleFlags, examplesOf } from "./example-flags.js";
+import type { CliCommand } from "../../command.js";
+import { dataError, usageError } from "../../text/errors.js";
+import { terminalSafe } from "../../text/terminal.js";
+import { addExampleFlags, type ExampleFlags, examplesOf } from "./flags.js";
 
 interface CheckFlags extends ExampleFlags {
   readonly sameAs?: string;

@@ -1,24 +1,12 @@
+import { generateRegexDataset, type RegexDatasetOptions } from "@x/pipeline";
 import type { Command } from "commander";
-import {
-  addOutputFlag,
-  type CliCommand,
-  integerFrom,
-  type OutputFlags,
-  produceRows,
-  type Row,
-} from "../../frame/index.js";
-
-interface DatasetFlags extends OutputFlags {
-  readonly count: number;
-  readonly seed: number;
-  readonly maxExamples?: number;
-  readonly labelPosition: "prefix" | "suffix";
-  readonly indexed?: boolean;
-  readonly separator?: string;
-}
+import type { CliCommand, FlagsOf } from "../../command.js";
+import { integerFrom } from "../../flags/parsers.js";
+import { addOutputFlag } from "../../flags/rows.js";
+import { runWriting } from "../../run.js";
 
 /** `tokenprep regex dataset`. */
-export const regexDataset: CliCommand<DatasetFlags> = {
+export const regexDataset: CliCommand<FlagsOf<RegexDatasetOptions>> = {
   name: "regex dataset",
   summary: "Generate context and target rows for training a ByT5 listener",
   examples: ["tokenprep regex dataset --count 10000 --seed 1 -o listener.parquet"],
@@ -35,12 +23,7 @@ export const regexDataset: CliCommand<DatasetFlags> = {
     addOutputFlag(command);
   },
 
-  async run(_: string[], flags: DatasetFlags): Promise<void> {
-    const { examplesToString, generateTasks } = await import("@x/regex-synth");
-    function* rows(): Generator<Row> {
-      for (const { target, examples } of generateTasks(flags))
-        yield { context: examplesToString(examples, flags), target };
-    }
-    await produceRows(rows(), flags, { total: flags.count, types: { context: "string", target: "string" } });
+  async run(_: string[], flags: FlagsOf<RegexDatasetOptions>): Promise<void> {
+    await runWriting(generateRegexDataset, flags);
   },
 };

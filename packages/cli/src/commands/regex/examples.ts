@@ -1,14 +1,13 @@
+import { type RegexExamplesOptions, writeRegexExamples } from "@x/pipeline";
 import type { Command } from "commander";
-import { addOutputFlag, type CliCommand, integerFrom, type OutputFlags, produceRows } from "../../frame/index.js";
-import { addExampleFlags, type ExampleFlags, examplesOf } from "./example-flags.js";
-
-interface ExamplesFlags extends ExampleFlags, OutputFlags {
-  readonly count: number;
-  readonly seed: number;
-}
+import type { CliCommand, FlagsOf } from "../../command.js";
+import { integerFrom } from "../../flags/parsers.js";
+import { addOutputFlag } from "../../flags/rows.js";
+import { runWriting } from "../../run.js";
+import { addExampleFlags } from "./flags.js";
 
 /** `tokenprep regex examples`. */
-export const regexExamples: CliCommand<ExamplesFlags> = {
+export const regexExamples: CliCommand<FlagsOf<RegexExamplesOptions>> = {
   name: "regex examples",
   summary: "Give the examples that best convey a pattern",
   details: "--match and --reject are examples that were given already.",
@@ -23,13 +22,7 @@ export const regexExamples: CliCommand<ExamplesFlags> = {
     addOutputFlag(command);
   },
 
-  async run([pattern]: string[], flags: ExamplesFlags): Promise<void> {
-    const { teach } = await import("@x/regex-synth");
-    const examples = teach(pattern, { ...flags, given: examplesOf(flags) });
-    await produceRows(
-      examples.map(([text, label]) => ({ text, label })),
-      flags,
-      { types: { text: "string", label: "string" } },
-    );
+  async run([pattern]: string[], flags: FlagsOf<RegexExamplesOptions>): Promise<void> {
+    await runWriting(writeRegexExamples, { ...flags, pattern });
   },
 };

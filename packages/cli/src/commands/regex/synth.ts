@@ -1,25 +1,17 @@
 import { createInterface } from "node:readline";
+import { type SynthesizeTasksOptions, synthesizeTasks } from "@x/pipeline";
 import type { Candidate, Example } from "@x/regex-synth";
 import type { Command } from "commander";
-import {
-  addOutputFlag,
-  addReadFlags,
-  type CliCommand,
-  formatShare,
-  integerFrom,
-  printNote,
-  type Row,
-  type RowFlags,
-  type RowJob,
-  runRows,
-  terminalSafe,
-  usageError,
-} from "../../frame/index.js";
-import { addExampleFlags, type ExampleFlags, examplesOf } from "./example-flags.js";
+import type { CliCommand, FlagsOf } from "../../command.js";
+import { integerFrom } from "../../flags/parsers.js";
+import { addOutputFlag, addReadFlags } from "../../flags/rows.js";
+import { runWriting } from "../../run.js";
+import { usageError } from "../../text/errors.js";
+import { formatShare, printNote, terminalSafe } from "../../text/terminal.js";
+import { addExampleFlags, type ExampleFlags, examplesOf } from "./flags.js";
 
-interface SynthFlags extends RowFlags, ExampleFlags {
+interface SynthFlags extends FlagsOf<SynthesizeTasksOptions>, ExampleFlags {
   readonly tasks?: string;
-  readonly top: number;
   readonly interactive?: boolean;
 }
 
@@ -43,31 +35,18 @@ export const regexSynth: CliCommand<SynthFlags> = {
     addOutputFlag(command);
   },
 
-  async createJob({ top }: SynthFlags): Promise<RowJob> {
-    const { synthesize } = await import("@x/regex-synth");
-    return {
-      input: { jsonColumns: ["examples"] },
-      types: { patterns: { list: "string" }, ms: "float64" },
-      batchRows: 8,
-      run(row): Row {
-        const started = performance.now();
-        const patterns = synthesize(row.examples as Example[], { top }).map(({ pattern }) => pattern);
-        return { patterns, ms: Math.round(10 * (performance.now() - started)) / 10 };
-      },
-    };
-  },
-
-  async run(_: string[], flags: SynthFlags): Promise<void> {
-    const examples = examplesOf(flags);
-    if (flags.tasks !== undefined) {
-      if (examples.length > 0 || flags.interactive)
+  async run(_: string[], { match, reject, tasks, interactive, ...flags }: SynthFlags): Promise<void> {
+    const examples = examplesOf({ match, reject });
+    if (tasks !== undefined) {
+      if (examples.length > 0 || interactive)
         throw usageError("--tasks does not go with --match, --reject or --interactive");
-      return runRows(regexSynth, [flags.tasks], flags);
+      await runWriting(synthesizeTasks, { ...flags, inputs: [tasks] });
+      return;
     }
     if (examples.length === 0) throw usageError("give examples with --match and --reject, or a file of --tasks");
     if (flags.output !== undefined) throw usageError("--output needs --tasks");
     const { synthesize } = await import("@x/regex-synth");
-    const candidates = flags.interactive ? await askUntilSure(examples) : synthesize(examples, flags);
+    const candidates = interactive ? await askUntilSure(examples) : synthesize(examples, flags);
     for (const { pattern, score } of candidates.slice(0, flags.top))
       process.stdout.write(`${formatShare(score, 1).padStart(6)}  ${terminalSafe(pattern)}\n`);
   },

@@ -1,0 +1,20 @@
+import { type Command, Option } from "commander";
+import { integerFrom } from "./parsers.js";
+
+export function addLabelFlags(command: Command): void {
+  const options = [
+    new Option("--train <what>", "the assistant's turns, only the last, or every token")
+      .choices(["assistant", "last", "all"])
+      .default("assistant"),
+    new Option("--reasoning <action>", "what becomes of the assistant's reasoning")
+      .choices(["train", "mask", "drop"])
+      .default("train"),
+    new Option("--split-turns", "give a turn its own sample where the template rewrites it in the history"),
+    new Option("--max-length <n>", "the most tokens in a sample").argParser(integerFrom(1)),
+    new Option("--overflow <action>", "cut a longer sample after an answer, cut it anywhere, or drop it")
+      .choices(["turn", "cut", "drop"])
+      .default("turn"),
+    new Option("--parse-special-tokens", "let text such as <|im_end|> in a message become that token"),
+  ];
+  for (const option of options) command.addOption(option.helpGroup("Labels:"));
+}

@@ -1,0 +1,115 @@
+// From the `inputs` option to batches of rows that are not parsed yet.
+import {
+  findInputs,
+  type InputFile,
+  type RawBatch,
+  type RawRow,
+  type Row,
+  readBatches,
+  type Shard,
+} from "@x/dataset-io";
+import type { RowJob } from "./job.js";
+import { choice, count, isRecord, isText, type OptionRules, required, TEXT, valueThat } from "./option-rules.js";
+import { RUN_OPTIONS, type RunOptions } from "./run.js";
+
+/** Files, folders and `-` for standard input; or the rows themselves. */
+export type Inputs = string | readonly string[] | Iterable<object> | AsyncIterable<object>;
+
+/** The options of every job that reads rows. */
+export interface InputOptions extends RunOptions {
+  readonly inputs: Inputs;
+  /** What a bad row does to the run. Default: `"stop"`. */
+  readonly onError?: "stop" | "skip";
+  /** A JSON Lines file for the rows that are skipped or dropped, each with its reason. */
+  readonly rejects?: string;
+  /** The encoding of JSON and CSV files, such as `windows-1252`. Default: UTF-8. */
+  readonly encoding?: string;
+  /** The threads to use, the main one included. Default: all cores on large files. */
+  readonly workers?: number;
+  /** Read only this part of the input. */
+  readonly shard?: Shard;
+  /** A file for the report's counts, as JSON. */
+  readonly summary?: string;
+}
+
+export const MAX_WORKERS = 1024;
+
+export const INPUT_OPTIONS: OptionRules<InputOptions> = {
+  ...RUN_OPTIONS,
+  inputs: required(
+    valueThat(
+      (value) => Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value),
+      "a list of files, or an iterable of rows",
+    ),
+  ),
+  onError: choice("stop", "skip"),
+  rejects: TEXT,
+  encoding: TEXT,
+  workers: count(1, MAX_WORKERS),
+  shard: valueThat(isShard, "{ index, count }, with an index from 0 to count - 1"),
+  summary: TEXT,
+};
+
+function isShard(value: unknown): boolean {
+  const { index, count } = (isRecord(value) ? value : {}) as Record<keyof Shard, number>;
+  return Number.isSafeInteger(index) && Number.isSafeInteger(count) && index >= 0 && index < count;
+}
+
+/** The `file` in the place of a row that came from an iterable. */
+const GIVEN_ROWS = "inputs";
+const BATCH_ROWS = 512;
+
+/** Where a job's rows come from. */
+export interface Source {
+  /** None for an iterable. */
+  readonly files: readonly InputFile[];
+  /** The files and folders that no output may touch. */
+  readonly protectedPaths: readonly string[];
+  /** False for a pipe or an iterable. */
+  readonly canReadAgain: boolean;
+  read(shard?: Shard): AsyncGenerator<RawBatch>;
+}
+
+/** The paths in `inputs`; none if it holds rows. */
+export function pathsOf(inputs: Inputs): readonly string[] {
+  if (isText(inputs)) return [inputs];
+  return Array.isArray(inputs) && inputs.every(isText) ? inputs : [];
+}
+
+export async function openSource(
+  { inputs, encoding }: Pick<InputOptions, "inputs" | "encoding">,
+  { input = {}, batchRows }: Pick<RowJob, "input" | "batchRows">,
+): Promise<Source> {
+  const paths = pathsOf(inputs);
+  if (paths.length === 0) {
+    const rows = inputs as AsyncIterable<object>;
+    const read = (shard?: Shard): AsyncGenerator<RawBatch> => batchesOf(rows, input, shard, batchRows);
+    return { files: [], protectedPaths: [], canReadAgain: false, read };
+  }
+  const files = await (input.findFiles ?? findInputs)(paths);
+  return {
+    files,
+    // A job that finds its own files may write into their folder.
+    protectedPaths: [...files.map(({ path }) => path), ...(input.findFiles ? [] : paths)],
+    canReadAgain: files.every(({ bytes }) => bytes !== undefined),
+    read: (shard) => readBatches(files, { ...input, encoding, shard, batchRows }),
+  };
+}
+
+async function* batchesOf(
+  values: Iterable<object> | AsyncIterable<object>,
+  { expand }: NonNullable<RowJob["input"]>,
+  { index, count }: Shard = { index: 0, count: 1 },
+  batchRows: number = BATCH_ROWS,
+): AsyncGenerator<RawBatch> {
+  const rows: RawRow[] = [];
+  let row = 0;
+  for await (const given of values) {
+    for (const value of (isRecord(given) && expand?.(given as Row)) || [given]) {
+      if (row % count === index) rows.push({ row, content: { value } });
+      row++;
+      if (rows.length >= batchRows) yield { file: GIVEN_ROWS, rows: rows.splice(0) };
+    }
+  }
+  if (rows.length > 0) yield { file: GIVEN_ROWS, rows };
+}

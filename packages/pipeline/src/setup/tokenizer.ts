@@ -1,0 +1,160 @@
+// The options that choose a tokenizer and set up its special tokens.
+import { isProblem, type Notice, notice, option, phrase } from "@x/contracts";
+import type { ExpandedTokenizer, PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
+import { optionError } from "../pipeline-error.js";
+import type { JobThread } from "../run/job.js";
+import { BOOLEAN, isRecord, isText, type OptionRules, TEXT, TEXTS, valueThat } from "../run/option-rules.js";
+
+/** Which tokenizer a job uses. */
+export interface TokenizerSourceOptions {
+  /** A model's name on the hub, a folder or a file; or a tokenizer that is loaded. */
+  readonly tokenizer?: string | URL | Tokenizer;
+  /** The hub model's branch, tag or commit. Default: `main`. */
+  readonly revision?: string;
+}
+
+/** Which tokenizer a job uses, and its special tokens. */
+export interface TokenizerOptions extends TokenizerSourceOptions {
+  /** Let `add_bos_token` and `add_eos_token` overrule `tokenizer.json`. */
+  readonly followConfig?: boolean;
+  readonly eosToken?: string;
+  readonly bosToken?: string;
+  readonly unkToken?: string;
+  readonly padToken?: string;
+  /** Special tokens to add to the vocabulary. */
+  readonly addToken?: readonly string[];
+  /** Give the model the special tokens that it lacks, even if the vocabulary grows. */
+  readonly initTokenizer?: boolean;
+  /** A folder in which to save the tokenizer, as these options leave it. */
+  readonly saveTokenizer?: string;
+}
+
+export const TOKENIZER_SOURCE_OPTIONS: OptionRules<TokenizerSourceOptions> = {
+  tokenizer: valueThat(
+    (value) => isText(value) || value instanceof URL || (isRecord(value) && typeof value.encode === "function"),
+    "a model's name, a path or a loaded tokenizer",
+    TEXT.schema,
+  ),
+  revision: TEXT,
+};
+
+export const TOKENIZER_OPTIONS: OptionRules<TokenizerOptions> = {
+  ...TOKENIZER_SOURCE_OPTIONS,
+  followConfig: BOOLEAN,
+  eosToken: TEXT,
+  bosToken: TEXT,
+  unkToken: TEXT,
+  padToken: TEXT,
+  addToken: TEXTS,
+  initTokenizer: BOOLEAN,
+  saveTokenizer: TEXT,
+};
+
+const ROLES = ["eos", "bos", "unk", "pad"] as const;
+
+/** The tokenizer that the options and the environment's `EOS_TOKEN` and its like ask for. */
+export async function openTokenizer(options: TokenizerOptions, thread: JobThread): Promise<Tokenizer> {
+  const source = await loadSource(options, thread);
+  const overridesRole = ROLES.some((role) => options[`${role}Token`] !== undefined || process.env[variableOf(role)]);
+  let tokenizer = source;
+  if (options.addToken?.length) {
+    tokenizer = pretrained(tokenizer).withTokens(options.addToken.map((text) => ({ text, special: true })));
+  }
+  if (overridesRole || options.initTokenizer) {
+    const expanded = await assignRoles(pretrained(tokenizer), options);
+    tokenizer = expanded.tokenizer;
+    for (const role of ROLES)
+      if (expanded.ignoredVariables.includes(variableOf(role))) thread.notify(ignoredVariable(role));
+  }
+  for (const found of noticesOf(tokenizer)) thread.notify(found);
+  if (tokenizer.vocabSize > source.vocabSize) thread.notify(vocabularyGrew(tokenizer, source.vocabSize, options));
+  if (options.saveTokenizer !== undefined && thread.isMain) {
+    const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
+    await saveTokenizer(pretrained(tokenizer), options.saveTokenizer);
+  }
+  return tokenizer;
+}
+
+/** The tokenizer as its files have it. */
+export async function openSourceTokenizer(
+  options: TokenizerSourceOptions,
+  thread: JobThread,
+): Promise<PretrainedTokenizer> {
+  const tokenizer = pretrained(await loadSource(options, thread));
+  for (const found of noticesOf(tokenizer)) thread.notify(found);
+  return tokenizer;
+}
+
+/** Whether the job has a tokenizer, on any thread. */
+export function hasTokenizer({ tokenizer }: TokenizerSourceOptions, thread: JobThread): boolean {
+  return (tokenizer ?? thread.received("tokenizer")) !== undefined;
+}
+
+/** What a worker makes its tokenizer from. An app's own tokenizer has functions, which keeps the job on one thread. */
+type HandedTokenizer = { name: string } | { files: Record<string, string> } | { own: Tokenizer };
+
+async function loadSource(options: TokenizerOptions, thread: JobThread): Promise<Tokenizer> {
+  const { tokenizer, revision, followConfig } = options;
+  const { createTokenizer } = await import("@x/tokenizer-adapter");
+  const { loadTokenizer } = await import("@x/tokenizer-adapter/node");
+  const handed = thread.received<HandedTokenizer>("tokenizer");
+  if (handed && "files" in handed) return createTokenizer(handed.files);
+  // The main thread's download is in the cache by now.
+  if (handed && "name" in handed) return loadTokenizer(handed.name, { revision, followConfig, offline: true });
+
+  if (!tokenizer) {
+    throw optionError(phrase`give ${option("tokenizer")}: a model's name on the hub, a folder or a tokenizer.json`);
+  }
+  const name = tokenizer instanceof URL ? (await import("node:url")).fileURLToPath(tokenizer) : tokenizer;
+  thread.handOver("tokenizer", (): HandedTokenizer => {
+    if (isText(name)) return { name };
+    return isPretrained(name) ? { files: name.toFiles() } : { own: name };
+  });
+  return isText(name) ? loadTokenizer(name, { revision, followConfig }) : name;
+}
+
+function isPretrained(tokenizer: Tokenizer): tokenizer is PretrainedTokenizer {
+  return "toFiles" in tokenizer;
+}
+
+function pretrained(tokenizer: Tokenizer): PretrainedTokenizer {
+  if (isPretrained(tokenizer)) return tokenizer;
+  throw optionError(
+    phrase`this ${option("tokenizer")} cannot be changed or saved. Give one that was loaded from files`,
+  );
+}
+
+function noticesOf({ notices, warnings }: Tokenizer): readonly Notice[] {
+  return notices ?? warnings.map((warning) => notice("warning", warning));
+}
+
+async function assignRoles(tokenizer: PretrainedTokenizer, options: TokenizerOptions): Promise<ExpandedTokenizer> {
+  const { expandSpecialTokens } = await import("@x/tokenizer-adapter");
+  const specialTokens = Object.fromEntries(ROLES.map((role) => [role, options[`${role}Token`]]));
+  try {
+    return expandSpecialTokens(tokenizer, { specialTokens, env: process.env, keepVocabulary: !options.initTokenizer });
+  } catch (error) {
+    if (!isProblem(error, "unknown-token")) throw error;
+    throw optionError(phrase`${error.phrase} To add it, pass ${option("initTokenizer", true)}.`);
+  }
+}
+
+function variableOf(role: string): string {
+  return `${role.toUpperCase()}_TOKEN`;
+}
+
+function ignoredVariable(role: string): Notice {
+  return notice(
+    "ignored-variable",
+    phrase`${variableOf(role)} does not apply to this model. To force it, pass ${option(`${role}Token`)}.`,
+  );
+}
+
+function vocabularyGrew({ addedTokens, vocabSize }: Tokenizer, formerSize: number, options: TokenizerOptions): Notice {
+  const gains = addedTokens.flatMap(({ text, id }) => (id >= formerSize ? [`${text} (${id})`] : [])).join(", ");
+  const keep = options.saveTokenizer === undefined ? phrase` Keep this tokenizer with ${option("saveTokenizer")}.` : "";
+  return notice(
+    "vocabulary-grew",
+    phrase`The vocabulary gained ${gains}, so the embedding needs ${vocabSize} rows.${keep}`,
+  );
+}

@@ -1,0 +1,145 @@
+// Shares batches out among threads. The main thread reads and writes, and works too whenever the workers have enough
+// to do. Results are taken in input order, so the output is the same with any number of threads.
+import { availableParallelism, totalmem } from "node:os";
+import { setImmediate } from "node:timers/promises";
+import { option, phrase } from "@x/contracts";
+import type { RawBatch } from "@x/dataset-io";
+import { PipelineError } from "./pipeline-error.js";
+import type { Run } from "./run/run.js";
+import type { BatchResult, BatchRunner, BatchSettings } from "./run/run-batch.js";
+
+/** Enough that a worker never waits while the main thread works through a batch of its own. */
+const BATCHES_PER_WORKER = 3;
+/** How far the main thread may run ahead of a slow worker. It bounds the memory. */
+const RESULTS_PER_WORKER = 12;
+/** Under this much work, a worker would spend most of its life starting. */
+const SECONDS_WORTH_A_WORKER = 1;
+const TRIAL_SECONDS = 0.5;
+/** A thread with one of the largest tokenizers holds about this much. */
+const BYTES_PER_THREAD = 512 * 2 ** 20;
+
+/** The job that workers are to set up. */
+export interface WorkerTask {
+  readonly job: string;
+  readonly options: object;
+}
+
+/** All that a worker gets at its start. */
+export interface WorkerSetup extends WorkerTask {
+  readonly settings: BatchSettings;
+  readonly handed: Readonly<Record<string, unknown>>;
+}
+
+/** A worker's answer to a batch. A thrown error would lose its cause on the way. */
+export type WorkerAnswer = BatchResult | { readonly fault: string };
+
+/** Who works through the batches. */
+export interface Sharing {
+  readonly runBatch: BatchRunner;
+  readonly settings: BatchSettings;
+  readonly task?: WorkerTask;
+  /** The number of threads, the main one included. Default: by the work that is left. */
+  readonly threads?: number;
+}
+
+interface Pool {
+  readonly workers: number;
+  /** Gives the batch to a worker, or returns nothing if all have enough to do. */
+  offer(batch: RawBatch): Promise<BatchResult> | undefined;
+}
+
+const NO_WORKERS: Pool = { workers: 0, offer: () => undefined };
+
+export async function shareBatches(
+  batches: AsyncIterable<RawBatch>,
+  sharing: Sharing,
+  run: Run,
+  take: (result: BatchResult, share: number | undefined) => Promise<void>,
+): Promise<void> {
+  const started = performance.now();
+  const unfinished: Promise<void>[] = [];
+  let pool: Pool | undefined;
+  let taken = Promise.resolve();
+  let hasFailed = false;
+  try {
+    for await (const batch of batches) {
+      const threads = pool ? 1 : (sharing.threads ?? threadsWorthUsing(started, batch.progress));
+      if (threads > 1) pool = await startPool(threads - 1, sharing, run);
+      const result = pool?.offer(batch) ?? (await sharing.runBatch(batch));
+      // A failure is thrown in its turn, further down; until then it must not count as unhandled.
+      Promise.resolve(result).catch(() => {});
+      taken = taken.then(async () => take(await result, batch.progress));
+      taken.catch(() => {
+        hasFailed = true;
+      });
+      if (unfinished.push(taken) > (pool?.workers ?? 0) * RESULTS_PER_WORKER) await unfinished.shift();
+      // Signals and the workers' answers arrive only between turns of the event loop.
+      await setImmediate();
+      run.checkSignal();
+      if (hasFailed) break;
+    }
+  } finally {
+    // The rows before a fault in a file come first, so the same error is reported with any number of threads.
+    await taken;
+  }
+}
+
+/** The main thread works alone at first, which tells how long the rest would take. */
+function threadsWorthUsing(started: number, share: number | undefined): number {
+  const seconds = (performance.now() - started) / 1000;
+  if (seconds < TRIAL_SECONDS) return 1;
+  const secondsLeft = share ? (seconds * (1 - share)) / share : Number.POSITIVE_INFINITY;
+  const memory = Math.min(process.constrainedMemory() || Number.POSITIVE_INFINITY, totalmem());
+  return Math.floor(
+    Math.min(availableParallelism(), memory / BYTES_PER_THREAD, 1 + secondsLeft / SECONDS_WORTH_A_WORKER),
+  );
+}
+
+async function startPool(workers: number, { task, settings }: Sharing, run: Run): Promise<Pool> {
+  const workerData = task && portableSetup(task, settings, run);
+  if (!workerData) return NO_WORKERS;
+  const { Piscina } = await import("piscina");
+  run.checkSignal();
+  const pool = new Piscina<RawBatch, WorkerAnswer>({
+    // This path is right from the source and from the build alike.
+    filename: new URL("../dist/worker.js", import.meta.url).href,
+    workerData,
+    minThreads: workers,
+    maxThreads: workers,
+    concurrentTasksPerWorker: BATCHES_PER_WORKER,
+    recordTiming: false,
+  });
+  // The batches of a worker that dies are rejected, which is how the run learns of it.
+  pool.on("error", () => {});
+  run.defer(() => void pool.destroy());
+
+  let busy = 0;
+  async function runInWorker(batch: RawBatch): Promise<BatchResult> {
+    busy++;
+    const answer = await pool.run(batch).catch(workerDied);
+    busy--;
+    if ("fault" in answer) throw new Error(answer.fault);
+    return answer;
+  }
+  return { workers, offer: (batch) => (busy < workers * BATCHES_PER_WORKER ? runInWorker(batch) : undefined) };
+}
+
+/** What a worker has no use for, or gets through `handOver`. */
+const MAIN_THREAD_OPTIONS = ["inputs", "output", "tokenizer", "signal", "onProgress", "onNotice", "spellOption"];
+
+/** Nothing if the job needs a function, such as an app's own format or tokenizer, which cannot go to another thread. */
+function portableSetup({ job, options }: WorkerTask, settings: BatchSettings, run: Run): WorkerSetup | undefined {
+  const needed = Object.entries(options).filter(([name]) => !MAIN_THREAD_OPTIONS.includes(name));
+  const setup = { job, options: Object.fromEntries(needed), settings, handed: run.handed() };
+  return holdsFunction(setup) ? undefined : setup;
+}
+
+function holdsFunction(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return typeof value === "function";
+  return Object.values(value).some(holdsFunction);
+}
+
+function workerDied(cause: Error): never {
+  const message = phrase`a worker died: ${cause.message}. If memory ran out, lower ${option("workers")}`;
+  throw new PipelineError("worker-died", message, { cause });
+}

@@ -1,0 +1,48 @@
+// A worker's whole life: it sets up the same job as the main thread, then answers each batch that the pool hands it.
+import { inspect } from "node:util";
+import type { RawBatch } from "@x/dataset-io";
+import { workerData } from "piscina";
+import { CHAT } from "./jobs/chat.js";
+import { CODE_DECODE } from "./jobs/code/decode.js";
+import { CODE_ENCODE } from "./jobs/code/encode.js";
+import { CONVERT } from "./jobs/convert.js";
+import { DECODE } from "./jobs/decode.js";
+import { ENCODE } from "./jobs/encode.js";
+import { QA_FEATURES } from "./jobs/qa/features.js";
+import { REGEX_SYNTH } from "./jobs/regex/synth.js";
+import { RENDER } from "./jobs/render.js";
+import type { JobDefinition, JobThread } from "./run/job.js";
+import { type BatchRunner, createBatchRunner } from "./run/run-batch.js";
+import type { WorkerAnswer, WorkerSetup } from "./threads.js";
+
+const JOBS: readonly Pick<JobDefinition<object>, "name" | "setUp">[] = [
+  CHAT,
+  CODE_DECODE,
+  CODE_ENCODE,
+  CONVERT,
+  DECODE,
+  ENCODE,
+  QA_FEATURES,
+  REGEX_SYNTH,
+  RENDER,
+];
+
+let runner: Promise<BatchRunner> | undefined;
+
+export default async function answer(batch: RawBatch): Promise<WorkerAnswer> {
+  runner ??= setUp(workerData);
+  const runBatch = await runner;
+  return runBatch(batch).catch((error: unknown) => ({ fault: inspect(error) }));
+}
+
+async function setUp({ job, options, settings, handed }: WorkerSetup): Promise<BatchRunner> {
+  const definition = JOBS.find(({ name }) => name === job);
+  if (!definition) throw new Error(`the workers have no job named ${job}`);
+  const thread: JobThread = {
+    isMain: false,
+    notify(): void {},
+    handOver(): void {},
+    received: <Value>(name: string) => handed[name] as Value | undefined,
+  };
+  return createBatchRunner(await definition.setUp(options, thread), settings);
+}
