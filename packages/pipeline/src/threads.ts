@@ -46,9 +46,10 @@ interface Pool {
   readonly workers: number;
   /** Gives the batch to a worker, or returns nothing if all have enough to do. */
   offer(batch: RawBatch): Promise<BatchResult> | undefined;
+  close(): void;
 }
 
-const NO_WORKERS: Pool = { workers: 0, offer: () => undefined };
+const NO_WORKERS: Pool = { workers: 0, offer: () => undefined, close(): void {} };
 
 export async function shareBatches(
   batches: AsyncIterable<RawBatch>,
@@ -80,7 +81,7 @@ export async function shareBatches(
     }
   } finally {
     // The rows before a fault in a file come first, so the same error is reported with any number of threads.
-    await taken;
+    await taken.finally(pool?.close);
   }
 }
 
@@ -111,7 +112,8 @@ async function startPool(workers: number, { task, settings }: Sharing, run: Run)
   });
   // The batches of a worker that dies are rejected, which is how the run learns of it.
   pool.on("error", () => {});
-  run.defer(() => void pool.destroy());
+  const close = (): void => void pool.destroy();
+  run.defer(close);
 
   let busy = 0;
   async function runInWorker(batch: RawBatch): Promise<BatchResult> {
@@ -121,7 +123,7 @@ async function startPool(workers: number, { task, settings }: Sharing, run: Run)
     if ("fault" in answer) throw new Error(answer.fault);
     return answer;
   }
-  return { workers, offer: (batch) => (busy < workers * BATCHES_PER_WORKER ? runInWorker(batch) : undefined) };
+  return { workers, close, offer: (batch) => (busy < workers * BATCHES_PER_WORKER ? runInWorker(batch) : undefined) };
 }
 
 /** What a worker has no use for, or gets through `handOver`. */

@@ -1,8 +1,9 @@
-import type { Pack } from "@x/chat-formats";
+import type { ChatEncoder, Conversation, Pack } from "@x/chat-formats";
 import { type LabelledTokens, notice, option, phrase, tokenColumnTypes } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
+import type { Tokenizer } from "@x/tokenizer-adapter";
 import { dataError, optionError } from "../pipeline-error.js";
-import type { JobDefinition, JobThread, RowJob, RowStage } from "../run/job.js";
+import type { JobDefinition, JobThread, RowContext, RowJob, RowStage } from "../run/job.js";
 import { BOOLEAN, count } from "../run/option-rules.js";
 import type { Report } from "../run/report.js";
 import { ROW_OPTIONS, type RowOptions, runJob } from "../run/run-job.js";
@@ -56,41 +57,63 @@ export const CHAT: JobDefinition<ChatOptions> = {
     packWindow: count(1, 100_000),
   },
 
-  async setUp(options: ChatOptions, thread: JobThread): Promise<RowJob> {
-    const stage = options.pack ? await packingStage(options) : undefined;
-    const reader = await openConversationReader(options);
-    const tokenizer = await openTokenizer(options, thread);
-    const encoder = await openChatEncoder(tokenizer, options, thread);
-    if (thread.isMain && encoder.describeTemplate().turnMarkers.stopTokens.length === 0) thread.notify(NO_STOP_TOKEN);
-    const { maxLength = Number.POSITIVE_INFINITY } = tokenizer.config;
-    const overModelLength = notice(
-      "over-model-length",
-      phrase`longer than the model's ${maxLength} tokens; see ${option("maxLength")}`,
-    );
-    return {
-      input: reader.input,
-      types: { ...SAMPLE_TYPES, ...PAIR_TYPES, ...KTO_TYPES },
-      tableTypes: (first) => (first?.chosen_ids ? PAIR_TYPES : first?.completion_ids ? KTO_TYPES : SAMPLE_TYPES),
-      stage,
-      run(row, context): Row[] {
-        const rows = trainerRows(encoder, reader.read(row, context), context);
-        if (rows.length === 0) return context.drop("too-long", phrase`longer than ${option("maxLength")}`);
-        if (stage && !rows[0].input_ids) throw dataError("preference and KTO rows cannot be packed");
-        if (rows.some(({ input_ids: ids }) => ids instanceof Int32Array && ids.length > maxLength)) {
-          context.warn(overModelLength);
-        }
-        return rows;
-      },
-    };
-  },
+  setUp: setUpChat,
 };
 
-async function packingStage({ maxLength, packWindow }: ChatOptions): Promise<RowStage> {
+/** The `chat` job, with what it has loaded. */
+export interface ChatJob extends RowJob {
+  readonly tokenizer: Tokenizer;
+  readonly encoder: ChatEncoder;
+  run(row: Row, context: RowContext): Row[];
+}
+
+/** Recipes and `stats` build on this job, and look at each row's conversation through `onConversation`. */
+export async function setUpChat(
+  options: ChatOptions,
+  thread: JobThread,
+  onConversation?: (conversation: Conversation) => void,
+): Promise<ChatJob> {
+  const stage = options.pack ? await packingStage(options) : undefined;
+  const reader = await openConversationReader(options);
+  const tokenizer = await openTokenizer(options, thread);
+  const encoder = await openChatEncoder(tokenizer, options, thread);
+  if (thread.isMain && encoder.describeTemplate().turnMarkers.stopTokens.length === 0) thread.notify(NO_STOP_TOKEN);
+  const { maxLength = Number.POSITIVE_INFINITY } = tokenizer.config;
+  const overModelLength = notice(
+    "over-model-length",
+    phrase`longer than the model's ${maxLength} tokens; see ${option("maxLength")}`,
+  );
+  return {
+    tokenizer,
+    encoder,
+    input: reader.input,
+    types: { ...SAMPLE_TYPES, ...PAIR_TYPES, ...KTO_TYPES },
+    tableTypes: (first) => (first?.chosen_ids ? PAIR_TYPES : first?.completion_ids ? KTO_TYPES : SAMPLE_TYPES),
+    stage,
+    run(row, context): Row[] {
+      const conversation = reader.read(row, context);
+      onConversation?.(conversation);
+      const rows = trainerRows(encoder, conversation, context);
+      if (rows.length === 0) return context.drop("too-long", phrase`longer than ${option("maxLength")}`);
+      if (stage && !rows[0].input_ids) throw dataError("preference and KTO rows cannot be packed");
+      if (rows.some(({ input_ids: ids }) => ids instanceof Int32Array && ids.length > maxLength)) {
+        context.warn(overModelLength);
+      }
+      return rows;
+    },
+  };
+}
+
+export async function packingStage({
+  maxLength,
+  packWindow,
+}: Pick<ChatOptions, "maxLength" | "packWindow">): Promise<RowStage> {
   if (maxLength === undefined) throw optionError(phrase`${option("pack")} needs ${option("maxLength")}`);
   type Sample = Row & LabelledTokens;
   const { createPacker } = await import("@x/chat-formats");
   const packer = createPacker<Sample>({ maxLength, window: packWindow });
   const toRow = ({ ids, labels, positionIds, samples }: Pack<Sample>): Row => ({
+    ...(samples[0].dataset !== undefined && { datasets: samples.map(({ dataset }) => dataset) }),
     rows: samples.map(({ row }) => row),
     ...(samples[0].file !== undefined && { files: samples.map(({ file }) => file) }),
     input_ids: ids,
