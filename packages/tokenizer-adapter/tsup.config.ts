@@ -1,3 +1,28 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import type { PluginBuild } from "esbuild";
 import { libraryBuild } from "../../tsup.base.js";
 
-export default libraryBuild("index", "node", "byt5", "transformers");
+// The GGUF parser's usual build imports `fs`, on which esbuild would fail in every app's bundle for the browser, and
+// its `exports` hide its other build. So that one is compiled into the chunk that reads GGUF files, with its licence.
+const gguf: string = dirname(createRequire(import.meta.url).resolve("@huggingface/gguf"));
+
+export default {
+  ...libraryBuild("index", "node", "byt5", "transformers"),
+  esbuildPlugins: [
+    {
+      name: "gguf-for-any-runtime",
+      setup(build: PluginBuild): void {
+        build.onLoad({ filter: /@huggingface.gguf.dist.index\.m?js$/ }, () => ({
+          contents: `/*! @huggingface/gguf\n${readFileSync(join(gguf, "../LICENSE"))}*/\n${readFileSync(join(gguf, "browser/index.mjs"))}`,
+          resolveDir: join(gguf, "browser"),
+        }));
+        // It needs one table of this package, which does not say that the other 300 kB can be left out.
+        build.onLoad({ filter: /@huggingface.tasks.dist.esm.index\.js$/ }, () => ({
+          contents: 'export * from "./gguf.js";',
+        }));
+      },
+    },
+  ],
+};

@@ -5,6 +5,8 @@ import { describe, expect, test } from "vitest";
 import { bundle } from "./bundle.js";
 import { BROWSER_LIBRARIES, LIBRARIES, PACKAGES } from "./packages.js";
 
+const BUNDLED = ["@x/contracts", "@huggingface/gguf"];
+
 function importsOf(folder) {
   return readdirSync(join(folder, "src"), { recursive: true })
     .filter((path) => path.endsWith(".ts") && !/\.test\.ts$|(^|\/)(fixtures|testing)\//.test(path))
@@ -32,7 +34,7 @@ describe.each(PACKAGES)("$name", ({ folder, dependencies, peers }) => {
     const strays = imports.filter(({ file, specifier }) =>
       specifier.startsWith(".")
         ? relative(folder, resolve(dirname(file), specifier)).startsWith("..")
-        : !specifier.startsWith("node:") && ![...dependencies, ...peers, "@x/contracts"].includes(packageOf(specifier)),
+        : !specifier.startsWith("node:") && ![...dependencies, ...peers, ...BUNDLED].includes(packageOf(specifier)),
     );
     expect(strays).toEqual([]);
   });

@@ -14,6 +14,10 @@ export type { TruncationStrategy } from "./inputs/plan-windows.js";
 export { type CreateOptions, createTokenizer } from "./pretrained/create-tokenizer.js";
 export type { NewToken, PretrainedTokenizer, SpecialTokenTexts } from "./pretrained/pretrained-tokenizer.js";
 export type { TokenizerFiles } from "./pretrained/tokenizer-files.js";
+export type { FetchProgress } from "./sources/fetch-client.js";
+export { type FetchOptions, fetchTokenizer } from "./sources/fetch-tokenizer.js";
+export type { ReadOptions } from "./sources/open-files.js";
+export { readTokenizer } from "./sources/read-tokenizer.js";
 export type {
   AddedToken,
   DecodeOptions,

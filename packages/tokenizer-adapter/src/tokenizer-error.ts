@@ -1,4 +1,11 @@
-import { BaseError, type Notice, type OptionChecks, optionChecks } from "@x/contracts";
+import {
+  BaseError,
+  type Notice,
+  type OptionChecks,
+  optionChecks,
+  type Phrase,
+  type ProblemOptions,
+} from "@x/contracts";
 
 /** The stable codes of `TokenizerError`. */
 export type TokenizerErrorCode =
@@ -19,9 +26,19 @@ export type TokenizerErrorCode =
 export class TokenizerError extends BaseError<TokenizerErrorCode> {
   override readonly name = "TokenizerError";
   /** The HTTP status, where a server's answer is the cause. */
-  declare readonly status?: number;
+  readonly status?: number;
   /** What was asked for, where a request is the cause. */
-  declare readonly url?: string;
+  readonly url?: string;
+
+  constructor(
+    code: TokenizerErrorCode,
+    message: string | Phrase,
+    options?: ProblemOptions & { readonly status?: number; readonly url?: string },
+  ) {
+    super(code, message, options);
+    this.status = options?.status;
+    this.url = options?.url;
+  }
 }
 
 /** Something that looked wrong while a tokenizer was found, read or changed. */

@@ -12,7 +12,10 @@ const ROLES = ["eos", "bos", "unk", "pad"] as const;
 
 /** `--tokenizer` and `--revision`. */
 export function addSourceFlags(command: Command, { optional = false, defaultName }: TokenizerNeed = {}): Command {
-  const source = new Option("--tokenizer <name>", "a model's name on the hub, a folder or a tokenizer.json");
+  const source = new Option(
+    "--tokenizer <name>",
+    "a hub name, a folder, or a tokenizer.json, GGUF, .model or .tiktoken file",
+  );
   const revision = new Option("--revision <name>", "the hub model's branch, tag or commit (default: main)");
   return command
     .addOption(source.default(defaultName).makeOptionMandatory(!optional).helpGroup(HELP_GROUP))

@@ -2,8 +2,9 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { TokenizerError } from "../tokenizer-error.js";
+import { checkRevision, checkToken, PUBLIC_HUB } from "./hub-names.js";
 
-/** How a tokenizer is fetched from the hub. */
+/** How files are fetched from the hub. */
 export interface HubOptions {
   /** A branch, a tag or a full commit hash. Default: `main`. */
   readonly revision?: string;
@@ -13,6 +14,8 @@ export interface HubOptions {
   readonly cacheFolder?: string;
   /** Use only the cache. Default: `HF_HUB_OFFLINE`. */
   readonly offline?: boolean;
+  /** Stops a download. */
+  readonly signal?: AbortSignal;
   /** The variables to read in place of `process.env`. */
   readonly env?: Readonly<Record<string, string | undefined>>;
 }
@@ -24,6 +27,7 @@ export interface HubSettings {
   readonly token: string | undefined;
   readonly cacheFolder: string;
   readonly offline: boolean;
+  readonly signal: AbortSignal | undefined;
   /** How long the hub may stay silent. */
   readonly timeoutMs: number;
   readonly proxies: { readonly httpProxy: string; readonly httpsProxy: string; readonly noProxy: string };
@@ -51,11 +55,12 @@ export async function readHubSettings(options: HubOptions): Promise<HubSettings>
   }
   const seconds = Number(first("HF_HUB_DOWNLOAD_TIMEOUT"));
   return {
-    endpoint: checkEndpoint(first("HF_ENDPOINT") ?? "https://huggingface.co"),
+    endpoint: checkEndpoint(first("HF_ENDPOINT") ?? PUBLIC_HUB),
     revision: checkRevision(revision),
     token: checkToken(token?.trim() || undefined),
     cacheFolder: options.cacheFolder ?? path("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE") ?? join(home, "hub"),
     offline: options.offline ?? isOn("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"),
+    signal: options.signal,
     timeoutMs: Math.min(Math.ceil(1000 * (seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS)), LONGEST_TIMER_MS),
     proxies: {
       httpProxy: proxy("http_proxy"),
@@ -68,16 +73,4 @@ export async function readHubSettings(options: HubOptions): Promise<HubSettings>
 function checkEndpoint(endpoint: string): string {
   if (/^https?:\/\/[^@]+$/i.test(endpoint) && URL.canParse(endpoint)) return endpoint.replace(/\/+$/, "");
   throw new TokenizerError("invalid-option", "HF_ENDPOINT must be an http or https URL, with no user or password.");
-}
-
-/** A revision becomes a path in the cache. */
-function checkRevision(revision: string): string {
-  if (revision.split("/").every((part) => /^[^.\\:\s][^\\:\s]*$/.test(part))) return revision;
-  throw new TokenizerError("invalid-option", `${JSON.stringify(revision)} is not a branch, a tag or a commit hash.`);
-}
-
-/** Checked here, since the HTTP client would quote the token in its error. */
-function checkToken(token: string | undefined): string | undefined {
-  if (token === undefined || /^[!-~]+$/.test(token)) return token;
-  throw new TokenizerError("invalid-option", "The hub token holds spaces or other stray characters. Copy it again.");
 }

@@ -1,45 +1,74 @@
-import { readFile, stat } from "node:fs/promises";
-import { basename, dirname, resolve } from "node:path";
+// Loads a tokenizer in Node. A model on the hub is first brought into the cache, and then read like any other path.
+import { open, readdir, readFile, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { notice, option, phrase } from "@x/contracts";
+import { isProblem, notice, option, phrase } from "@x/contracts";
 import { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "../families/expand-special-tokens.js";
-import type { HubOptions } from "../hub/hub-settings.js";
-import { buildTokenizer, type CreateOptions } from "../pretrained/create-tokenizer.js";
+import { checkRevision, parseHubModel } from "../hub/hub-names.js";
+import { type HubOptions, readHubSettings } from "../hub/hub-settings.js";
+import { templateName } from "../pretrained/chat-templates.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
-import { SETTINGS_FILES, VOCABULARY_FILES } from "../pretrained/tokenizer-files.js";
+import { TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
+import {
+  checkFileSize,
+  isFolderFile,
+  type LoneFile,
+  naming,
+  openFile,
+  openFolder,
+  type ReadOptions,
+  readFolder,
+} from "../sources/open-files.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
-import { ifPresent, type ReadFiles, readFolder } from "./read-folder.js";
+import { ifPresent } from "./disk.js";
 
 /** Options of `loadTokenizer`. */
-export interface LoadOptions extends CreateOptions, HubOptions {}
+export interface LoadOptions extends ReadOptions, HubOptions {}
 
 /** Options of `initTokenizer`. */
 export interface InitOptions extends LoadOptions, Omit<ExpandOptions, "env"> {}
 
-const HUB_NAME = /^(?!.*(?:--|\.\.|\.json$))(?:\w[\w.-]*\/)?\w[\w.-]*$/;
-
 /**
- * Loads a tokenizer from a folder, a `tokenizer.json`, or a model's name on the Hugging Face hub. It adds no token.
+ * Loads a tokenizer from a model's folder, from a `tokenizer.json`, GGUF, SentencePiece or tiktoken file, from a URL,
+ * or by a name on the Hugging Face hub: `OWNER/MODEL` or `OWNER/MODEL/FILE.gguf`. It adds no token.
  *
  * @example
  * const tokenizer = await loadTokenizer("openai-community/gpt2");
  */
 export async function loadTokenizer(source: string | URL, options: LoadOptions = {}): Promise<PretrainedTokenizer> {
-  const name = source instanceof URL ? fileURLToPath(source) : source;
+  const name = source instanceof URL ? (source.protocol === "file:" ? fileURLToPath(source) : source.href) : source;
   if (typeof name !== "string" || name === "") {
-    throw new TokenizerError("invalid-option", "Give a folder, a tokenizer.json or a model's name on the hub.");
+    throw new TokenizerError("invalid-option", "Give a folder, a tokenizer's file or a model's name on the hub.");
   }
-  try {
-    const { files, paths, notices } = await findFiles(name, options);
-    return { ...buildTokenizer(files, options, notices), sourceFiles: paths };
-  } catch (cause) {
-    const isFileError = cause instanceof Error && "syscall" in cause;
-    if (!(cause instanceof TokenizerError || isFileError)) throw cause;
-    const code = cause instanceof TokenizerError ? cause.code : "file-access";
-    throw new TokenizerError(code, phrase`${name}: ${cause instanceof TokenizerError ? cause.phrase : cause.message}`, {
-      cause,
-    });
+  const isUrl = /^https?:\/\//i.test(name);
+  const notices: TokenizerNotice[] = [];
+  if (!isUrl && (await onDisk(name, () => ifPresent(stat(name))))) {
+    if (options.revision !== undefined) {
+      notices.push(notice("ignored-setting", phrase`${name} is on this disk, so ${option("revision")} is ignored.`));
+    }
+    return onDisk(name, () => loadPath(name, options, notices));
   }
+
+  const settings = await readHubSettings(options);
+  const model = parseHubModel(name, settings.endpoint);
+  if (model) {
+    const { downloadModel } = await import("../hub/download-model.js");
+    const revision = checkRevision(model.revision ?? settings.revision);
+    return onDisk(name, async () =>
+      loadPath(await downloadModel(model, { ...settings, revision }, notices), options, notices),
+    );
+  }
+  if (isUrl) {
+    const [{ withProxiedFetch }, { fetchTokenizer }] = await Promise.all([
+      import("../hub/hub-client.js"),
+      import("../sources/fetch-tokenizer.js"),
+    ]);
+    return withProxiedFetch(settings, (fetch) =>
+      fetchTokenizer(name, { ...options, endpoint: settings.endpoint, fetch }),
+    );
+  }
+  const message = phrase`${name}: There is no such folder or file. Give a path, or a hub name such as openai-community/gpt2.`;
+  throw new TokenizerError("tokenizer-not-found", message);
 }
 
 /**
@@ -52,29 +81,51 @@ export async function initTokenizer(source: string | URL, options: InitOptions =
   return expandSpecialTokens(await loadTokenizer(source, options), { ...options, env: options.env ?? process.env });
 }
 
-async function findFiles(name: string, options: HubOptions): Promise<ReadFiles & { notices: TokenizerNotice[] }> {
-  const found = await ifPresent(stat(name));
-  if (found) {
-    const notices =
-      options.revision === undefined
-        ? []
-        : [notice("ignored-setting", phrase`${name} is on this disk, so ${option("revision")} is ignored.`)];
-    return { ...(found.isDirectory() ? await readFolder(name) : await readFromFile(name)), notices };
-  }
-  if (!HUB_NAME.test(name)) {
-    throw new TokenizerError(
-      "tokenizer-not-found",
-      "There is no such folder or file. Give a path, or a hub name such as openai-community/gpt2.",
-    );
-  }
-  // Loaded only now, so that a local tokenizer does not wait for an HTTP client.
-  const { findSnapshot } = await import("../hub/find-snapshot.js");
-  const { folder, notices } = await findSnapshot(name, options);
-  return { ...(await readFolder(folder)), notices };
+/** Runs work that uses the disk, whose failures become errors of ours. */
+function onDisk<Result>(source: string, work: () => Promise<Result>): Promise<Result> {
+  return naming(source, () =>
+    work().catch((cause: Error) => {
+      throw isProblem(cause) || !("syscall" in cause)
+        ? cause
+        : new TokenizerError("file-access", cause.message, { cause });
+    }),
+  );
 }
 
-/** A file with one of the usual names stands for its folder. Any other is a `tokenizer.json` on its own. */
-async function readFromFile(path: string): Promise<ReadFiles> {
-  if ([...VOCABULARY_FILES.flat(), ...SETTINGS_FILES].includes(basename(path))) return readFolder(dirname(path));
-  return { files: { "tokenizer.json": await readFile(path) }, paths: { "tokenizer.json": resolve(path) } };
+async function loadPath(path: string, options: ReadOptions, notices: TokenizerNotice[]): Promise<PretrainedTokenizer> {
+  const found = await ifPresent(stat(path));
+  if (found && !found.isDirectory() && !isFolderFile(basename(path))) {
+    const file = found.isFile() ? fileOnDisk(path, found.size) : fileInMemory(path, await readFile(path));
+    return { ...(await openFile(file, options, notices)), sourceFiles: { [file.name]: resolve(path) } };
+  }
+  const folder = found && !found.isDirectory() ? dirname(path) : path;
+  const templates = (await ifPresent(readdir(join(folder, TEMPLATE_FOLDER)))) ?? [];
+  const templateFiles = templates.map((name) => `${TEMPLATE_FOLDER}/${name}`).filter(templateName);
+  const files = await readFolder((name) => ifPresent(readFile(join(folder, name))), templateFiles);
+  const sourceFiles = Object.fromEntries(Object.keys(files).map((name) => [name, resolve(folder, name)]));
+  return { ...(await openFolder(files, options, notices)), sourceFiles };
+}
+
+function fileOnDisk(path: string, size: number): LoneFile {
+  async function readRange(start: number, end: number): Promise<Uint8Array> {
+    const file = await open(path);
+    const { buffer, bytesRead } = await file
+      .read(new Uint8Array(end - start), 0, end - start, start)
+      .finally(() => file.close());
+    return buffer.subarray(0, bytesRead);
+  }
+  async function readAll(): Promise<Uint8Array> {
+    checkFileSize(size);
+    return readFile(path);
+  }
+  return { name: basename(path), readRange, readAll };
+}
+
+/** A pipe can be read only once. */
+function fileInMemory(path: string, bytes: Uint8Array): LoneFile {
+  return {
+    name: basename(path),
+    readRange: async (start, end) => bytes.subarray(start, end),
+    readAll: async () => bytes,
+  };
 }

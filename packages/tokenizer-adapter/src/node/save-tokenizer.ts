@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import { TokenizerError } from "../tokenizer-error.js";
-import { writeWhole } from "./write-whole.js";
+import { writeWhole } from "./disk.js";
 
 /** Writes a folder that `loadTokenizer` and Python's `AutoTokenizer` load with the same ids. Other files in it stay. */
 export async function saveTokenizer(tokenizer: Pick<PretrainedTokenizer, "toFiles">, folder: string): Promise<void> {

@@ -61,7 +61,7 @@ export function classOfVocabulary(files: TokenizerFiles): string {
   throw new TokenizerError(
     "tokenizer-not-found",
     "There is no tokenizer.json, no vocab.json with merges.txt, and no vocab.txt. A GGUF, SentencePiece or tiktoken " +
-      "file loads by its own path or URL, with loadTokenizer or fetchTokenizer.",
+      "file loads by its own path or URL, with loadTokenizer, fetchTokenizer or readTokenizer.",
   );
 }
 

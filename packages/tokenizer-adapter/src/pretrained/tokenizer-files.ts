@@ -9,6 +9,9 @@ export type TokenizerFiles = Readonly<Record<string, string | Uint8Array | Array
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
+/** The bytes `start` to `end` of a file: fewer, or none, where it ends before. */
+export type ReadRange = (start: number, end: number) => Promise<Uint8Array>;
+
 /** The small files that describe a tokenizer. Any may be absent. */
 export const SETTINGS_FILES: readonly string[] = [
   "tokenizer_config.json",
@@ -44,6 +47,16 @@ export function isObject(value: unknown): value is JsonObject {
 
 export function invalidFile(name: string, reason: string | Phrase, cause?: unknown): TokenizerError {
   return new TokenizerError("invalid-tokenizer", phrase`${name} ${reason}`, { cause });
+}
+
+export function joinBytes(chunks: readonly Uint8Array[]): Uint8Array {
+  const joined = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    joined.set(chunk, at);
+    at += chunk.length;
+  }
+  return joined;
 }
 
 export function readText(files: TokenizerFiles, name: string): string | undefined {
