@@ -12,14 +12,15 @@ export { parseJson, stringifyJson } from "./json/json.js";
 export {
   type ChatEncoder,
   createChatEncoder,
+  type EncodedAny,
   type EncodedChat,
-  type KtoSample,
-  type PreferenceSample,
 } from "./labels/chat-encoder.js";
 export type { ChatEncoderOptions } from "./labels/chat-options.js";
 export type { TemplateFacts } from "./labels/describe-template.js";
-export type { ChatSample } from "./labels/make-sample.js";
+export type { EncodedPrompt, PromptOptions } from "./labels/encode-prompt.js";
 export { createPacker, type Pack, type Packer, type PackerOptions } from "./labels/packer.js";
+export type { PictureExpander } from "./labels/pictures.js";
+export type { ChatSample, KtoSample, PreferenceSample } from "./labels/samples.js";
 export {
   type ChatTemplate,
   type ChatTemplateOptions,

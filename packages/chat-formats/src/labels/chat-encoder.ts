@@ -1,37 +1,48 @@
+// From a conversation to a trainer's samples:
+//
+//   render-chat ─────────────▶ text, with marks and spans ── tokenize-chat ──▶ ids, with spans ── samples ──▶ labels
+//     └ find-spans, by the turn-style and stop-tokens that probing found        └ pictures, typed-tokens
+//
+// Each step refuses a row rather than guess, and passes on its remarks.
+import { option, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
-import { DROPS_REASONING } from "../templates/find-losses.js";
-import { type LoadedTemplate, loadTemplates } from "../templates/load-templates.js";
+import { type LoadedTemplate, loadTemplates, needsOf } from "../templates/load-templates.js";
+import { type Remark, type Remarks, remark, report } from "../templates/remarks.js";
+import type { Chat } from "../templates/renderer.js";
 import { type ChatEncoderOptions, checkChatOptions } from "./chat-options.js";
 import { describeTemplate, type TemplateFacts } from "./describe-template.js";
-import { type Layout, Typesetter } from "./lay-out.js";
-import { type ChatSample, makeSample, nothingToTrain } from "./make-sample.js";
-import { checkAnswer, splitPrompt } from "./split-prompt.js";
+import { type EncodedPrompt, encodePrompt, type PromptOptions } from "./encode-prompt.js";
+import type { ProbedTemplate } from "./find-spans.js";
+import { withReasoningRemedy } from "./lost-reasoning.js";
+import { ChatRender, type RenderedChat } from "./render-chat.js";
+import {
+  type ChatSample,
+  checkAnswer,
+  type KtoSample,
+  makeSample,
+  noAnswerFits,
+  nothingToTrain,
+  type PreferenceSample,
+  type PromptAndAnswers,
+  splitPrompt,
+} from "./samples.js";
 import { splitTurns } from "./split-turns.js";
-import { createLayoutTokenizer } from "./tokenize-layout.js";
+import { createChatTokenizer } from "./tokenize-chat.js";
+import { probeTurnStyle } from "./turn-style.js";
 
 /** What one conversation gives. */
-export interface EncodedChat<Sample> {
+export interface EncodedChat<Sample> extends Remarks {
   /** Usually one: none where `overflow` drops it, and several under `splitTurns`. */
   readonly samples: readonly Sample[];
-  /** What was left out or changed. Each kind has one wording, so it can be counted. */
-  readonly warnings: readonly string[];
 }
 
-/** A preference pair: each answer follows the prompt, and ends in its stop token. */
-export interface PreferenceSample extends Pick<ChatSample, "cutTokens"> {
-  readonly promptIds: Int32Array;
-  readonly chosenIds: Int32Array;
-  readonly rejectedIds: Int32Array;
-}
-
-/** A KTO row: the last answer, and whether it is desirable. */
-export interface KtoSample extends Pick<ChatSample, "cutTokens"> {
-  readonly promptIds: Int32Array;
-  readonly completionIds: Int32Array;
-  readonly label: boolean;
-}
+/** What a conversation gives for its own kind of training. */
+export type EncodedAny =
+  | ({ readonly kind: "sft" } & EncodedChat<ChatSample>)
+  | ({ readonly kind: "preference" } & EncodedChat<PreferenceSample>)
+  | ({ readonly kind: "kto" } & EncodedChat<KtoSample>);
 
 /** Turns conversations into training samples. Each method throws a `ChatError` for a row that cannot be made exact. */
 export interface ChatEncoder {
@@ -39,9 +50,19 @@ export interface ChatEncoder {
   encode(conversation: Conversation): EncodedChat<ChatSample>;
   encodePreference(conversation: Conversation): EncodedChat<PreferenceSample>;
   encodeKto(conversation: Conversation): EncodedChat<KtoSample>;
+  /** Whichever of the three above the conversation is for. */
+  encodeAny(conversation: Conversation): EncodedAny;
+  /** For inference: the ids of Python's `apply_chat_template` with `add_generation_prompt`. */
+  encodePrompt(conversation: Conversation, options?: PromptOptions): EncodedPrompt;
   /** What probing the template found. */
   describeTemplate(): TemplateFacts;
 }
+
+const LONG_SAMPLES = remark(
+  "samples-dropped",
+  "some turns of a split row are too long, and are left out",
+  phrase`To keep them, raise ${option("maxLength")}`,
+);
 
 /**
  * Trains what the model must generate: each answer, from the end of the generation prompt through its stop token.
@@ -53,97 +74,132 @@ export interface ChatEncoder {
 export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOptions = {}): ChatEncoder {
   checkChatOptions(options);
   const templateFor = loadTemplates(tokenizer, options);
-  const tokenize = createLayoutTokenizer(tokenizer, options.parseSpecialTokens ?? false);
-  const typesetters = new Map<LoadedTemplate, Typesetter>();
+  const tokenize = createChatTokenizer(tokenizer, options);
+  const probed = new WeakMap<LoadedTemplate, ProbedTemplate>();
 
-  function typesetterFor(hasTools: boolean): Typesetter {
-    const template = templateFor(hasTools);
-    if (!typesetters.has(template)) typesetters.set(template, new Typesetter(template.renderer(), tokenizer));
-    return typesetters.get(template) as Typesetter;
-  }
-
-  function layOut(given: readonly Message[], tools: Conversation["tools"], isWanted: (at: number) => boolean): Layout {
-    const messages =
-      options.reasoning === "drop" ? given.map((message) => ({ ...message, reasoning: undefined })) : given;
-    return typesetterFor(Boolean(tools?.length)).layOut({ messages, tools }, isWanted);
-  }
-
-  function layOutLastTurn(messages: readonly Message[], tools: Conversation["tools"]): Layout {
-    return layOut(messages, tools, (at) => at === messages.length - 1);
-  }
-
-  function encode({ messages, tools, preference, label }: Conversation): EncodedChat<ChatSample> {
-    if (preference || label === false) {
-      throw new ChatError(
-        "invalid-row",
-        `the row is ${preference ? "a preference pair" : "an undesirable KTO example"}, not an example to imitate`,
-      );
+  function probe(loaded: LoadedTemplate): ProbedTemplate {
+    let template = probed.get(loaded);
+    if (!template) {
+      const renderer = loaded.renderer();
+      const startsInGaps = loaded.hasFixedPrompt ? { user: new Map(), tool: new Map() } : {};
+      template = { renderer, style: probeTurnStyle(renderer, tokenizer), startsInGaps };
+      probed.set(loaded, template);
     }
-    const trainsAll = options.train === "all";
-    const isAnswer = ({ role, weight }: Message): boolean => role === "assistant" && (weight !== 0 || trainsAll);
+    return template;
+  }
+
+  /** The row's template, the row as it is to be rendered, and a list for all that there will be to say of it. */
+  function begin(conversation: Conversation): { template: ProbedTemplate; chat: Chat; remarks: Remark[] } {
+    const loaded = templateFor(needsOf(conversation));
+    const chat = { messages: withoutDropped(conversation.messages), tools: conversation.tools };
+    return { template: probe(loaded), chat, remarks: [...loaded.remarks] };
+  }
+
+  function withoutDropped(messages: readonly Message[]): readonly Message[] {
+    return options.reasoning === "drop" ? messages.map((message) => ({ ...message, reasoning: undefined })) : messages;
+  }
+
+  function encode(conversation: Conversation): EncodedChat<ChatSample> {
+    checkIsExample(conversation);
+    const { template, chat, remarks } = begin(conversation);
+    const { messages } = chat;
+    const isAnswer = ({ role, weight }: Message): boolean =>
+      role === "assistant" && (weight !== 0 || options.train === "all");
     const last = messages.findLastIndex(isAnswer);
+    if (last < 0 && options.train !== "all") throw nothingToTrain();
     const isWanted = (at: number): boolean => (options.train === "last" ? at === last : isAnswer(messages[at]));
-    if (last < 0 && !trainsAll) throw nothingToTrain();
-    if (options.splitTurns) return encodeEachTurn(messages, tools, [...messages.keys()].filter(isWanted));
-    const layout = tokenize(layOut(messages, tools, isWanted));
-    const sample = makeSample(layout, messages, options);
-    return { samples: sample ? [sample] : [], warnings: layout.warnings };
-  }
 
-  function encodeEachTurn(
-    messages: readonly Message[],
-    tools: Conversation["tools"],
-    turns: readonly number[],
-  ): EncodedChat<ChatSample> {
-    const layouts = splitTurns(turns, (at) => layOutLastTurn(messages.slice(0, at + 1), tools));
-    const tokenized = layouts.map(tokenize);
-    const warnings = new Set(tokenized.flatMap((layout) => layout.warnings));
-    const showsAllReasoning = ({ spans, marks }: Layout): boolean =>
-      spans.every(
-        ({ message }) =>
-          !messages[message].reasoning ||
-          marks.some(({ source }) => source.message === message && source.field === "reasoning"),
-      );
-    if (layouts.every(showsAllReasoning)) warnings.delete(DROPS_REASONING);
-    return {
-      samples: tokenized.flatMap((layout) => makeSample(layout, messages, options) ?? []),
-      warnings: [...warnings],
-    };
-  }
-
-  function encodeAnswers<Sample>(
-    conversations: readonly (readonly Message[])[],
-    tools: Conversation["tools"],
-    name: (answers: readonly Int32Array[]) => Sample,
-  ): EncodedChat<Sample & { promptIds: Int32Array; cutTokens: number }> {
-    if (options.train === "all" || options.reasoning === "mask") {
-      throw new ChatError(
-        "unsupported-content",
-        "preference and KTO trainers train exactly the whole answer, so its labels cannot be chosen",
-      );
+    const renders = options.splitTurns
+      ? splitTurns(template, chat, [...messages.keys()].filter(isWanted))
+      : [renderTurns(template, chat, isWanted)];
+    const samples: ChatSample[] = [];
+    for (const rendered of renders) {
+      const tokenized = tokenize(template, rendered);
+      const sample = makeSample(tokenized, options);
+      if (sample) samples.push(sample);
+      for (const one of withReasoningRemedy(tokenized.remarks, template, rendered, options.splitTurns))
+        remarks.push(one);
     }
-    const layouts = conversations.map((messages) => tokenize(layOutLastTurn(messages, tools)));
-    const split = splitPrompt(layouts, options);
-    return {
-      samples: split ? [{ promptIds: split.promptIds, ...name(split.answers), cutTokens: split.cutTokens }] : [],
-      warnings: [...new Set(layouts.flatMap((layout) => layout.warnings))],
-    };
+    if (samples.length === 0 && options.overflow !== "drop") throw noAnswerFits(options.maxLength ?? 0);
+    if (samples.length > 0 && samples.length < renders.length) remarks.push(LONG_SAMPLES);
+    const { warnings, notices } = report(remarks, options.strict);
+    return { samples, warnings, notices };
+  }
+
+  /** `endings` are the messages that follow the conversation's on each side; the last of them all is the answer. */
+  function encodeAnswers(
+    conversation: Conversation,
+    endings: readonly (readonly Message[])[],
+  ): EncodedChat<PromptAndAnswers> {
+    if (options.train === "all" || options.reasoning === "mask") {
+      const chosen = options.train === "all" ? option("train", "all") : option("reasoning", "mask");
+      const fault = phrase`preference and KTO trainers train exactly the whole answer, so its labels cannot be chosen`;
+      throw new ChatError("unsupported-content", phrase`${fault}. Leave out ${chosen}`);
+    }
+    const { template, chat, remarks } = begin(conversation);
+    const sides = endings.map((ending) => {
+      const messages = [...chat.messages, ...withoutDropped(ending)];
+      const rendered = renderTurns(template, { ...chat, messages }, (at) => at === messages.length - 1);
+      const tokenized = tokenize(template, rendered);
+      for (const one of withReasoningRemedy(tokenized.remarks, template, rendered, false)) remarks.push(one);
+      return tokenized;
+    });
+    const split = splitPrompt(sides, options);
+    return { samples: split ? [split] : [], ...report(remarks, options.strict) };
+  }
+
+  function encodePreference(conversation: Conversation): EncodedChat<PreferenceSample> {
+    const { preference } = conversation;
+    if (!preference) throw new ChatError("invalid-row", "the row is not a preference pair");
+    checkAnswer(preference.chosen, "the chosen side");
+    checkAnswer(preference.rejected, "the rejected side");
+    const encoded = encodeAnswers(conversation, [preference.chosen, preference.rejected]);
+    const samples = encoded.samples.map(({ answers: [chosenIds, rejectedIds], ...rest }) => ({
+      ...rest,
+      chosenIds,
+      rejectedIds,
+    }));
+    return { ...encoded, samples };
+  }
+
+  function encodeKto(conversation: Conversation): EncodedChat<KtoSample> {
+    const { label } = conversation;
+    if (label === undefined) throw new ChatError("invalid-row", "the row has no KTO label");
+    checkAnswer(conversation.messages.slice(-1), "the completion");
+    const encoded = encodeAnswers(conversation, [[]]);
+    const samples = encoded.samples.map(({ answers: [completionIds], ...rest }) => ({ ...rest, completionIds, label }));
+    return { ...encoded, samples };
   }
 
   return {
     encode,
-    encodePreference({ messages, tools, preference }: Conversation): EncodedChat<PreferenceSample> {
-      if (!preference) throw new ChatError("invalid-row", "the row is not a preference pair");
-      checkAnswer(preference.chosen, "the chosen side");
-      checkAnswer(preference.rejected, "the rejected side");
-      const sides = [preference.chosen, preference.rejected].map((side) => [...messages, ...side]);
-      return encodeAnswers(sides, tools, ([chosenIds, rejectedIds]) => ({ chosenIds, rejectedIds }));
+    encodePreference,
+    encodeKto,
+    encodeAny(conversation: Conversation): EncodedAny {
+      if (conversation.preference) return { kind: "preference", ...encodePreference(conversation) };
+      if (conversation.label !== undefined) return { kind: "kto", ...encodeKto(conversation) };
+      const { samples, warnings, notices } = encode(conversation);
+      return { kind: "sft", samples, warnings, notices };
     },
-    encodeKto({ messages, tools, label }: Conversation): EncodedChat<KtoSample> {
-      if (label === undefined) throw new ChatError("invalid-row", "the row has no KTO label");
-      checkAnswer(messages.slice(-1), "the completion");
-      return encodeAnswers([messages], tools, ([completionIds]) => ({ completionIds, label }));
+    encodePrompt(
+      conversation: Conversation,
+      { maxLength = options.maxLength, prefill }: PromptOptions = {},
+    ): EncodedPrompt {
+      const { template, chat, remarks } = begin(conversation);
+      const { remarks: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill });
+      return { ...prompt, ...report([...remarks, ...found], options.strict) };
     },
-    describeTemplate: () => describeTemplate(typesetterFor(false)),
+    describeTemplate: () => describeTemplate(probe(templateFor({}))),
   };
+}
+
+function checkIsExample({ preference, label }: Conversation): void {
+  if (preference) throw new ChatError("invalid-row", "the row is a preference pair, not an example to imitate");
+  if (label === false)
+    throw new ChatError("invalid-row", "the row is an undesirable KTO example, not an example to imitate");
+}
+
+function renderTurns(template: ProbedTemplate, chat: Chat, isWanted: (at: number) => boolean): RenderedChat {
+  const render = new ChatRender(template, chat);
+  return render.withSpans(render.findSpans(isWanted));
 }

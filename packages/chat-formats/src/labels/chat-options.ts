@@ -1,5 +1,7 @@
+import { option, optionChecks, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { TemplateOptions } from "../templates/load-templates.js";
+import type { PictureExpander } from "./pictures.js";
 
 /** Options of `createChatEncoder`. */
 export interface ChatEncoderOptions extends TemplateOptions {
@@ -17,33 +19,18 @@ export interface ChatEncoderOptions extends TemplateOptions {
   readonly parseSpecialTokens?: boolean;
   /** Say which message each token came from. Default: false. */
   readonly messageIndices?: boolean;
+  /** Turns each picture into its tokens. Without it, a conversation with pictures is refused. */
+  readonly pictures?: PictureExpander;
 }
 
-const CHOICES = {
-  train: ["assistant", "last", "all"],
-  reasoning: ["train", "mask", "drop"],
-  overflow: ["turn", "cut", "drop"],
-};
-
-export function checkChatOptions(options: ChatEncoderOptions): void {
-  for (const name of ["train", "reasoning", "overflow"] as const) {
-    const value = options[name];
-    if (value === undefined || CHOICES[name].includes(value)) continue;
-    throw new ChatError(
-      "invalid-option",
-      `${name} is ${JSON.stringify(value)}. Use one of: ${CHOICES[name].join(", ")}`,
-    );
+export function checkChatOptions({ train, reasoning, overflow, maxLength, splitTurns }: ChatEncoderOptions): void {
+  const check = optionChecks(ChatError);
+  if (train !== undefined) check.choice("train", train, ["assistant", "last", "all"]);
+  if (reasoning !== undefined) check.choice("reasoning", reasoning, ["train", "mask", "drop"]);
+  if (overflow !== undefined) check.choice("overflow", overflow, ["turn", "cut", "drop"]);
+  if (maxLength !== undefined) check.count("maxLength", maxLength, 1);
+  if (train === "all" && splitTurns) {
+    const both = phrase`${option("splitTurns")} with ${option("train", "all")}`;
+    throw new ChatError("invalid-option", phrase`${both} would train the history many times. Use one of the two`);
   }
-  if (options.maxLength !== undefined) checkCount("maxLength", options.maxLength);
-  if (options.train === "all" && options.splitTurns) {
-    throw new ChatError(
-      "invalid-option",
-      "splitting turns while training everything would train the history many times",
-    );
-  }
-}
-
-export function checkCount(name: string, value: number): number {
-  if (Number.isSafeInteger(value) && value >= 1) return value;
-  throw new ChatError("invalid-option", `${name} is ${value}. Give a whole number of at least 1`);
 }

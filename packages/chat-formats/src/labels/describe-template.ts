@@ -1,44 +1,58 @@
+import { type Notice, notice, option, phrase } from "@x/contracts";
 import type { TurnMarkers } from "@x/tokenizer-adapter";
-import type { Message } from "../conversation.js";
-import type { Dialect } from "../templates/adapt-messages.js";
-import type { Origin } from "../templates/origin.js";
-import { ANSWER, callTurn, QUESTION, RESULT, SYSTEM, THOUGHT } from "../templates/probes.js";
-import type { Typesetter } from "./lay-out.js";
+import type { Dialect } from "../templates/dialect.js";
+import type { Feature } from "../templates/renderer.js";
+import type { ProbedTemplate } from "./find-spans.js";
+import type { TurnStyle } from "./turn-style.js";
 
 /** What probing a template found. */
 export interface TemplateFacts extends Dialect {
+  /** Whether a `<think>` block in the last turn's content is printed. */
+  readonly keepsThinkBlock: boolean;
   /** For `@x/label-debug`'s audit. */
   readonly turnMarkers: TurnMarkers;
   /** Whether the stop token is the next turn's header, and so is added after the last turn. */
   readonly appendsStopToken: boolean;
   /** What the template leaves out or refuses, such as `"earlier reasoning"`. */
   readonly drops: readonly string[];
+  /** Why a model that is trained with it might not stop. */
+  readonly notices: readonly Notice[];
 }
 
-const THINKING: Message = { ...ANSWER, reasoning: THOUGHT };
-const CALL = callTurn();
-
-const PARTS: readonly (readonly [string, readonly Message[], Origin])[] = [
-  ["system message", [SYSTEM, QUESTION, ANSWER], { message: 0, field: "content" }],
-  ["reasoning", [QUESTION, THINKING], { message: 1, field: "reasoning" }],
-  ["earlier reasoning", [QUESTION, THINKING, QUESTION, ANSWER], { message: 1, field: "reasoning" }],
-  ["tool definitions", [QUESTION, CALL], { message: -1, field: "tool" }],
-  ["tool calls", [QUESTION, CALL], { message: 1, field: "callName" }],
-  ["text beside a tool call", [QUESTION, { ...CALL, content: ANSWER.content }], { message: 1, field: "content" }],
-  ["tool results", [QUESTION, CALL, RESULT, ANSWER], { message: 2, field: "content" }],
+const LISTED: readonly Feature[] = [
+  "system message",
+  "reasoning",
+  "earlier reasoning",
+  "tool definitions",
+  "tool calls",
+  "text beside a tool call",
+  "tool results",
 ];
 
-export function describeTemplate({ renderer, style }: Typesetter): TemplateFacts {
-  const dropped = PARTS.filter(
-    ([, messages, { message, field }]) =>
-      !renderer
-        .probe(messages)
-        ?.marks.some(({ start, end, source }) => start < end && source.message === message && source.field === field),
-  );
+export function describeTemplate({ renderer, style }: ProbedTemplate): TemplateFacts {
+  const { thinkBlock, ...dialect } = renderer.dialect;
   return {
-    ...renderer.dialect,
+    ...dialect,
+    keepsThinkBlock: thinkBlock.answer === "kept" || thinkBlock.call === "kept",
     turnMarkers: style.markers,
     appendsStopToken: style.afterAnswer.appended !== undefined,
-    drops: dropped.map(([name]) => name),
+    drops: LISTED.filter((feature) => !renderer.shows(feature)),
+    notices: noticeStops(style),
   };
+}
+
+function noticeStops({ stopTokens, undeclaredStopTokens }: TurnStyle): Notice[] {
+  if (stopTokens.length === 0) {
+    const fault = phrase`the template ends answers with no token of this tokenizer's own, so the model will learn no stop token`;
+    return [
+      notice("no-stop-token", phrase`${fault}. Use another ${option("template")}, or add its token to the tokenizer`),
+    ];
+  }
+  return undeclaredStopTokens.map((stop) =>
+    notice(
+      "undeclared-stop-token",
+      phrase`answers end in ${stop}, at which this model does not stop. After training, add it to eos_token_id in generation_config.json`,
+      { subject: stop },
+    ),
+  );
 }

@@ -1,3 +1,5 @@
+// A template prints the same header with other white space in other places, so its own text is compared loosely.
+
 /** A tag, a word or a sign. Matching by these keeps `<think>` from taking the start of `<tool_call>`. */
 const UNIT = /(\s*)(<[^<>\s]*>|\[[^[\]\s]*\]|[\p{L}\p{N}_]+|\S)?/uy;
 
@@ -5,7 +7,6 @@ export interface Match {
   /** How much of the text, and how much of what was expected, the match covers. */
   readonly inText: number;
   readonly inExpected: number;
-  readonly isWhole: boolean;
 }
 
 function unitAt(text: string, at: number): { space: string; unit: string | undefined } {
@@ -14,16 +15,22 @@ function unitAt(text: string, at: number): { space: string; unit: string | undef
   return { space, unit };
 }
 
-/** Advances through `text` while it matches `expected`. White space may differ, and at the end counts as far as it agrees. */
+/**
+ * Advances through `text` while it matches `expected`. White space may differ, and at the end counts as far as it agrees.
+ *
+ *     text      `<end> <bot> <tool_call>`
+ *     expected  `<end><bot> <think>`
+ *     covered   `<end> <bot> `
+ */
 export function matchStart(text: string, expected: string): Match {
-  if (text.startsWith(expected)) return { inText: expected.length, inExpected: expected.length, isWhole: true };
+  if (text.startsWith(expected)) return { inText: expected.length, inExpected: expected.length };
   for (let inText = 0, inExpected = 0; ; ) {
     const found = unitAt(text, inText);
     const wanted = unitAt(expected, inExpected);
     if (wanted.unit === undefined || found.unit !== wanted.unit) {
       let shared = 0;
       while (shared < wanted.space.length && wanted.space[shared] === found.space[shared]) shared++;
-      return { inText: inText + shared, inExpected: inExpected + shared, isWhole: wanted.unit === undefined };
+      return { inText: inText + shared, inExpected: inExpected + shared };
     }
     inText += found.space.length + found.unit.length;
     inExpected += wanted.space.length + wanted.unit.length;
@@ -36,4 +43,9 @@ export function sharedStart(text: string, other: string): string {
 
 export function withoutStart(text: string, start: string): string {
   return text.slice(matchStart(text, start).inText);
+}
+
+export function withoutEnd(text: string, end: string): string {
+  const trimmed = text.trimEnd();
+  return trimmed.endsWith(end) ? trimmed.slice(0, trimmed.length - end.length).trimEnd() : trimmed;
 }

@@ -1,8 +1,5 @@
+import { IGNORED_LABEL, type LabelledTokens, optionChecks, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
-import { checkCount } from "./chat-options.js";
-import { type ChatSample, IGNORED } from "./make-sample.js";
-
-type Packable = Pick<ChatSample, "ids" | "labels">;
 
 /** Options of `createPacker`. */
 export interface PackerOptions {
@@ -35,9 +32,13 @@ export interface Packer<Sample> {
  * const packer = createPacker({ maxLength: 4096 });
  * const packs = [...samples.flatMap((sample) => packer.push(sample)), ...packer.end()];
  */
-export function createPacker<Sample extends Packable>({ maxLength, window = 1000 }: PackerOptions): Packer<Sample> {
-  checkCount("maxLength", maxLength);
-  checkCount("window", window);
+export function createPacker<Sample extends LabelledTokens>({
+  maxLength,
+  window = 1000,
+}: PackerOptions): Packer<Sample> {
+  const check = optionChecks(ChatError);
+  check.count("maxLength", maxLength, 1);
+  check.count("window", window, 1);
   const held: Sample[] = [];
   const end = (): Pack<Sample>[] => fitBest(held.splice(0), maxLength).map(join);
   return {
@@ -45,7 +46,7 @@ export function createPacker<Sample extends Packable>({ maxLength, window = 1000
       if (sample.ids.length > maxLength) {
         throw new ChatError(
           "limit-exceeded",
-          `a sample of ${sample.ids.length} tokens does not fit in a pack of ${maxLength}. Cut it first`,
+          phrase`a sample of ${sample.ids.length} tokens does not fit in a pack of ${maxLength}. Cut it first`,
         );
       }
       return held.push(sample) < window ? [] : end();
@@ -54,7 +55,7 @@ export function createPacker<Sample extends Packable>({ maxLength, window = 1000
   };
 }
 
-function fitBest<Sample extends Packable>(samples: Sample[], maxLength: number): Sample[][] {
+function fitBest<Sample extends LabelledTokens>(samples: Sample[], maxLength: number): Sample[][] {
   const bins: { room: number; readonly samples: Sample[] }[] = [];
   for (const sample of samples.sort((first, second) => second.ids.length - first.ids.length)) {
     let best: (typeof bins)[number] | undefined;
@@ -66,14 +67,14 @@ function fitBest<Sample extends Packable>(samples: Sample[], maxLength: number):
   return bins.map((bin) => bin.samples);
 }
 
-function join<Sample extends Packable>(samples: readonly Sample[]): Pack<Sample> {
+function join<Sample extends LabelledTokens>(samples: readonly Sample[]): Pack<Sample> {
   const length = samples.reduce((sum, { ids }) => sum + ids.length, 0);
   const [ids, labels, positionIds] = [new Int32Array(length), new Int32Array(length), new Int32Array(length)];
   let start = 0;
   for (const sample of samples) {
     ids.set(sample.ids, start);
     labels.set(sample.labels, start);
-    labels[start] = IGNORED;
+    labels[start] = IGNORED_LABEL;
     for (let at = 0; at < sample.ids.length; at++) positionIds[start++] = at;
   }
   return { ids, labels, positionIds, samples };

@@ -1,16 +1,16 @@
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import type { Message } from "../conversation.js";
 import { marksByMessage, type Origin } from "../templates/origin.js";
-import { ANSWER, callTurn, QUESTION } from "../templates/probes.js";
+import { ANSWER, QUESTION } from "../templates/probes.js";
 import type { Renderer } from "../templates/renderer.js";
 
-/** Asks a template what it prints around the data of small conversations. */
+/** Asks a template what it prints around the data of probes. A control token is any added token that is not blank. */
 export class Prober {
   private readonly controls: ReadonlyMap<number, string>;
 
   constructor(
-    private readonly renderer: Renderer,
-    private readonly tokenizer: Tokenizer,
+    readonly renderer: Renderer,
+    readonly tokenizer: Tokenizer,
   ) {
     this.controls = new Map(
       tokenizer.addedTokens.filter(({ text }) => /[^\s▁]/.test(text)).map(({ id, text }) => [id, text]),
@@ -35,13 +35,7 @@ export class Prober {
     return at >= 0 && marks[at + 1] ? rendered?.text.slice(marks[at].end, marks[at + 1].start) : undefined;
   }
 
-  printsCalls(): boolean {
-    return (
-      this.renderer.probe([QUESTION, callTurn()])?.marks.some(({ source }) => source.field === "callName") ?? false
-    );
-  }
-
-  /** The added tokens in a text, in order. */
+  /** The control tokens in a text, in order. */
   controlsIn(text: string): string[] {
     return Array.from(this.tokenizer.encode(text, { addSpecialTokens: false }).ids).flatMap(
       (id) => this.controls.get(id) ?? [],
@@ -65,7 +59,11 @@ export class Prober {
     );
   }
 
-  isEos(text: string): boolean {
-    return text === this.tokenizer.specialTokens.eos?.text;
+  /** Whether the model says that generation stops at this control token. */
+  isDeclaredStop(control: string): boolean {
+    const { specialTokens, config } = this.tokenizer;
+    return (
+      control === specialTokens.eos?.text || (config.stopTokenIds ?? []).some((id) => this.controls.get(id) === control)
+    );
   }
 }

@@ -1,11 +1,14 @@
+// Conversations to text. A template is compiled once and probed for its dialect; each conversation is then put into that
+// dialect, rendered, and compared with the render for what went missing.
 import { isJsonArray, type JsonValue } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import { fromJson } from "../jinja/values/value.js";
-import { findLosses } from "./find-losses.js";
-import { loadTemplates, type TemplateOptions } from "./load-templates.js";
+import { loadTemplates, needsOf, type TemplateOptions } from "./load-templates.js";
+import { findLosses } from "./losses.js";
 import { marksByMessage } from "./origin.js";
+import { type Remarks, report } from "./remarks.js";
 
 /** Options of `createChatTemplate`. */
 export interface ChatTemplateOptions extends TemplateOptions {
@@ -19,15 +22,22 @@ export interface RenderOptions {
   readonly addGenerationPrompt?: boolean;
 }
 
+interface RenderedText extends Remarks {
+  readonly text: string;
+}
+
+/** The arguments of Python's `apply_chat_template`. */
+interface RawChat {
+  readonly messages: JsonValue;
+  readonly tools?: JsonValue;
+}
+
 /** A compiled chat template. */
 export interface ChatTemplate {
   /** Renders a conversation in the shape that the template wants. It throws if a turn or a tool call would vanish. */
-  render(
-    conversation: Conversation,
-    options?: RenderOptions,
-  ): { readonly text: string; readonly warnings: readonly string[] };
+  render(conversation: Conversation, options?: RenderOptions): RenderedText;
   /** Hands `messages` and `tools` to the template untouched, as Python's `apply_chat_template` does. */
-  renderAsIs(row: { readonly messages: JsonValue; readonly tools?: JsonValue }, options?: RenderOptions): string;
+  renderAsIs(row: RawChat, options?: RenderOptions): string;
 }
 
 /**
@@ -39,30 +49,21 @@ export interface ChatTemplate {
  */
 export function createChatTemplate(options: ChatTemplateOptions): ChatTemplate {
   const templateFor = loadTemplates(options.tokenizer, options);
-  return {
-    render(
-      conversation: Conversation,
-      { addGenerationPrompt }: RenderOptions = {},
-    ): ReturnType<ChatTemplate["render"]> {
-      const { length } = conversation.messages;
-      const renderer = templateFor(Boolean(conversation.tools?.length)).renderer();
-      const rendered = renderer.prepare(conversation)(length, addGenerationPrompt);
-      return {
-        text: rendered.text,
-        warnings: findLosses(conversation, rendered, marksByMessage(rendered, length), renderer.dialect),
-      };
-    },
-    renderAsIs(
-      { messages, tools = null }: Parameters<ChatTemplate["renderAsIs"]>[0],
-      { addGenerationPrompt = false }: RenderOptions = {},
-    ): string {
-      if (!isJsonArray(messages)) throw new ChatError("invalid-row", 'the row needs a list as its "messages"');
-      const variables = {
-        messages: fromJson(messages),
-        tools: fromJson(tools),
-        add_generation_prompt: addGenerationPrompt,
-      };
-      return templateFor(tools !== null).renderVariables(variables).text;
-    },
-  };
+
+  function render(conversation: Conversation, { addGenerationPrompt }: RenderOptions = {}): RenderedText {
+    const { length } = conversation.messages;
+    const template = templateFor(needsOf(conversation));
+    const renderer = template.renderer();
+    const rendered = renderer.prepare(conversation)(length, addGenerationPrompt);
+    const losses = findLosses(conversation, rendered, marksByMessage(rendered, length), renderer);
+    return { text: rendered.text, ...report([...template.remarks, ...losses], options.strict) };
+  }
+
+  function renderAsIs({ messages, tools = null }: RawChat, asked: RenderOptions = {}): string {
+    if (!isJsonArray(messages)) throw new ChatError("invalid-row", 'the row needs a list as its "messages"');
+    const template = templateFor({ hasTools: tools !== null });
+    return template.render(fromJson(messages), fromJson(tools), asked.addGenerationPrompt ?? false).text;
+  }
+
+  return { render, renderAsIs };
 }

@@ -1,55 +1,73 @@
-import type { JsonValue } from "@x/contracts";
+// Which template renders a row, and with which variables. Each source is compiled once, and probed once for each set of
+// variables, since a variable such as `enable_thinking` changes what it prints around turns.
+import { type JsonValue, option, phrase, quote } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
-import { compileJinja } from "../jinja/compile.js";
+import type { Conversation } from "../conversation.js";
+import { compileJinja, type Variables } from "../jinja/compile.js";
+import { namesIn } from "../jinja/syntax/tree.js";
 import { fromJson } from "../jinja/values/value.js";
+import { stringifyJson } from "../json/json.js";
 import { CHATML } from "./chatml.js";
+import { hasFixedPrompt } from "./fixed-prompt.js";
+import type { Origin } from "./origin.js";
 import { probeDialect } from "./probe-dialect.js";
-import { Renderer, type RenderVariables } from "./renderer.js";
+import { loss, type Remark } from "./remarks.js";
+import { type BoundTemplate, Renderer } from "./renderer.js";
 
 /** Which template to use, and what it is given besides the conversation. */
 export interface TemplateOptions {
   /**
-   * Jinja source, the name of one of the tokenizer's templates, or `"chatml"`. Default: the tokenizer's own, and its
-   * `tool_use` template for conversations with tools.
+   * Jinja source, the name of one of the tokenizer's templates, or `"chatml"`. Default: the tokenizer's own, its
+   * `tool_use` template for conversations with tools, and its processor's for those with pictures.
    */
   readonly template?: string;
   /** Further variables, such as `{ enable_thinking: false }`. They overrule the tokenizer's `bos_token` and the like. */
   readonly variables?: Readonly<Record<string, JsonValue>>;
   /** The time that `strftime_now` prints. Default: the time at which the template is compiled. */
   readonly now?: Date;
+  /** Refuse a row of which the template leaves something out, instead of naming the loss. Default: false. */
+  readonly strict?: boolean;
 }
 
-/** A compiled template. It is probed only when its dialect is first needed. */
-export interface LoadedTemplate {
-  readonly renderVariables: RenderVariables;
+/** What decides a row's template. */
+export interface RowNeeds extends Pick<Conversation, "variables"> {
+  readonly hasTools?: boolean;
+  readonly hasPictures?: boolean;
+}
+
+/** A template with all its variables. It is probed only when its dialect is first needed. */
+export interface LoadedTemplate extends BoundTemplate {
+  /** About the row's variables that it never reads. */
+  readonly remarks: readonly Remark[];
   renderer(): Renderer;
 }
 
-/** Gives the template for a conversation with tools, or for one without. */
+const PARAMETERS = ["messages", "tools", "add_generation_prompt"];
+const VARIABLE_ORIGIN: Origin = { message: -1, field: "detail" };
+/** Rows mostly share a few sets of variables. Where each has its own, remembering them all would only fill memory. */
+const MOST_VARIABLE_SETS = 64;
+
+export function needsOf({ messages, tools, variables }: Conversation): RowNeeds {
+  return { hasTools: Boolean(tools?.length), hasPictures: messages.some(({ images }) => images?.length), variables };
+}
+
 export function loadTemplates(
   tokenizer: Tokenizer | undefined,
   options: TemplateOptions,
-): (hasTools: boolean) => LoadedTemplate {
-  const own = tokenizer?.config.chatTemplates ?? {};
-  const tokens = Object.entries(tokenizer?.specialTokens ?? {}).map(([role, token]) => [`${role}_token`, token.text]);
-  const variables = Object.entries(options.variables ?? {}).map(([name, value]) => [name, fromJson(value)]);
-  const constants = { documents: null, ...Object.fromEntries([...tokens, ...variables]) };
-
-  function load(source: string): LoadedTemplate {
-    const parameters = ["messages", "tools", "add_generation_prompt"];
-    const render = compileJinja(source).bind(constants, parameters, options.now ?? new Date());
-    const renderVariables: RenderVariables = (given) => render(...parameters.map((name) => given[name] ?? null));
-    let renderer: Renderer | undefined;
-    return {
-      renderVariables,
-      renderer: () => (renderer ??= new Renderer(renderVariables, probeDialect(renderVariables, source))),
-    };
-  }
+): (needs: RowNeeds) => LoadedTemplate {
+  const { chatTemplates = {}, processor } = tokenizer?.config ?? {};
+  const own = { ...(processor?.chatTemplate && { default: processor.chatTemplate }), ...chatTemplates };
+  const constants = { documents: null, ...tokenVariables(tokenizer), ...toValues(options.variables) };
+  const load = (source: string): ReturnType<typeof compile> => compile(source, constants, options.now ?? new Date());
 
   const plain = load(findSource(options.template, own));
-  const forTools = options.template === undefined && own.tool_use !== undefined ? load(own.tool_use) : plain;
-  return (hasTools) => (hasTools ? forTools : plain);
+  const loadIfOwn = (source: string | undefined): typeof plain | undefined =>
+    options.template === undefined && source !== undefined ? load(source) : undefined;
+  const forTools = loadIfOwn(chatTemplates.tool_use);
+  const forPictures = loadIfOwn(processor?.chatTemplate);
+  return ({ hasTools, hasPictures, variables }) =>
+    ((hasPictures && forPictures) || (hasTools && forTools) || plain)(variables);
 }
 
 function findSource(template: string | undefined, own: Readonly<Record<string, string>>): string {
@@ -60,7 +78,57 @@ function findSource(template: string | undefined, own: Readonly<Record<string, s
   const names = [...Object.keys(own), "chatml"].join(", ");
   const fault =
     template === undefined
-      ? "there is no default chat template"
-      : `there is no template named ${JSON.stringify(name.slice(0, 80))}`;
-  throw new ChatError("no-template", `${fault}. Give the template option (--template) Jinja or one of: ${names}`);
+      ? phrase`there is no default chat template`
+      : phrase`there is no template named ${quote(name)}`;
+  throw new ChatError("no-template", phrase`${fault}. Give ${option("template")} Jinja or one of: ${names}`);
+}
+
+/** Python's `special_tokens_map`. */
+function tokenVariables(tokenizer: Tokenizer | undefined): Variables {
+  const { namedTokens, additionalSpecialTokens } = tokenizer?.config ?? {};
+  const roles = Object.entries(tokenizer?.specialTokens ?? {}).map(([role, { text }]) => [`${role}_token`, text]);
+  const additional = additionalSpecialTokens?.length ? additionalSpecialTokens : undefined;
+  return { ...namedTokens, ...Object.fromEntries(roles), additional_special_tokens: additional };
+}
+
+function toValues(variables: Conversation["variables"] = {}, origin?: Origin): Variables {
+  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, fromJson(value, origin)]));
+}
+
+/** Compiles a source, and gives it with any row's own variables. */
+function compile(
+  source: string,
+  constants: Variables,
+  now: Date,
+): (variables: RowNeeds["variables"]) => LoadedTemplate {
+  const { tree, bind } = compileJinja(source);
+  const names = namesIn(tree, "name");
+  const isFixed = hasFixedPrompt(tree);
+
+  function bindRow(variables: RowNeeds["variables"] = {}): LoadedTemplate {
+    let renderer: Renderer | undefined;
+    const template: LoadedTemplate = {
+      source,
+      hasFixedPrompt: isFixed,
+      // A row's variables are data, so a special token that is typed in one stays text.
+      render: bind({ ...constants, ...toValues(variables, VARIABLE_ORIGIN) }, PARAMETERS, now),
+      remarks: Object.keys(variables)
+        .filter((name) => !names.has(name) || PARAMETERS.includes(name))
+        .map((name) => loss("variable-unused", `the template has no variable ${quote(name)}`, undefined, name)),
+      renderer: () => (renderer ??= new Renderer(template, probeDialect(template))),
+    };
+    return template;
+  }
+
+  const usual = bindRow();
+  const byVariables = new Map<string, LoadedTemplate>();
+  return (variables) => {
+    if (variables === undefined) return usual;
+    const key = stringifyJson(variables);
+    if (!byVariables.has(key)) {
+      if (byVariables.size === MOST_VARIABLE_SETS) byVariables.clear();
+      byVariables.set(key, bindRow(variables));
+    }
+    return byVariables.get(key) as LoadedTemplate;
+  };
 }

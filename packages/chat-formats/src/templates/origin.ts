@@ -1,10 +1,11 @@
+// Every piece of data goes into a template with its origin, and comes out as a mark on the rendered text.
 import type { Rendered } from "../jinja/compile.js";
 
 /** The part of a conversation that a piece of the rendered text came from. */
 export interface Origin {
-  /** The index of the message, or -1 for a tool's definition. */
+  /** The index of the message, or -1 for a tool's definition or a row's variable. */
   readonly message: number;
-  /** A `detail` is an id or a speaker's name, which templates may print anywhere. */
+  /** A `detail` is an id, a speaker's name or a variable, which templates may print anywhere. */
   readonly field: "content" | "reasoning" | "callName" | "arguments" | "detail" | "tool";
   /** The index of the tool call. */
   readonly call?: number;

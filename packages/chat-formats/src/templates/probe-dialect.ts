@@ -1,59 +1,82 @@
+// A template's dialect is found by trying each shape of message, and keeping the first that it prints properly.
 import type { Message } from "../conversation.js";
-import type { Dialect } from "./adapt-messages.js";
-import { ANSWER, ARGUMENT, callTurn, QUESTION, RESULT, THOUGHT } from "./probes.js";
-import { Renderer, type RenderVariables } from "./renderer.js";
+import type { ProbedDialect, ThinkBlockFate } from "./dialect.js";
+import { ANSWER, ARGUMENT, CALL, callTurn, QUESTION, RESULT, THINKING, THINKING_CALL, THOUGHT } from "./probes.js";
+import { type BoundTemplate, Renderer } from "./renderer.js";
+
+type Change = Partial<ProbedDialect>;
+/** The text of a probe under the dialect so far and one change; empty if the template refuses it. */
+type Render = (change: Change, messages: readonly Message[]) => string;
 
 const REASONING_FIELDS = ["reasoning_content", "thinking", "reasoning", "thought", "tool_plan"];
 const LONG_ID = "call_0123456789abcdef";
 
-/** Finds the shape of messages that a template prints properly, by trying each. */
-export function probeDialect(renderVariables: RenderVariables, source: string): Dialect {
-  let dialect: Dialect = {
+export function probeDialect(template: BoundTemplate): ProbedDialect {
+  let dialect: ProbedDialect = {
     content: "text",
     toolArguments: "object",
     callContent: "",
     callIds: "any",
-    keepsThinkBlock: true,
+    thinkBlock: { answer: "kept", call: "kept", answerAfterResult: "kept" },
   };
-  const render = (change: Partial<Dialect>, messages: readonly Message[]): string =>
-    new Renderer(renderVariables, { ...dialect, ...change }).probe(messages)?.text ?? "";
+  const render: Render = (change, messages) =>
+    new Renderer(template, { ...dialect, ...change }).probe(messages)?.text ?? "";
+  for (const probe of [probeContent, probeCalls, probeCallIds, probeReasoning])
+    dialect = { ...dialect, ...probe(render, template.source) };
+  return dialect;
+}
 
-  function adopt(changes: readonly Partial<Dialect>[], works: (change: Partial<Dialect>) => boolean): boolean {
-    const found = changes.find(works);
-    dialect = { ...dialect, ...found };
-    return found !== undefined;
-  }
-
-  adopt([{ content: "text" }, { content: "parts" }], (change) => {
+function probeContent(render: Render): Change | undefined {
+  return ([{ content: "text" }, { content: "parts" }] as const).find((change) => {
     const text = render(change, [QUESTION, ANSWER]);
     return text.includes(QUESTION.content) && text.includes(ANSWER.content);
   });
+}
 
-  const withCall = (id?: string): Message[] => [QUESTION, callTurn(id), RESULT, ANSWER];
-  const callStyles = (["", null] as const).flatMap((callContent) =>
-    (["object", "string"] as const).map((toolArguments) => ({ toolArguments, callContent })),
-  );
+function traceWith(call: Message): Message[] {
+  return [QUESTION, call, RESULT, ANSWER];
+}
+
+function probeCalls(render: Render): Change | undefined {
+  const working = (["", null] as const)
+    .flatMap((callContent) => (["object", "string"] as const).map((toolArguments) => ({ toolArguments, callContent })))
+    .map((change) => ({ change, text: render(change, traceWith(CALL)) }))
+    .filter(({ text }) => text.includes(ARGUMENT));
   // A template that wants a string prints an object as Python's repr, and one that wants an object escapes a string.
   const isMangled = (text: string): boolean =>
     text.includes(`{'place': '${ARGUMENT}'}`) || text.includes(`\\"${ARGUMENT}\\"`);
-  const printsCall = (change: Partial<Dialect>): boolean => render(change, withCall()).includes(ARGUMENT);
-  if (!adopt(callStyles, (change) => printsCall(change) && !isMangled(render(change, withCall()))))
-    adopt(callStyles, printsCall);
+  return (working.find(({ text }) => !isMangled(text)) ?? working.at(0))?.change;
+}
 
-  const withIds = render({}, withCall());
-  if (render({ callIds: "unused" }, withCall()) === withIds) dialect = { ...dialect, callIds: "unused" };
-  else if (render({}, withCall(LONG_ID)) === "") dialect = { ...dialect, callIds: "nine-characters" };
+function probeCallIds(render: Render): Change | undefined {
+  if (render({ callIds: "unused" }, traceWith(CALL)) === render({}, traceWith(CALL))) return { callIds: "unused" };
+  return render({}, traceWith(callTurn(LONG_ID))) === "" ? { callIds: "nine-characters" } : undefined;
+}
 
-  const printsReasoning = (change: Partial<Dialect>): boolean =>
-    [ANSWER, callTurn()].some((turn) => render(change, [QUESTION, { ...turn, reasoning: THOUGHT }]).includes(THOUGHT));
-  if (
-    adopt(
-      REASONING_FIELDS.map((reasoningField) => ({ reasoningField })),
-      printsReasoning,
-    )
-  )
-    return dialect;
+function probeReasoning(render: Render, source: string): Change {
+  const reasoningField = REASONING_FIELDS.find((field) =>
+    [THINKING, THINKING_CALL].some((turn) => render({ reasoningField: field }, [QUESTION, turn]).includes(THOUGHT)),
+  );
+  if (reasoningField) return { reasoningField };
   // Some templates print the field only under a variable. A block in the content would then be a second one.
-  if (source.includes(REASONING_FIELDS[0])) return { ...dialect, reasoningField: REASONING_FIELDS[0] };
-  return { ...dialect, keepsThinkBlock: printsReasoning({}) };
+  if (source.includes(REASONING_FIELDS[0])) return { reasoningField: REASONING_FIELDS[0] };
+
+  function fateAfter(prompt: readonly Message[], turn: Message): ThinkBlockFate {
+    const without = render({}, [...prompt, turn]);
+    const text = render({}, [...prompt, { ...turn, reasoning: THOUGHT }]);
+    if (text.split(ARGUMENT).length < without.split(ARGUMENT).length) return "clashes";
+    if (!text.includes(THOUGHT)) return "stripped";
+    const opening = text.slice(text.lastIndexOf(prompt[prompt.length - 1].content), text.indexOf(THOUGHT));
+    return /<think>\s*(?:<\/think>\s*)?<think>/.test(opening) ? "clashes" : "kept";
+  }
+  const answerAfterResult = fateAfter([QUESTION, CALL, RESULT], ANSWER);
+  const answer = fateAfter([QUESTION], ANSWER);
+  const takesResults = render({}, traceWith(CALL)) !== "";
+  return {
+    thinkBlock: {
+      answer,
+      call: fateAfter([QUESTION], CALL),
+      answerAfterResult: takesResults ? answerAfterResult : answer,
+    },
+  };
 }

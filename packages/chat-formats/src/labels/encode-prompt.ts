@@ -1,0 +1,128 @@
+// The ids for inference: a history that fits the context, then the generation prompt or the start of an answer.
+import { option, optionChecks, phrase } from "@x/contracts";
+import { ChatError } from "../chat-error.js";
+import type { Message, MessageImage } from "../conversation.js";
+import { findLosses } from "../templates/losses.js";
+import { marksByMessage } from "../templates/origin.js";
+import { type Remark, type Remarks, remark } from "../templates/remarks.js";
+import type { Chat } from "../templates/renderer.js";
+import type { ProbedTemplate } from "./find-spans.js";
+import type { RenderedChat } from "./render-chat.js";
+import { withImages } from "./samples.js";
+import type { TokenizeChat, TokenizedChat } from "./tokenize-chat.js";
+
+/** Options of `ChatEncoder.encodePrompt`. */
+export interface PromptOptions {
+  /** The most tokens in the prompt. The oldest exchanges are dropped until it fits. Default: the encoder's. */
+  readonly maxLength?: number;
+  /** The start of the answer, which the model goes on with; or true, if that is the last message. Default: none. */
+  readonly prefill?: boolean | string;
+}
+
+/** What a model is given to generate from. */
+export interface EncodedPrompt extends Remarks {
+  readonly ids: Int32Array;
+  /** The conversation's messages that the prompt holds, and those that were dropped to fit it. */
+  readonly messages: readonly Message[];
+  readonly dropped: readonly Message[];
+  /** In a conversation with pictures: those whose tokens the prompt holds, in order. */
+  readonly images?: readonly MessageImage[];
+}
+
+const TRIMMED = remark(
+  "history-trimmed",
+  "the oldest exchanges are left out of the prompt",
+  phrase`To keep them, raise ${option("maxLength")}`,
+);
+
+export function encodePrompt(
+  template: ProbedTemplate,
+  tokenize: TokenizeChat,
+  { messages, tools }: Chat,
+  { maxLength = Number.POSITIVE_INFINITY, prefill = false }: PromptOptions,
+): Omit<EncodedPrompt, keyof Remarks> & { remarks: readonly Remark[] } {
+  optionChecks(ChatError).count("maxLength", maxLength, 1, Number.POSITIVE_INFINITY);
+  const added: Message[] = typeof prefill === "string" && prefill ? [{ role: "assistant", content: prefill }] : [];
+  if (prefill === true) checkPrefill(messages.at(-1));
+  const isKept =
+    (first: number) =>
+    (message: Message, at: number): boolean =>
+      at >= first || message.role === "system";
+  const encodeFrom = (first: number): TokenizedChat =>
+    tokenize(
+      template,
+      renderPrompt(template, { messages: [...messages.filter(isKept(first)), ...added], tools }, Boolean(prefill)),
+    );
+
+  let first = 0;
+  let prompt = encodeFrom(first);
+  if (prompt.ids.length > maxLength) {
+    // A shorter history is never longer in tokens, so the earliest start that fits is found by halving.
+    const starts = findExchanges(messages);
+    for (let low = 0, high = starts.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      const tried = encodeFrom(starts[middle]);
+      const fits = tried.ids.length <= maxLength;
+      if (fits || prompt.ids.length > maxLength) [first, prompt] = [starts[middle], tried];
+      if (fits) high = middle;
+      else low = middle + 1;
+    }
+  }
+  if (prompt.ids.length > maxLength) {
+    const fault = phrase`the system message and the last exchange alone take ${prompt.ids.length} tokens`;
+    throw new ChatError(
+      "limit-exceeded",
+      phrase`${fault}, more than ${maxLength}. Shorten them, or raise ${option("maxLength")}`,
+    );
+  }
+
+  const dropped = messages.filter((message, at) => !isKept(first)(message, at));
+  const remarks = dropped.length > 0 ? [...prompt.remarks, TRIMMED] : prompt.remarks;
+  return withImages(
+    { ids: prompt.ids, messages: messages.filter(isKept(first)), dropped, remarks },
+    prompt,
+    prompt.ids.length,
+  );
+}
+
+/**
+ * Where a history may start: at a user's turn that stands between no call and its result, and follows no other of theirs.
+ *
+ *     question call question result answer question question answer
+ *     ^                                    ^
+ */
+function findExchanges(messages: readonly Message[]): number[] {
+  const starts: number[] = [];
+  let lastAnswer = -1;
+  for (const [at, { role }] of messages.entries()) {
+    if (role === "assistant") lastAnswer = at;
+    else if (role === "tool") while ((starts.at(-1) ?? -1) > lastAnswer) starts.pop();
+    else if (role === "user" && messages[at - 1]?.role !== "user") starts.push(at);
+  }
+  return starts;
+}
+
+function checkPrefill(last: Message | undefined): void {
+  if (last?.role === "assistant" && !last.toolCalls?.length) return;
+  const remedy = phrase`Add one, or give ${option("prefill")} its text`;
+  throw new ChatError(
+    "invalid-row",
+    phrase`a prefill must be the last message: the assistant's, with no tool call. ${remedy}`,
+  );
+}
+
+/** With a prefill, the text ends at the last message's last character, as under Python's `continue_final_message`. */
+function renderPrompt({ renderer }: ProbedTemplate, chat: Chat, hasPrefill: boolean): RenderedChat {
+  const { messages } = chat;
+  const rendered = renderer.prepare(chat)(messages.length, !hasPrefill);
+  const byMessage = marksByMessage(rendered, messages.length);
+  const remarks = findLosses(chat, rendered, byMessage, renderer);
+  if (!hasPrefill) return { messages, text: rendered.text, marks: rendered.marks, spans: [], remarks };
+
+  const own = byMessage[messages.length - 1];
+  const last = own.findLast(({ start, end }) => start < end) ?? own.at(-1);
+  if (!last)
+    throw new ChatError("content-dropped", phrase`the template prints no empty answer. Leave out ${option("prefill")}`);
+  const marks = rendered.marks.filter(({ end }) => end <= last.end);
+  return { messages, text: rendered.text.slice(0, last.end), marks, spans: [], remarks };
+}

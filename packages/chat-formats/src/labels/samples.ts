@@ -1,0 +1,146 @@
+// The last step: tokens and spans become what a trainer reads, within the length limit.
+import {
+  IGNORED_LABEL,
+  type KtoTokens,
+  type LabelledTokens,
+  option,
+  type PreferenceTokens,
+  phrase,
+  toPhrase,
+} from "@x/contracts";
+import { ChatError } from "../chat-error.js";
+import type { Message, MessageImage } from "../conversation.js";
+import type { ChatEncoderOptions } from "./chat-options.js";
+import { inexact } from "./find-spans.js";
+import type { TokenizedChat } from "./tokenize-chat.js";
+
+/** What every kind of sample has. */
+export interface SampleDetails {
+  /** How many tokens `maxLength` cut off. */
+  readonly cutTokens: number;
+  /** In a conversation with pictures: those whose tokens the sample holds, in order. */
+  readonly images?: readonly MessageImage[];
+}
+
+/** One input of a trainer. */
+export interface ChatSample extends LabelledTokens, SampleDetails {
+  /** With `messageIndices`: the message that each token came from, or -1 for the template's text between turns. */
+  readonly messageIndices?: Int32Array;
+}
+
+/** A preference pair: each answer follows the prompt, and ends in its stop token. */
+export interface PreferenceSample extends PreferenceTokens, SampleDetails {}
+
+/** A KTO row: the last answer, and whether it is desirable. */
+export interface KtoSample extends KtoTokens, SampleDetails {}
+
+/** Gives nothing for a sample that is too long and is dropped, or of which no trained token would be left. */
+export function makeSample(chat: TokenizedChat, options: ChatEncoderOptions): ChatSample | undefined {
+  const { ids, messageIndices } = chat;
+  const { maxLength = ids.length, overflow = "turn" } = options;
+  if (ids.length > maxLength && overflow === "drop") return undefined;
+  const labels = makeLabels(chat, options);
+  const length = ids.length <= maxLength ? ids.length : findCut(chat, maxLength, overflow);
+
+  // No model predicts the first token.
+  let trained = 1;
+  while (trained < length && labels[trained] === IGNORED_LABEL) trained++;
+  if (trained >= length) {
+    if (length === ids.length) throw nothingToTrain();
+    return undefined;
+  }
+
+  const kept = (column: Int32Array): Int32Array => (length < column.length ? column.slice(0, length) : column);
+  const sample = { ids: kept(ids), labels: kept(labels), cutTokens: ids.length - length };
+  return withImages(messageIndices ? { ...sample, messageIndices: kept(messageIndices) } : sample, chat, length);
+}
+
+function makeLabels(
+  { ids, spans, pictures, messages }: TokenizedChat,
+  { train, reasoning }: ChatEncoderOptions,
+): Int32Array {
+  const labels = train === "all" ? ids.slice() : new Int32Array(ids.length).fill(IGNORED_LABEL);
+  for (const { message, start, answerStart, end } of spans) {
+    const firstTrained = messages[message].weight === 0 ? end : reasoning === "mask" ? answerStart : start;
+    for (let at = start; at < end; at++) labels[at] = at < firstTrained ? IGNORED_LABEL : ids[at];
+  }
+  for (const { start, end } of pictures) labels.fill(IGNORED_LABEL, start, end);
+  return labels;
+}
+
+/** After the last answer that fits, or anywhere but inside a picture. */
+function findCut(
+  { spans, pictures }: TokenizedChat,
+  maxLength: number,
+  overflow: ChatEncoderOptions["overflow"],
+): number {
+  if (overflow === "cut")
+    return pictures.find(({ start, end }) => start < maxLength && maxLength < end)?.start ?? maxLength;
+  const runsOn = (at: number): boolean => spans[at].stop === undefined && spans[at + 1]?.start === spans[at].end;
+  return spans.findLast(({ end }, at) => end <= maxLength && !runsOn(at))?.end ?? 0;
+}
+
+export function withImages<Sample extends object>(
+  sample: Sample,
+  { pictures }: TokenizedChat,
+  length: number,
+): Sample & Pick<SampleDetails, "images"> {
+  if (pictures.length === 0) return sample;
+  return { ...sample, images: pictures.filter(({ end }) => end <= length).map(({ image }) => image) };
+}
+
+/** A prompt, and the answers that a trainer joins to it and trains whole. */
+export interface PromptAndAnswers extends SampleDetails {
+  readonly promptIds: Int32Array;
+  readonly answers: readonly Int32Array[];
+}
+
+/** Such trainers have no mask within an answer, so it must be one turn of the assistant's, with no picture. */
+export function checkAnswer(turns: readonly Message[], what: string): void {
+  const whole = phrase`all of ${toPhrase(what)} is trained`;
+  if (turns.length !== 1 || turns[0].role !== "assistant") {
+    const roles = turns.slice(0, 8).map(({ role }) => role);
+    const remedy = phrase`Move the other turns to the prompt, or join the assistant's with ${option("mergeTurns")}`;
+    throw new ChatError(
+      "unsupported-content",
+      phrase`${whole}, so it must be one turn of the assistant's, but is: ${roles.join(", ")}. ${remedy}`,
+    );
+  }
+  if (turns[0].images?.length)
+    throw new ChatError("unsupported-content", phrase`${whole}, so it cannot hold a picture. Move that to the prompt`);
+}
+
+/** Splits conversations that differ only in their last answer. Gives nothing if they are too long and are dropped. */
+export function splitPrompt(
+  chats: readonly TokenizedChat[],
+  { maxLength, overflow }: ChatEncoderOptions,
+): PromptAndAnswers | undefined {
+  const promptLength = Math.min(...chats.map(({ spans }) => spans[0].start));
+  const promptIds = chats[0].ids.slice(0, promptLength);
+  if (!chats.every(({ ids }) => promptIds.every((id, at) => ids[at] === id)))
+    throw inexact(phrase`the template prints the prompt differently before the two answers`);
+
+  const ends = chats.map(({ spans }) => spans[0].end);
+  const limit = maxLength ?? Math.max(...ends);
+  if (Math.max(...ends) > limit && overflow === "drop") return undefined;
+  if (Math.max(...ends) > limit && (overflow !== "cut" || promptLength >= limit)) throw noAnswerFits(limit);
+  const answers = chats.map(({ ids }, at) => ids.slice(promptLength, Math.min(ends[at], limit)));
+  const cutTokens = ends.reduce((sum, end) => sum + Math.max(0, end - limit), 0);
+  return withImages({ promptIds, answers, cutTokens }, chats[0], promptLength);
+}
+
+export function nothingToTrain(): ChatError {
+  const remedy = phrase`Add an answer, or train the whole text with ${option("train", "all")}`;
+  return new ChatError(
+    "nothing-to-train",
+    phrase`the row has nothing to train: it has no assistant turn, or only ones of weight 0. ${remedy}`,
+  );
+}
+
+export function noAnswerFits(maxLength: number): ChatError {
+  const remedy = phrase`Raise ${option("maxLength")}, or use ${option("overflow", "drop")}, which leaves out every longer row`;
+  return new ChatError(
+    "nothing-to-train",
+    phrase`the row has nothing to train: no answer fits in the first ${maxLength} tokens. ${remedy}`,
+  );
+}

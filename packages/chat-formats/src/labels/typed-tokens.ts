@@ -1,0 +1,86 @@
+// A user may type `<|im_end|>`. Python makes it the token, which ends the turn in the middle of the message. Here it stays
+// text. Only tokens that are marked special can be kept as text, so the others are looked for among the ids afterwards.
+import { option, phrase } from "@x/contracts";
+import type { AddedToken, EncodingWithOffsets, Tokenizer } from "@x/tokenizer-adapter";
+import { ChatError } from "../chat-error.js";
+import type { DataMark } from "../templates/origin.js";
+import { type Remark, remark } from "../templates/remarks.js";
+import type { ProbedTemplate } from "./find-spans.js";
+import type { RenderedChat } from "./render-chat.js";
+
+const AS_TOKEN = phrase`To let it be the token, use ${option("parseSpecialTokens")}`;
+const SPECIAL_TEXT = remark("special-token-text", "a message spells a special token, which stays text", AS_TOKEN);
+/** Some vocabularies add words and HTML tags, which are text like any other. Control tokens are in brackets. */
+const BRACKETED = /^[<[].+[>\]]$/;
+const HTML_TAG = /^<\/?[a-z][a-z\d]*>$/;
+
+export class TypedTokens {
+  private readonly added: ReadonlyMap<number, AddedToken>;
+  /** By id. Every token of every row is looked up, which a table does much faster than the map. */
+  private readonly isAdded: Uint8Array;
+  private readonly spellsSpecial: RegExp;
+
+  constructor({ addedTokens, vocabSize }: Tokenizer) {
+    const visible = addedTokens.filter(({ text }) => text.trim());
+    this.added = new Map(visible.map((token) => [token.id, token]));
+    this.isAdded = new Uint8Array(vocabSize);
+    for (const { id } of visible) this.isAdded[id] = 1;
+    const specials = addedTokens
+      .filter(({ special }) => special)
+      .map(({ text }) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    this.spellsSpecial = new RegExp(specials.join("|") || "(?!)");
+  }
+
+  /** What to say of the tokens that are spelt in `data`, the marks that are not empty. It throws for one that breaks a turn. */
+  check(
+    template: ProbedTemplate,
+    chat: RenderedChat,
+    data: readonly DataMark[],
+    { ids, offsets }: EncodingWithOffsets,
+  ): Remark[] {
+    const { text } = chat;
+    const remarks = data.some(({ start, end }) => this.spellsSpecial.test(text.slice(start, end)))
+      ? [SPECIAL_TEXT]
+      : [];
+    const { isAdded } = this;
+    let next = 0;
+    for (let at = 0; at < ids.length; at++) {
+      if (isAdded[ids[at]] === 0) continue;
+      const [start, end] = [offsets[2 * at], offsets[2 * at + 1]];
+      while (next < data.length && data[next].end < end) next++;
+      if (next === data.length) break;
+      const token = data[next].start <= start ? this.added.get(ids[at]) : undefined;
+      if (!token || text.slice(start, end).trim() !== token.text) continue;
+      const named = judge(token, chat.messages[data[next].source.message]?.role === "assistant", template);
+      if (named) remarks.push(named);
+    }
+    return remarks;
+  }
+}
+
+/**
+ * A typed token that stays a token is refused if it would open or end a turn, and else named if it looks like markup.
+ *
+ *     <|user|>, not marked special        a refusal
+ *     <|fim_middle|> from a user          a notice
+ *     <tool_call> from the assistant      nothing, if the template itself prints it
+ */
+function judge(
+  { text, special }: AddedToken,
+  isInAnswer: boolean,
+  { renderer, style }: ProbedTemplate,
+): Remark | undefined {
+  const { assistantHeaders, promptHeaders, stopTokens } = style.markers;
+  const opensTurn = [...assistantHeaders, ...promptHeaders].some((header) => header.startsWith(text));
+  if (special || opensTurn || stopTokens.includes(text)) {
+    const remedy = phrase`Remove it, or let it be the token with ${option("parseSpecialTokens")}`;
+    throw new ChatError(
+      "unsupported-content",
+      phrase`a message spells ${text}, which this tokenizer cannot keep as text. ${remedy}`,
+    );
+  }
+  const isOwnMarkup = renderer.template.source.includes(text);
+  if (!BRACKETED.test(text) || (isOwnMarkup ? isInAnswer : HTML_TAG.test(text))) return undefined;
+  const remedy = phrase`If that is meant, use ${option("parseSpecialTokens")}`;
+  return remark("typed-token", `a message spells ${text}, which becomes that token`, remedy, text);
+}
