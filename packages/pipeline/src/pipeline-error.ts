@@ -49,6 +49,7 @@ const JOB_OPTIONS: ReadonlyMap<string, string> = new Map([
   ["columns", "column"],
   ["roles", "role"],
   ["variables", "var"],
+  ["pictureTokens", "pictureToken"],
   ["maxLen", "maxSpaces"],
 ]);
 

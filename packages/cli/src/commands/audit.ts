@@ -3,7 +3,8 @@ import { type AuditRowsOptions, auditRows } from "@x/pipeline";
 import type { Command } from "commander";
 import type { CliCommand, FlagsOf } from "../command.js";
 import { addColorFlags, type ColorFlags, usesColor } from "../flags/color.js";
-import { integerFrom } from "../flags/parsers.js";
+import { integerFrom, repeated } from "../flags/parsers.js";
+import { addQaRowFlags } from "../flags/qa-rows.js";
 import { addInputFlags } from "../flags/rows.js";
 import { addTemplateFlags } from "../flags/template.js";
 import { addTokenizerFlags } from "../flags/tokenizer.js";
@@ -29,7 +30,9 @@ export const audit: CliCommand<AuditFlags> = {
       .option("--json", "print the report as one JSON object")
       .option("--html <file>", "also write the report as a page")
       .option("--ignore <checks>", "switch checks off, such as prompt-trained,duplicates", addNames)
-      .option("--max-length <n>", "the longest input that the model takes (default: the tokenizer's)", integerFrom(1));
+      .option("--max-length <n>", "the longest input that the model takes (default: the tokenizer's)", integerFrom(1))
+      .option("--picture-token <text>", "a picture's token whose name does not say so; give it many times", repeated);
+    addQaRowFlags(command);
     addColorFlags(command);
     addTokenizerFlags(command);
     addTemplateFlags(command);

@@ -5,6 +5,7 @@ import { addColorFlags, type ColorFlags, usesColor } from "../flags/color.js";
 import { addFormatFlags } from "../flags/conversations.js";
 import { addLabelFlags } from "../flags/labels.js";
 import { integerFrom } from "../flags/parsers.js";
+import { addQaRowFlags } from "../flags/qa-rows.js";
 import { addReadFlags } from "../flags/rows.js";
 import { addTemplateFlags } from "../flags/template.js";
 import { addTokenizerFlags } from "../flags/tokenizer.js";
@@ -29,6 +30,7 @@ export const show: CliCommand<ShowFlags> = {
       .option("--rows <list>", "the rows to show, counted from 0, such as 3,10-12", parseRanges)
       .option("--ids", "put (label, id) beside each token")
       .option("--no-fold", "show long masked stretches whole");
+    addQaRowFlags(command);
     addColorFlags(command);
     addTokenizerFlags(command);
     addTemplateFlags(command);

@@ -1,28 +1,33 @@
 import { TOKEN_COLUMNS } from "@x/contracts";
 import { writeWholeFile } from "@x/dataset-io";
-import type { AuditReport, CheckName } from "@x/label-debug";
+import type { AuditReport, CheckName, QaRowOptions } from "@x/label-debug";
 import type { Tokenizer, TurnMarkers } from "@x/tokenizer-adapter";
 import { dataError } from "../pipeline-error.js";
 import { INPUT_OPTIONS, type InputOptions, openSource, pathsOf } from "../run/inputs.js";
 import type { JobThread } from "../run/job.js";
-import { count, type OptionRules, TEXT, TEXTS } from "../run/option-rules.js";
+import { choice, count, isText, type OptionRules, TEXT, TEXTS } from "../run/option-rules.js";
 import { protectInputs } from "../run/outputs.js";
 import type { Report } from "../run/report.js";
-import { withRun } from "../run/run.js";
+import { type Run, withRun } from "../run/run.js";
 import { visitRows } from "../run/run-job.js";
 import { openChatEncoder } from "../setup/labels.js";
 import { type ChatTemplateOptions, TEMPLATE_OPTIONS } from "../setup/template.js";
 import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
 
 /** Options of `auditRows`. */
-export interface AuditRowsOptions extends InputOptions, TokenizerOptions, ChatTemplateOptions {
+export interface AuditRowsOptions extends InputOptions, TokenizerOptions, ChatTemplateOptions, QaRowOptions {
   /** A file for the audit as a page. */
   readonly html?: string;
   /** Checks to switch off. */
   readonly ignore?: readonly CheckName[];
   /** The longest input that the model takes. Default: the tokenizer's. */
   readonly maxLength?: number;
+  /** Added tokens that stand for pictures, beside those whose names say so, such as `<|image_pad|>`. */
+  readonly pictureToken?: readonly string[];
 }
+
+/** The run's report, with what the audit found. */
+export type AuditedRows = Report & { readonly audit: AuditReport };
 
 const OPTIONS: OptionRules<AuditRowsOptions> = {
   ...INPUT_OPTIONS,
@@ -31,6 +36,8 @@ const OPTIONS: OptionRules<AuditRowsOptions> = {
   html: TEXT,
   ignore: TEXTS,
   maxLength: count(1),
+  paddingSide: choice("left", "right"),
+  pictureToken: TEXTS,
 };
 
 /**
@@ -40,31 +47,47 @@ const OPTIONS: OptionRules<AuditRowsOptions> = {
  * const { audit } = await auditRows({ inputs: ["train.parquet"], tokenizer: "Qwen/Qwen3-8B" });
  * audit.findings; // []
  */
-export function auditRows(options: AuditRowsOptions): Promise<Report & { readonly audit: AuditReport }> {
+export function auditRows(options: AuditRowsOptions): Promise<AuditedRows> {
   return withRun(OPTIONS, options, async (run) => {
-    const { createAuditor, reportToHtml } = await import("@x/label-debug");
-    const { html, ignore, maxLength } = options;
-    protectInputs(pathsOf(options.inputs), { html });
-    const tokenizer = await openTokenizer(options, run);
-    const auditor = createAuditor(tokenizer, {
-      ignore,
-      maxLength,
-      turnMarkers: await readTurnMarkers(tokenizer, options, run),
-    });
-    const namesFiles = (await openSource(options, {})).files.length > 1;
-    const report = await visitRows(
-      {
-        input: { jsonColumns: TOKEN_COLUMNS },
-        visit: (row, { place }) => auditor.add(row, namesFiles ? place : { row: place.row }),
-      },
-      options,
-      run,
-    );
-    const audit = auditor.report();
-    if (audit.rows === 0 && !options.shard) throw dataError("there are no rows to audit");
-    if (html !== undefined) writeWholeFile(html, reportToHtml(audit));
-    return { ...report, audit };
+    protectInputs(pathsOf(options.inputs), { html: options.html });
+    return auditWith(await openTokenizer(options, run), options, run);
   });
+}
+
+/** The audit as a step of a run that has its tokenizer. `options.tokenizer` only names it on the page. */
+export async function auditWith(tokenizer: Tokenizer, options: AuditRowsOptions, run: Run): Promise<AuditedRows> {
+  const { createAuditor, reportToHtml } = await import("@x/label-debug");
+  const { html, ignore, maxLength, paddingSide, pictureToken } = options;
+  const auditor = createAuditor(tokenizer, {
+    ignore,
+    maxLength,
+    paddingSide,
+    pictureTokens: pictureToken,
+    turnMarkers: await readTurnMarkers(tokenizer, options, run),
+  });
+  const { files } = await openSource(options, {});
+  const report = await visitRows(
+    {
+      input: { jsonColumns: TOKEN_COLUMNS },
+      visit: (row, { place }) => auditor.add(row, files.length > 1 ? place : { row: place.row }),
+    },
+    options,
+    run,
+  );
+  const audit = auditor.report();
+  if (audit.rows === 0 && !options.shard) throw dataError("there are no rows to audit");
+  if (html !== undefined) {
+    const inputs = pathsOf(options.inputs).map((path) => (path === "-" ? "standard input" : path));
+    writeWholeFile(html, reportToHtml(audit, { inputs, tokenizer: nameTokenizer(options) }));
+  }
+  return { ...report, audit };
+}
+
+/** A page is passed around, so a URL loses its query, which may hold a signature. */
+function nameTokenizer({ tokenizer, revision }: TokenizerOptions): string | undefined {
+  if (!isText(tokenizer) && !(tokenizer instanceof URL)) return undefined;
+  const name = String(tokenizer).replace(/^(https?:[^?]*)\?.*/, "$1");
+  return revision === undefined ? name : `${name} at ${revision}`;
 }
 
 async function readTurnMarkers(
