@@ -1,3 +1,3 @@
 import { libraryBuild } from "../../tsup.base.js";
 
-export default libraryBuild("index");
+export default libraryBuild("index", "web");

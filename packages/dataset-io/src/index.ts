@@ -1,13 +1,20 @@
 export { DatasetError, type DatasetErrorCode } from "./dataset-error.js";
-export { findInputs, type InputFile } from "./read/find-inputs.js";
-export { createRowParser, describeRaw, type ParseOptions } from "./read/parse-row.js";
+export { type FindOptions, findInputs, type InputFile } from "./files/find-inputs.js";
+export { type BatchOptions, describeRaw, type ReadOptions, readBatches, readRows } from "./files/read-files.js";
+export type { Shard } from "./files/shards.js";
+export { type PictureSize, pictureSize } from "./pictures/picture-size.js";
+export { createRowParser, type ParseOptions } from "./read/parse-row.js";
 export type { RawBatch, RawContent, RawRow } from "./read/raw-row.js";
-export { type BatchOptions, readBatches } from "./read/read-batches.js";
-export { type ReadOptions, readRows } from "./read/read-rows.js";
-export type { Shard } from "./read/shards.js";
 export { formatPlace, type PlacedRow, type Row, type RowPlace } from "./row.js";
+export type { EncodeOptions } from "./write/codec.js";
 export type { ColumnType, ColumnTypes } from "./write/column-types.js";
-export { createEncoder, type EncodedRows, type EncodeOptions } from "./write/create-encoder.js";
-export { openWriter, type RowWriter, type WriteOptions, writeRows } from "./write/open-writer.js";
 export { type OutputFormat, outputFormatOf } from "./write/output-format.js";
 export { writeWholeFile } from "./write/sinks.js";
+export {
+  createEncoder,
+  type EncodedRows,
+  openWriter,
+  type RowWriter,
+  type WriteOptions,
+  writeRows,
+} from "./write/write-rows.js";

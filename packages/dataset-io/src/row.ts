@@ -1,3 +1,5 @@
+import { describePlace } from "@x/contracts";
+
 /** One row of a dataset: its values by column name. */
 export type Row = Record<string, unknown>;
 
@@ -16,6 +18,6 @@ export interface PlacedRow extends RowPlace {
 }
 
 /** `FILE:LINE`, or `FILE: row N` where the file has no lines. */
-export function formatPlace({ file, row, line }: RowPlace): string {
-  return line === undefined ? `${file}: row ${row}` : `${file}:${line}`;
+export function formatPlace(place: RowPlace): string {
+  return describePlace(place);
 }

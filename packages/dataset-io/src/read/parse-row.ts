@@ -1,108 +1,121 @@
-import { isUtf8 } from "node:buffer";
-import { DatasetError, reasonOf } from "../dataset-error.js";
-import type { Row } from "../row.js";
+// The second half of reading: a raw row becomes an object, with its columns spelt as the caller wants them.
+import {
+  isProblem,
+  isWholeFloat,
+  type JsonValue,
+  MAX_JSON_DEPTH,
+  type Phrase,
+  parseExactJson,
+  phrase,
+  quote,
+  stringifyExactJson,
+  toPhrase,
+} from "@x/contracts";
+import { DatasetError, type DatasetErrorCode, errorAt, reasonOf } from "../dataset-error.js";
+import type { PlacedRow, Row } from "../row.js";
+import { NOT_UTF8, strictText } from "./bytes/byte-stream.js";
 import { columnNamer } from "./column-names.js";
-import { MAX_DEPTH } from "./limits.js";
-import type { RawContent } from "./raw-row.js";
+import type { RawBatch, RawContent } from "./raw-row.js";
 
 /** How rows are parsed. */
 export interface ParseOptions {
-  /** Default: `JSON.parse`. Objects may come back as a `Map`. */
+  /**
+   * Keep what Python keeps, which a chat template needs: `100.0` stays a float (a boxed `Number`), a big integer is a
+   * `bigint`, and an object whose keys JavaScript would reorder is a `Map`. Default: false, for plain values.
+   */
+  readonly exact?: boolean;
+  /** Another JSON parser. Objects may come back as a `Map`. */
   readonly parse?: (text: string) => unknown;
   /** The columns that the caller reads. One that the file spells in another case or with spaces gets this spelling. */
   readonly columns?: readonly string[];
   /** Columns that hold a list or an object, and are parsed if the file has them as a string of JSON. */
   readonly jsonColumns?: readonly string[];
+  /** A row that is a bare list, such as a conversation's turns, becomes this column. Default: it is a bad row. */
+  readonly listColumn?: string;
 }
 
-export const NOT_UTF8 = "the text is not UTF-8. Name the file's encoding with --encoding, such as windows-1252";
+/** What becomes of a row that cannot be parsed. */
+export interface BadRowOptions {
+  /** Gets each bad row's error, and reading goes on. Default: the error is thrown. */
+  readonly onBadRow?: (error: DatasetError, content: RawContent) => void;
+}
 
 /** Makes the function that parses the rows of `readBatches`. It throws the reason alone, without the row's place. */
 export function createRowParser(options: ParseOptions = {}): (content: RawContent) => Row {
-  const { parse = JSON.parse, columns = [], jsonColumns = [] } = options;
+  const { exact = false, parse, columns = [], jsonColumns = [], listColumn } = options;
   const nameOf = columnNamer([...columns, ...jsonColumns]);
 
-  function parseText(text: string, what: string): unknown {
-    let value: unknown;
+  function parseText(text: string, column?: string): unknown {
     try {
-      value = parse(text);
-    } catch (error) {
-      const reason = reasonOf(error);
-      const hint = /^\s*[[{]+\s*'/.test(text) ? ". It looks like Python's repr: write it with json.dumps" : "";
-      const lead = error instanceof SyntaxError ? "invalid JSON: " : "";
-      throw new DatasetError("invalid-row", `${what}${lead}${reason}${hint}`, { cause: error });
+      // The exact parser has the limit on nesting built in.
+      return exact && !parse ? parseExactJson(text) : withinDepth((parse ?? JSON.parse)(text));
+    } catch (cause) {
+      const where = column === undefined ? toPhrase("") : phrase`column ${quote(column)}: `;
+      const code = isProblem(cause, "limit-exceeded") ? "limit-exceeded" : "invalid-row";
+      throw new DatasetError(code, phrase`${where}${describeBadJson(text, cause)}`, { cause });
     }
-    if (nestsDeeperThan(MAX_DEPTH, value)) {
-      throw new DatasetError("limit-exceeded", `${what}the JSON nests deeper than the limit of ${MAX_DEPTH} levels`);
-    }
-    return value;
+  }
+
+  function contentValue(content: RawContent): unknown {
+    if ("fault" in content) throw new DatasetError("invalid-row", content.phrase ?? content.fault);
+    if ("json" in content) return parseText(textOf(content.json));
+    if (!content.isExact) return content.value;
+    if (parse) return parseText(stringifyExactJson(content.value as JsonValue));
+    return exact ? content.value : plainValue(content.value);
   }
 
   return (content: RawContent): Row => {
-    if ("fault" in content) throw new DatasetError("invalid-row", content.fault);
-    let row = asRow("value" in content ? content.value : parseText(strictText(content.json), ""));
-    const names = Object.keys(row);
-    if (names.some((name) => nameOf(name) !== name)) row = renamed(row, nameOf);
+    const value = contentValue(content);
+    let row = listColumn !== undefined && Array.isArray(value) ? { [listColumn]: value } : asRow(value);
+    if (Object.keys(row).some((name) => nameOf(name) !== name)) row = renamed(row, nameOf);
     for (const name of jsonColumns) {
-      const value = row[name];
-      if (typeof value === "string" && /^\s*[[{]/.test(value)) {
-        row = { ...row, [name]: parseText(value, `column "${name}": `) };
-      }
+      const cell = row[name];
+      if (typeof cell === "string" && /^\s*[[{]/.test(cell)) row = { ...row, [name]: parseText(cell, name) };
     }
     return row;
   };
 }
 
-/** A row as its file has it, for keeping one that was rejected. Bytes that are not UTF-8 come as base64. */
-export function describeRaw(content: RawContent): { text: string } | { base64: string } {
-  if ("fault" in content) return { text: content.text };
-  if ("value" in content) return { text: JSON.stringify(content.value) };
-  if (typeof content.json === "string") return { text: content.json };
-  const bytes = asBuffer(content.json);
-  return isUtf8(bytes) ? { text: bytes.toString().trimEnd() } : { base64: bytes.toString("base64") };
+/** Parses every row of the batches, and gives an error its place. */
+export async function* parseBatches(
+  batches: AsyncIterable<RawBatch>,
+  options: ParseOptions & BadRowOptions,
+): AsyncGenerator<PlacedRow> {
+  const parseRow = createRowParser(options);
+  for await (const { file, rows } of batches) {
+    for (const { content, ...inFile } of rows) {
+      const place = { file, ...inFile };
+      let value: Row;
+      try {
+        value = parseRow(content);
+      } catch (cause) {
+        if (!isProblem<DatasetErrorCode>(cause)) throw cause;
+        const error = errorAt(place, cause.code, cause.phrase, cause);
+        if (!options.onBadRow) throw error;
+        options.onBadRow(error, content);
+        continue;
+      }
+      yield { ...place, value };
+    }
+  }
 }
 
-function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-}
-
-function strictText(json: Uint8Array | string): string {
-  if (typeof json === "string") return json;
-  if (!isUtf8(json)) throw new DatasetError("invalid-encoding", NOT_UTF8);
-  const text = asBuffer(json).toString();
+function textOf(json: Uint8Array | string): string {
+  const text = typeof json === "string" ? json : strictText(json);
+  if (text === undefined) throw new DatasetError("invalid-encoding", NOT_UTF8);
   // Files that were joined with `cat` have a byte order mark in the middle.
   return text.startsWith("\ufeff") ? text.slice(1) : text;
 }
 
-function asRow(value: unknown): Row {
-  if (value instanceof Map) return Object.fromEntries(value);
-  if (isPlainObject(value)) return value;
-  const kind = Array.isArray(value) ? "a list" : typeof value === "string" ? "a string" : JSON.stringify(Number(value));
-  const found = value === null || typeof value === "boolean" ? value : kind;
-  throw new DatasetError("invalid-row", `a row must be a JSON object, but this is ${found}`);
+function describeBadJson(text: string, cause: unknown): Phrase {
+  const reason = isProblem(cause) ? cause.phrase : phrase`invalid JSON: ${reasonOf(cause)}`;
+  if (!/^\s*[[{]+\s*'/.test(text)) return reason;
+  return phrase`${reason}. It looks like Python's repr: write it with json.dumps`;
 }
 
-export function isPlainObject(value: unknown): value is Row {
-  if (typeof value !== "object" || value === null) return false;
-  const prototype = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null;
-}
-
-/** A column that already has the wanted name keeps it. Two that only resemble it are ambiguous. */
-function renamed(row: Row, nameOf: (name: string) => string): Row {
-  const origins = new Map<string, string>();
-  for (const name of Object.keys(row)) {
-    const wanted = Object.hasOwn(row, nameOf(name)) ? name : nameOf(name);
-    const rival = origins.get(wanted);
-    if (rival !== undefined) {
-      throw new DatasetError(
-        "invalid-row",
-        `both "${rival}" and "${name}" could be the column "${wanted}". Rename one`,
-      );
-    }
-    origins.set(wanted, name);
-  }
-  return Object.fromEntries(Array.from(origins, ([wanted, name]) => [wanted, row[name]]));
+function withinDepth(value: unknown): unknown {
+  if (!nestsDeeperThan(MAX_JSON_DEPTH, value)) return value;
+  throw new DatasetError("limit-exceeded", `the JSON nests deeper than the limit of ${MAX_JSON_DEPTH} levels`);
 }
 
 function nestsDeeperThan(levels: number, value: unknown): boolean {
@@ -113,4 +126,35 @@ function nestsDeeperThan(levels: number, value: unknown): boolean {
     if (typeof children[at] === "object" && nestsDeeperThan(levels - 1, children[at])) return true;
   }
   return false;
+}
+
+/** An exact value as `JSON.parse` would give it. */
+function plainValue(value: unknown): unknown {
+  if (typeof value === "bigint" || isWholeFloat(value)) return Number(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(plainValue);
+  const entries: [string, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
+  return Object.fromEntries(entries.map(([key, item]) => [key, plainValue(item)]));
+}
+
+function asRow(value: unknown): Row {
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (typeof value === "object" && value !== null && !Array.isArray(value) && !isWholeFloat(value)) return value as Row;
+  const found = typeof value === "string" ? "a string" : quote(value);
+  throw new DatasetError("invalid-row", phrase`a row must be a JSON object, but this is ${found}`);
+}
+
+/** A column that already has the wanted name keeps it. Two that only resemble it are ambiguous. */
+function renamed(row: Row, nameOf: (name: string) => string): Row {
+  const origins = new Map<string, string>();
+  for (const name of Object.keys(row)) {
+    const wanted = Object.hasOwn(row, nameOf(name)) ? name : nameOf(name);
+    const rival = origins.get(wanted);
+    if (rival !== undefined) {
+      const reason = phrase`both ${quote(rival)} and ${quote(name)} could be the column ${quote(wanted)}. Rename one`;
+      throw new DatasetError("invalid-row", reason);
+    }
+    origins.set(wanted, name);
+  }
+  return Object.fromEntries(Array.from(origins, ([wanted, name]) => [wanted, row[name]]));
 }

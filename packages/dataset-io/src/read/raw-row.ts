@@ -1,11 +1,18 @@
+import { type Phrase, type Place, phrase, spell, toPhrase } from "@x/contracts";
+import { type DatasetError, errorAt } from "../dataset-error.js";
+
 /**
  * A row that is not parsed yet, as plain data that can go to another thread: JSON text, values that needed no
  * parsing, or text that cannot be a row, with the reason.
  */
 export type RawContent =
   | { readonly json: Uint8Array | string }
-  | { readonly value: unknown }
-  | { readonly text: string; readonly fault: string };
+  | {
+      readonly value: unknown;
+      /** Its numbers and objects are as Python holds them: see `ParseOptions.exact`. */
+      readonly isExact?: boolean;
+    }
+  | { readonly text: string; readonly fault: string; readonly phrase?: Phrase };
 
 /** What a format's reader yields. */
 export interface RawRow {
@@ -26,4 +33,16 @@ export interface RawBatch {
 export interface ReadStep {
   readonly rows: readonly RawRow[];
   readonly progress: number;
+}
+
+export const DEFAULT_MAX_ROW_BYTES: number = 64 * 2 ** 20;
+
+/** A bad row that leaves the rest of its file readable. */
+export function faultyRow(text: string, reason: string | Phrase): RawContent {
+  return { text, fault: spell(toPhrase(reason)), phrase: toPhrase(reason) };
+}
+
+export function rowTooLarge(place: Place, limit: number): DatasetError {
+  const reason = phrase`the row is over the limit of ${limit / 2 ** 20} MiB. Save the dataset with one example in each row`;
+  return errorAt(place, "limit-exceeded", reason);
 }

@@ -2,18 +2,19 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Writable } from "node:stream";
+import { phrase } from "@x/contracts";
 import { DatasetError, reasonOf } from "../dataset-error.js";
+import type { Output } from "./codec.js";
 
 /** Somewhere that bytes go. */
-export interface Sink {
-  write(bytes: Uint8Array): void | Promise<void>;
-  /** Makes what was written the result. */
-  commit(): void;
-  /** Throws away what can be. It is synchronous, so that it can run as the process exits. */
-  abort(): void;
-}
+export type Sink = Output<Uint8Array>;
 
-export function streamSink(stream: Writable): Sink {
+/** Opens the sink of a target. */
+export type OpenSink = (target: string | Writable) => Sink;
+
+export const openSink: OpenSink = (target) => (typeof target === "string" ? fileSink(target) : streamSink(target));
+
+function streamSink(stream: Writable): Sink {
   return {
     write: (bytes: Uint8Array): Promise<void> =>
       new Promise((resolve, reject) => {
@@ -37,14 +38,7 @@ export function writeWholeFile(path: string, content: string | Uint8Array): void
 
 /** Writes to a hidden file beside the target and renames it at the end, so the target is old or whole, never partial. */
 export function fileSink(path: string): Sink {
-  function attempt<Result>(action: () => Result): Result {
-    try {
-      return action();
-    } catch (error) {
-      throw writeFailed(path, error);
-    }
-  }
-
+  const attempt = <Result>(action: () => Result): Result => writing(path, action);
   const earlier = attempt(() => fs.statSync(path, { throwIfNoEntry: false, bigint: true }));
   const target = earlier?.isFile() ? fs.realpathSync(path) : path;
   // A rename would replace a device or a named pipe, such as /dev/null, with a file.
@@ -75,10 +69,25 @@ export function fileSink(path: string): Sink {
   };
 }
 
-function draftPath(target: string): string {
+export function draftPath(target: string): string {
   return join(dirname(target), `.${basename(target)}.${randomBytes(4).toString("hex")}.partial`);
 }
 
+/** The system's error for a write to an open file does not say which file, or so which disk is full. */
+export function writing<Result>(name: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    throw writeFailed(name, error);
+  }
+}
+
+/** For formats of several files. */
+export function pathOf(target: string | Writable, format: string): string {
+  if (typeof target === "string") return target;
+  throw new DatasetError("invalid-option", phrase`the format ${format} has several files, so it needs a path`);
+}
+
 function writeFailed(name: string, cause: unknown): DatasetError {
-  return new DatasetError("write-failed", `cannot write ${name}: ${reasonOf(cause)}`, { cause });
+  return new DatasetError("write-failed", phrase`cannot write ${name}: ${reasonOf(cause)}`, { cause });
 }

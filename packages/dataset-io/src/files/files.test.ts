@@ -1,0 +1,77 @@
+import { relative } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { findInputs, readBatches, writeRows } from "../index.js";
+import { collect, fileWith, read, scratchPath } from "../testing/scratch-files.js";
+
+let folders = 0;
+
+async function search(names, options) {
+  const folder = `folder-${folders++}`;
+  for (const name of names)
+    fileWith(`${folder}/${name}`, name.endsWith("dict.json") ? '{"splits":["train","test"]}' : "{}");
+  const notices = [];
+  const files = await findInputs([scratchPath(folder)], { ...options, onNotice: (notice) => notices.push(notice) });
+  const short = (path) => (path.startsWith("/") ? relative(scratchPath(folder), path) : path);
+  return { files: files.map(({ path }) => short(path)), named: notices.map(({ subject }) => short(subject)) };
+}
+
+test("each data-like file of a folder is read or named", async () => {
+  const read = ["a.jsonl.zst", "b.CSV", "part-2.parquet", "part-10.parquet"];
+  const named = ["c.jsonl.bz2", "d.xlsx", "e.jsonl.1", "notes.txt"];
+  const others = ["README.md", "LICENSE.txt", "cat.png", ".hidden.jsonl", "dataset_info.json", "_temporary/0/a.json"];
+  expect(await search([...read, ...named, ...others])).toEqual({ files: read, named: ["_temporary", ...named] });
+  await expect(search(["a.jsonl.xz"])).rejects.toThrow(/holds no JSON.* .*a.jsonl.xz is not read/);
+});
+
+const SPLITS = [
+  "data/test_sft-00000-of-00001.jsonl",
+  "data/train_sft-00000-of-00001.jsonl",
+  "dev/0.jsonl",
+  "latest.jsonl",
+];
+
+test.each([
+  [{}, SPLITS, []],
+  [{ forTraining: true }, [SPLITS[1], SPLITS[3]], ["validation", "test"]],
+  [{ forTraining: true, split: "all" }, SPLITS, []],
+  [{ forTraining: true, split: "test" }, [SPLITS[0]], []],
+  [{ split: "train_sft, validation" }, [SPLITS[1], SPLITS[2]], []],
+  [{ split: "latest" }, [SPLITS[3]], []],
+])("%j chooses its splits", async (options, files, named) => {
+  expect(await search(SPLITS, options)).toEqual({ files, named });
+});
+
+test("a test split is passed over only beside a train split, and never when it is named", async () => {
+  expect((await search(["test.jsonl"], { forTraining: true })).files).toEqual(["test.jsonl"]);
+  expect((await search(["train/test_cases.jsonl", "test/a.jsonl"], { forTraining: true })).files).toEqual([
+    "train/test_cases.jsonl",
+  ]);
+  const named = ["train.jsonl", "test.jsonl"].map((name) => fileWith(name, "{}"));
+  expect(await findInputs(named, { forTraining: true, split: "train" })).toHaveLength(2);
+  await expect(search(SPLITS, { split: "trian" })).rejects.toThrow(/"trian".* test, train, dev/);
+});
+
+test("saved splits are never read as one, unless that is asked for", async () => {
+  const names = ["dataset_dict.json", "test/data.arrow", "train/data.arrow"];
+  await expect(search(names)).rejects.toThrow(/holds the splits train, test/);
+  expect((await search(names, { forTraining: true })).files).toEqual(["train/data.arrow"]);
+  expect((await search(names, { split: "all" })).files).toEqual(names.slice(1));
+});
+
+test("batches end at the same rows however the bytes arrive", async () => {
+  const text = Array.from({ length: 3000 }, (_, n) => JSON.stringify({ text: "x".repeat(n) })).join("\n");
+  const sizes = async (file) => (await collect(readBatches(await findInputs([file])))).map(({ rows }) => rows.length);
+  expect(await sizes(fileWith("a.jsonl.gz", gzipSync(text)))).toEqual(await sizes(fileWith("a.jsonl", text)));
+});
+
+test.each(["jsonl", "parquet"])("shards of %s files are disjoint, and together the whole", async (format) => {
+  const folder = scratchPath(`shards-${format}`);
+  const numbered = (length) => Array.from({ length }, (_, n) => ({ n }));
+  await writeRows(`${folder}/part-2.${format}`, numbered(40));
+  await writeRows(`${folder}/part-10.${format}`, numbered(7));
+  const whole = await read(folder);
+  const shards = await Promise.all([0, 1, 2, 3, 4].map((index) => read(folder, { shard: { index, count: 5 } })));
+  const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
+  expect([whole.length, sorted(shards.flat())]).toEqual([47, sorted(whole)]);
+});

@@ -1,0 +1,171 @@
+// Reading in Node: files and standard input become sources for the readers, and their rows come out in batches.
+import { createReadStream } from "node:fs";
+import { open, readFile } from "node:fs/promises";
+import { pipeline, Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { createGunzip } from "node:zlib";
+import { type JsonValue, phrase, stringifyExactJson } from "@x/contracts";
+import { check, unreadable } from "../dataset-error.js";
+import { type Chunks, type Source, strictText } from "../read/bytes/byte-stream.js";
+import { type BadRowOptions, type ParseOptions, parseBatches } from "../read/parse-row.js";
+import {
+  DEFAULT_MAX_ROW_BYTES,
+  faultyRow,
+  type RawBatch,
+  type RawContent,
+  type RawRow,
+  type ReadStep,
+} from "../read/raw-row.js";
+import { type FileOptions, readSource } from "../read/read-source.js";
+import { holdsRow } from "../read/share.js";
+import type { PlacedRow } from "../row.js";
+import { type FindOptions, findInputs, type InputFile } from "./find-inputs.js";
+import { type FileShare, type Shard, shareFiles } from "./shards.js";
+
+const CHUNK_BYTES = 256 * 1024;
+const BATCH_BYTES = 512 * 1024;
+
+/** Options of `readBatches`. */
+export interface BatchOptions extends FileOptions {
+  readonly shard?: Shard;
+  /** The most rows in a batch. Default: 512. */
+  readonly batchRows?: number;
+}
+
+/** Options of `readRows`. */
+export interface ReadOptions extends Omit<BatchOptions, "batchRows">, ParseOptions, BadRowOptions, FindOptions {}
+
+/**
+ * Streams the rows of files, folders or standard input (`-`). A bad row throws, with its place, unless there is an
+ * `onBadRow`.
+ *
+ * @example
+ * for await (const { row, value } of readRows("train.parquet")) console.log(row, value.text);
+ */
+export async function* readRows(
+  paths: string | readonly string[],
+  options: ReadOptions = {},
+): AsyncGenerator<PlacedRow> {
+  const files = await findInputs(typeof paths === "string" ? [paths] : paths, options);
+  yield* parseBatches(readBatches(files, options), options);
+}
+
+/**
+ * Streams rows without parsing them, in batches that can be sent to other threads. See `createRowParser`. Where a batch
+ * ends depends on the rows alone, not on how their bytes arrived, so that an output's row groups are the same each time.
+ */
+export async function* readBatches(files: readonly InputFile[], options: BatchOptions = {}): AsyncGenerator<RawBatch> {
+  const batchRows = check.number("batchRows", options.batchRows ?? 512, 1, Number.POSITIVE_INFINITY);
+  const shares = shareFiles(files, options.shard);
+  const weights = shares.map(({ file, from, to }) => (file.bytes ?? Number.NaN) * (to - from));
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  let done = 0;
+  for (const [index, share] of shares.entries()) {
+    for await (const { rows, progress } of inBatches(readShare(share, options), batchRows)) {
+      yield {
+        file: share.file.path,
+        rows,
+        progress: total > 0 ? (done + weights[index] * progress) / total : undefined,
+      };
+    }
+    done += weights[index];
+  }
+}
+
+/** A row as its file has it, for keeping one that was rejected. Bytes that are not UTF-8 come as base64. */
+export function describeRaw(content: RawContent): { text: string } | { base64: string } {
+  if ("fault" in content) return { text: content.text };
+  if ("value" in content) return { text: stringifyExactJson(content.value as JsonValue) };
+  if (typeof content.json === "string") return { text: content.json };
+  const text = strictText(content.json);
+  return text === undefined ? { base64: toBase64(content.json) } : { text: text.trimEnd() };
+}
+
+async function* inBatches(steps: AsyncIterable<ReadStep>, batchRows: number): AsyncGenerator<ReadStep> {
+  const batch: RawRow[] = [];
+  let bytes = 0;
+  let before = 0;
+  try {
+    for await (const { rows, progress } of steps) {
+      for (const [at, row] of rows.entries()) {
+        bytes += sizeOf("json" in row.content ? row.content.json : row.content);
+        if (batch.push(row) < batchRows && bytes < BATCH_BYTES) continue;
+        bytes = 0;
+        yield { rows: batch.splice(0), progress: before + ((progress - before) * (at + 1)) / rows.length };
+      }
+      before = progress;
+    }
+  } finally {
+    // Before a fault in the file too, so that its first error is the one reported.
+    if (batch.length > 0) yield { rows: batch, progress: before };
+  }
+}
+
+/** About the bytes that a value holds. */
+function sizeOf(value: unknown): number {
+  if (typeof value === "string" || value instanceof Uint8Array) return value.length;
+  if (typeof value !== "object" || value === null) return 4;
+  if (Array.isArray(value) && typeof value[0] === "number") return 4 * value.length;
+  let size = 0;
+  for (const item of value instanceof Map ? value.values() : Object.values(value)) size += sizeOf(item);
+  return size;
+}
+
+async function* readShare(share: FileShare, options: FileOptions): AsyncGenerator<ReadStep> {
+  const { path, bytes, asText } = share.file;
+  if (asText) {
+    if (!holdsRow(share, 0)) return;
+    yield { rows: [{ row: 0, line: 1, content: await wholeText(share.file, options) }], progress: 1 };
+    return;
+  }
+  const file = path === "-" ? undefined : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  const source: Source = {
+    name: path,
+    chunks: file ?? process.stdin,
+    progress: () => (file && bytes ? Math.min(1, file.bytesRead / bytes) : 0),
+    seekable:
+      bytes === undefined
+        ? undefined
+        : { byteLength: bytes, slice: (start, end = bytes) => readRange(path, start, end) },
+    gunzip,
+    toBase64,
+  };
+  try {
+    yield* readSource(source, share, options);
+  } finally {
+    (file ?? process.stdin).destroy();
+  }
+}
+
+/** Nothing is changed, not even a byte order mark, so that the text can be restored exactly. */
+async function wholeText({ path, bytes = 0 }: InputFile, options: FileOptions): Promise<RawContent> {
+  const { maxRowBytes = DEFAULT_MAX_ROW_BYTES } = options;
+  if (bytes > maxRowBytes) return faultyRow("", phrase`the file is over the limit of ${maxRowBytes / 2 ** 20} MiB`);
+  const content = await (path === "-" ? buffer(process.stdin) : readFile(path)).catch((cause: unknown) => {
+    throw unreadable(path, cause);
+  });
+  const text = strictText(content);
+  return text === undefined
+    ? faultyRow(String(content), "the file is not UTF-8 text. Convert it first")
+    : { value: { text } };
+}
+
+async function readRange(path: string, start: number, end: number): Promise<ArrayBuffer> {
+  const handle = await open(path);
+  try {
+    const bytes = new Uint8Array(end - start);
+    await handle.read(bytes, 0, bytes.length, start);
+    return bytes.buffer;
+  } finally {
+    await handle.close();
+  }
+}
+
+function gunzip(chunks: Chunks): Chunks {
+  // Errors reach the reader through the last stream, so the callback has nothing to do.
+  return pipeline(Readable.from(chunks), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+}
+
+function toBase64(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
+}

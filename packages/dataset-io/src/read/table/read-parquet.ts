@@ -1,0 +1,141 @@
+// Reads Parquet one row group at a time, and only the groups that the shard touches.
+import type { AsyncBuffer, ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
+import { errorAt } from "../../dataset-error.js";
+import { ByteReader, type ByteStream, type Source, strictText } from "../bytes/byte-stream.js";
+import type { RawRow, ReadStep } from "../raw-row.js";
+import { rowRange, type Share } from "../share.js";
+import * as values from "./table-values.js";
+
+const ROWS_PER_STEP = 256;
+const PRECISIONS = { MILLIS: 3, MICROS: 6, NANOS: 9 };
+const MILLISECONDS_IN_DAY = 86_400_000;
+
+/** The library rounds decimals and times, and reorders a map's keys. Without their annotations it leaves them alone. */
+const CONVERTED_HERE = /^(DECIMAL|DATE|TIME|MAP|INTERVAL|BSON)/;
+
+export async function* readParquet(stream: ByteStream, source: Source, share: Share): AsyncGenerator<ReadStep> {
+  const { parquetMetadataAsync, parquetReadObjects, parquetSchema } = await import("hyparquet");
+  const { compressors } = await import("hyparquet-compressors");
+  const file = source.seekable ?? (await inMemory(stream));
+  const stored = await parquetMetadataAsync(file).catch((cause: unknown) => {
+    throw errorAt({ file: source.name }, "invalid-file", "the Parquet file has no valid index. Is it cut off?", cause);
+  });
+  const columns = fieldsOf(parquetSchema(stored), source);
+  values.refuseRepeatedNames(columns, source.name);
+  const metadata = { ...stored, schema: stored.schema.map(withoutAnnotation) };
+  const options = { file, metadata, compressors, utf8: false, parsers: PARSERS };
+
+  const { start, end } = rowRange(share, Number(metadata.num_rows));
+  let groupEnd = 0;
+  for (const group of metadata.row_groups) {
+    const rowStart = Math.max(start, groupEnd);
+    groupEnd += Number(group.num_rows);
+    const rowEnd = Math.min(end, groupEnd);
+    const records = rowStart < rowEnd ? await parquetReadObjects({ ...options, rowStart, rowEnd }) : [];
+    for (let at = 0; at < records.length; at += ROWS_PER_STEP) {
+      const rows = records.slice(at, at + ROWS_PER_STEP).map(
+        (record, index): RawRow => ({
+          row: rowStart + at + index,
+          content: values.tableRow(columns, (column) => record[columns[column][0]]),
+        }),
+      );
+      yield { rows, progress: (rowStart + at + rows.length - start) / (end - start) };
+    }
+  }
+}
+
+/** Parquet's index is at its end, so what cannot be read out of order, such as a pipe, is read whole. */
+async function inMemory({ chunks }: ByteStream): Promise<AsyncBuffer> {
+  const whole = await new ByteReader(chunks).takeUpTo(Number.POSITIVE_INFINITY);
+  return { byteLength: whole.length, slice: (start, end) => new Uint8Array(whole.subarray(start, end)).buffer };
+}
+
+function decodeText(bytes: Uint8Array | undefined): string | undefined {
+  const text = bytes && strictText(bytes);
+  if (bytes && text === undefined) throw new Error("a column of text holds bytes that are not UTF-8");
+  return text;
+}
+
+const PARSERS: Partial<ParquetParsers> = {
+  stringFromBytes: decodeText,
+  jsonFromBytes: decodeText,
+  timestampFromNanoseconds: (nanoseconds: bigint): bigint => nanoseconds,
+};
+
+function annotationOf({ logical_type, converted_type }: SchemaElement): string {
+  return logical_type?.type ?? converted_type ?? "";
+}
+
+function withoutAnnotation(element: SchemaElement): SchemaElement {
+  if (!CONVERTED_HERE.test(annotationOf(element))) return element;
+  return { ...element, logical_type: undefined, converted_type: undefined };
+}
+
+function fieldsOf({ children }: SchemaTree, source: Source): values.Field[] {
+  return children.map((child) => {
+    const convert = converterOf(child, source);
+    // Old writers spell a list as a bare repeated field.
+    return [child.element.name, child.element.repetition_type === "REPEATED" ? values.list(convert) : convert];
+  });
+}
+
+function converterOf(node: SchemaTree, source: Source): values.Convert {
+  const annotation = annotationOf(node.element);
+  const [repeated] = node.children;
+  if (!repeated) return leafConverter(node.element, source);
+  if (annotation === "VARIANT") return variantConverter(source);
+  if (annotation === "LIST") {
+    return values.list(
+      repeated.children.length === 1 ? fieldsOf(repeated, source)[0][1] : converterOf(repeated, source),
+    );
+  }
+  if (!annotation.startsWith("MAP") || repeated.children.length !== 2) return values.struct(fieldsOf(node, source));
+
+  const [[keyName, key], [itemName, item]] = fieldsOf(repeated, source);
+  const convert = values.map(key, item);
+  return (value) => {
+    const entries = (value as Record<string, Record<string, unknown>[]>)[repeated.element.name];
+    return convert(entries.map((entry) => [entry[keyName], entry[itemName]]));
+  };
+}
+
+function leafConverter(element: SchemaElement, source: Source): values.Convert {
+  const { type, logical_type: logical } = element;
+  const annotation = annotationOf(element);
+  if (annotation === "DECIMAL") {
+    const convert = values.decimal(logical?.type === "DECIMAL" ? logical.scale : (element.scale ?? 0));
+    return (value) => convert(value instanceof Uint8Array ? signedBigEndian(value) : value);
+  }
+  if (annotation === "DATE") return (days) => values.date(Number(days) * MILLISECONDS_IN_DAY);
+  if (annotation.startsWith("TIME")) {
+    const unit = logical && "unit" in logical ? logical.unit : annotation.endsWith("MICROS") ? "MICROS" : "MILLIS";
+    return (annotation.startsWith("TIMESTAMP") ? values.timestamp : values.timeOfDay)(PRECISIONS[unit]);
+  }
+  if (annotation === "INTERVAL" || annotation === "BSON") return values.unreadableType(annotation);
+  if (annotation === "JSON") return values.jsonText;
+  if (annotation === "ENUM") return (bytes) => decodeText(bytes as Uint8Array) ?? null;
+  if (type === "INT96") return values.timestamp(PRECISIONS.NANOS);
+  if (type === "INT64") return values.integer;
+  if (type === "FLOAT" || type === "DOUBLE" || annotation === "FLOAT16") return values.float;
+  if (type === "INT32" || type === "BOOLEAN") return values.same;
+  return (value) => (value instanceof Uint8Array ? source.toBase64(value) : values.same(value));
+}
+
+/** A variant has no schema, so each value says what it is. */
+function variantConverter(source: Source): values.Convert {
+  const convert: values.Convert = (value) => {
+    if (typeof value === "bigint") return values.integer(value);
+    if (typeof value !== "object" || value === null) return values.same(value);
+    if (value instanceof Date) return value.toISOString();
+    if (value instanceof Uint8Array) return source.toBase64(value);
+    return Array.isArray(value) ? values.list(convert)(value) : values.map(values.same, convert)(Object.entries(value));
+  };
+  return convert;
+}
+
+function signedBigEndian(bytes: Uint8Array): bigint {
+  return BigInt.asIntN(
+    8 * bytes.length,
+    bytes.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n),
+  );
+}

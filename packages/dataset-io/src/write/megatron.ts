@@ -1,0 +1,114 @@
+// Megatron's indexed dataset. `FILE.bin` is the ids of all the rows, end to end. `FILE.idx` is, in little-endian:
+//
+//     "MMIDIDX\0\0"   version 1 (8 bytes)   the ids' type (1)   sequences (8)   documents + 1 (8)
+//     each sequence's length (4)   each one's first byte in FILE.bin (8)   each document's first sequence (8), and the end
+//
+// Each row is one sequence and one document.
+import type { Writable } from "node:stream";
+import { IGNORED_LABEL, phrase } from "@x/contracts";
+import { check, DatasetError } from "../dataset-error.js";
+import type { Row } from "../row.js";
+import type { Codec, EncodeOptions, Output } from "./codec.js";
+import { fileSink, pathOf, type Sink } from "./sinks.js";
+
+/** Megatron's own bound, a little under 2 ** 16. */
+const SMALL_VOCABULARY = 65_500;
+const ID_TYPES = {
+  small: { List: Uint16Array, code: 8, most: 2 ** 16 - 1 },
+  large: { List: Int32Array, code: 4, most: 2 ** 31 - 1 },
+};
+
+type IdType = (typeof ID_TYPES)[keyof typeof ID_TYPES];
+
+interface Sequences {
+  readonly ids: Uint8Array;
+  readonly lengths: Int32Array;
+}
+
+export function megatronCodec({ vocabularySize = SMALL_VOCABULARY }: EncodeOptions): Codec<Sequences> {
+  const type = check.count("vocabularySize", vocabularySize, 1) < SMALL_VOCABULARY ? ID_TYPES.small : ID_TYPES.large;
+  return { encode: (rows) => encode(rows, type), open: (target) => open(target, type) };
+}
+
+/** The ids of a row, if Megatron would train on it as the row says. It trains on every token, and has no labels. */
+export function megatronIds(row: Row): ArrayLike<number> {
+  const { input_ids: ids, labels } = row;
+  if (!isList(ids)) {
+    throw new DatasetError(
+      "invalid-row",
+      "Megatron's files hold input_ids, which this row lacks. Write Parquet instead",
+    );
+  }
+  // The first token is never predicted, so its label says nothing.
+  const isTrainedWhole = labels === undefined || (isList(labels) && !labels.includes(IGNORED_LABEL, 1));
+  if (isTrainedWhole) return ids;
+  const reason =
+    "the row has labels that leave tokens out, but Megatron would train on them all. Write Parquet instead";
+  throw new DatasetError("invalid-row", reason);
+}
+
+function isList(value: unknown): value is readonly number[] | Int32Array {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+function encode(rows: readonly Row[], { List, most }: IdType): Sequences {
+  const lists = rows.map(megatronIds);
+  const lengths = Int32Array.from(lists, ({ length }) => length);
+  const ids = new List(lengths.reduce((sum, length) => sum + length, 0));
+  let at = 0;
+  for (const list of lists) {
+    for (let index = 0; index < list.length; index++) {
+      const id = list[index];
+      if (!Number.isInteger(id) || id < 0 || id > most) {
+        throw new DatasetError(
+          "invalid-row",
+          phrase`input_ids holds ${String(id)}, which is not an id from 0 to ${most}`,
+        );
+      }
+      ids[at++] = id;
+    }
+  }
+  return { ids: new Uint8Array(ids.buffer), lengths };
+}
+
+function open(target: string | Writable, type: IdType): Output<Sequences> {
+  const path = pathOf(target, "bin");
+  const data = fileSink(path);
+  const lengths: Int32Array[] = [];
+  let index: Sink | undefined;
+  return {
+    write(sequences: Sequences): void | Promise<void> {
+      lengths.push(sequences.lengths);
+      return data.write(sequences.ids);
+    },
+    async commit(): Promise<void> {
+      index = fileSink(`${path.replace(/\.bin$/i, "")}.idx`);
+      for (const part of indexParts(lengths, type)) await index.write(new Uint8Array(part.buffer));
+      await data.commit();
+      await index.commit();
+    },
+    abort(): void {
+      data.abort();
+      index?.abort();
+    },
+  };
+}
+
+function* indexParts(batches: readonly Int32Array[], { List, code }: IdType): Generator<ArrayBufferView> {
+  const count = batches.reduce((sum, { length }) => sum + length, 0);
+  yield new TextEncoder().encode("MMIDIDX\0\0");
+  yield BigUint64Array.of(1n);
+  yield Uint8Array.of(code);
+  yield BigUint64Array.of(BigInt(count), BigInt(count + 1));
+  yield* batches;
+  let end = 0;
+  for (const lengths of batches) {
+    yield BigInt64Array.from(lengths, (length) => {
+      end += length;
+      return BigInt((end - length) * List.BYTES_PER_ELEMENT);
+    });
+  }
+  let sequence = 0n;
+  for (const lengths of batches) yield BigInt64Array.from(lengths, () => sequence++);
+  yield BigInt64Array.of(sequence);
+}

@@ -1,0 +1,102 @@
+// Arrow's stream format. A chunk is Arrow's own layout in memory, so lists of tokens are only copied end to end, and the
+// library puts the headers around them.
+import type * as Flechette from "@uwdata/flechette";
+import {
+  type Cell,
+  type Column,
+  hasNoNullItem,
+  joinLists,
+  type StoredType,
+  type TableFile,
+  type TableFormat,
+} from "./table-format.js";
+
+type Arrow = typeof Flechette;
+
+/** The fields of the library's `Batch`, as plain data. */
+interface Chunk extends Partial<Pick<Flechette.Batch<unknown>, "values" | "offsets">> {
+  readonly length: number;
+  readonly nullCount: number;
+  readonly validity: Uint8Array;
+  readonly children?: readonly Chunk[];
+}
+
+const NUMBER_LISTS = { int8: Int8Array, int32: Int32Array, float32: Float32Array, float64: Float64Array };
+const END_MARKER_BYTES = 8;
+
+export async function loadArrowFormat(): Promise<TableFormat<Chunk>> {
+  const arrow = await import("@uwdata/flechette");
+  return {
+    encodeChunk: ({ type }, cells) => encodeChunk(arrow, type, cells),
+    startFile: (columns) => startFile(arrow, columns),
+  };
+}
+
+function arrowType(arrow: Arrow, type: StoredType): Flechette.DataType {
+  if (typeof type === "string") return type === "string" ? arrow.utf8() : arrow[type]();
+  if ("list" in type) return arrow.list(arrow.field("item", arrowType(arrow, type.list)));
+  return arrow.struct(type.struct.map((field) => arrow.field(field.name, arrowType(arrow, field.type))));
+}
+
+function encodeChunk(arrow: Arrow, type: StoredType, cells: readonly Cell[]): Chunk {
+  if (typeof type === "string") {
+    const [batch] = arrow.columnFromArray(cells as unknown[], arrowType(arrow, type), { useBigInt: true }).data;
+    const { values = new Uint8Array(), offsets = Int32Array.of(0) } = batch ?? {};
+    return { ...validityOf(cells), values, offsets };
+  }
+  if ("struct" in type) {
+    const cellsOf = (name: string): Cell[] => cells.map((cell) => cell && (cell as Record<string, Cell>)[name]);
+    return {
+      ...validityOf(cells),
+      children: type.struct.map((field) => encodeChunk(arrow, field.type, cellsOf(field.name))),
+    };
+  }
+
+  const lists = cells.map((cell) => (cell ?? []) as ArrayLike<Cell>);
+  const offsets = new Int32Array(lists.length + 1);
+  for (let at = 0; at < lists.length; at++) offsets[at + 1] = offsets[at] + lists[at].length;
+  const List = Object.entries(NUMBER_LISTS).find(([name]) => name === type.list)?.[1];
+  if (List && cells.every(hasNoNullItem)) {
+    const values = joinLists<InstanceType<typeof List>>(cells, List);
+    const items = { length: values.length, nullCount: 0, validity: new Uint8Array(), values };
+    return { ...validityOf(cells), offsets, children: [items] };
+  }
+  const items = lists.flatMap((list) => Array.from(list));
+  return { ...validityOf(cells), offsets, children: [encodeChunk(arrow, type.list, items)] };
+}
+
+/** A bit for each cell, which is set unless the cell is null. */
+function validityOf(cells: readonly Cell[]): Pick<Chunk, "length" | "nullCount" | "validity"> {
+  const validity = new Uint8Array((cells.length + 7) >> 3);
+  let nullCount = 0;
+  for (let at = 0; at < cells.length; at++) {
+    if (cells[at] === null) nullCount++;
+    else validity[at >> 3] |= 1 << (at & 7);
+  }
+  return { length: cells.length, nullCount, validity };
+}
+
+/** The library writes only whole streams, so each group is cut out from between a stream's schema and its end marker. */
+function startFile(arrow: Arrow, columns: readonly Column[]): TableFile<Chunk> {
+  const fields = columns.map(({ name, type }) => arrow.field(name, arrowType(arrow, type)));
+
+  function toBatch(chunk: Chunk, type: Flechette.DataType): Flechette.Batch<unknown> {
+    const children =
+      "children" in type ? chunk.children?.map((child, at) => toBatch(child, type.children[at].type)) : [];
+    return new arrow.Batch({ ...chunk, type, children });
+  }
+
+  function stream(chunks?: readonly Chunk[]): Uint8Array {
+    const data = fields.map(({ type }, at) => new arrow.Column(chunks ? [toBatch(chunks[at], type)] : [], type));
+    const schema = { version: arrow.Version.V5, endianness: arrow.Endianness.Little, fields, metadata: null };
+    return arrow.tableToIPC(new arrow.Table(schema, data), { format: "stream" }) as Uint8Array;
+  }
+
+  const empty = stream();
+  const start = empty.subarray(0, -END_MARKER_BYTES);
+  return {
+    start,
+    group: (chunks) => [stream(chunks).subarray(start.length, -END_MARKER_BYTES)],
+    end: () => empty.subarray(-END_MARKER_BYTES),
+  };
+}

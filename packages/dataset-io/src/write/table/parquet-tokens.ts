@@ -1,0 +1,211 @@
+// Parquet's pages for lists of tokens, straight from typed arrays. The library takes plain arrays, and builds three more
+// with an entry for every token, which cost as much as all the rest of a run. Here a row costs two runs of levels, and a
+// token one look-up and a few shifts.
+//
+// A chunk is a dictionary of its distinct values, then each value's index in it, in as few bits as the dictionary needs.
+// Repeats, such as a mask's ones or a prompt's -100s, become runs. Little is left for Snappy to gain, so it is not used.
+import type { ByteWriter, ParquetWriter } from "hyparquet-writer";
+import type { writePageHeader as WritePageHeader } from "hyparquet-writer/src/datapage.js";
+import { type Cell, type Column, hasNoNullItem, joinLists } from "./table-format.js";
+
+export type RowGroup = ParquetWriter["row_groups"][number];
+export type ColumnMetaData = NonNullable<RowGroup["columns"][number]["meta_data"]>;
+
+/** A column's pages, and the index entry of each leaf in it, with offsets from the chunk's start. */
+export interface ParquetChunk {
+  readonly bytes: Uint8Array;
+  readonly leaves: readonly ColumnMetaData[];
+}
+
+type Lists = readonly (ArrayLike<number> | null)[];
+
+/** Parquet's definition levels: how far down from the column to an item there is something. */
+const [NULL_LIST, EMPTY_LIST, ITEM] = [0, 1, 3];
+/** Its repetition levels: whether an entry starts a row, or goes on with its list. */
+const [NEW_ROW, SAME_ROW] = [0, 1];
+/** Values are bit-packed in groups of eight, and fewer equal ones are not worth a run. */
+const GROUP = 8;
+/** An index must fit in the 24 bits that the packer can take at once. */
+const MAX_ITEMS = 2 ** 24;
+
+export function isTokenLists({ type }: Column, cells: readonly Cell[]): cells is Lists {
+  const item = typeof type === "object" && "list" in type ? type.list : undefined;
+  if (item !== "int8" && item !== "int32" && item !== "float32") return false;
+  const count = (cells as Lists).reduce((sum, list) => sum + (list?.length ?? 0), 0);
+  return count > 0 && count < MAX_ITEMS && cells.every(hasNoNullItem);
+}
+
+export function encodeTokenLists(
+  { name, type }: Column,
+  lists: Lists,
+  out: ByteWriter,
+  writePageHeader: typeof WritePageHeader,
+): ParquetChunk {
+  const isFloat = typeof type === "object" && "list" in type && type.list === "float32";
+  // A float is stored as its four bytes, like an integer, so the same code serves both.
+  const values = isFloat ? new Int32Array(joinLists(lists, Float32Array).buffer) : joinLists(lists, Int32Array);
+  const dictionary = replaceByIndices(values);
+  const sized = (size: number): { compressed_page_size: number; uncompressed_page_size: number } => ({
+    compressed_page_size: size,
+    uncompressed_page_size: size,
+  });
+
+  writePageHeader(out, {
+    type: "DICTIONARY_PAGE",
+    ...sized(dictionary.byteLength),
+    dictionary_page_header: { num_values: dictionary.length, encoding: "PLAIN" },
+  });
+  out.appendBytes(new Uint8Array(dictionary.buffer, 0, dictionary.byteLength));
+
+  const dataOffset = out.offset;
+  const { repetitions, definitions, emptyRows } = encodeLevels(lists);
+  const indices = encodeIndices(values, Math.max(1, 32 - Math.clz32(dictionary.length - 1)));
+  writePageHeader(out, {
+    type: "DATA_PAGE_V2",
+    ...sized(repetitions.length + definitions.length + indices.length),
+    data_page_header_v2: {
+      num_values: values.length + emptyRows,
+      num_nulls: emptyRows,
+      num_rows: lists.length,
+      encoding: "RLE_DICTIONARY",
+      repetition_levels_byte_length: repetitions.length,
+      definition_levels_byte_length: definitions.length,
+      is_compressed: false,
+    },
+  });
+  for (const part of [repetitions, definitions, indices]) out.appendBytes(part);
+
+  const leaf: ColumnMetaData = {
+    type: isFloat ? "FLOAT" : "INT32",
+    encodings: ["PLAIN", "RLE", "RLE_DICTIONARY"],
+    path_in_schema: [name, "list", "element"],
+    codec: "UNCOMPRESSED",
+    num_values: BigInt(values.length + emptyRows),
+    total_compressed_size: BigInt(out.offset),
+    total_uncompressed_size: BigInt(out.offset),
+    dictionary_page_offset: 0n,
+    data_page_offset: BigInt(dataOffset),
+  };
+  return { bytes: out.getBytes(), leaves: [leaf] };
+}
+
+/**
+ * Replaces each value by its index among the distinct values, and returns those: `[7, 9, 7]` becomes `[0, 1, 0]`, and
+ * gives `[7, 9]`. The hash table is a typed array, which is several times as fast as a `Map`.
+ */
+function replaceByIndices(values: Int32Array): Int32Array {
+  const distinct = new Int32Array(values.length);
+  let count = 0;
+  // A slot holds an index plus one, or 0 while it is free.
+  let slots = new Int32Array(1 << 10);
+  function slotOf(value: number): number {
+    const mask = slots.length - 1;
+    let slot = Math.imul(value, 0x9e3779b1) >>> Math.clz32(mask);
+    while (slots[slot] !== 0 && distinct[slots[slot] - 1] !== value) slot = (slot + 1) & mask;
+    return slot;
+  }
+
+  for (let at = 0; at < values.length; ) {
+    const value = values[at];
+    const slot = slotOf(value);
+    if (slots[slot] === 0) {
+      distinct[count++] = value;
+      slots[slot] = count;
+    }
+    const index = slots[slot] - 1;
+    do values[at++] = index;
+    while (at < values.length && values[at] === value);
+    if (4 * count > slots.length) {
+      slots = new Int32Array(8 * slots.length);
+      for (let each = 0; each < count; each++) slots[slotOf(distinct[each])] = each + 1;
+    }
+  }
+  return distinct.subarray(0, count);
+}
+
+function encodeLevels(lists: Lists): { repetitions: Uint8Array; definitions: Uint8Array; emptyRows: number } {
+  const repetitions = new RunWriter(12 * lists.length, 1);
+  const definitions = new RunWriter(6 * lists.length, 2);
+  let emptyRows = 0;
+  for (const list of lists) {
+    const length = list?.length ?? 0;
+    repetitions.repeat(NEW_ROW, 1);
+    if (length > 1) repetitions.repeat(SAME_ROW, length - 1);
+    if (length > 0) definitions.repeat(ITEM, length);
+    else {
+      definitions.repeat(list ? EMPTY_LIST : NULL_LIST, 1);
+      emptyRows++;
+    }
+  }
+  return { repetitions: repetitions.finish(), definitions: definitions.finish(), emptyRows };
+}
+
+function encodeIndices(indices: Int32Array, bits: number): Uint8Array {
+  const out = new RunWriter(4 * indices.length + 64, bits);
+  out.byte(bits);
+  let packedFrom = 0;
+  for (let at = 0; at < indices.length; ) {
+    let end = at + 1;
+    while (end < indices.length && indices[end] === indices[at]) end++;
+    if (end - at < GROUP) {
+      at += GROUP;
+      continue;
+    }
+    out.pack(indices.subarray(packedFrom, at));
+    out.repeat(indices[at], end - at);
+    packedFrom = at = end;
+  }
+  out.pack(indices.subarray(packedFrom));
+  return out.finish();
+}
+
+/** Parquet's hybrid encoding: runs of one value, and runs of bit-packed groups. A run's header says which, and how long. */
+class RunWriter {
+  readonly #bytes: Uint8Array;
+  readonly #bits: number;
+  #length = 0;
+
+  constructor(capacity: number, bits: number) {
+    this.#bytes = new Uint8Array(capacity);
+    this.#bits = bits;
+  }
+
+  byte(value: number): void {
+    this.#bytes[this.#length++] = value;
+  }
+
+  repeat(value: number, count: number): void {
+    this.#header(count << 1);
+    for (let shift = 0; shift < this.#bits; shift += 8) this.byte(value >>> shift);
+  }
+
+  /** Only the last run may leave its last group short. The rest of that group stays zero. */
+  pack(values: Int32Array): void {
+    if (values.length === 0) return;
+    const groups = Math.ceil(values.length / GROUP);
+    this.#header((groups << 1) | 1);
+    const [bytes, bits] = [this.#bytes, this.#bits];
+    let at = this.#length;
+    let pending = 0;
+    let pendingBits = 0;
+    for (let index = 0; index < values.length; index++) {
+      pending |= values[index] << pendingBits;
+      for (pendingBits += bits; pendingBits >= 8; pendingBits -= 8) {
+        bytes[at++] = pending;
+        pending >>>= 8;
+      }
+    }
+    bytes[at] = pending;
+    this.#length += groups * bits;
+  }
+
+  finish(): Uint8Array {
+    return this.#bytes.subarray(0, this.#length);
+  }
+
+  #header(value: number): void {
+    let rest = value;
+    for (; rest >= 0x80; rest >>>= 7) this.byte(rest | 0x80);
+    this.byte(rest);
+  }
+}
