@@ -8,6 +8,7 @@ export type { RawBatch, RawContent, RawRow } from "./read/raw-row.js";
 export { formatPlace, type PlacedRow, type Row, type RowPlace } from "./row.js";
 export type { EncodeOptions } from "./write/codec.js";
 export type { ColumnType, ColumnTypes } from "./write/column-types.js";
+export { megatronIds } from "./write/megatron.js";
 export { type OutputFormat, outputFormatOf } from "./write/output-format.js";
 export { writeWholeFile } from "./write/sinks.js";
 export {

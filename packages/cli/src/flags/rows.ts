@@ -24,6 +24,7 @@ export function addReadFlags(command: Command): void {
   addShared(command, [
     new Option("--on-error <action>", "what a bad row does to the run").choices(["stop", "skip"]).default("stop"),
     new Option("--rejects <file>", "keep the rows that are skipped or dropped, each with its reason"),
+    new Option("--split <names>", "the splits of a folder to read, such as test, or all"),
     new Option("--encoding <name>", "the encoding of JSON and CSV files, such as windows-1252 (default: utf-8)"),
     new Option("--workers <n>", "the threads to use (default: all cores on a large input)").argParser(
       integerFrom(1, MAX_WORKERS),
@@ -35,7 +36,10 @@ export function addReadFlags(command: Command): void {
 
 export function addOutputFlag(command: Command): void {
   addShared(command, [
-    new Option("-o, --output <file>", "a .jsonl, .jsonl.gz, .json, .parquet or .arrow file (default: standard output)"),
+    new Option(
+      "-o, --output <file>",
+      "a .jsonl, .jsonl.gz, .json, .parquet, .arrow or Megatron .bin file, or FOLDER/ for load_from_disk (default: standard output)",
+    ),
   ]);
 }
 

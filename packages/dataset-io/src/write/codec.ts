@@ -6,6 +6,10 @@ import type { ColumnTypes } from "./column-types.js";
 export interface EncodeOptions {
   /** The types of the columns that rows may have. Without them, Parquet and Arrow infer types from all the rows. */
   readonly types?: ColumnTypes;
+  /** Let rows have columns that `types` lacks, and infer their types. Default: such a row is refused. */
+  readonly infersOthers?: boolean;
+  /** Rows that are not written, but count where types are inferred, so that several files can get one schema. */
+  readonly samples?: readonly object[];
   /** Which of `types` a table has. Default: those that its first rows use, or all if there is no row. */
   readonly columns?: readonly string[];
   /** Turns a value into one line of JSON. Default: as `JSON.stringify`, but it keeps what `exact` reading gives. */

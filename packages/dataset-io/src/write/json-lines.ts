@@ -13,7 +13,8 @@ export function jsonCodec(format: "json" | "jsonl" | "jsonl.gz", options: Encode
   const lines = (rows: readonly Row[]): Uint8Array => encodeLines(rows, options);
   if (format === "json") return { encode: lines, open: openArray };
   // Gzip members may follow one another, so each batch is packed by the thread that made it.
-  return { encode: format === "jsonl" ? lines : (rows) => gzipSync(lines(rows), { level: 3 }), open: openSink };
+  const packed = (rows: readonly Row[]): Uint8Array => gzipSync(lines(rows), { level: 3 });
+  return { encode: format === "jsonl" ? lines : packed, open: openSink };
 }
 
 function openArray(target: string | Writable): Output<Uint8Array> {

@@ -5,7 +5,7 @@
 //
 // Each row is one sequence and one document.
 import type { Writable } from "node:stream";
-import { IGNORED_LABEL, phrase } from "@x/contracts";
+import { IGNORED_LABEL, type Phrase, phrase, quote } from "@x/contracts";
 import { check, DatasetError } from "../dataset-error.js";
 import type { Row } from "../row.js";
 import type { Codec, EncodeOptions, Output } from "./codec.js";
@@ -30,21 +30,23 @@ export function megatronCodec({ vocabularySize = SMALL_VOCABULARY }: EncodeOptio
   return { encode: (rows) => encode(rows, type), open: (target) => open(target, type) };
 }
 
-/** The ids of a row, if Megatron would train on it as the row says. It trains on every token, and has no labels. */
+/** The ids, what only repeats them, and where the row came from. Any other column would be lost. */
+const KNOWN_COLUMN = /^(input_ids|labels|attention_mask|rows?|files?|datasets?)$/;
+
+/** The ids of a row, or an error if Megatron would not train on it as the row says: it trains on every token. */
 export function megatronIds(row: Row): ArrayLike<number> {
-  const { input_ids: ids, labels } = row;
-  if (!isList(ids)) {
-    throw new DatasetError(
-      "invalid-row",
-      "Megatron's files hold input_ids, which this row lacks. Write Parquet instead",
-    );
-  }
+  const { input_ids: ids, labels, attention_mask: mask } = row;
+  const refusal = (reason: Phrase): Error => new DatasetError("invalid-row", phrase`${reason}. Write Parquet instead`);
+  if (!isList(ids)) throw refusal(phrase`Megatron's files hold input_ids, which this row lacks`);
   // The first token is never predicted, so its label says nothing.
-  const isTrainedWhole = labels === undefined || (isList(labels) && !labels.includes(IGNORED_LABEL, 1));
-  if (isTrainedWhole) return ids;
-  const reason =
-    "the row has labels that leave tokens out, but Megatron would train on them all. Write Parquet instead";
-  throw new DatasetError("invalid-row", reason);
+  if (labels !== undefined && (!isList(labels) || labels.includes(IGNORED_LABEL, 1))) {
+    throw refusal(phrase`the row has labels that leave tokens out, but Megatron would train on them all`);
+  }
+  if (isList(mask) && mask.includes(0))
+    throw refusal(phrase`the row is padded, and Megatron would train on the padding`);
+  const other = Object.keys(row).find((name) => row[name] !== undefined && !KNOWN_COLUMN.test(name));
+  if (other !== undefined) throw refusal(phrase`Megatron's files have no place for the column ${quote(other)}`);
+  return ids;
 }
 
 function isList(value: unknown): value is readonly number[] | Int32Array {
@@ -81,17 +83,21 @@ function open(target: string | Writable, type: IdType): Output<Sequences> {
       lengths.push(sequences.lengths);
       return data.write(sequences.ids);
     },
-    async commit(): Promise<void> {
+    commit(): void {
       index = fileSink(`${path.replace(/\.bin$/i, "")}.idx`);
-      for (const part of indexParts(lengths, type)) await index.write(new Uint8Array(part.buffer));
-      await data.commit();
-      await index.commit();
+      for (const part of indexParts(lengths, type)) index.write(bytesOf(part));
+      data.commit();
+      index.commit();
     },
     abort(): void {
       data.abort();
       index?.abort();
     },
   };
+}
+
+function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
 function* indexParts(batches: readonly Int32Array[], { List, code }: IdType): Generator<ArrayBufferView> {

@@ -24,8 +24,9 @@ export function savedDatasetSink(target: string | Writable): Sink {
       hash.update(bytes);
       return data.write(bytes);
     },
-    async commit(): Promise<void> {
-      await data.commit();
+    commit(): void {
+      // With no wait from here on, no abort can come between the steps.
+      data.commit();
       writeWholeFile(join(draft, "state.json"), stateJson(hash.digest("hex").slice(0, 16)));
       // The features are left to the Arrow schema.
       writeWholeFile(join(draft, "dataset_info.json"), "{}\n");

@@ -14,14 +14,20 @@ export type OpenSink = (target: string | Writable) => Sink;
 
 export const openSink: OpenSink = (target) => (typeof target === "string" ? fileSink(target) : streamSink(target));
 
+const CLOSED = "it is closed";
+
 function streamSink(stream: Writable): Sink {
+  let isOpen = true;
   return {
     write: (bytes: Uint8Array): Promise<void> =>
       new Promise((resolve, reject) => {
+        if (!isOpen) throw writeFailed("the output", CLOSED);
         stream.write(bytes, (error) => (error ? reject(writeFailed("the output", error)) : resolve()));
       }),
     commit(): void {},
-    abort(): void {},
+    abort(): void {
+      isOpen = false;
+    },
   };
 }
 
@@ -53,11 +59,16 @@ export function fileSink(path: string): Sink {
     isOpen = false;
     fs.closeSync(descriptor);
   }
+  // An abort may come between two steps of a write. By then the descriptor's number may be another file's.
+  function whileOpen(action: () => void): void {
+    if (!isOpen) throw writeFailed(path, CLOSED);
+    attempt(action);
+  }
 
   return {
-    write: (bytes: Uint8Array): void => attempt(() => fs.writeFileSync(descriptor, bytes)),
+    write: (bytes: Uint8Array): void => whileOpen(() => fs.writeFileSync(descriptor, bytes)),
     commit: (): void =>
-      attempt(() => {
+      whileOpen(() => {
         if (draft) fs.fsyncSync(descriptor);
         close();
         if (draft) fs.renameSync(draft, target);

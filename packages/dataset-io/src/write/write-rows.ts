@@ -1,9 +1,9 @@
 // Writing has two halves, like reading. Any thread encodes a batch of rows, which is nearly all the work, and the thread
 // that has the output puts the batches in order. Each format has a `Codec` with both halves.
 import type { Writable } from "node:stream";
-import { check } from "../dataset-error.js";
+import { check, DatasetError } from "../dataset-error.js";
 import type { Row } from "../row.js";
-import type { Codec, EncodeOptions } from "./codec.js";
+import type { Codec, EncodeOptions, Output } from "./codec.js";
 import { jsonCodec } from "./json-lines.js";
 import { megatronCodec } from "./megatron.js";
 import { FORMATS, type OutputFormat, outputFormatOf } from "./output-format.js";
@@ -37,7 +37,7 @@ export interface RowWriter {
   writeEncoded(rows: EncodedRows): Promise<void>;
   /** Finishes the output. A file appears, or replaces an earlier one, only now. */
   commit(): Promise<void>;
-  /** Removes the unfinished file, synchronously. After `commit` it does nothing. */
+  /** Removes the unfinished file, synchronously. Nothing is written after it, and after `commit` it does nothing. */
   abort(): void;
 }
 
@@ -73,12 +73,23 @@ export async function openWriter(target: string | Writable, options: WriteOption
   const format = options.format ?? (typeof target === "string" ? outputFormatOf(target) : "jsonl");
   const codec = await loadCodec(format, options);
   const output = codec.open(target);
+  let isClosed = false;
+  function opened(): Output<unknown> {
+    if (isClosed) throw new DatasetError("write-failed", "the writer is closed: it was committed or aborted");
+    return output;
+  }
   return {
     format,
-    write: async (rows: readonly object[]): Promise<void> => output.write(codec.encode(asRows(rows))),
-    writeEncoded: async ({ content }: EncodedRows): Promise<void> => output.write(content),
-    commit: async (): Promise<void> => output.commit(),
-    abort: (): void => output.abort(),
+    write: async (rows: readonly object[]): Promise<void> => opened().write(codec.encode(asRows(rows))),
+    writeEncoded: async ({ content }: EncodedRows): Promise<void> => opened().write(content),
+    async commit(): Promise<void> {
+      await opened().commit();
+      isClosed = true;
+    },
+    abort(): void {
+      isClosed = true;
+      output.abort();
+    },
   };
 }
 
@@ -98,7 +109,8 @@ async function loadCodec(format: OutputFormat, options: EncodeOptions): Promise<
   const table = await (format === "parquet" ? loadParquetFormat() : loadArrowFormat());
   const open = format === "save_to_disk" ? savedDatasetSink : openSink;
   const { types } = options;
-  return types ? tableCodec(table, open, { ...options, types }) : inferredTableCodec(table, open, options);
+  if (types && !options.infersOthers) return tableCodec(table, open, { ...options, types });
+  return inferredTableCodec(table, open, options);
 }
 
 function asRows(rows: readonly object[]): Row[] {

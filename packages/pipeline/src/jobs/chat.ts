@@ -86,7 +86,8 @@ export async function setUpChat(
   return {
     tokenizer,
     encoder,
-    input: reader.input,
+    input: { ...reader.input, forTraining: true },
+    vocabularySize: tokenizer.vocabSize,
     types: { ...SAMPLE_TYPES, ...PAIR_TYPES, ...KTO_TYPES },
     tableTypes: (first) => (first?.chosen_ids ? PAIR_TYPES : first?.completion_ids ? KTO_TYPES : SAMPLE_TYPES),
     stage,

@@ -37,6 +37,7 @@ export const ENCODE: JobDefinition<EncodeTextsOptions> = {
     const encoding = { addSpecialTokens: specialTokens, offsets, offsetUnit: "codePoint" } as const;
     return {
       input: { columns: [column] },
+      vocabularySize: tokenizer.vocabSize,
       types: { ...tokenColumnTypes("input_ids"), ...(offsets && { offset_mapping: "pairs" }) },
       run(row, { count }): Row {
         const { ids, offsets } = tokenizer.encode(textColumn(row, column), encoding);

@@ -8,7 +8,7 @@ import {
   readBatches,
   type Shard,
 } from "@x/dataset-io";
-import type { RowJob } from "./job.js";
+import type { JobThread, RowJob } from "./job.js";
 import { choice, count, isRecord, isText, type OptionRules, required, TEXT, valueThat } from "./option-rules.js";
 import { RUN_OPTIONS, type RunOptions } from "./run.js";
 
@@ -28,6 +28,11 @@ export interface InputOptions extends RunOptions {
   readonly workers?: number;
   /** Read only this part of the input. */
   readonly shard?: Shard;
+  /**
+   * Which splits of a folder to read: a name, several with commas between, or `all`. Default: all, but a job that makes
+   * training rows passes over the test and validation splits beside a train split.
+   */
+  readonly split?: string;
   /** A file for the report's counts, as JSON. */
   readonly summary?: string;
 }
@@ -47,6 +52,7 @@ export const INPUT_OPTIONS: OptionRules<InputOptions> = {
   encoding: TEXT,
   workers: count(1, MAX_WORKERS),
   shard: valueThat(isShard, "{ index, count }, with an index from 0 to count - 1"),
+  split: TEXT,
   summary: TEXT,
 };
 
@@ -77,8 +83,9 @@ export function pathsOf(inputs: Inputs): readonly string[] {
 }
 
 export async function openSource(
-  { inputs, encoding }: Pick<InputOptions, "inputs" | "encoding">,
+  { inputs, encoding, split }: Pick<InputOptions, "inputs" | "encoding" | "split">,
   { input = {}, batchRows }: Pick<RowJob, "input" | "batchRows">,
+  thread?: Pick<JobThread, "notify">,
 ): Promise<Source> {
   const paths = pathsOf(inputs);
   if (paths.length === 0) {
@@ -86,7 +93,8 @@ export async function openSource(
     const read = (shard?: Shard): AsyncGenerator<RawBatch> => batchesOf(rows, input, shard, batchRows);
     return { files: [], protectedPaths: [], canReadAgain: false, read };
   }
-  const files = await (input.findFiles ?? findInputs)(paths);
+  const finding = { split, forTraining: input.forTraining, onNotice: thread?.notify };
+  const files = await (input.findFiles ?? findInputs)(paths, finding);
   return {
     files,
     // A job that finds its own files may write into their folder.

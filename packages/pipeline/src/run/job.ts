@@ -1,6 +1,6 @@
 // What a job is. `run-job.ts` runs one.
 import type { Notice, Phrase } from "@x/contracts";
-import type { ColumnTypes, EncodeOptions, InputFile, ReadOptions, Row, RowPlace } from "@x/dataset-io";
+import type { ColumnTypes, EncodeOptions, FindOptions, InputFile, ReadOptions, Row, RowPlace } from "@x/dataset-io";
 import type { OptionRules } from "./option-rules.js";
 
 /** A job whose rows can be shared out among threads. `worker.ts` lists them all. */
@@ -35,6 +35,10 @@ export interface RowJob {
    * starts with this row, or has none. A row with any other column is then a bad row.
    */
   tableTypes?(first: Row | undefined): ColumnTypes;
+  /** Rows may also have columns of the input that `types` lacks, whose types a table then infers. */
+  readonly keepsColumns?: boolean;
+  /** The tokenizer's number of ids, by which Megatron's files get 16 or 32 bits for each. */
+  readonly vocabularySize?: number;
   readonly stringify?: EncodeOptions["stringify"];
   /** Put `row`, and `file` with several inputs, in front of each row that `run` returns. Default: true. */
   readonly addsPlace?: boolean;
@@ -51,9 +55,10 @@ export interface RowJob {
 }
 
 /** How a job's input is read. */
-export interface JobInput extends Pick<ReadOptions, "columns" | "jsonColumns" | "parse" | "expand"> {
+export interface JobInput
+  extends Pick<ReadOptions, "columns" | "jsonColumns" | "listColumn" | "exact" | "parse" | "expand" | "forTraining"> {
   /** Replaces the search for dataset files. */
-  findFiles?(paths: readonly string[]): Promise<InputFile[]>;
+  findFiles?(paths: readonly string[], options: FindOptions): Promise<InputFile[]>;
 }
 
 /** What a job knows and can say about the row in hand. What it says of a row that then fails is forgotten. */

@@ -39,6 +39,11 @@ export function formatOf(output: Output | undefined): OutputFormat | undefined {
   return isText(output) && output !== "-" ? outputFormatOf(output) : "jsonl";
 }
 
+/** Whether all rows of the format have the same columns, each of one type. */
+export function isTable(format: OutputFormat | undefined): boolean {
+  return format === "parquet" || format === "arrow" || format === "save_to_disk";
+}
+
 /** An output that is open. */
 export type OpenOutput = Pick<RowWriter, "write" | "commit"> & Partial<Pick<RowWriter, "writeEncoded">>;
 

@@ -6,6 +6,8 @@ import {
   createRowParser,
   describeRaw,
   type EncodedRows,
+  type EncodeOptions,
+  megatronIds,
   type OutputFormat,
   type RawBatch,
   type RawContent,
@@ -48,14 +50,21 @@ export interface BatchResult {
 
 export type BatchRunner = (batch: RawBatch) => Promise<BatchResult>;
 
+export function encodeOptionsOf(job: RowJob, { types, columns }: BatchSettings): EncodeOptions {
+  const { stringify, vocabularySize, keepsColumns } = job;
+  return { types, columns, stringify, vocabularySize, infersOthers: keepsColumns };
+}
+
 export async function createBatchRunner(job: RowJob, settings: BatchSettings): Promise<BatchRunner> {
-  const { format, types, columns, namesFiles } = settings;
+  const { format, columns, namesFiles } = settings;
   const parseRow = createRowParser(job.input);
-  const encode = format && (await createEncoder(format, { types, stringify: job.stringify }));
+  const encode = format && (await createEncoder(format, encodeOptionsOf(job, settings)));
 
   function finished(output: Row, { file, row }: RowPlace): Row {
     const placed = job.addsPlace === false ? output : namesFiles ? { file, row, ...output } : { row, ...output };
-    return columns ? fitToTable(placed, columns) : placed;
+    // The encoder would refuse the whole batch, and could not say for which row.
+    if (format === "bin") megatronIds(placed);
+    return columns ? fitToTable(placed, columns, job) : placed;
   }
 
   return async ({ file, rows: rawRows }: RawBatch): Promise<BatchResult> => {
@@ -93,9 +102,9 @@ export async function createBatchRunner(job: RowJob, settings: BatchSettings): P
   };
 }
 
-function fitToTable(row: Row, columns: readonly string[]): Row {
+function fitToTable(row: Row, columns: readonly string[], { keepsColumns, types = {} }: RowJob): Row {
   for (const name in row) {
-    if (row[name] === undefined || columns.includes(name)) continue;
+    if (row[name] === undefined || columns.includes(name) || (keepsColumns && !Object.hasOwn(types, name))) continue;
     throw new PipelineError(
       "other-kind",
       phrase`the row gives the column ${quote(name)}, which the first row does not, and a table holds one kind of row. Keep each kind in a file of its own, or write JSON Lines`,

@@ -10,10 +10,10 @@ import { shareBatches, type WorkerTask } from "../threads.js";
 import { INPUT_OPTIONS, type InputOptions, openSource, type Source } from "./inputs.js";
 import type { JobDefinition, RowContext, RowJob } from "./job.js";
 import type { OptionRules } from "./option-rules.js";
-import { formatOf, OUTPUT_OPTIONS, type OutputOptions, openOutput, protectInputs } from "./outputs.js";
+import { formatOf, isTable, OUTPUT_OPTIONS, type OutputOptions, openOutput, protectInputs } from "./outputs.js";
 import { addTally, countRows, emptyTally, type Report, summaryJson, toReport } from "./report.js";
 import { type Run, withRun } from "./run.js";
-import { type BatchSettings, createBatchRunner, type Reject } from "./run-batch.js";
+import { type BatchSettings, createBatchRunner, encodeOptionsOf, type Reject } from "./run-batch.js";
 
 /** The options of every job that reads rows and writes rows. */
 export interface RowOptions extends InputOptions, OutputOptions {}
@@ -33,11 +33,11 @@ export function runJob<Options extends RowOptions>(
 /** Runs a job that is set up. Without a `task`, from which workers can set it up too, it stays on this thread. */
 export async function runRows(job: RowJob, options: RowOptions, run: Run, task?: WorkerTask): Promise<Report> {
   const { stage } = job;
-  const source = await openSource(options, job);
+  const source = await openSource(options, job, run);
   protectInputs(source.protectedPaths, { output: options.output, rejects: options.rejects, summary: options.summary });
 
-  const { settings, batches } = await planOutput(job, source, options);
-  const output = await openOutput(options.output, { types: settings.types, stringify: job.stringify }, run);
+  const { settings, batches, samples } = await planOutput(job, source, options);
+  const output = await openOutput(options.output, { ...encodeOptionsOf(job, settings), samples }, run);
   const rejects = await openOutput(options.rejects, { format: "jsonl" }, run);
   const tally = emptyTally();
   let rowsOut = 0;
@@ -102,7 +102,7 @@ async function planOutput(
   job: RowJob,
   source: Source,
   { output, shard, onError, rejects }: RowOptions,
-): Promise<{ settings: BatchSettings; batches: AsyncIterable<RawBatch> }> {
+): Promise<{ settings: BatchSettings; batches: AsyncIterable<RawBatch>; samples?: readonly Row[] }> {
   const namesFiles = source.files.length > 1;
   const common = { skipsBadRows: onError === "skip", keepsRejects: rejects !== undefined, namesFiles };
   const format = formatOf(output);
@@ -112,12 +112,13 @@ async function planOutput(
   function withPlace(types: ColumnTypes | undefined): ColumnTypes | undefined {
     return types && job.addsPlace !== false ? { ...(namesFiles && { file: "string" }), row: "int64", ...types } : types;
   }
-  const isTable = format === "parquet" || format === "arrow";
-  if (!isTable || !job.tableTypes) {
+  const infers = job.keepsColumns || !job.types;
+  const samples = isTable(format) && infers && shard && source.canReadAgain ? await sampleOutput(job, source) : [];
+  if (!isTable(format) || !job.tableTypes) {
     const types = withPlace(job.types);
     // A table leaves out a column that its rows never use, but one shard cannot know what the others use.
-    const columns = isTable && shard && types ? Object.keys(types) : undefined;
-    return { settings: { ...common, format, types, columns }, batches };
+    const columns = isTable(format) && shard && types ? Object.keys(types) : undefined;
+    return { settings: { ...common, format, types, columns }, batches, samples };
   }
 
   const probed = shard && source.canReadAgain ? source.read() : batches;
@@ -125,7 +126,15 @@ async function planOutput(
   if (probed !== batches) await probed.return(undefined);
   const types = withPlace(job.tableTypes(first));
   const settings = { ...common, format, types, columns: Object.keys(types ?? {}) };
-  return { settings, batches: probed === batches ? resumed(seen, batches) : batches };
+  return { settings, batches: probed === batches ? resumed(seen, batches) : batches, samples };
+}
+
+/** The output of the whole input's first batch, which is the same for every shard, and so gives them all its types. */
+async function sampleOutput(job: RowJob, source: Source): Promise<readonly Row[]> {
+  const namesFiles = source.files.length > 1;
+  const runBatch = await createBatchRunner(job, { skipsBadRows: true, keepsRejects: false, namesFiles });
+  for await (const batch of source.read()) return (await runBatch(batch)).rows;
+  return [];
 }
 
 /** The batches wait in memory while the first good row is looked for. */

@@ -43,7 +43,7 @@ export interface ConversationReader {
 }
 
 export async function openConversationReader(options: ConversationOptions): Promise<ConversationReader> {
-  const { checkReadOptions, parseJson, readConversation } = await import("@x/chat-formats");
+  const { checkReadOptions, readConversation } = await import("@x/chat-formats");
   const formats = isText(options.formats) ? await importFormats(options.formats) : (options.formats ?? []);
   const reading: ReadConversationOptions = {
     from: options.from,
@@ -54,7 +54,7 @@ export async function openConversationReader(options: ConversationOptions): Prom
   };
   checkReadOptions(reading);
   return {
-    input: { parse: parseJson },
+    input: { exact: true, listColumn: "messages" },
     formats,
     read(row: Row, { warn }: RowContext): Conversation {
       const conversation = readConversation(row, reading);

@@ -103,8 +103,9 @@ export class ValueSplitter extends JsonSplitter {
         if (this.#array === "open" && byte === CLOSE_LIST) {
           this.#array = "closed";
           const rest = this.afterArray();
-          if (rest) return this.#goOnWith(rest, chunk.subarray(at));
-          continue;
+          if (!rest) continue;
+          this.#goOnWith(rest, chunk.subarray(at));
+          return;
         }
         if (!this.#startsRow(byte)) continue;
         this.#rowLine = this.line;

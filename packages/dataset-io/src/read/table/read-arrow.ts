@@ -118,7 +118,7 @@ function fieldsOf(fields: readonly Flechette.Field[], arrow: Arrow, source: Sour
   return fields.map(({ name, type, metadata }) => {
     const extension = metadata?.get("ARROW:extension:name");
     if (extension === "arrow.json") return [name, values.jsonText];
-    if (extension === "arrow.uuid") return [name, (bytes) => uuidText(bytes as Uint8Array)];
+    if (extension === "arrow.uuid") return [name, (bytes: unknown): string => uuidText(bytes as Uint8Array)];
     return [name, converterOf(type, arrow, source)];
   });
 }

@@ -1,91 +1,121 @@
-// Writes Parquet or Arrow with no declared types. They are known only after the last row, so until then the rows wait in
-// a temporary file: a line for each, with every value as its own JSON text.
-import { appendFileSync, createReadStream, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+// Writes Parquet or Arrow when some columns have no declared type. Those types are known only after the last row, so
+// until then the batches wait in a temporary file. There a value of unknown type is JSON text, from which it can become
+// any type, and a declared one stays as it is, so that tokens are never turned into text and back.
+import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import type { Writable } from "node:stream";
+import { deserialize, serialize } from "node:v8";
 import type { Row } from "../../row.js";
 import type { Codec, EncodeOptions, Output } from "../codec.js";
 import type { ColumnType } from "../column-types.js";
-import { type Stringify, stringifyValue, typedJson } from "../json-text.js";
-import { type OpenSink, writing } from "../sinks.js";
+import { stringifyValue, typedJson } from "../json-text.js";
+import { type OpenSink, type Sink, writing } from "../sinks.js";
 import { type Inferred, settle, widenColumn } from "./infer-types.js";
 import type { TableFormat } from "./table-format.js";
 import { tableCodec } from "./typed-table.js";
 
-type JsonCells = [name: string, json: string][];
-
 export function inferredTableCodec(format: TableFormat, openSink: OpenSink, options: EncodeOptions): Codec<Uint8Array> {
-  const { stringify = stringifyValue } = options;
+  const { types = {}, columns, samples = [], stringify = stringifyValue } = options;
+  const isDeclared = (name: string): boolean => Object.hasOwn(types, name);
 
-  function encode(rows: readonly Row[]): Uint8Array {
-    const lines = rows.map((row) => `${JSON.stringify(jsonCells(row, stringify))}\n`).join("");
-    // Line readers differ on whether these two end a line.
-    return Buffer.from(lines.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029"));
+  function waitingRow(row: Row): Row {
+    return mapValues(row, (name, value) => {
+      if (isDeclared(name) && types[name] !== "json") return value;
+      // JSON has no NaN, but a table does.
+      const isOddNumber = !isDeclared(name) && typeof value === "number" && !Number.isFinite(value);
+      return isOddNumber ? String(value) : typedJson(value, undefined, stringify);
+    });
+  }
+
+  async function writeTable(spool: Spool, target: string | Writable, sink: Sink): Promise<void> {
+    const inferred = new Map<string, Inferred>();
+    const used = new Set(columns);
+    function learnFrom(row: Row): void {
+      for (const [name, cell] of Object.entries(row)) {
+        used.add(name);
+        if (!isDeclared(name)) inferred.set(name, widenColumn(inferred.get(name), cell as string));
+      }
+    }
+    for (const row of samples) learnFrom(waitingRow(row as Row));
+    for (const rows of spool.read()) rows.forEach(learnFrom);
+
+    const all = { ...types, ...Object.fromEntries(Array.from(inferred, ([name, type]) => [name, settle(type)])) };
+    const settled = { types: all, columns: used.size > 0 ? [...used] : undefined, stringify: String };
+    const codec = tableCodec(format, () => sink, settled);
+    const table = codec.open(target);
+    const restore = (name: string, cell: unknown): unknown =>
+      isDeclared(name) && types[name] !== "json" ? cell : parseCell(cell as string, all[name]);
+    for (const rows of spool.read()) await table.write(codec.encode(rows.map((row) => mapValues(row, restore))));
+    await table.commit();
   }
 
   function open(target: string | Writable): Output<Uint8Array> {
-    const where = `to the temporary folder ${tmpdir()} (TMPDIR names another)`;
-    const folder = writing(where, () => mkdtempSync(join(tmpdir(), "tokenprep-")));
-    const spool = join(folder, "rows");
-    const removeSpool = (): void => rmSync(folder, { recursive: true, force: true });
-    let sink: ReturnType<OpenSink>;
+    const spool = openSpool();
+    let sink: Sink;
     try {
-      writing(where, () => writeFileSync(spool, ""));
       sink = openSink(target);
     } catch (error) {
-      removeSpool();
+      spool.remove();
       throw error;
     }
-
-    async function* readBack(): AsyncGenerator<JsonCells> {
-      for await (const line of createInterface({ input: createReadStream(spool) })) yield JSON.parse(line);
-    }
-
     return {
-      write: (lines) => writing(where, () => appendFileSync(spool, lines)),
-      async commit(): Promise<void> {
-        const inferred = new Map<string, Inferred>();
-        for await (const cells of readBack()) {
-          for (const [name, json] of cells) inferred.set(name, widenColumn(inferred.get(name), json));
-        }
-        const types = Array.from(inferred, ([name, type]) => [name, settle(type)] as const);
-        const codec = tableCodec(format, () => sink, { types: Object.fromEntries(types), stringify: String });
-        const table = codec.open(target);
-        for await (const cells of readBack()) {
-          const byName = new Map(cells);
-          const row = Object.fromEntries(types.map(([name, type]) => [name, parseCell(byName.get(name), type)]));
-          await table.write(codec.encode([row]));
-        }
-        await table.commit();
-        removeSpool();
-      },
+      write: spool.add,
+      commit: () => writeTable(spool, target, sink).finally(spool.remove),
       abort(): void {
         sink.abort();
-        removeSpool();
+        spool.remove();
       },
     };
   }
 
-  return { encode, open };
+  return { encode: (rows) => serialize(rows.map(waitingRow)), open };
 }
 
-function jsonCells(row: Row, stringify: Stringify): JsonCells {
-  return Object.entries(row).flatMap(([name, value]): JsonCells => {
-    if (value === undefined) return [];
-    // JSON has no NaN, but a table does.
-    return [
-      [
-        name,
-        typeof value === "number" && !Number.isFinite(value) ? String(value) : typedJson(value, undefined, stringify),
-      ],
-    ];
-  });
+function mapValues(row: Row, change: (name: string, value: unknown) => unknown): Row {
+  const present = Object.entries(row).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(present.map(([name, value]) => [name, change(name, value)]));
 }
 
-function parseCell(json: string | undefined, type: ColumnType): unknown {
-  if (json === undefined || json === "null") return null;
+function parseCell(json: string, type: ColumnType): unknown {
+  if (json === "null") return null;
   if (type === "json") return json;
   return type === "int64" ? BigInt(json) : type === "float64" ? Number(json) : JSON.parse(json);
+}
+
+/** Batches in a temporary file. */
+interface Spool {
+  add(batch: Uint8Array): void;
+  read(): Generator<Row[]>;
+  remove(): void;
+}
+
+function openSpool(): Spool {
+  const where = `to the temporary folder ${tmpdir()} (TMPDIR names another)`;
+  const folder = writing(where, () => mkdtempSync(join(tmpdir(), "tokenprep-")));
+  let descriptor: number | undefined = writing(where, () => openSync(join(folder, "rows"), "w+"));
+  const lengths: number[] = [];
+  function file(): number {
+    if (descriptor === undefined) throw new Error("the output is closed");
+    return descriptor;
+  }
+  return {
+    add(batch: Uint8Array): void {
+      writing(where, () => writeFileSync(file(), batch));
+      lengths.push(batch.length);
+    },
+    *read(): Generator<Row[]> {
+      let start = 0;
+      for (const length of lengths) {
+        const batch = Buffer.allocUnsafeSlow(length);
+        start += writing(where, () => readSync(file(), batch, 0, length, start));
+        yield deserialize(batch);
+      }
+    },
+    remove(): void {
+      if (descriptor !== undefined) closeSync(descriptor);
+      descriptor = undefined;
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
 }

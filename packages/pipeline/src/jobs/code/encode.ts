@@ -33,6 +33,7 @@ export const CODE_ENCODE: JobDefinition<EncodeCodeOptions> = {
     if (options.saveTokenizer !== undefined && thread.isMain) await saveTokenizer(tokenizer, options.saveTokenizer);
     return {
       input: sourceInput(options, thread),
+      vocabularySize: tokenizer.vocabSize,
       types: tokenColumnTypes("input_ids"),
       stage: blockLength === undefined ? undefined : blockStage(createBlockJoiner(tokenizer, { blockLength })),
       run(row, { count }): Row {

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { notice, phrase } from "@x/contracts";
-import { findInputs, type InputFile, type Row } from "@x/dataset-io";
+import { type FindOptions, findInputs, type InputFile, type Row } from "@x/dataset-io";
 import type { Ignore } from "ignore";
 import { textColumn } from "../../run/columns.js";
 import type { JobInput, JobThread } from "../../run/job.js";
@@ -22,7 +22,7 @@ interface Rules {
   readonly patterns: Ignore;
 }
 
-const DATASET_FILE = /\.((jsonl?|ndjson|csv|tsv)(\.gz)?|parquet|arrow|feather)$/i;
+const DATASET_FILE = /\.((jsonl?|ndjson|csv|tsv)(\.(gz|zstd?|lz4))?|parquet|arrow|feather)$/i;
 /** Git's own test for a binary file looks for a zero byte in this many. */
 const SNIFFED_BYTES = 8000;
 
@@ -33,12 +33,12 @@ export function codeOf(row: Row, { column = "text" }: SourceOptions): string {
 
 /** Dataset files give their rows, and each source file is one row. A folder holds rows if it holds nothing else. */
 export function sourceInput(options: SourceOptions, thread: JobThread): JobInput {
-  async function findFiles(paths: readonly string[]): Promise<InputFile[]> {
+  async function findFiles(paths: readonly string[], finding: FindOptions): Promise<InputFile[]> {
     const found: InputFile[][] = [];
     let binaries = 0;
     for (const path of paths) {
       if (path === "-" || options.as === "rows" || !existsSync(path)) {
-        found.push((await findInputs([path])).map((file) => ({ ...file, asText: options.as === "source" })));
+        found.push((await findInputs([path], finding)).map((file) => ({ ...file, asText: options.as === "source" })));
         continue;
       }
       const files = statSync(path).isDirectory() ? await listFolder(path) : [path];
@@ -46,7 +46,7 @@ export function sourceInput(options: SourceOptions, thread: JobThread): JobInput
         files.some((file) => DATASET_FILE.test(file)) &&
         files.every((file) => DATASET_FILE.test(file) || /(README\.md|\.git\w+)$/.test(file));
       if (holdsRows && options.as !== "source") {
-        found.push(await findInputs([path]));
+        found.push(await findInputs([path], finding));
         continue;
       }
       const texts = files.filter((file) => !isBinary(file));

@@ -103,7 +103,7 @@ export const QA_FEATURES: JobDefinition<QaOptions> = {
       thread.notify(notice("length-capped", message));
     }
     return {
-      input: await exampleInput(),
+      input: { ...(await exampleInput()), forTraining: options.mode === "train" },
       types: Object.fromEntries(featurizer.columns.map((name) => [name, TYPES[name]])),
       // One long context gives hundreds of windows.
       batchRows: 128,
