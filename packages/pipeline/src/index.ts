@@ -6,7 +6,7 @@ export { type MeasureCodeOptions, measureCode } from "./jobs/code/stats.js";
 export { type ConvertOptions, convertChat } from "./jobs/convert.js";
 export { type DecodeTextsOptions, decodeTexts } from "./jobs/decode.js";
 export { type EncodeTextsOptions, encodeTexts } from "./jobs/encode.js";
-export { type AnswerOptions, answerQuestions } from "./jobs/qa/answer.js";
+export { type AnswerOptions, type AnswerReport, answerQuestions } from "./jobs/qa/answer.js";
 export { prepareQa, type QaOptions } from "./jobs/qa/features.js";
 export { type ScoreAnswersOptions, scoreAnswers } from "./jobs/qa/score.js";
 export { generateRegexDataset, type RegexDatasetOptions } from "./jobs/regex/dataset.js";

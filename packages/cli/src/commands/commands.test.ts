@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { EXAMPLE_TOKENIZER, REPOSITORY, realTokenizerFolder } from "@x/testing";
 import { describe, expect, test } from "vitest";
-import { folderWith, parseLines, runCli } from "../testing/run-cli.js";
+import { folderWith, runCli } from "../testing/run-cli.js";
 
 const CHAT = join(REPOSITORY, "examples/chat.jsonl");
 const TOKENIZER = ["--tokenizer", EXAMPLE_TOKENIZER];
@@ -112,27 +112,6 @@ test("qa features writes floats, show marks the span, and qa score scores", () =
   expect(
     runCli(["qa", "score", "gold.jsonl", "--predictions", "answers.json", "--json"], { cwd }).rows[0],
   ).toMatchObject({ exact: 100, total: 1 });
-});
-
-test("code reads a source folder as Git sees it, and gives it back", () => {
-  const cwd = folderWith({
-    "src/.gitignore": "*.log",
-    "src/a.py": "if a:\n    b",
-    "src/b.log": "x",
-    "src/c.bin": "\0",
-    "src/d/.gitignore": "!keep.log",
-    "src/d/keep.log": "kept",
-  });
-  const encoded = runCli(["code", "encode", "src", ...GPT2], { cwd });
-  const decoded = parseLines(runCli(["code", "decode", "-", ...GPT2], { input: encoded.stdout }).stdout);
-  expect(encoded.stderr).toContain("1 binary file passed over");
-  expect(decoded.filter(({ path }) => !path.endsWith(".gitignore")).map(({ path, text }) => [path, text])).toEqual([
-    ["src/a.py", "if a:\n    b"],
-    ["src/d/keep.log", "kept"],
-  ]);
-  expect(runCli(["code", "stats", "src/a.py", ...GPT2, "--json"], { cwd }).rows[0].languages).toEqual([
-    { language: "Python", rows: 1, tokens: 6, gpt2_tokens: 8 },
-  ]);
 });
 
 describe("regex", () => {

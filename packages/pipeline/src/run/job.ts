@@ -1,6 +1,15 @@
 // What a job is. `run-job.ts` runs one.
 import type { Notice, Phrase } from "@x/contracts";
-import type { ColumnTypes, EncodeOptions, FindOptions, InputFile, ReadOptions, Row, RowPlace } from "@x/dataset-io";
+import type {
+  ColumnTypes,
+  EncodeOptions,
+  FindOptions,
+  InputFile,
+  RawBatch,
+  ReadOptions,
+  Row,
+  RowPlace,
+} from "@x/dataset-io";
 import type { OptionRules } from "./option-rules.js";
 
 /** A job whose rows can be shared out among threads. `worker.ts` lists them all. */
@@ -49,6 +58,8 @@ export interface RowJob {
    * with a kebab-case `code`, as all our packages throw, makes this a bad row; any other is a fault of the program.
    */
   run(row: Row, context: RowContext): Row | readonly Row[] | Promise<Row | readonly Row[]>;
+  /** Sees each batch on the main thread before any thread works on it, for a rule that spans rows, such as unique ids. */
+  screen?(batch: RawBatch): RawBatch;
   readonly stage?: RowStage;
   /** Whether the rest of the input can be left unread. It is asked on the main thread, so it suits one thread only. */
   isDone?(): boolean;

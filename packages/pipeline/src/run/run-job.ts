@@ -92,7 +92,7 @@ function rejectRow({ place, reason, raw }: Reject, run: Run): Row {
 
 async function* untilDone(batches: AsyncIterable<RawBatch>, job: RowJob): AsyncGenerator<RawBatch> {
   for await (const batch of batches) {
-    yield batch;
+    yield job.screen?.(batch) ?? batch;
     if (job.isDone?.()) return;
   }
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { integerFrom } from "../../flags/parsers.js";
+import { integerFrom, repeated } from "../../flags/parsers.js";
 import { addSourceFlags } from "../../flags/tokenizer.js";
 
 export function addCodeFlags(command: Command): void {
@@ -16,5 +16,8 @@ export function addSourceInputFlags(command: Command): void {
   );
   command
     .option("--column <name>", "the column of dataset rows that holds the code", "text")
-    .addOption(kind.choices(["rows", "source"]));
+    .addOption(kind.choices(["rows", "source"]))
+    .option("--exclude <pattern>", "files to pass over, as a line of .gitignore; give it many times", repeated)
+    .option("--all-files", "read hidden files and node_modules too")
+    .option("--language <name>", "the language of all the code (default: each row's own, or its file's)");
 }

@@ -6,6 +6,7 @@ import { anyNumber } from "../../flags/parsers.js";
 import { addReadFlags } from "../../flags/rows.js";
 import { runReading } from "../../run.js";
 import { formatCount } from "../../text/terminal.js";
+import { addColumnFlag } from "./flags.js";
 
 interface ScoreFlags extends FlagsOf<ScoreAnswersOptions> {
   readonly json?: boolean;
@@ -29,6 +30,7 @@ export const qaScore: CliCommand<ScoreFlags> = {
       )
       .option("--allow-missing", "score a question without a prediction as wrong")
       .option("--json", "print one JSON object with the official script's keys");
+    addColumnFlag(command);
     addReadFlags(command);
   },
 

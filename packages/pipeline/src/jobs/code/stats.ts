@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import type { Row } from "@x/dataset-io";
 import { INPUT_OPTIONS, type InputOptions } from "../../run/inputs.js";
 import type { RowContext } from "../../run/job.js";
@@ -7,7 +6,7 @@ import type { Report } from "../../run/report.js";
 import { withRun } from "../../run/run.js";
 import { visitRows } from "../../run/run-job.js";
 import { CODE_TOKENIZER_OPTIONS, type CodeTokenizerOptions, openCodeTokenizer } from "./code-tokenizer.js";
-import { codeOf, SOURCE_OPTIONS, type SourceOptions, sourceInput } from "./find-sources.js";
+import { openSourceReader, SOURCE_OPTIONS, type SourceOptions } from "./sources.js";
 
 /** Options of `measureCode`. */
 export interface MeasureCodeOptions extends InputOptions, CodeTokenizerOptions, SourceOptions {}
@@ -27,13 +26,14 @@ export function measureCode(
 ): Promise<Report & { readonly languages: readonly Totals[]; readonly total: Totals }> {
   return withRun(OPTIONS, options, async (run) => {
     const { tokenizer, gpt2 } = await openCodeTokenizer(options, run);
+    const source = await openSourceReader(options, run);
     const empty = (language: string): Totals => ({ language, rows: 0, tokens: 0, gpt2_tokens: 0 });
     const byLanguage = new Map<string, Totals>();
     const total = empty("total");
     function visit(row: Row, { place }: RowContext): void {
-      const code = codeOf(row, options);
+      const code = source.codeOf(row, place.file);
       const [tokens, gpt2Tokens] = [tokenizer.encodeCode(code), gpt2.encode(code, { specialTokensAsText: true }).ids];
-      const language = languageOf(row, place.file);
+      const language = source.languageOf(row, place.file).name;
       const own = byLanguage.get(language) ?? empty(language);
       byLanguage.set(language, own);
       for (const totals of [own, total]) {
@@ -42,37 +42,11 @@ export function measureCode(
         totals.gpt2_tokens += gpt2Tokens.length;
       }
     }
-    const report = await visitRows({ input: sourceInput(options, run), visit }, options, run);
+    const report = await visitRows({ input: source.input, visit }, options, run);
     return {
       ...report,
       languages: [...byLanguage.values()].sort((first, second) => second.tokens - first.tokens),
       total,
     };
   });
-}
-
-const EXTENSIONS: Readonly<Record<string, string>> = {
-  C: "c h",
-  "C#": "cs",
-  "C++": "cc cpp cxx hpp",
-  Go: "go",
-  Java: "java",
-  JavaScript: "js jsx mjs cjs",
-  Kotlin: "kt",
-  Markdown: "md",
-  PHP: "php",
-  Python: "py pyi",
-  Ruby: "rb",
-  Rust: "rs",
-  Shell: "sh bash",
-  TypeScript: "ts tsx mts cts",
-};
-
-/** A row's own `language`, or else the one of its path's extension. */
-function languageOf(row: Row, file: string): string {
-  const stated = row.language ?? row.lang;
-  if (typeof stated === "string" && stated) return stated;
-  const extension = /.\.([^.]+)$/.exec(basename(typeof row.path === "string" ? row.path : file))?.[1].toLowerCase();
-  const known = Object.keys(EXTENSIONS).find((language) => EXTENSIONS[language].split(" ").includes(extension ?? ""));
-  return known ?? (extension ? `.${extension}` : "other");
 }

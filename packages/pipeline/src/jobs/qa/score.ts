@@ -1,17 +1,18 @@
-import { notice, option, phrase } from "@x/contracts";
-import { type PlacedRow, readRows } from "@x/dataset-io";
+import { describePlace, notice, option, phrase } from "@x/contracts";
+import { type PlacedRow, type Row, readRows } from "@x/dataset-io";
 import type { Predictions, SquadScores } from "@x/qa-features";
-import { dataError, problemOf, rowError } from "../../pipeline-error.js";
+import { dataError, PipelineError, problemOf, rowError } from "../../pipeline-error.js";
 import { INPUT_OPTIONS, type InputOptions } from "../../run/inputs.js";
+import type { RowContext } from "../../run/job.js";
 import { BOOLEAN, number, type OptionRules, required, TEXT } from "../../run/option-rules.js";
 import { protectInputs } from "../../run/outputs.js";
 import type { Report } from "../../run/report.js";
 import { withRun } from "../../run/run.js";
 import { visitRows } from "../../run/run-job.js";
-import { exampleInput } from "./examples.js";
+import { EXAMPLE_OPTIONS, type ExampleOptions, openExampleReader, repeatedId } from "./examples.js";
 
 /** Options of `scoreAnswers`. Its `inputs` are the gold answers. */
-export interface ScoreAnswersOptions extends InputOptions {
+export interface ScoreAnswersOptions extends InputOptions, ExampleOptions {
   /** A file with a JSON object of answers by id, or rows with `id` and `answer`. */
   readonly predictions: string;
   /** A file with a JSON object of no-answer scores by id, for the best thresholds. */
@@ -24,6 +25,7 @@ export interface ScoreAnswersOptions extends InputOptions {
 
 const OPTIONS: OptionRules<ScoreAnswersOptions> = {
   ...INPUT_OPTIONS,
+  ...EXAMPLE_OPTIONS,
   predictions: required(TEXT),
   naProbFile: TEXT,
   threshold: number(),
@@ -39,22 +41,26 @@ export function scoreAnswers(options: ScoreAnswersOptions): Promise<Report & { r
     const predictions = await readPredictionFile(options.predictions, options);
     const noAnswerScores = naProbFile === undefined ? undefined : await readScoreFile(naProbFile, options);
     const gold: ReturnType<typeof readGold>[] = [];
-    const report = await visitRows(
-      { input: await exampleInput(), visit: (row) => void gold.push(readGold(row)) },
-      options,
-      run,
-    );
+    const placeById = new Map<string, string>();
+    const reader = await openExampleReader(options);
+    function visit(row: Row, context: RowContext): void {
+      const question = readGold(reader.read(row, context));
+      const earlier = placeById.get(String(question.id));
+      if (earlier !== undefined) throw new PipelineError("duplicate-id", repeatedId(question.id, earlier));
+      placeById.set(String(question.id), describePlace(context.place));
+      gold.push(question);
+    }
+    const report = await visitRows({ input: reader.input, visit }, options, run);
 
     const scores = scorePredictions(gold, predictions, { noAnswerScores, threshold, allowMissing });
-    const goldIds = new Set(gold.map(({ id }) => String(id)));
     const ids = Array.isArray(predictions) ? predictions.map(({ id }) => String(id)) : Object.keys(predictions);
-    const unused = ids.filter((id) => !goldIds.has(id)).length;
+    const unused = ids.filter((id) => !placeById.has(id)).length;
     const missing = gold.length - (ids.length - unused);
     if (unused > 0)
       run.notify(notice("unused-predictions", phrase`predictions for no gold question, left out: ${unused}`));
     if (missing > 0)
       run.notify(notice("missing-predictions", phrase`questions without a prediction, scored as wrong: ${missing}`));
-    return { ...report, notices: run.notices, scores };
+    return { ...report, notices: [...run.notices, ...report.notices.filter(({ rows }) => rows)], scores };
   });
 }
 
