@@ -335,6 +335,12 @@ importers:
       '@x/chat-formats':
         specifier: workspace:^
         version: link:../packages/chat-formats
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../packages/contracts
+      '@x/dataset-io':
+        specifier: workspace:^
+        version: link:../packages/dataset-io
       '@x/label-debug':
         specifier: workspace:^
         version: link:../packages/label-debug

@@ -1,0 +1,75 @@
+// What both tabs need of the page. Users' text only ever becomes text nodes.
+
+const COPIED_MS = 1500;
+
+export function element<Kind extends HTMLElement>(id: string): Kind {
+  return document.getElementById(id) as Kind;
+}
+
+/** A new element, with some properties and children. */
+export function create<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const created = Object.assign(document.createElement(tag), properties);
+  created.append(...children);
+  return created;
+}
+
+export function button(text: string, onclick: () => void, className = ""): HTMLButtonElement {
+  return create("button", { type: "button", className, onclick }, text);
+}
+
+/** Text that is shown exactly, beside a button that copies it. */
+export function copyable(text: string, { marksSpaces = false } = {}): HTMLElement {
+  // A space keeps its character, and the style draws a dot behind it, so that a selection copies exactly too.
+  const pieces = marksSpaces ? text.split(/( )/) : [text];
+  const code = create(
+    "code",
+    {},
+    ...pieces.map((piece) => (piece === " " ? create("span", { className: "space" }, piece) : piece)),
+  );
+  const copy = button("Copy", async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      copy.textContent = "Copied";
+    } catch {
+      // A page that is not served securely has no clipboard.
+      getSelection()?.selectAllChildren(code);
+      copy.textContent = "Selected";
+    }
+    setTimeout(() => copy.replaceChildren("Copy"), COPIED_MS);
+  });
+  return create("div", { className: "copyable" }, code, copy);
+}
+
+/** A line that says what is being worked on. Without a `share`, its bar only moves to and fro. */
+export function working(text: string, share?: number): HTMLElement {
+  return create("p", { className: "working" }, create("progress", share === undefined ? {} : { value: share }), text);
+}
+
+/** Marks a result as belonging to an earlier input, or as current again. */
+export function setStale(result: HTMLElement, isStale: boolean): void {
+  result.ariaBusy = String(isStale);
+}
+
+/**
+ * Keeps texts for a return to the page, and gives those that were kept. Browsers would refill the fields by themselves,
+ * but at a time of their choosing and with no event, so that a result could belong to another text.
+ */
+export function remember(key: string, read: () => Record<string, string>): Record<string, string> | undefined {
+  addEventListener("pagehide", () => {
+    try {
+      sessionStorage.removeItem(key);
+      sessionStorage.setItem(key, JSON.stringify(read()));
+    } catch {
+      // The texts are too long to keep, or storage is switched off. The page then starts anew.
+    }
+  });
+  try {
+    return JSON.parse(sessionStorage.getItem(key) ?? "null") ?? undefined;
+  } catch {
+    return undefined;
+  }
+}

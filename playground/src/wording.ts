@@ -1,0 +1,16 @@
+import { isProblem, type Phrase, toPhrase } from "@x/contracts";
+
+/** An error's message in parts, which can cross from a worker to the page. */
+export function phraseOf(error: unknown): Phrase {
+  if (isProblem(error)) return error.phrase;
+  return toPhrase(error instanceof Error ? error.message : String(error));
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Words as a POSIX shell reads them back. */
+export function shellLine(words: readonly string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
