@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defaultExclude, defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { kernelDefinition } from "./packages/tokenizer-adapter/scripts/compile-kernel.js";
 
 const root: string = fileURLToPath(new URL(".", import.meta.url));
 
@@ -17,6 +18,7 @@ function project(name: string, include: string, exclude: string[], timeout: numb
 }
 
 export default defineConfig({
+  define: await kernelDefinition(),
   resolve: {
     // Tests run on the packages' sources, so a library's tests need no build.
     alias: [

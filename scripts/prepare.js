@@ -8,6 +8,7 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 // pnpm runs this too, in a checkout, where the packages are built as they are.
 if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
   const { build } = await import("esbuild");
+  const { kernelDefinition } = await import("../packages/tokenizer-adapter/scripts/compile-kernel.js");
   await build({
     entryPoints: {
       main: join(ROOT, "packages/cli/src/main.ts"),
@@ -15,6 +16,7 @@ if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
     },
     outdir: join(ROOT, "dist"),
     tsconfig: join(ROOT, "tsconfig.json"),
+    define: await kernelDefinition(),
     packages: "external",
     platform: "node",
     target: "node20",

@@ -13,6 +13,8 @@ export type { ModelInput, PlacedSequence } from "./inputs/model-input.js";
 export type { TruncationStrategy } from "./inputs/plan-windows.js";
 export { type CreateOptions, createTokenizer } from "./pretrained/create-tokenizer.js";
 export type { NewToken, PretrainedTokenizer, SpecialTokenTexts } from "./pretrained/pretrained-tokenizer.js";
+export { restoreTokenizer } from "./pretrained/restore-tokenizer.js";
+export type { TokenizerSnapshot } from "./pretrained/snapshot.js";
 export type { TokenizerFiles } from "./pretrained/tokenizer-files.js";
 export type { FetchProgress } from "./sources/fetch-client.js";
 export { type FetchOptions, fetchTokenizer } from "./sources/fetch-tokenizer.js";

@@ -24,9 +24,14 @@ export interface EncodeOptions {
    * disjoint spans. Default: false.
    */
   readonly specialTokensAsText?: boolean | readonly Utf16Span[];
+  /**
+   * Allow the arrays to be views of the tokenizer's own buffers, which saves allocating them. They are good only until
+   * the next `encode` of this tokenizer, or of one that was made from it or that it was made from. Default: false.
+   */
+  readonly borrow?: boolean;
 }
 
-/** The tokens of one text. The arrays belong to the caller: later calls never change them. They may share one buffer. */
+/** The tokens of one text. Without `borrow`, later calls never change the arrays. They may share one buffer. */
 export interface Encoding {
   readonly ids: Int32Array;
   /** A start and an end for each token, in the unit asked for; 0, 0 for a token that `addSpecialTokens` added. */

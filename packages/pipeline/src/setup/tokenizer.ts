@@ -1,6 +1,6 @@
 // The options that choose a tokenizer and set up its special tokens.
 import { isProblem, type Notice, notice, option, phrase } from "@x/contracts";
-import type { ExpandedTokenizer, PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
+import type { ExpandedTokenizer, PretrainedTokenizer, Tokenizer, TokenizerSnapshot } from "@x/tokenizer-adapter";
 import { optionError } from "../pipeline-error.js";
 import type { JobThread } from "../run/job.js";
 import { BOOLEAN, isRecord, isText, type OptionRules, TEXT, TEXTS, valueThat } from "../run/option-rules.js";
@@ -91,26 +91,25 @@ export function hasTokenizer({ tokenizer }: TokenizerSourceOptions, thread: JobT
 }
 
 /** What a worker makes its tokenizer from. An app's own tokenizer has functions, which keeps the job on one thread. */
-type HandedTokenizer = { name: string } | { files: Record<string, string> } | { own: Tokenizer };
+type HandedTokenizer = { snapshot: TokenizerSnapshot } | { own: Tokenizer };
 
 async function loadSource(options: TokenizerOptions, thread: JobThread): Promise<Tokenizer> {
   const { tokenizer, revision, followConfig } = options;
-  const { createTokenizer } = await import("@x/tokenizer-adapter");
-  const { loadTokenizer } = await import("@x/tokenizer-adapter/node");
   const handed = thread.received<HandedTokenizer>("tokenizer");
-  if (handed && "files" in handed) return createTokenizer(handed.files);
-  // The main thread's download is in the cache by now.
-  if (handed && "name" in handed) return loadTokenizer(handed.name, { revision, followConfig, offline: true });
+  if (handed && "snapshot" in handed) return (await import("@x/tokenizer-adapter")).restoreTokenizer(handed.snapshot);
 
   if (!tokenizer) {
     throw optionError(phrase`give ${option("tokenizer")}: a model's name on the hub, a folder or a tokenizer.json`);
   }
-  const name = tokenizer instanceof URL ? (await import("node:url")).fileURLToPath(tokenizer) : tokenizer;
-  thread.handOver("tokenizer", (): HandedTokenizer => {
-    if (isText(name)) return { name };
-    return isPretrained(name) ? { files: name.toFiles() } : { own: name };
-  });
-  return isText(name) ? loadTokenizer(name, { revision, followConfig }) : name;
+  const { loadTokenizer } = await import("@x/tokenizer-adapter/node");
+  const isName = isText(tokenizer) || tokenizer instanceof URL;
+  const source = isName ? await loadTokenizer(tokenizer, { revision, followConfig }) : tokenizer;
+  thread.handOver(
+    "tokenizer",
+    (): HandedTokenizer =>
+      isPretrained(source) && "toSnapshot" in source ? { snapshot: source.toSnapshot() } : { own: source },
+  );
+  return source;
 }
 
 function isPretrained(tokenizer: Tokenizer): tokenizer is PretrainedTokenizer {

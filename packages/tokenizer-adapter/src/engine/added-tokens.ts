@@ -1,3 +1,4 @@
+// Added tokens, such as `<|im_start|>`, are matched whole, before any other stage sees the text.
 import type { AddedToken } from "../tokenizer.js";
 import { Trie } from "./models/trie.js";
 import type { Vocabulary } from "./models/vocabulary.js";
@@ -46,25 +47,22 @@ export interface TokenMatch {
 /** Finds added tokens, leftmost and longest first. `staysText` is asked about each match of a special token. */
 export type TokenFinder = (text: string, staysText: (start: number, end: number) => boolean) => TokenMatch[];
 
-export function createTokenFinder(tokens: readonly AddedToken[], spell: (text: string) => string): TokenFinder {
+/** `spellings` has the text by which each token is found. */
+export function createTokenFinder(tokens: readonly AddedToken[], spellings: readonly string[]): TokenFinder {
   const trie = new Trie(tokens.length);
-  const spellings: string[] = [];
   // Where two are spelled alike, Python takes a special one, and then the earlier one.
   for (const special of [false, true]) {
     for (let index = tokens.length - 1; index >= 0; index--) {
-      const spelling = tokens[index].special === special ? spell(tokens[index].text) : "";
-      if (spelling === "") continue;
-      trie.add(spelling, index);
-      spellings.push(spelling);
+      if (tokens[index].special === special && spellings[index] !== "") trie.add(spellings[index], index);
     }
   }
-  const firstUnit = firstUnitOf(spellings);
+  const nextCandidate = candidateFinder(spellings.filter((spelling) => spelling !== ""));
 
   return (text, staysText) => {
     const matches: TokenMatch[] = [];
     let taken = 0;
-    for (firstUnit.lastIndex = 0; firstUnit.test(text); ) {
-      let start = firstUnit.lastIndex - 1;
+    for (let from = nextCandidate(text, 0), resume = 0; from >= 0; from = nextCandidate(text, resume)) {
+      let start = from;
       let end = start;
       let token: AddedToken | undefined;
       for (let at = start, node = 0; at < text.length; ) {
@@ -76,8 +74,8 @@ export function createTokenFinder(tokens: readonly AddedToken[], spell: (text: s
         token = tokens[trie.valueAt(node)];
         end = at;
       }
+      resume = Math.max(end, start + 1);
       if (!token) continue;
-      firstUnit.lastIndex = end;
       if ((token.special && staysText(start, end)) || (token.singleWord && touchesWord(text, start, end))) continue;
       while (token.lstrip && start > taken && WHITE_SPACE.of(text.charCodeAt(start - 1))) start--;
       while (token.rstrip && end < text.length && WHITE_SPACE.of(text.charCodeAt(end))) end++;
@@ -89,13 +87,26 @@ export function createTokenFinder(tokens: readonly AddedToken[], spell: (text: s
   };
 }
 
-/** Matches a unit at which one of the texts may start. It looks at the next too, as a first one is often common. */
-function firstUnitOf(texts: readonly string[]): RegExp {
+/**
+ * Finds the next place where one of the texts may start, or -1. This search sees every character of every text, so it
+ * is native: `indexOf` where all start alike, as with `<`, and else a pattern of the first two units.
+ */
+function candidateFinder(texts: readonly string[]): (text: string, from: number) => number {
+  if (texts.length === 0) return () => -1;
+  const first = texts[0][0];
+  if (texts.every((text) => text[0] === first)) return (text, from) => text.indexOf(first, from);
   function unitsAt(place: number): string {
     const units = new Set(texts.map((text) => text.charCodeAt(place).toString(16).padStart(4, "0")));
     return `[${Array.from(units, (unit) => `\\u${unit}`).join("")}]`;
   }
-  return new RegExp(texts.some((text) => text.length === 1) ? unitsAt(0) : `${unitsAt(0)}(?=${unitsAt(1)})`, "g");
+  const pattern = new RegExp(
+    texts.some((text) => text.length === 1) ? unitsAt(0) : `${unitsAt(0)}(?=${unitsAt(1)})`,
+    "g",
+  );
+  return (text, from) => {
+    pattern.lastIndex = from;
+    return pattern.test(text) ? pattern.lastIndex - 1 : -1;
+  };
 }
 
 function touchesWord(text: string, start: number, end: number): boolean {

@@ -1,24 +1,30 @@
+// The engine: from a `tokenizer.json` to something that encodes and decodes as Python's `tokenizers` does.
+//
+// `staged-encoder.ts` takes a text through the stages, and each kind of stage has a folder. `kernel/` runs the last
+// stages in WebAssembly where it can. `docs/engine.md` has the whole picture.
 import { checkText } from "../inputs/check-text.js";
 import type { DecodeOptions, EncodeOptions, Encoding, StreamDecoder } from "../tokenizer.js";
 import { TokenizerError } from "../tokenizer-error.js";
 import { numberTokens, readAddedToken, type UnnumberedToken, writeAddedToken } from "./added-tokens.js";
 import { createDecoder, type Decoder } from "./decoders/create-decoder.js";
 import { streamTokens } from "./decoders/stream-tokens.js";
+import { IDS_ONLY, WITH_OFFSETS, WITH_WORD_IDS } from "./kernel/protocol.js";
 import { createModel } from "./models/create-model.js";
 import type { Model } from "./models/model.js";
-import { createNormalizer } from "./normalizers/create-normalizer.js";
+import { unpackModel } from "./packed-json.js";
 import type { Pipeline } from "./pipeline.js";
 import { frameTokens } from "./post-processors/frame-tokens.js";
 import { readPostProcessor, writePostProcessor } from "./post-processors/read-post-processor.js";
 import { trimOffsets } from "./post-processors/trim-offsets.js";
-import { createPreTokenizers } from "./pre-tokenizers/create-pre-tokenizers.js";
 import { StageConfig } from "./stage-config.js";
-import { type EncodingStages, StagedEncoder } from "./staged-encoder.js";
-import { WordEncoder } from "./word-encoder.js";
+import { StagedEncoder } from "./staged-encoder.js";
+import { StageKeeper } from "./stages.js";
+import type { TokenList } from "./token-list.js";
 
 /** What every pipeline made from one file shares. */
-interface Core extends EncodingStages {
+interface Core {
   readonly model: Model;
+  readonly stages: StageKeeper;
   readonly decoder: Decoder;
   readonly isByteLevel: boolean;
 }
@@ -27,13 +33,10 @@ export function createPipeline(json: Readonly<Record<string, unknown>>): Pipelin
   const file = new StageConfig(json, "the top level");
   const normalizers = file.optionalChild("normalizer")?.flatten("normalizers") ?? [];
   const preTokenizers = file.optionalChild("pre_tokenizer")?.flatten("pretokenizers") ?? [];
-  const { steps, defersBytes } = createPreTokenizers(preTokenizers);
   const model = createModel(file.child("model"));
   const core: Core = {
     model,
-    normalize: createNormalizer(normalizers),
-    preTokenizers: steps,
-    words: new WordEncoder(model, defersBytes),
+    stages: new StageKeeper(normalizers, preTokenizers, model, true),
     decoder: createDecoder(file.optionalChild("decoder")),
     isByteLevel: [...normalizers, ...preTokenizers].some((stage) => stage.fields.type === "ByteLevel"),
   };
@@ -46,11 +49,12 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
   const addedTokens = numberTokens(tokensToAdd, vocabulary);
   const addedByText = new Map(addedTokens.map((token) => [token.text, token]));
   const addedById = new Map(addedTokens.map((token) => [token.id, token]));
-  const vocabSize = addedTokens.reduce((size, { id }) => Math.max(size, id + 1), vocabulary.tokens.length);
-  const encoder = new StagedEncoder(core, addedTokens, trims.length > 0);
+  const vocabSize = addedTokens.reduce((size, { id }) => Math.max(size, id + 1), vocabulary.size);
+  const encoder = new StagedEncoder(addedTokens, core.stages.current(), trims.length > 0);
+  const toJson = (): Record<string, unknown> => ({ ...file.fields, added_tokens: addedTokens.map(writeAddedToken) });
 
   function idToToken(id: number): string | undefined {
-    return addedById.get(id)?.text ?? (Number.isInteger(id) ? vocabulary.tokens[id] : undefined);
+    return addedById.get(id)?.text ?? (Number.isInteger(id) ? vocabulary.tokenOf(id) : undefined);
   }
 
   function spell(id: number): string {
@@ -68,11 +72,20 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
 
   function encode(text: string, options: EncodeOptions = {}): Encoding {
     checkText(text);
-    const tokens = encoder.encode(text, options.specialTokensAsText);
-    for (const trim of options.offsets ? trims : []) {
-      trimOffsets(text, tokens, trim, (at) => encoder.matchedTexts.get(at) ?? spell(tokens.ids[at]));
+    const stages = core.stages.current();
+    const tokens = stages.tokens.clear(options.wordIds ? WITH_WORD_IDS : options.offsets ? WITH_OFFSETS : IDS_ONLY);
+    try {
+      encoder.encode(text, stages, options.specialTokensAsText);
+    } finally {
+      core.stages.releaseAfter(text);
     }
+    if (options.offsets && trims.length > 0) trim(text, tokens);
     return frameTokens(text, tokens, layout, options);
+  }
+
+  function trim(text: string, tokens: TokenList): void {
+    for (const rule of trims)
+      trimOffsets(text, tokens, rule, (at) => encoder.matchedTexts.get(at) ?? spell(tokens.ids[at]));
   }
 
   return {
@@ -101,6 +114,9 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
       const json = { ...file.fields, post_processor: writePostProcessor({ layout: newLayout, trims }, spell) };
       return assemble(core, new StageConfig(json, file.path), addedTokens);
     },
-    serialize: () => JSON.stringify({ ...file.fields, added_tokens: addedTokens.map(writeAddedToken) }),
+    withoutKernel: () => assemble({ ...core, stages: core.stages.withoutKernel() }, file, addedTokens),
+    usesKernel: () => core.stages.kernel() !== undefined,
+    toJson,
+    serialize: () => JSON.stringify({ ...toJson(), model: unpackModel(file.child("model").fields) }),
   };
 }

@@ -14,6 +14,11 @@ export interface Pipeline
   withAddedTokens(tokens: readonly Omit<AddedToken, "id">[]): Pipeline;
   /** A pipeline that puts other special tokens around its texts. It shares this one's model. */
   withLayout(layout: InputLayout): Pipeline;
+  /** A pipeline that runs in TypeScript alone. It shares this one's model. */
+  withoutKernel(): Pipeline;
+  usesKernel(): boolean;
+  /** Plain data from which `createPipeline` makes this pipeline again, quickly. Its model may be packed. */
+  toJson(): Readonly<Record<string, unknown>> | undefined;
   /** The text of a `tokenizer.json` that Python loads with the same ids. */
   serialize(): string;
 }

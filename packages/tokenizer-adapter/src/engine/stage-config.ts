@@ -1,3 +1,4 @@
+import { type Phrase, phrase, quote } from "@x/contracts";
 import { TokenizerError } from "../tokenizer-error.js";
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -73,17 +74,15 @@ export class StageConfig {
   /** Runs the factory that this stage's type names. */
   build<Stage>(factories: Readonly<Record<string, (config: StageConfig) => Stage>>, type = this.text("type")): Stage {
     if (Object.hasOwn(factories, type)) return factories[type](this);
-    throw this.unsupported(
-      `has the type ${JSON.stringify(type)}, which is none of ${Object.keys(factories).join(", ")}`,
-    );
+    throw this.unsupported(phrase`has the type ${quote(type)}, which is none of ${Object.keys(factories).join(", ")}`);
   }
 
-  invalid(reason: string): TokenizerError {
-    return new TokenizerError("invalid-tokenizer", `In tokenizer.json, ${this.path} ${reason}.`);
+  invalid(reason: string | Phrase): TokenizerError {
+    return new TokenizerError("invalid-tokenizer", phrase`In tokenizer.json, ${this.path} ${reason}.`);
   }
 
-  unsupported(reason: string): TokenizerError {
-    return new TokenizerError("unsupported-tokenizer", `In tokenizer.json, ${this.path} ${reason}.`);
+  unsupported(reason: string | Phrase): TokenizerError {
+    return new TokenizerError("unsupported-tokenizer", phrase`In tokenizer.json, ${this.path} ${reason}.`);
   }
 
   private pathOf(key: string): string {

@@ -1,4 +1,7 @@
-import { type Model, Symbols } from "./models/model.js";
+// The last stage in TypeScript: from words to tokens. It defines what the kernel must give, and it runs where the
+// kernel cannot.
+import type { Joins } from "./models/joins.js";
+import { type Model, Symbols, type WordModel } from "./models/model.js";
 import type { Pieces } from "./pre-tokenizers/pre-tokenizer.js";
 import type { AlignedText } from "./text/aligned-text.js";
 import { CHARACTER_OF_BYTE } from "./text/byte-alphabet.js";
@@ -6,24 +9,35 @@ import { pointAt, utf8Byte, utf8Length, widthOf } from "./text/code-points.js";
 import type { TokenList } from "./token-list.js";
 import { firstToken, MAX_CACHED_UNITS, WordCache } from "./word-cache.js";
 
-/** Turns pre-tokenized words into tokens, and asks the model only about those that it has not seen lately. */
-export class WordEncoder {
+export interface PieceEncoder {
+  /** Adds the tokens of the pieces, and counts their words. */
+  encode(pieces: Pieces, tokens: TokenList): void;
+}
+
+/** Takes each piece as a word, and asks the model only about those that it has not seen lately. */
+export class WordEncoder implements PieceEncoder {
   private readonly cache = new WordCache();
   private readonly characters = new Symbols();
   private readonly wordTokens = new Symbols();
-  private readonly joins: Model["joins"];
+  /** Over the units of the text in hand, for the cache. */
+  private view: DataView = new DataView(new ArrayBuffer(0));
+  private readonly encodeWord: WordModel;
+  private readonly joins: Joins | undefined;
 
   constructor(
-    private readonly model: Model,
+    model: Model,
     private readonly spellsBytes: boolean,
   ) {
-    this.joins = spellsBytes ? undefined : model.joins;
+    this.encodeWord = model.createEncoder();
+    this.joins = spellsBytes ? undefined : model.joins?.();
   }
 
   encode({ text, spans: { bounds, size } }: Pieces, tokens: TokenList): void {
     const { cache, joins } = this;
     const { records } = cache;
-    const { units, view, origin, starts, ends } = text;
+    const { units, origin, starts, ends } = text;
+    if (this.view.buffer !== units.buffer) this.view = new DataView(units.buffer);
+    const { view } = this;
     for (let index = 0; index < size; index += 2, tokens.word++) {
       const wordEnd = bounds[index + 1];
       for (let start = bounds[index], end = start; start < wordEnd; start = end) {
@@ -43,14 +57,14 @@ export class WordEncoder {
   }
 
   private encodeNewWord(
-    { units, view, origin, starts, ends }: AlignedText,
+    { units, origin, starts, ends }: AlignedText,
     start: number,
     end: number,
     tokens: TokenList,
   ): void {
     const found = this.wordTokens.clear();
-    this.model.encodeWord(this.readCharacters(units, start, end), found);
-    if (end - start <= MAX_CACHED_UNITS) this.cache.store(view, start, end, found);
+    this.encodeWord(readCharacters(units, start, end, this.spellsBytes, this.characters.clear()), found);
+    if (end - start <= MAX_CACHED_UNITS) this.cache.store(this.view, start, end, found);
     for (let at = 0; at < found.length; at++) {
       tokens.add(
         found.values[at],
@@ -59,21 +73,27 @@ export class WordEncoder {
       );
     }
   }
+}
 
-  private readCharacters(units: Uint16Array, start: number, end: number): Symbols {
-    const characters = this.characters.clear();
-    for (let at = 0; at < end - start; ) {
-      const point = pointAt(units, start + at);
-      const next = at + widthOf(point);
-      if (this.spellsBytes) {
-        const length = utf8Length(point);
-        for (let index = 0; index < length; index++)
-          characters.add(CHARACTER_OF_BYTE[utf8Byte(point, length, index)], at, next);
-      } else {
-        characters.add(point, at, next);
-      }
-      at = next;
+/** Adds a word's characters as the model sees them: as they are, or as bytes in GPT-2's alphabet. */
+export function readCharacters(
+  units: Uint16Array,
+  start: number,
+  end: number,
+  spellsBytes: boolean,
+  characters: Symbols,
+): Symbols {
+  for (let at = 0; at < end - start; ) {
+    const point = pointAt(units, start + at);
+    const next = at + widthOf(point);
+    if (spellsBytes) {
+      const length = utf8Length(point);
+      for (let index = 0; index < length; index++)
+        characters.add(CHARACTER_OF_BYTE[utf8Byte(point, length, index)], at, next);
+    } else {
+      characters.add(point, at, next);
     }
-    return characters;
+    at = next;
   }
+  return characters;
 }

@@ -12,12 +12,16 @@ export function byT5Pipeline({ values, listedTokens }: Settings): Pipeline {
     throw new TokenizerError("unsupported-tokenizer", "ByT5's tokens are fixed. Use its <extra_id_N> tokens instead.");
   }
   if (listedTokens.some(({ id, text }) => tokenizer.tokenToId(text) !== id)) refuse();
-  return {
+  const pipeline: Pipeline = {
     ...tokenizer,
     isByteLevel: false,
     unknownToken: "<unk>",
     withAddedTokens: refuse,
     withLayout: refuse,
+    withoutKernel: () => pipeline,
+    usesKernel: () => false,
+    toJson: () => undefined,
     serialize: refuse,
   };
+  return pipeline;
 }

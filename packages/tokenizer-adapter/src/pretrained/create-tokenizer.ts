@@ -2,6 +2,7 @@
 // disagree, so that Python may give other ids, a notice says so.
 import { notice, option, phrase, quote } from "@x/contracts";
 import { createPipeline } from "../engine/create-pipeline.js";
+import { readPackedJson } from "../engine/packed-json.js";
 import type { Pipeline } from "../engine/pipeline.js";
 import type { SpecialTokens } from "../tokenizer.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
@@ -20,6 +21,8 @@ export interface CreateOptions {
    * config, as Python's Llama class does. Default: false, with a warning.
    */
   readonly followConfig?: boolean;
+  /** Encode in WebAssembly where the host allows it. The tokens are the same without it, only slower. Default: true. */
+  readonly webAssembly?: boolean;
 }
 
 /**
@@ -45,7 +48,7 @@ export function buildTokenizer(
   options: CreateOptions,
   notices: TokenizerNotice[],
 ): PretrainedTokenizer {
-  const json = readJson(files, "tokenizer.json");
+  const json = readPackedJson(files["tokenizer.json"]) ?? readJson(files, "tokenizer.json");
   let settings = readSettings(files, json?.padding, notices);
   let { followConfig = false } = options;
   let pipeline: Pipeline;
@@ -63,6 +66,7 @@ export function buildTokenizer(
     pipeline = convertVocabulary(files, settings, notices);
     followConfig ||= classStem(settings.config.tokenizerClass) === "GPT2";
   }
+  if (options.webAssembly === false) pipeline = pipeline.withoutKernel();
   const specialTokens = resolveRoles(pipeline, settings, notices);
   pipeline = reconcileEdges(pipeline, specialTokens, settings, followConfig, notices);
   warnOfIgnoredSettings(pipeline, settings, notices);

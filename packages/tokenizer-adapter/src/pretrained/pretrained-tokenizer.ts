@@ -3,6 +3,7 @@ import { notice, phrase, quote } from "@x/contracts";
 import type { Pipeline } from "../engine/pipeline.js";
 import type { AddedToken, SpecialTokenRole, Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
+import { type TokenizerSnapshot, takeSnapshot } from "./snapshot.js";
 import { ROLES } from "./tokenizer-classes.js";
 import { type TokenizerParts, writeFiles } from "./write-files.js";
 
@@ -24,6 +25,10 @@ export interface PretrainedTokenizer extends Tokenizer {
   withSpecialTokens(roles: SpecialTokenTexts): PretrainedTokenizer;
   /** The files, by name, of a folder that Python loads with the same ids. */
   toFiles(): Record<string, string>;
+  /** Data to post to a worker, where `restoreTokenizer` makes this tokenizer again without parsing its files. */
+  toSnapshot(): TokenizerSnapshot;
+  /** Whether it encodes in WebAssembly. It does not where the host refuses that, or for a rare kind of model. */
+  usesWebAssembly(): boolean;
 }
 
 export function assembleTokenizer(parts: TokenizerParts, notices: readonly TokenizerNotice[]): PretrainedTokenizer {
@@ -45,6 +50,8 @@ export function assembleTokenizer(parts: TokenizerParts, notices: readonly Token
     withTokens: (tokens) => assembleTokenizer({ ...parts, pipeline: addTokens(pipeline, tokens) }, notices),
     withSpecialTokens: (roles) => assignRoles(parts, notices, roles),
     toFiles: () => writeFiles(parts),
+    toSnapshot: () => takeSnapshot(parts, notices),
+    usesWebAssembly: () => pipeline.usesKernel(),
   };
 }
 

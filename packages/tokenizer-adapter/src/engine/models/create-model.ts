@@ -1,6 +1,6 @@
 import type { StageConfig } from "../stage-config.js";
 import { createBpe } from "./bpe.js";
-import { type Model, requireUnknownId, type Symbols } from "./model.js";
+import { type Model, requireUnknownId } from "./model.js";
 import { createSentencePiece } from "./sentence-piece.js";
 import { createUnigram } from "./unigram.js";
 import { readVocabulary } from "./vocabulary.js";
@@ -31,7 +31,7 @@ function createWordLevel(config: StageConfig): Model {
   return {
     vocabulary,
     unknownToken,
-    encodeWord(word: Symbols, tokens: Symbols): void {
+    createEncoder: () => (word, tokens) => {
       const id = vocabulary.idOf(word.spell());
       tokens.add(id >= 0 ? id : requireUnknownId(vocabulary.idOf(unknownToken), word), 0, word.ends[word.length - 1]);
     },

@@ -1,6 +1,6 @@
 import { withRoom } from "../text/buffers.js";
-import type { MergeTable } from "./merge-table.js";
 import type { Symbols } from "./model.js";
+import type { PairTable } from "./pair-table.js";
 import { NO_RANK, RankTree } from "./rank-tree.js";
 
 const FIRST_WINDOW = 2048;
@@ -8,13 +8,17 @@ const FIRST_WINDOW = 2048;
 /** Runs byte-pair merges: always the pair of lowest rank, and the leftmost of those. */
 export class Merger {
   // A linked list over the stretch that is being merged. A merged token keeps the place of its left part.
-  private ids: Int32Array = new Int32Array(4096);
-  private next: Int32Array = new Int32Array(4096);
-  private previous: Int32Array = new Int32Array(4096);
+  private ids: Int32Array = new Int32Array(64);
+  private next: Int32Array = new Int32Array(64);
+  private previous: Int32Array = new Int32Array(64);
   /** The rank of the pair that starts at each place. */
   private readonly tree = new RankTree();
 
-  constructor(private readonly table: MergeTable) {}
+  /** `ranks` has the rank of each pair of ids that merges, and `mergedIds` the token that each rank makes. */
+  constructor(
+    private readonly ranks: PairTable,
+    private readonly mergedIds: Int32Array,
+  ) {}
 
   merge(symbols: Symbols, tokens: Symbols): void {
     for (let window = FIRST_WINDOW; !this.mergeInWindows(symbols, window, tokens); window *= 4) tokens.clear();
@@ -49,8 +53,7 @@ export class Merger {
 
   private mergeStretch({ values }: Symbols, start: number, length: number): void {
     if (length >= this.ids.length) this.reserve(length + 1);
-    const { ids, next, previous, tree } = this;
-    const { ranks, mergedIds } = this.table;
+    const { ids, next, previous, tree, ranks, mergedIds } = this;
     tree.reset(length);
     for (let at = 0; at < length; at++) {
       ids[at] = values[start + at];

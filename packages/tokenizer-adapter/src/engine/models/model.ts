@@ -1,14 +1,18 @@
+// A model turns one word into tokens: by merges (BPE), by longest prefixes (WordPiece), by the best sum of scores
+// (Unigram) or by looking it up (WordLevel).
+import { phrase, quote } from "@x/contracts";
 import { TokenizerError } from "../../tokenizer-error.js";
 import { withRoom } from "../text/buffers.js";
 import { utf8Byte, utf8Length } from "../text/code-points.js";
 import type { Joins } from "./joins.js";
+import type { Merges } from "./merges.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 /** A word's characters or its tokens, each with its span in the word's UTF-16 units. */
 export class Symbols {
-  values: Int32Array = new Int32Array(4096);
-  starts: Int32Array = new Int32Array(4096);
-  ends: Int32Array = new Int32Array(4096);
+  values: Int32Array = new Int32Array(64);
+  starts: Int32Array = new Int32Array(64);
+  ends: Int32Array = new Int32Array(64);
   length = 0;
 
   add(value: number, start: number, end: number): void {
@@ -35,14 +39,36 @@ export class Symbols {
   }
 }
 
+/** Adds the tokens of a word, which has at least one character, to the empty list `tokens`. */
+export type WordModel = (word: Symbols, tokens: Symbols) => void;
+
 export interface Model {
   readonly vocabulary: Vocabulary;
   readonly unknownToken: string | undefined;
-  /** Set where a word may be cut without changing its tokens. SentencePiece models take a whole text as one word. */
-  readonly joins?: Joins;
-  /** Adds the tokens of a word, which has at least one character, to the empty list `tokens`. */
-  encodeWord(word: Symbols, tokens: Symbols): void;
+  /** Set where the kernel can run the model. */
+  readonly tables?: ModelTables;
+  /** Where a word may be cut without changing its tokens. SentencePiece models take a whole text as one word. */
+  joins?(): Joins | undefined;
+  /** Each encoder has buffers of its own. The first builds the lookup tables, which the kernel makes needless. */
+  createEncoder(): WordModel;
 }
+
+/** A model as plain data. An `unknownId` is -1 where there is no such token. */
+export type ModelTables =
+  | {
+      readonly type: "BPE";
+      readonly merges: Merges;
+      readonly fallsBackToBytes: boolean;
+      readonly ignoresMerges: boolean;
+    }
+  | { readonly type: "WordPiece"; readonly prefix: string; readonly unknownId: number; readonly maxCharacters: number }
+  | {
+      readonly type: "Unigram";
+      readonly scores: Float64Array;
+      readonly unknownId: number;
+      readonly unknownScore: number;
+      readonly fallsBackToBytes: boolean;
+    };
 
 /** Adds a token for each byte of a character, unless the vocabulary lacks one of them. */
 export function addByteTokens(
@@ -60,6 +86,8 @@ export function addByteTokens(
 
 export function requireUnknownId(id: number, word: Symbols): number {
   if (id >= 0) return id;
-  const shown = JSON.stringify(word.spell().slice(0, 40));
-  throw new TokenizerError("invalid-tokenizer", `The vocabulary cannot spell ${shown}, and it has no unknown token.`);
+  throw new TokenizerError(
+    "invalid-tokenizer",
+    phrase`The vocabulary cannot spell ${quote(word.spell())}, and it has no unknown token.`,
+  );
 }

@@ -8,7 +8,7 @@ export const NO_RANK = 0x3fffffff;
  * never branches on a rank, which the processor cannot predict.
  */
 export class RankTree {
-  private nodes: Int32Array = new Int32Array(8192);
+  private nodes: Int32Array = new Int32Array(128);
   private leaves = 0;
 
   get lowest(): number {

@@ -1,13 +1,14 @@
 // The models of the `sentencepiece` library, as a `.model` or GGUF file holds them. They differ from their namesakes in
 // `tokenizer.json`. BPE has no list of merges: any two neighbours that spell a piece may merge, the best score first,
 // and scores may tie. Unigram sums single-precision scores over the whole text, so near ties fall otherwise.
+import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
 import { utf8Length } from "../text/code-points.js";
 import { Joins } from "./joins.js";
-import { addByteTokens, type Model, requireUnknownId, Symbols } from "./model.js";
+import { addByteTokens, type Model, requireUnknownId, Symbols, type WordModel } from "./model.js";
 import { NO_RANK, RankTree } from "./rank-tree.js";
 import { Trie } from "./trie.js";
-import { byteTokenIds } from "./vocabulary.js";
+import { byteTokenIds, listedVocabulary } from "./vocabulary.js";
 
 /** The types of piece that text can spell, as both formats number them. The rest are control, unknown and byte. */
 const NORMAL = 1;
@@ -33,27 +34,16 @@ type Segmenter = (points: Int32Array, length: number, found: Symbols) => void;
 
 export function createSentencePiece(config: StageConfig): Model {
   const pieces = readPieces(config);
-  const ids = new Map(pieces.texts.map((text, id) => [text, id]));
-  const vocabulary = {
-    count: pieces.texts.length,
-    tokens: pieces.texts,
-    idOf: (text: string): number => ids.get(text) ?? -1,
-  };
+  const vocabulary = listedVocabulary(pieces.texts);
   const unknownId = config.has("unk_id") ? config.count("unk_id") : -1;
   const byteIds = config.flag("byte_fallback", false) ? byteTokenIds(vocabulary) : undefined;
   const algorithm = config.choice("algorithm", ["unigram", "bpe", "word", "char"]);
-  const segment = { unigram: bestPath, bpe: mergeByScore, word: wholeWords, char: characters }[algorithm](
-    pieces,
-    config,
-  );
-  const found = new Symbols();
+  const createSegmenter = { unigram: bestPath, bpe: mergeByScore, word: wholeWords, char: characters }[algorithm];
 
-  return {
-    vocabulary,
-    unknownToken: pieces.texts[unknownId],
-    // Unknown characters in a row are one token, so a word can be cut only where none is unknown.
-    joins: algorithm === "bpe" && byteIds && !byteIds.includes(-1) ? joinsOf(pieces) : undefined,
-    encodeWord(word: Symbols, tokens: Symbols): void {
+  function createEncoder(): WordModel {
+    const segment = createSegmenter(pieces, config);
+    const found = new Symbols();
+    return (word, tokens) => {
       const { values, starts, ends } = word;
       segment(values, word.length, found.clear());
       for (let index = 0; index < found.length; index++) {
@@ -69,8 +59,12 @@ export function createSentencePiece(config: StageConfig): Model {
           else tokens.add(requireUnknownId(unknownId, word), starts[at], ends[at]);
         }
       }
-    },
-  };
+    };
+  }
+
+  // Unknown characters in a row are one token, so a word can be cut only where none is unknown.
+  const joins = algorithm === "bpe" && byteIds && !byteIds.includes(-1) ? once(() => joinsOf(pieces)) : undefined;
+  return { vocabulary, unknownToken: pieces.texts[unknownId], joins, createEncoder };
 }
 
 function readPieces(config: StageConfig): Pieces {

@@ -1,8 +1,18 @@
+// Unigram: of all the ways to spell a word in tokens, the one whose scores have the highest sum (Viterbi's algorithm).
+import { phrase } from "@x/contracts";
+import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
 import { withRoom } from "../text/buffers.js";
-import { addByteTokens, type Model, requireUnknownId, type Symbols } from "./model.js";
+import {
+  addByteTokens,
+  type Model,
+  type ModelTables,
+  requireUnknownId,
+  type Symbols,
+  type WordModel,
+} from "./model.js";
 import { Trie } from "./trie.js";
-import { byteTokenIds, type Vocabulary } from "./vocabulary.js";
+import { byteTokenIds, listedVocabulary, type Vocabulary } from "./vocabulary.js";
 
 /** How far an unknown character scores below the rarest token. */
 const UNKNOWN_PENALTY = 10;
@@ -20,13 +30,12 @@ function readScoredVocabulary(config: StageConfig): { vocabulary: Vocabulary; sc
   const scores = new Float64Array(entries.length);
   const tokens = entries.map((entry, id): string => {
     if (!Array.isArray(entry) || typeof entry[0] !== "string" || typeof entry[1] !== "number") {
-      throw config.invalid(`needs a token and a score as entry ${id} of its "vocab"`);
+      throw config.invalid(phrase`needs a token and a score as entry ${id} of its "vocab"`);
     }
     scores[id] = roundLikeRust(entry[1]);
     return entry[0];
   });
-  const ids = new Map(tokens.map((token, id) => [token, id]));
-  return { vocabulary: { count: tokens.length, tokens, idOf: (token) => ids.get(token) ?? -1 }, scores };
+  return { vocabulary: listedVocabulary(tokens), scores };
 }
 
 export function createUnigram(config: StageConfig): Model {
@@ -34,10 +43,23 @@ export function createUnigram(config: StageConfig): Model {
   const unknownId = config.has("unk_id") ? config.count("unk_id") : -1;
   if (unknownId >= vocabulary.count) throw config.invalid('has an "unk_id" outside its vocabulary');
   const unknownScore = scores.reduce((least, score) => Math.min(least, score), Infinity) - UNKNOWN_PENALTY;
-  const byteIds = config.flag("byte_fallback", false) ? byteTokenIds(vocabulary) : undefined;
-  const trie = new Trie(vocabulary.count);
-  for (const [id, token] of vocabulary.tokens.entries()) trie.add(token as string, id);
+  const fallsBackToBytes = config.flag("byte_fallback", false);
+  const byteIds = fallsBackToBytes ? byteTokenIds(vocabulary) : undefined;
+  const tables = { type: "Unigram", scores, unknownId, unknownScore, fallsBackToBytes } as const;
+  const trie = once(() => {
+    const built = new Trie(vocabulary.count);
+    for (const [id, token] of vocabulary.tokens().entries()) built.add(token as string, id);
+    return built;
+  });
+  const unknownToken = vocabulary.tokens()[unknownId];
+  return { vocabulary, unknownToken, tables, createEncoder: () => bestPathEncoder(trie(), tables, byteIds) };
+}
 
+function bestPathEncoder(
+  trie: Trie,
+  { scores, unknownId, unknownScore }: Extract<ModelTables, { type: "Unigram" }>,
+  byteIds: Int32Array | undefined,
+): WordModel {
   // For each prefix of the word: its best score, and the last token on the way to it.
   let bestScores: Float64Array = new Float64Array(256);
   let lastIds: Int32Array = new Int32Array(256);
@@ -87,25 +109,21 @@ export function createUnigram(config: StageConfig): Model {
     tokens.add(id, starts[start], ends[end - 1]);
   }
 
-  return {
-    vocabulary,
-    unknownToken: vocabulary.tokens[unknownId],
-    encodeWord(word: Symbols, tokens: Symbols): void {
-      if (word.length >= path.length) {
-        path = withRoom(path, word.length + 1);
-        bestScores = withRoom(bestScores, path.length);
-        lastIds = withRoom(lastIds, path.length);
-        lastStarts = withRoom(lastStarts, path.length);
-      }
-      findBestPaths(word);
-      let steps = 0;
-      for (let end = word.length; end > 0; end = lastStarts[end]) path[steps++] = end;
-      for (let start = 0; steps > 0; start = path[steps]) {
-        const id = lastIds[path[--steps]];
-        while (id === unknownId && steps > 0 && lastIds[path[steps - 1]] === unknownId) steps--;
-        if (id === unknownId) addUnknown(word, start, path[steps], tokens);
-        else tokens.add(id, word.starts[start], word.ends[path[steps] - 1]);
-      }
-    },
+  return (word, tokens) => {
+    if (word.length >= path.length) {
+      path = withRoom(path, word.length + 1);
+      bestScores = withRoom(bestScores, path.length);
+      lastIds = withRoom(lastIds, path.length);
+      lastStarts = withRoom(lastStarts, path.length);
+    }
+    findBestPaths(word);
+    let steps = 0;
+    for (let end = word.length; end > 0; end = lastStarts[end]) path[steps++] = end;
+    for (let start = 0; steps > 0; start = path[steps]) {
+      const id = lastIds[path[--steps]];
+      while (id === unknownId && steps > 0 && lastIds[path[steps - 1]] === unknownId) steps--;
+      if (id === unknownId) addUnknown(word, start, path[steps], tokens);
+      else tokens.add(id, word.starts[start], word.ends[path[steps] - 1]);
+    }
   };
 }

@@ -1,4 +1,5 @@
 import type { StageConfig } from "../stage-config.js";
+import { bytesOfBase64 } from "../text/buffers.js";
 import { pointsOf } from "../text/code-points.js";
 
 /** SentencePiece's normalization rules: a double-array trie over UTF-8, whose values are places of replacements. */
@@ -12,8 +13,7 @@ export function readCompiledRules(config: StageConfig): CompiledRules {
   const encoded = config.text("precompiled_charsmap");
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   try {
-    const binary = atob(encoded);
-    const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+    const bytes = bytesOfBase64(encoded);
     const trieSize = new DataView(bytes.buffer).getUint32(0, true);
     const replacements = bytes.subarray(4 + trieSize);
     return {

@@ -1,10 +1,10 @@
 // Nearly every byte-level model splits its text by one of three patterns. These scanners find the same pieces several
 // times as fast as a regular expression.
 import type { AlignedText } from "../text/aligned-text.js";
-import { withRoom } from "../text/buffers.js";
 import { isLowSurrogate, pointAt } from "../text/code-points.js";
 import { ASSIGNED, CharacterTable } from "../text/unicode.js";
 import type { Pattern } from "./pattern.js";
+import { GPT2_PATTERN, GPT4_PATTERN, QWEN2_PATTERN } from "./split-patterns.js";
 
 const [OTHER, LETTER, NUMBER, SPACE, END] = [0, 1, 2, 3, 4];
 const [BLANK, APOSTROPHE, LINE_FEED, RETURN] = [0x20, 0x27, 0x0a, 0x0d];
@@ -19,12 +19,12 @@ const KINDS = new CharacterTable((point) => {
 
 const ASCII_KINDS = new Uint8Array(0x80).map((_, point) => KINDS.of(point));
 
-let kindBuffer: Uint8Array = new Uint8Array(16384);
+/** Serves all but long texts, whose buffers are not kept. */
+const KIND_BUFFER = new Uint8Array(1 << 16);
 
 /** The kind of each unit, and then `END`, which stops every run without a bounds check. */
 function classify({ units }: AlignedText, start: number, end: number): Uint8Array {
-  kindBuffer = withRoom(kindBuffer, end + 1);
-  const kinds = kindBuffer;
+  const kinds = end < KIND_BUFFER.length ? KIND_BUFFER : new Uint8Array(end + 1);
   const asciiKinds = ASCII_KINDS;
   for (let at = start; at < end; at++) {
     if (units[at] < 0x80) {
@@ -78,10 +78,6 @@ export const scanLikeGpt2: Pattern = (text, start, end, pieces) => {
   }
 };
 
-function gpt4Pattern(digits: string): string {
-  return String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|${digits}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
-}
-
 function scanLikeGpt4(maxDigits: number): Pattern {
   return (text, start, end, pieces) => {
     const { units } = text;
@@ -118,7 +114,7 @@ function endOfGpt4Piece(units: Uint16Array, kinds: Uint8Array, at: number, end: 
 
 /** Scanners by the pattern that they stand for. Their matches cover the whole text. */
 export const SCANNERS: ReadonlyMap<unknown, Pattern> = new Map([
-  [String.raw`'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`, scanLikeGpt2],
-  [gpt4Pattern(String.raw`\p{N}`), scanLikeGpt4(1)],
-  [gpt4Pattern(String.raw`\p{N}{1,3}`), scanLikeGpt4(3)],
+  [GPT2_PATTERN, scanLikeGpt2],
+  [QWEN2_PATTERN, scanLikeGpt4(1)],
+  [GPT4_PATTERN, scanLikeGpt4(3)],
 ]);

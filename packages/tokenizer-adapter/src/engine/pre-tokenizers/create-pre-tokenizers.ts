@@ -1,11 +1,12 @@
 import { characterPattern, literalPattern, readPattern } from "../patterns/pattern.js";
 import { SCANNERS, scanLikeGpt2 } from "../patterns/scanners.js";
+import { COVERING_PATTERNS, GPT2_PATTERN } from "../patterns/split-patterns.js";
 import type { StageConfig } from "../stage-config.js";
 import { spellBytes } from "../text/byte-alphabet.js";
 import { CharacterTable } from "../text/unicode.js";
 import { bertWords, PUNCTUATION, runsOfLength, scriptRuns, spacedWords, wordsAndSymbols } from "./character-runs.js";
 import { metaspace } from "./metaspace.js";
-import { BEHAVIORS, keepMatches, type PreTokenizer, rewritePieces, splitAt } from "./pre-tokenizer.js";
+import { BEHAVIORS, keepMatches, type PreTokenizer, rewritePieces, splitAt, withRule } from "./pre-tokenizer.js";
 
 export interface PreTokenizers {
   readonly steps: readonly PreTokenizer[];
@@ -19,7 +20,7 @@ const PRE_TOKENIZERS: Record<string, (config: StageConfig) => PreTokenizer[]> = 
   ByteLevel: byteLevel,
   Metaspace: metaspace,
   Split: (config) => [split(config)],
-  BertPreTokenizer: () => [keepMatches(bertWords())],
+  BertPreTokenizer: () => [withRule("BertPreTokenizer", keepMatches(bertWords()))],
   Whitespace: () => [keepMatches(wordsAndSymbols())],
   WhitespaceSplit: () => [keepMatches(spacedWords())],
   UnicodeScripts: () => [keepMatches(scriptRuns)],
@@ -44,7 +45,7 @@ function byteLevel(config: StageConfig): PreTokenizer[] {
   });
   return [
     ...(config.flag("add_prefix_space") ? [addPrefixSpace] : []),
-    ...(config.flag("use_regex", true) ? [keepMatches(scanLikeGpt2)] : []),
+    ...(config.flag("use_regex", true) ? [withRule(GPT2_PATTERN, keepMatches(scanLikeGpt2))] : []),
     rewritePieces(spellBytes),
   ];
 }
@@ -52,7 +53,11 @@ function byteLevel(config: StageConfig): PreTokenizer[] {
 function split(config: StageConfig): PreTokenizer {
   const behavior = config.choice("behavior", BEHAVIORS);
   const inverts = config.flag("invert", false);
-  const scanner = SCANNERS.get(config.child("pattern").fields.Regex);
-  if (scanner && (behavior === "Isolated" || (behavior === "Removed" && inverts))) return keepMatches(scanner);
-  return splitAt(scanner ?? readPattern(config), behavior, inverts);
+  const source = config.child("pattern").fields.Regex;
+  const covers = COVERING_PATTERNS.some((pattern) => pattern === source);
+  const pattern = SCANNERS.get(source) ?? readPattern(config);
+  // Where the matches cover the text, to remove what lies between them is to isolate them.
+  const isolates = behavior === "Isolated" || (covers && behavior === "Removed" && inverts);
+  if (!isolates || typeof source !== "string") return splitAt(pattern, behavior, inverts);
+  return withRule(source, covers ? keepMatches(pattern) : splitAt(pattern, behavior));
 }

@@ -1,7 +1,7 @@
 import type { Pattern } from "../patterns/pattern.js";
 import type { StageConfig } from "../stage-config.js";
 import { pointAt } from "../text/code-points.js";
-import { keepMatches, type PreTokenizer, rewritePieces } from "./pre-tokenizer.js";
+import { keepMatches, type PreTokenizer, rewritePieces, withRule } from "./pre-tokenizer.js";
 
 const BLANK = 0x20;
 
@@ -28,7 +28,8 @@ export function metaspace(config: StageConfig): PreTokenizer[] {
       if (at < end) output.insert(units[at] === BLANK ? marker : "\0", text, at);
     }
   });
-  return config.flag("split", true) ? [markSpaces, keepMatches(wordsFrom(markerPoint))] : [markSpaces];
+  if (!config.flag("split", true)) return [markSpaces];
+  return [markSpaces, withRule(`Metaspace ${marker}`, keepMatches(wordsFrom(markerPoint)))];
 }
 
 /** Each marker starts a word. */

@@ -1,3 +1,5 @@
+// A pre-tokenizer splits pieces of text into smaller ones, and may rewrite them. The last one's pieces are the words,
+// and no token crosses the edge of a word.
 import type { Pattern } from "../patterns/pattern.js";
 import { AlignedText } from "../text/aligned-text.js";
 import { Spans } from "../text/buffers.js";
@@ -8,7 +10,31 @@ export interface Pieces {
   readonly spans: Spans;
 }
 
-export type PreTokenizer = (pieces: Pieces) => Pieces;
+export interface PreTokenizer {
+  (pieces: Pieces): Pieces;
+  /** Names how it splits, so that the kernel can tell whether one of its scanners does the same. */
+  readonly rule?: string;
+}
+
+export function withRule(rule: string, preTokenizer: PreTokenizer): PreTokenizer {
+  return Object.assign(preTokenizer, { rule });
+}
+
+export function preTokenize(whole: Pieces, preTokenizers: readonly PreTokenizer[]): Pieces {
+  let pieces = whole;
+  for (const split of preTokenizers) pieces = split(pieces);
+  return pieces;
+}
+
+/** Makes one piece of a stretch of text, in a list that the next call reuses. */
+export function wholePiece(): (text: AlignedText, start: number, end: number) => Pieces {
+  const pieces: Pieces = { text: new AlignedText(), spans: new Spans() };
+  return (text, start, end) => {
+    pieces.text = text;
+    pieces.spans.clear().add(start, end);
+    return pieces;
+  };
+}
 
 export const BEHAVIORS = ["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"] as const;
 

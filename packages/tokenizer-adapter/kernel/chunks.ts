@@ -1,0 +1,117 @@
+// Cuts a window into chunks: stretches of one or a few words, whose tokens do not depend on what is around them.
+//
+// A split pattern is a poor fit for SIMD, with its contractions, groups of digits and runs of white space. But three
+// kinds of boundary hold under all of GPT-2's descendants, and each shows in three neighbouring bytes. So those are
+// found sixteen bytes at a time, the cache is asked about the chunks between them, and the exact scanner runs only on
+// a chunk that is new.
+//
+//   |It's| 42|%|    chunks: after a letter or a digit, and before the blank that starts a word
+//   |It|'s| 42|%|   words
+import { DEEPSEEK_SCANNER, GPT2_SCANNER, SPACE } from "../src/engine/kernel/protocol";
+import { BOUNDS, read, TEXT, write } from "./memory";
+import { endOfSection, endOfWord, scanner } from "./scanners";
+import { APOSTROPHE, BLANK, characterBefore, classesAt } from "./text";
+
+/** No pattern looks further ahead than this many words. */
+const WORDS_OF_LOOKAHEAD = 4;
+
+/** Writes the bounds of the chunks of the window, and returns how many chunks there are. */
+export function findChunks(end: usize): i32 {
+  write(BOUNDS, 0, i32(TEXT));
+  return scanner >= GPT2_SCANNER ? findSafeBoundaries(end) : findWords(end);
+}
+
+export function boundAt(index: i32): usize {
+  return usize(read(BOUNDS, index));
+}
+
+function findSafeBoundaries(end: usize): i32 {
+  // No rule cuts before a blank that a zero follows.
+  store<u8>(end, 0);
+  let out = BOUNDS + 4;
+  for (let block = TEXT + 1; block < end; block += 64) {
+    let bits: u64 = 0;
+    for (let lane: usize = 0; lane < 64; lane += 16) bits |= u64(boundariesAt(block + lane)) << u64(lane);
+    if (end - block < 64) bits &= (u64(1) << u64(end - block)) - 1;
+    const blockEnd = out + 4 * usize(popcnt(bits));
+    // Eight at a time, whether or not there are so many, as a loop that stops at the last is mispredicted.
+    for (; out < blockEnd; out += 32) {
+      bits = writeFourPlaces(out + 16, block, writeFourPlaces(out, block, bits));
+    }
+    out = blockEnd;
+  }
+  store<u32>(out, end);
+  return i32((out - BOUNDS) >> 2);
+}
+
+/** Writes the places of the four lowest bits, and returns the other bits. */
+function writeFourPlaces(out: usize, block: usize, bits: u64): u64 {
+  return writePlace(
+    out + 12,
+    block,
+    writePlace(out + 8, block, writePlace(out + 4, block, writePlace(out, block, bits))),
+  );
+}
+
+function writePlace(out: usize, block: usize, bits: u64): u64 {
+  store<u32>(out, block + usize(ctz(bits)));
+  return bits & (bits - 1);
+}
+
+/** A bit for each of sixteen bytes, set if a chunk starts there. */
+function boundariesAt(at: usize): u32 {
+  const before = v128.load(at - 1);
+  const here = v128.load(at);
+  const continuesLetters = v128.or(areLetters(here), i8x16.eq(here, i8x16.splat(i8(APOSTROPHE))));
+  const endsLetters = v128.andnot(areLetters(before), continuesLetters);
+  const endsDigits = v128.andnot(areDigits(before), areDigits(here));
+  // A byte beyond ASCII, which has its top bit set, may start a letter or a digit.
+  const endsRun = v128.andnot(v128.or(endsLetters, endsDigits), here);
+  const startsWord = v128.and(i8x16.eq(here, i8x16.splat(i8(BLANK))), takeABlank(v128.load(at + 1)));
+  return i8x16.bitmask(v128.or(endsRun, startsWord));
+}
+
+/** The bytes before which a run of spaces surely gives up its last blank. */
+function takeABlank(bytes: v128): v128 {
+  const areVisibleAscii = i8x16.gt_s(bytes, i8x16.splat(i8(BLANK)));
+  // To DeepSeek, spaces before a digit or an ideograph are at the end of their text.
+  if (scanner === DEEPSEEK_SCANNER) return v128.andnot(areVisibleAscii, areDigits(bytes));
+  // White space beyond ASCII starts with C2, E1, E2 or E3.
+  return v128.or(areVisibleAscii, v128.or(areWithin(bytes, 0xc3, 0xe0), areWithin(bytes, 0xe4, 0xf4)));
+}
+
+function areLetters(bytes: v128): v128 {
+  return areWithin(v128.or(bytes, i8x16.splat(0x20)), 0x61, 0x7a);
+}
+
+function areDigits(bytes: v128): v128 {
+  return areWithin(bytes, 0x30, 0x39);
+}
+
+/** Moves the range to the bottom of the signed bytes, where one comparison finds it. */
+function areWithin(bytes: v128, lowest: i32, highest: i32): v128 {
+  return i8x16.lt_s(i8x16.add(bytes, i8x16.splat(i8(0x80 - lowest))), i8x16.splat(i8(highest - lowest - 0x7f)));
+}
+
+/** Makes each word a chunk. */
+function findWords(end: usize): i32 {
+  let count = 0;
+  for (let at = TEXT; at < end; ) {
+    for (const sectionEnd = endOfSection(at, end); at < sectionEnd; ) {
+      at = endOfWord(at, sectionEnd);
+      write(BOUNDS, ++count, i32(at));
+    }
+  }
+  return count;
+}
+
+/**
+ * In a window that is all one chunk, the last end of a word that no later text can move, or else the window's start.
+ * White space does not count, since it is split differently at the end of a text.
+ */
+export function lastSureWordEnd(end: usize): usize {
+  for (let word = findWords(end) - WORDS_OF_LOOKAHEAD; word > 0; word--) {
+    if (!(classesAt(characterBefore(boundAt(word)), end) & SPACE)) return boundAt(word);
+  }
+  return TEXT;
+}

@@ -1,0 +1,15 @@
+// The kernel: the hot path of encoding, in AssemblyScript. The engine in `src/engine` is the definition of what it
+// does, and `src/engine/kernel` is its host. `encode.ts` follows a text from its bytes to its tokens.
+//
+// It has no objects and no garbage collector. An address is a `usize`, and a stretch of text is the two addresses
+// `start` and `end`, of well-formed UTF-8. One instance serves one model.
+
+export { loadBpe } from "./bpe";
+export { initializeCache } from "./cache";
+export { encodeText, encodeUnits, seedCache } from "./encode";
+export { allocate, IDS, OFFSETS, TEXT, UNITS, WORD_IDS } from "./memory";
+export { chooseScanner } from "./scanners";
+export { addToken, beginTokens, countTokens, currentWord } from "./tokens";
+export { loadUnigram } from "./unigram";
+export { loadVocabulary } from "./vocabulary";
+export { loadWordPiece } from "./word-piece";

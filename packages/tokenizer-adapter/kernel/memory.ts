@@ -1,0 +1,56 @@
+// The map of the kernel's memory. Buffers have fixed addresses, which compile to constants, and the model's tables
+// follow them. The system gives a page only when it is first touched, so a buffer that is seldom filled costs little.
+import { WINDOW_BYTES, WINDOW_UNITS } from "../src/engine/kernel/protocol";
+
+const PAGE_BYTES: usize = 1 << 16;
+const CACHE_LINE: usize = 64;
+/** Vector loads and stores run past the end of their data, so each buffer has room to spare. */
+const SLOTS: usize = WINDOW_BYTES + CACHE_LINE;
+
+/** The window's UTF-8. */
+export const TEXT: usize = 1024;
+/** The window's UTF-16, where a normalizer has rewritten it. */
+export const UNITS: usize = TEXT + SLOTS;
+/** The address at which each chunk starts, and then the end of the last. */
+export const BOUNDS: usize = UNITS + 2 * WINDOW_UNITS + CACHE_LINE;
+
+// The tokens. There is never more than one for each byte.
+export const IDS: usize = BOUNDS + 4 * SLOTS;
+export const OFFSETS: usize = IDS + 4 * SLOTS;
+export const WORD_IDS: usize = OFFSETS + 8 * SLOTS;
+
+/** Six columns of 32-bit numbers, with a row for each byte of a word, which each model uses in its own way. */
+export const SCRATCH: usize = WORD_IDS + 4 * SLOTS;
+export const SCRATCH_COLUMN: usize = 4 * SLOTS;
+
+/** The classes of each character, or 0 until the host is asked. */
+export const CLASSES: usize = SCRATCH + 6 * SCRATCH_COLUMN;
+export const CODE_POINTS: usize = 0x110000;
+
+export const KEY_MASKS: usize = CLASSES + CODE_POINTS;
+export const BATCH: usize = KEY_MASKS + 512;
+export const BATCH_BYTES: usize = 1 << 13;
+export const BUCKETS: usize = BATCH + BATCH_BYTES;
+export const BUCKET_BITS: usize = 17;
+export const RECORDS: usize = BUCKETS + (CACHE_LINE << BUCKET_BITS);
+export const RECORDS_END: usize = RECORDS + (1 << 22);
+
+let allocated: usize = RECORDS_END;
+
+/** Zeroed memory that is never freed. Only loading allocates, so the host's views stay valid from then on. */
+export function allocate(bytes: usize): usize {
+  const address = allocated;
+  allocated += (bytes + 2 * CACHE_LINE) & ~(CACHE_LINE - 1);
+  const missingPages = i32(allocated / PAGE_BYTES) + 1 - memory.size();
+  if (missingPages > 0 && memory.grow(missingPages) < 0) unreachable();
+  return address;
+}
+
+/** Entry `index` of an array of 32-bit numbers. */
+export function read(array: usize, index: i32): i32 {
+  return load<i32>(array + (usize(index) << 2));
+}
+
+export function write(array: usize, index: i32, value: i32): void {
+  store<i32>(array + (usize(index) << 2), value);
+}

@@ -1,0 +1,103 @@
+import { readFileSync } from "node:fs";
+import { realTokenizerFolder } from "@x/testing";
+import fc from "fast-check";
+import { beforeAll, describe, expect, test } from "vitest";
+import { createTokenizer, restoreTokenizer } from "../../index.js";
+import { loadTokenizer } from "../../node.js";
+import { HARD_PIECES, hardTexts, pairMergingJson, SPLIT_PATTERNS } from "../../testing/hard-texts.js";
+import { WINDOW_UNITS } from "./protocol.js";
+
+const { models, cases } = JSON.parse(readFileSync(new URL("../fixtures/pipelines.json", import.meta.url), "utf8"));
+const fromJson = (json) => createTokenizer({ "tokenizer.json": json });
+const hardText = fc.array(fc.constantFrom(...HARD_PIECES), { maxLength: 16 }).map((pieces) => pieces.join(""));
+const bytesOf = ({ buffer, byteOffset, byteLength }) => Buffer.from(buffer, byteOffset, byteLength);
+const isSame = (first, second) => bytesOf(first).equals(bytesOf(second));
+
+/** The kernel has a path for each level of detail. */
+function comparer(tokenizer) {
+  const definition = restoreTokenizer(tokenizer.toSnapshot(), { webAssembly: false });
+  expect([tokenizer.usesWebAssembly(), definition.usesWebAssembly()]).toEqual([true, false]);
+  return (text) => {
+    const expected = definition.encode(text, { offsets: true, wordIds: true });
+    return [{}, { offsets: true }, { offsets: true, wordIds: true }].every((options) =>
+      Object.entries(tokenizer.encode(text, options)).every(([name, column]) => isSame(column, expected[name])),
+    );
+  };
+}
+
+const stage = (type, fields) => ({ type, ...fields });
+const metaspace = stage("Metaspace", { replacement: "▁", prepend_scheme: "first" });
+const bertNormalizer = cases.find(({ pipeline }) => pipeline.normalizer?.type === "BertNormalizer").pipeline.normalizer;
+const TOKENIZERS = [
+  ...Object.entries(SPLIT_PATTERNS).map(([name, patterns]) => [
+    `the pattern of ${name}`,
+    () => fromJson(pairMergingJson(patterns)),
+  ]),
+  ...["gpt2", "llama2", "llama3_1", "qwen3", "gemma3"].map((name) => [
+    name,
+    () => loadTokenizer(realTokenizerFolder(name)),
+  ]),
+  [
+    "WordPiece",
+    () => fromJson({ normalizer: bertNormalizer, pre_tokenizer: stage("BertPreTokenizer"), model: models.pieces }),
+  ],
+  ...["unigram", "unigram with bytes", "bpe fused", "bpe whole words"].map((name) => [
+    name,
+    () => fromJson({ pre_tokenizer: metaspace, model: models[name] }),
+  ]),
+];
+
+describe.each(TOKENIZERS)("the kernel equals the TypeScript engine for %s", (_, load) => {
+  let agrees = () => false;
+  beforeAll(async () => {
+    agrees = comparer(await load());
+  });
+
+  test("on short texts", () => {
+    fc.assert(fc.property(fc.oneof(hardText, fc.string({ unit: "binary" })), agrees), { numRuns: 1500 });
+  });
+
+  test("wherever a window ends", () => {
+    const fillers = fc.constantFrom("the cat ", "六七。", "😀 ", "a.");
+    fc.assert(
+      fc.property(fillers, fc.nat(12), hardText, hardText, (filler, back, seam, rest) =>
+        agrees(filler.repeat(Math.floor((WINDOW_UNITS - back) / filler.length)) + seam + rest),
+      ),
+      { numRuns: 8 },
+    );
+  });
+
+  test("on long runs, and on a long text of everything", () => {
+    const runs = ["a", " ", "7", "六", " \n", "😀"].map(
+      (run) => `x ${run.repeat(1100)} y${run.repeat(WINDOW_UNITS + 9)} z`,
+    );
+    const texts = [...runs, Array.from({ length: 8000 }, hardTexts(7)).join("")];
+    expect(texts.map(agrees)).toEqual(texts.map(() => true));
+  });
+});
+
+test("every pipeline of the fixtures that has a kernel equals the TypeScript engine", () => {
+  const texts = Array.from({ length: 300 }, hardTexts(1));
+  const tokenizers = cases.map(({ pipeline }) => fromJson({ ...pipeline, model: models[pipeline.model] }));
+  const withKernel = tokenizers.filter((tokenizer) => tokenizer.usesWebAssembly());
+  expect(withKernel.length).toBeGreaterThan(20);
+  for (const agrees of withKernel.map(comparer)) expect(texts.filter((text) => !agrees(text))).toEqual([]);
+});
+
+test("results stay right when long words fill the cache's records and it starts over", () => {
+  const agrees = comparer(fromJson(pairMergingJson(SPLIT_PATTERNS["GPT-2"])));
+  const text = Array.from({ length: 40_000 }, (_, at) => ` ${1e15 + at}${at}`).join("");
+  expect([agrees(text), agrees(text)]).toEqual([true, true]);
+});
+
+test("borrowed arrays hold the same tokens, and owned ones outlive the next call", async () => {
+  const llama2 = await loadTokenizer(realTokenizerFolder("llama2"));
+  const options = { offsets: true, wordIds: true, offsetUnit: "codePoint" };
+  const owned = llama2.encode("😀 Hello", options);
+  const borrowed = llama2.encode("😀 Hello", { ...options, borrow: true });
+  expect(borrowed).toEqual(owned);
+  const before = structuredClone(owned);
+  llama2.encode("Something else entirely", options);
+  expect(owned).toEqual(before);
+  expect(borrowed).not.toEqual(before);
+});

@@ -1,0 +1,93 @@
+// The stages after the added tokens, and the choice between the kernel and the TypeScript engine for the last of them.
+import { KernelEncoder } from "./kernel/kernel-encoder.js";
+import { type Kernel, loadKernel } from "./kernel/load-kernel.js";
+import { findScanner } from "./kernel/scanners.js";
+import type { Model } from "./models/model.js";
+import { createNormalizer } from "./normalizers/create-normalizer.js";
+import type { Normalizer } from "./normalizers/normalizer.js";
+import { once } from "./once.js";
+import { createPreTokenizers, type PreTokenizers } from "./pre-tokenizers/create-pre-tokenizers.js";
+import { type PreTokenizer, preTokenize, wholePiece } from "./pre-tokenizers/pre-tokenizer.js";
+import type { StageConfig } from "./stage-config.js";
+import { AlignedText } from "./text/aligned-text.js";
+import { TokenList } from "./token-list.js";
+import { type PieceEncoder, WordEncoder } from "./word-encoder.js";
+
+/** Buffers take some tens of bytes for each unit of the longest text so far. Past this length they are not kept. */
+const MAX_KEPT_UNITS = 1 << 19;
+
+/** The pre-tokenizers that run in TypeScript, and what takes their pieces. */
+interface LastStages {
+  readonly preTokenizers: readonly PreTokenizer[];
+  readonly pieceEncoder: PieceEncoder;
+}
+
+/** Each stage keeps its buffers from text to text, as allocating them is slow. */
+export class Stages {
+  readonly tokens: TokenList = new TokenList();
+  private readonly source = new AlignedText();
+  private readonly piece = wholePiece();
+
+  constructor(
+    private readonly normalizer: Normalizer,
+    private readonly lastStages: () => LastStages,
+  ) {}
+
+  normalize(original: string, start: number, end: number): AlignedText {
+    return this.normalizer(this.source.load(original, start, end));
+  }
+
+  encodeWords(text: AlignedText, start: number, end: number): void {
+    if (start >= end) return;
+    const { preTokenizers, pieceEncoder } = this.lastStages();
+    pieceEncoder.encode(preTokenize(this.piece(text, start, end), preTokenizers), this.tokens);
+  }
+}
+
+/** Holds a model's stages, and makes them anew after a huge text, which frees all their buffers at once. */
+export class StageKeeper {
+  /** It is loaded for the first text, so a tokenizer that only decodes, or is only handed to workers, has none. */
+  readonly kernel: () => Kernel | undefined;
+  private stages: Stages | undefined;
+
+  constructor(
+    private readonly normalizers: readonly StageConfig[],
+    private readonly preTokenizers: readonly StageConfig[],
+    private readonly model: Model,
+    wantsKernel: boolean,
+  ) {
+    this.kernel = once(() => {
+      const { steps, defersBytes } = createPreTokenizers(preTokenizers);
+      return wantsKernel ? loadKernel(model, findScanner(steps), defersBytes) : undefined;
+    });
+  }
+
+  current(): Stages {
+    if (this.stages) return this.stages;
+    const preTokenizers = createPreTokenizers(this.preTokenizers);
+    const lastStages = once(() => chooseLastStages(preTokenizers, this.model, this.kernel()));
+    this.stages = new Stages(createNormalizer(this.normalizers), lastStages);
+    return this.stages;
+  }
+
+  releaseAfter(text: string): void {
+    if (text.length <= MAX_KEPT_UNITS) return;
+    this.stages = undefined;
+    // The runtime holds on to the subject of the last match, as `RegExp.input`.
+    /^/.test("");
+  }
+
+  withoutKernel(): StageKeeper {
+    return new StageKeeper(this.normalizers, this.preTokenizers, this.model, false);
+  }
+}
+
+function chooseLastStages({ steps, defersBytes }: PreTokenizers, model: Model, kernel: Kernel | undefined): LastStages {
+  const wordEncoder = once(() => new WordEncoder(model, defersBytes));
+  if (!kernel) return { preTokenizers: steps, pieceEncoder: wordEncoder() };
+  const firstScanned = steps.length - kernel.scanner.rules.length;
+  return {
+    preTokenizers: steps.slice(0, firstScanned),
+    pieceEncoder: new KernelEncoder(kernel, steps.slice(firstScanned), wordEncoder),
+  };
+}
