@@ -9,6 +9,8 @@ import { CONVERT } from "./jobs/convert.js";
 import { DECODE } from "./jobs/decode.js";
 import { ENCODE } from "./jobs/encode.js";
 import { QA_FEATURES } from "./jobs/qa/features.js";
+import { REGEX_DATASET } from "./jobs/regex/dataset.js";
+import { REGEX_RANK } from "./jobs/regex/rank.js";
 import { REGEX_SYNTH } from "./jobs/regex/synth.js";
 import { RENDER } from "./jobs/render.js";
 import type { JobDefinition, JobThread } from "./run/job.js";
@@ -23,6 +25,8 @@ const JOBS: readonly Pick<JobDefinition<object>, "name" | "setUp">[] = [
   DECODE,
   ENCODE,
   QA_FEATURES,
+  REGEX_DATASET,
+  REGEX_RANK,
   REGEX_SYNTH,
   RENDER,
 ];

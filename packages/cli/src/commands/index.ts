@@ -13,6 +13,7 @@ import { qaScore } from "./qa/score.js";
 import { regexCheck } from "./regex/check.js";
 import { regexDataset } from "./regex/dataset.js";
 import { regexExamples } from "./regex/examples.js";
+import { regexRank } from "./regex/rank.js";
 import { regexSynth } from "./regex/synth.js";
 import { render } from "./render.js";
 import { show } from "./show.js";
@@ -23,5 +24,5 @@ export const COMMANDS: readonly AnyCommand[] = [
   ...[chat, convert, render, template, show, audit, encode, decode],
   ...[qaFeatures, qaAnswer, qaScore],
   ...[codeEncode, codeDecode, codeStats],
-  ...[regexSynth, regexCheck, regexExamples, regexDataset],
+  ...[regexSynth, regexCheck, regexExamples, regexDataset, regexRank],
 ];

@@ -21,6 +21,8 @@ export interface FileOptions extends Pick<ParseOptions, "columns" | "jsonColumns
   readonly maxRowBytes?: number;
   /** For files of nested documents, such as SQuAD: gives the rows inside one, or nothing if it is a row itself. */
   readonly expand?: Expand;
+  /** For TSV with no header: gives the columns' names if the file's first characters are a row's, else nothing. */
+  readonly bareTsvColumns?: (start: string) => readonly string[] | undefined;
 }
 
 /** Files that users bring, but that are not read: a signature, what to tell them, and where the signature stands. */
@@ -87,7 +89,8 @@ async function readStream(
   if (["json", "jsonl", "ndjson"].includes(extension) || JSON_START.test(lenientText(text.head))) {
     return readJson(text, { ...options, file, extension, maxRowBytes });
   }
-  return readCsv(text, { file, extension, maxRowBytes, wanted: [...columns, ...jsonColumns] });
+  const names = options.bareTsvColumns?.(lenientText(text.head.subarray(0, 256)));
+  return readCsv(text, { file, names, extension, maxRowBytes, wanted: [...columns, ...jsonColumns] });
 }
 
 /** `Train.JSONL.gz` gives `jsonl`. */

@@ -3,13 +3,14 @@ import { DatasetError } from "../dataset-error.js";
 
 const EXTENSIONS = ["jsonl", "jsonl.gz", "json", "parquet", "arrow", "bin"] as const;
 
-export const FORMATS: readonly OutputFormat[] = [...EXTENSIONS, "save_to_disk"];
+export const FORMATS: readonly OutputFormat[] = [...EXTENSIONS, "save_to_disk", "bare_tsv"];
 
 /**
  * `json` is one array with a row on each line. `arrow` is the stream format, which Python `datasets` uses, and
  * `save_to_disk` is the folder that its `load_from_disk` opens. `bin` is Megatron's pair of `.bin` and `.idx`.
+ * `bare_tsv` is tab-separated cells with no header.
  */
-export type OutputFormat = (typeof EXTENSIONS)[number] | "save_to_disk";
+export type OutputFormat = (typeof EXTENSIONS)[number] | "save_to_disk" | "bare_tsv";
 
 /** The format that a file's extension stands for. A path that ends in a slash is a `save_to_disk` folder. */
 export function outputFormatOf(path: string): OutputFormat {

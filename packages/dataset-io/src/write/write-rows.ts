@@ -3,6 +3,7 @@
 import type { Writable } from "node:stream";
 import { check, DatasetError } from "../dataset-error.js";
 import type { Row } from "../row.js";
+import { bareTsvCodec } from "./bare-tsv.js";
 import type { Codec, EncodeOptions, Output } from "./codec.js";
 import { jsonCodec } from "./json-lines.js";
 import { megatronCodec } from "./megatron.js";
@@ -104,6 +105,7 @@ export async function createEncoder(
 
 async function loadCodec(format: OutputFormat, options: EncodeOptions): Promise<Codec> {
   check.choice("format", format, FORMATS);
+  if (format === "bare_tsv") return bareTsvCodec(options);
   if (format === "bin") return megatronCodec(options);
   if (format === "json" || format === "jsonl" || format === "jsonl.gz") return jsonCodec(format, options);
   const table = await (format === "parquet" ? loadParquetFormat() : loadArrowFormat());

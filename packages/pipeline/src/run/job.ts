@@ -67,7 +67,10 @@ export interface RowJob {
 
 /** How a job's input is read. */
 export interface JobInput
-  extends Pick<ReadOptions, "columns" | "jsonColumns" | "listColumn" | "exact" | "parse" | "expand" | "forTraining"> {
+  extends Pick<
+    ReadOptions,
+    "columns" | "jsonColumns" | "listColumn" | "exact" | "parse" | "expand" | "bareTsvColumns" | "forTraining"
+  > {
   /** Replaces the search for dataset files. */
   findFiles?(paths: readonly string[], options: FindOptions): Promise<InputFile[]>;
 }

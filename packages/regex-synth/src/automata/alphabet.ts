@@ -37,3 +37,8 @@ export function alphabetOf(sets: readonly CharSet[]): number[] {
     .sort((a, b) => a.tier - b.tier || a.character - b.character)
     .map(({ character }) => character);
 }
+
+/** The same for printable ASCII alone. A group that has any is stood for by one. */
+export function asciiAlphabetOf(sets: readonly CharSet[]): number[] {
+  return alphabetOf(sets).filter((character) => character >= 0x20 && character <= 0x7e);
+}

@@ -1,4 +1,5 @@
 import { parsePattern } from "../matching/parse-pattern.js";
+import { alphabetOf, asciiAlphabetOf } from "./alphabet.js";
 import { Automaton } from "./automaton.js";
 import { differences } from "./differences.js";
 
@@ -14,15 +15,17 @@ export function automatonOf(pattern: string): Automaton {
 
 /**
  * Whether two patterns, in the syntax of Python's `regex` module, fully match the same texts. Throws
- * `unsupported-pattern` for back references, conditionals, atomic groups and lookbehinds of more than one class.
+ * `unsupported-pattern` for back references, conditionals, atomic groups and lookbehinds of more than one class. With
+ * `ascii`, only texts of printable ASCII count, so `\d` is `[0-9]`.
  *
  * @example
  * comparePatterns("a+", "aa*"); // { equivalent: true }
  * comparePatterns("a{2,}", "a{2,3}"); // { equivalent: false, text: "aaaa", matchedBy: "first" }
  */
-export function comparePatterns(first: string, second: string): Comparison {
-  const automaton = automatonOf(first);
-  const text = differences(automaton, automatonOf(second)).next().value;
+export function comparePatterns(first: string, second: string, options: { readonly ascii?: boolean } = {}): Comparison {
+  const [automaton, other] = [automatonOf(first), automatonOf(second)];
+  const sets = [...automaton.sets, ...other.sets];
+  const text = differences(automaton, other, options.ascii ? asciiAlphabetOf(sets) : alphabetOf(sets)).next().value;
   if (text === undefined) return { equivalent: true };
   return { equivalent: false, text, matchedBy: automaton.matches(text) ? "first" : "second" };
 }

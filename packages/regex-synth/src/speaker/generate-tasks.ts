@@ -34,10 +34,8 @@ export interface GenerateOptions extends TaskOptions {
 
 /** Random patterns with their examples, for training a listener or a speaker. The same seed gives the same tasks. */
 export function* generateTasks(options: GenerateOptions): Generator<Task> {
-  const seeds = new Random(check.count("seed", options.seed ?? 0, 0) + 1);
-  for (const pattern of samplePatterns(options)) {
-    yield sampleTask(pattern, { ...options, seed: seeds.between(0, 2 ** 32) });
-  }
+  let index = 0;
+  for (const pattern of samplePatterns(options)) yield sampleTask(pattern, { ...options, index: index++ });
 }
 
 /** The patterns of `generateTasks`, without their examples. Some come more than once. */
@@ -48,10 +46,11 @@ export function* samplePatterns(options: Pick<GenerateOptions, "count" | "seed" 
   for (let made = 0; made < count; made++) yield sample(random);
 }
 
-/** One task for a pattern of your own. */
-export function sampleTask(target: string, options: TaskOptions = {}): Task {
+/** One task for a pattern of your own. Under one seed, each `index` gives other examples. */
+export function sampleTask(target: string, options: TaskOptions & { readonly index?: number } = {}): Task {
   const kind = check.choice("examples", options.examples ?? "pragmatic", ["literal", "pragmatic"]);
-  const random = new Random(check.count("seed", options.seed ?? 0, 0));
+  const firstSeed = new Random(check.count("seed", options.seed ?? 0, 0) + 1).between(0, 2 ** 32);
+  const random = new Random(firstSeed + check.count("index", options.index ?? 0, 0));
   const count = random.between(1, check.count("maxExamples", options.maxExamples ?? 10, 1, 100));
   const examples =
     kind === "literal"

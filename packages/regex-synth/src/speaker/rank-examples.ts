@@ -1,4 +1,5 @@
 import { type Example, isLabel } from "../example.js";
+import { sortExamples } from "../listener/sort-examples.js";
 import { isConsistent } from "../matching/consistent.js";
 import { parsePattern } from "../matching/parse-pattern.js";
 import { printShape } from "../shapes/print-shape.js";
@@ -34,6 +35,7 @@ export function rankExamples(
   candidates: readonly (readonly [text: string, label: string])[],
   { given = [], rivals }: RankExamplesOptions = {},
 ): RankedExample[] {
+  sortExamples(given);
   const shape = shapeOf(parsePattern(pattern));
   const patterns = rivals ?? Array.from(rivalsOf(shape), printShape);
   const fitting = [...new Set(patterns)].filter((rival) => rival !== pattern && isConsistent(rival, given));

@@ -2,7 +2,7 @@
 // It says the text that rules out the most weight, drops the rivals that no longer fit, and goes on. The first rivals
 // are the patterns one change away. Soon it also asks the listener what it would answer, and teaches against that.
 import { phrase, quote } from "@x/contracts";
-import { alphabetOf } from "../automata/alphabet.js";
+import { alphabetOf, asciiAlphabetOf } from "../automata/alphabet.js";
 import { automatonOf } from "../automata/compare-patterns.js";
 import { differences } from "../automata/differences.js";
 import { check } from "../check-count.js";
@@ -159,10 +159,9 @@ class TextPool {
     if (this.rulesOut(rival)) return true;
     const witness = tryAutomaton(() => {
       const [meant, other] = [automatonOf(this.#pattern), automatonOf(rival.pattern)];
-      const alphabet = alphabetOf([...meant.sets, ...other.sets]);
-      const isUsable = (character: number): boolean => character >= 0x20 && character <= 0x7e;
-      const usable = this.#keepsToAscii && !rival.isNamed ? alphabet.filter(isUsable) : alphabet;
-      return differences(meant, other, usable).next().value;
+      const sets = [...meant.sets, ...other.sets];
+      const alphabet = this.#keepsToAscii && !rival.isNamed ? asciiAlphabetOf(sets) : alphabetOf(sets);
+      return differences(meant, other, alphabet).next().value;
     });
     this.#add(witness);
     return this.rulesOut(rival);

@@ -1,7 +1,7 @@
 import { type RegexExamplesOptions, writeRegexExamples } from "@x/pipeline";
 import type { Command } from "commander";
 import type { CliCommand, FlagsOf } from "../../command.js";
-import { integerFrom } from "../../flags/parsers.js";
+import { integerFrom, repeated } from "../../flags/parsers.js";
 import { addOutputFlag } from "../../flags/rows.js";
 import { runWriting } from "../../run.js";
 import { addExampleFlags } from "./flags.js";
@@ -17,7 +17,8 @@ export const regexExamples: CliCommand<FlagsOf<RegexExamplesOptions>> = {
     command
       .argument("<pattern>", "the pattern, for a full match")
       .option("-n, --count <n>", "the most examples to give", integerFrom(1, 100), 6)
-      .option("--seed <n>", "another seed gives other examples", integerFrom(0), 0);
+      .option("--seed <n>", "another seed gives other examples", integerFrom(0), 0)
+      .option("--rival <pattern>", "a pattern that must be ruled out too; give it many times", repeated);
     addExampleFlags(command);
     addOutputFlag(command);
   },

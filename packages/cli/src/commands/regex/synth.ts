@@ -9,6 +9,7 @@ import { runWriting } from "../../run.js";
 import { usageError } from "../../text/errors.js";
 import { formatShare, printNote, terminalSafe } from "../../text/terminal.js";
 import { addExampleFlags, type ExampleFlags, examplesOf } from "./flags.js";
+import { addTaskLayoutFlags, describeAccuracy } from "./tasks.js";
 
 interface SynthFlags extends FlagsOf<SynthesizeTasksOptions>, ExampleFlags {
   readonly tasks?: string;
@@ -30,7 +31,8 @@ export const regexSynth: CliCommand<SynthFlags> = {
     command
       .option("--top <k>", "the most patterns to give", integerFrom(1, 100), 5)
       .option("--interactive", "ask about the texts that best tell the candidates apart")
-      .option("--tasks <file>", 'rows of examples: [[text, "+" or "-"]], each a task of its own');
+      .option("--tasks <file>", 'rows of examples: [[text, "+" or "-"]] or a context, and perhaps id and target');
+    addTaskLayoutFlags(command);
     addReadFlags(command);
     addOutputFlag(command);
   },
@@ -40,7 +42,7 @@ export const regexSynth: CliCommand<SynthFlags> = {
     if (tasks !== undefined) {
       if (examples.length > 0 || interactive)
         throw usageError("--tasks does not go with --match, --reject or --interactive");
-      await runWriting(synthesizeTasks, { ...flags, inputs: [tasks] });
+      await runWriting(synthesizeTasks, { ...flags, inputs: [tasks] }, describeAccuracy);
       return;
     }
     if (examples.length === 0) throw usageError("give examples with --match and --reject, or a file of --tasks");

@@ -13,6 +13,8 @@ interface CsvOptions {
   readonly maxRowBytes: number;
   /** Names that mark a line as the header. */
   readonly wanted: readonly string[];
+  /** The columns of a TSV file that has no header. */
+  readonly names?: readonly string[];
 }
 
 interface Header {
@@ -30,13 +32,13 @@ const SWALLOWED_ROWS =
   "a double quote opens a cell that goes on over lines which look like rows of their own. Save the table as CSV or JSON Lines, where this cannot be misread";
 
 export async function* readCsv(text: ByteStream, options: CsvOptions): AsyncGenerator<readonly RawRow[]> {
-  const { file, maxRowBytes } = options;
-  const found = findHeader(text.head, options.extension, options.wanted);
+  const { file, maxRowBytes, names } = options;
+  const found = names ? { delimiter: "\t", preamble: 0 } : findHeader(text.head, options.extension, options.wanted);
   if (!found) throw errorAt({ file }, "unsupported-format", PLAIN_TEXT);
   const { delimiter } = found;
-  let header: Header | undefined;
-  let isPadded = true;
-  let row = -1 - found.preamble;
+  let header: Header | undefined = names && { names, paddings: names.map(paddingOf), delimiter };
+  let isPadded = !header;
+  let row = header ? 0 : -1 - found.preamble;
   let line = 1;
 
   /** Reads the whole records, and returns the bytes after them. */

@@ -17,6 +17,8 @@ export interface RegexExamplesOptions extends RunOptions, OutputOptions {
   readonly match?: readonly string[];
   /** Negative examples that were given already. */
   readonly reject?: readonly string[];
+  /** Patterns that must be ruled out too, such as a model's guesses. */
+  readonly rival?: readonly string[];
 }
 
 const OPTIONS: OptionRules<RegexExamplesOptions> = {
@@ -27,6 +29,7 @@ const OPTIONS: OptionRules<RegexExamplesOptions> = {
   seed: count(0),
   match: TEXTS,
   reject: TEXTS,
+  rival: TEXTS,
 };
 
 /** Writes the examples that best convey a pattern, as `tokenprep regex examples` does. */
@@ -35,7 +38,10 @@ export function writeRegexExamples(options: RegexExamplesOptions): Promise<Repor
     const { teach } = await import("@x/regex-synth");
     const { pattern, count = 6, seed = 0, match = [], reject = [] } = options;
     const given = [...match.map((text): Example => [text, "+"]), ...reject.map((text): Example => [text, "-"])];
-    const rows = teach(pattern, { count, seed, given }).map(([text, label]) => ({ text, label }));
+    const rows = teach(pattern, { count, seed, given, rivals: options.rival }).map(([text, label]) => ({
+      text,
+      label,
+    }));
     return writeGenerated({ rows, types: { text: "string", label: "string" } }, options, run);
   });
 }
