@@ -4,7 +4,6 @@ import { isProblem, notice, phrase } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
 import type { Example } from "@x/regex-synth";
 import { dataError } from "../../pipeline-error.js";
-import { textColumn } from "../../run/columns.js";
 import type { JobInput, RowContext } from "../../run/job.js";
 import { choice, isText, type OptionRules, TEXT } from "../../run/option-rules.js";
 
@@ -49,7 +48,7 @@ export async function openTaskReader({ labelPosition, separator }: TaskLayoutOpt
 
   function read(row: Row): Task {
     const id = row.id ?? undefined;
-    const target = row.target === "" || (row.target ?? null) === null ? undefined : textColumn(row, "target");
+    const target = isText(row.target) && row.target !== "" ? row.target : undefined;
     if ("examples" in row) return { id, examples: row.examples as Example[], target };
     if (!isText(row.context)) {
       throw dataError(phrase`a task needs "examples", as [[text, "+" or "-"]], or a "context" that holds them as text`);
