@@ -16,10 +16,19 @@ export type { NewToken, PretrainedTokenizer, SpecialTokenTexts } from "./pretrai
 export { restoreTokenizer } from "./pretrained/restore-tokenizer.js";
 export type { TokenizerSnapshot } from "./pretrained/snapshot.js";
 export type { TokenizerFiles } from "./pretrained/tokenizer-files.js";
+export { type BlockCutter, createBlockCutter } from "./pretraining/blocks.js";
+export {
+  createDocumentEncoder,
+  type DocumentEncoder,
+  type DocumentOptions,
+  type EncodedDocument,
+} from "./pretraining/documents.js";
 export type { FetchProgress } from "./sources/fetch-client.js";
 export { type FetchOptions, fetchTokenizer } from "./sources/fetch-tokenizer.js";
 export type { ReadOptions } from "./sources/open-files.js";
 export { readTokenizer } from "./sources/read-tokenizer.js";
+export { type Chunk, type ChunkOptions, chunkText } from "./text/chunk-text.js";
+export { type CountOptions, countTokens } from "./text/count-tokens.js";
 export type {
   AddedToken,
   DecodeOptions,
@@ -39,3 +48,11 @@ export type {
 } from "./tokenizer.js";
 export { TokenizerError, type TokenizerErrorCode, type TokenizerNotice } from "./tokenizer-error.js";
 export type { TurnMarkers } from "./turn-markers.js";
+export { encodeWords, type WordInput, type WordOptions } from "./words/encode-words.js";
+export {
+  type LabelledSpan,
+  labelWords,
+  type SpanOptions,
+  tagSpans,
+  type WordLabelOptions,
+} from "./words/token-labels.js";

@@ -12,6 +12,7 @@ export type TokenizerErrorCode =
   | "invalid-tokenizer"
   | "unsupported-tokenizer"
   | "invalid-text"
+  | "invalid-labels"
   | "invalid-option"
   | "unknown-id"
   | "unknown-token"

@@ -1,0 +1,112 @@
+// Annotations are made on words or on characters, and a model is trained on tokens. These spread the one over the other.
+import { IGNORED_LABEL, option, phrase, quote } from "@x/contracts";
+import type { Utf16Span } from "../tokenizer.js";
+import { check, TokenizerError } from "../tokenizer-error.js";
+
+/** Options of `labelWords`. */
+export interface WordLabelOptions {
+  /** The label of a word's tokens after the first, such as that of I-PER for B-PER. Default: -100. */
+  readonly continueLabel?: (label: number) => number;
+}
+
+/**
+ * A label for each token, from one for each word. Special tokens get -100, which leaves them out of the loss.
+ *
+ * @example
+ * //          [CLS] Ro ##me fell [SEP]
+ * labelWords([   -1, 0,   0,   1,   -1], [5, 0]); // -100, 5, -100, 0, -100
+ */
+export function labelWords(
+  wordIds: ArrayLike<number>,
+  labels: ArrayLike<number>,
+  { continueLabel }: WordLabelOptions = {},
+): Int32Array {
+  const spread = new Int32Array(wordIds.length).fill(IGNORED_LABEL);
+  for (let at = 0; at < wordIds.length; at++) {
+    const word = wordIds[at];
+    if (word < 0) continue;
+    const label = labels[word];
+    if (!Number.isInteger(label)) {
+      throw new TokenizerError("invalid-labels", phrase`The label of word ${word} is ${quote(label)}. Give its id.`);
+    }
+    if (word !== wordIds[at - 1]) spread[at] = label;
+    else if (continueLabel) spread[at] = continueLabel(label);
+  }
+  return spread;
+}
+
+/** A stretch of text with its kind, such as `PER`. */
+export interface LabelledSpan extends Utf16Span {
+  readonly label: string;
+}
+
+/** Options of `tagSpans`. */
+export interface SpanOptions {
+  /** Where a span starts or ends inside a token: refuse it, or give it the whole token. Default: `"strict"`. */
+  readonly alignment?: "strict" | "expand";
+}
+
+/**
+ * A BIO tag for each token, from labelled spans of its text. `offsets` are those of `encode`, in UTF-16 units. Special
+ * tokens get no tag. White space at the edge of a span or a token does not count.
+ *
+ * @example
+ * // [CLS] Ro ##me fell [SEP]
+ * tagSpans("Rome fell", offsets, [{ start: 0, end: 4, label: "LOC" }]); // undefined, "B-LOC", "I-LOC", "O", undefined
+ */
+export function tagSpans(
+  text: string,
+  offsets: ArrayLike<number>,
+  spans: readonly LabelledSpan[],
+  options: SpanOptions = {},
+): (string | undefined)[] {
+  const isStrict = check.choice("alignment", options.alignment ?? "strict", ["strict", "expand"]) === "strict";
+  const tags = Array.from(
+    { length: offsets.length / 2 },
+    (_, at) => (offsets[2 * at + 1] > 0 ? "O" : undefined) as string | undefined,
+  );
+  const tokenAt = (at: number): Utf16Span => trim(text, { start: offsets[2 * at], end: offsets[2 * at + 1] });
+  const show = ({ start, end }: Utf16Span): string => quote(text.slice(start, end));
+
+  let at = 0;
+  let previous: Utf16Span | undefined;
+  for (const given of spans.toSorted((first, second) => first.start - second.start)) {
+    const span = trim(text, checkSpan(text, given));
+    if (previous && span.start < Math.max(previous.end, offsets[2 * at - 1])) {
+      const cause = span.start < previous.end ? "overlap" : "share a token";
+      const message = phrase`The spans ${show(previous)} and ${show(span)} ${cause}, and a token has only one tag.`;
+      throw new TokenizerError("invalid-labels", message);
+    }
+    while (at < tags.length && offsets[2 * at + 1] <= span.start) at++;
+    const first = at;
+    for (; tags[at] !== undefined && offsets[2 * at] < span.end; at++) {
+      const token = tokenAt(at);
+      if (isStrict && token.start < token.end && (token.start < span.start || token.end > span.end)) {
+        const message = phrase`The span ${show(span)} has only a part of the token ${show(token)}. Correct it, or use ${option("alignment", "expand")}.`;
+        throw new TokenizerError("invalid-labels", message);
+      }
+      tags[at] = `${at === first ? "B" : "I"}-${given.label}`;
+    }
+    if (at === first) throw new TokenizerError("invalid-labels", phrase`The span ${show(given)} has no token.`);
+    previous = span;
+  }
+  return tags;
+}
+
+function checkSpan(text: string, span: LabelledSpan): LabelledSpan {
+  const { start, end, label } = span;
+  if (!(Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start < end && end <= text.length)) {
+    const message = phrase`The span from ${quote(start)} to ${quote(end)} is empty, or not within the text.`;
+    throw new TokenizerError("invalid-labels", message);
+  }
+  if (text.slice(start, end).trim() === "") {
+    throw new TokenizerError("invalid-labels", phrase`The span from ${start} to ${end} is only white space.`);
+  }
+  if (typeof label === "string" && label !== "") return span;
+  throw new TokenizerError("invalid-labels", phrase`The label of a span is ${quote(label)}. Give a name, such as PER.`);
+}
+
+function trim(text: string, { start, end }: Utf16Span): Utf16Span {
+  const rest = text.slice(start, end).trimStart();
+  return { start: end - rest.length, end: end - rest.length + rest.trimEnd().length };
+}
