@@ -6,6 +6,7 @@ export { type MeasureCodeOptions, measureCode } from "./jobs/code/stats.js";
 export { type ConvertOptions, convertChat } from "./jobs/convert.js";
 export { type DecodeTextsOptions, decodeTexts } from "./jobs/decode.js";
 export { type EncodeTextsOptions, encodeTexts } from "./jobs/encode.js";
+export { type PretrainOptions, preparePretraining } from "./jobs/pretrain.js";
 export { type AnswerOptions, type AnswerReport, answerQuestions } from "./jobs/qa/answer.js";
 export { prepareQa, type QaOptions } from "./jobs/qa/features.js";
 export { type ScoreAnswersOptions, scoreAnswers } from "./jobs/qa/score.js";
@@ -15,6 +16,7 @@ export { type RankCandidatesOptions, rankRegexCandidates } from "./jobs/regex/ra
 export { type SynthesizeTasksOptions, synthesizeTasks } from "./jobs/regex/synth.js";
 export { type RenderOptions, renderChat } from "./jobs/render.js";
 export { type ShowRowsOptions, showRows } from "./jobs/show.js";
+export { prepareTags, type TagsOptions, type TagsReport } from "./jobs/tags/tags.js";
 export { type DescribeTemplateOptions, describeTemplate } from "./jobs/template.js";
 export { PipelineError } from "./pipeline-error.js";
 export type { Report, RowNotice } from "./run/report.js";

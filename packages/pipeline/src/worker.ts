@@ -8,11 +8,13 @@ import { CODE_ENCODE } from "./jobs/code/encode.js";
 import { CONVERT } from "./jobs/convert.js";
 import { DECODE } from "./jobs/decode.js";
 import { ENCODE } from "./jobs/encode.js";
+import { PRETRAIN } from "./jobs/pretrain.js";
 import { QA_FEATURES } from "./jobs/qa/features.js";
 import { REGEX_DATASET } from "./jobs/regex/dataset.js";
 import { REGEX_RANK } from "./jobs/regex/rank.js";
 import { REGEX_SYNTH } from "./jobs/regex/synth.js";
 import { RENDER } from "./jobs/render.js";
+import { TAGS } from "./jobs/tags/tags.js";
 import type { JobDefinition, JobThread } from "./run/job.js";
 import { type BatchRunner, createBatchRunner } from "./run/run-batch.js";
 import type { WorkerAnswer, WorkerSetup } from "./threads.js";
@@ -24,11 +26,13 @@ const JOBS: readonly Pick<JobDefinition<object>, "name" | "setUp">[] = [
   CONVERT,
   DECODE,
   ENCODE,
+  PRETRAIN,
   QA_FEATURES,
   REGEX_DATASET,
   REGEX_RANK,
   REGEX_SYNTH,
   RENDER,
+  TAGS,
 ];
 
 let runner: Promise<BatchRunner> | undefined;

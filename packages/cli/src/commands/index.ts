@@ -7,6 +7,7 @@ import { codeStats } from "./code/stats.js";
 import { convert } from "./convert.js";
 import { decode } from "./decode.js";
 import { encode } from "./encode.js";
+import { pretrain } from "./pretrain.js";
 import { qaAnswer } from "./qa/answer.js";
 import { qaFeatures } from "./qa/features.js";
 import { qaScore } from "./qa/score.js";
@@ -17,11 +18,13 @@ import { regexRank } from "./regex/rank.js";
 import { regexSynth } from "./regex/synth.js";
 import { render } from "./render.js";
 import { show } from "./show.js";
+import { tags } from "./tags.js";
 import { template } from "./template.js";
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: readonly AnyCommand[] = [
   ...[chat, convert, render, template, show, audit, encode, decode],
+  ...[pretrain, tags],
   ...[qaFeatures, qaAnswer, qaScore],
   ...[codeEncode, codeDecode, codeStats],
   ...[regexSynth, regexCheck, regexExamples, regexDataset, regexRank],

@@ -100,7 +100,7 @@ export async function openSource(
     // A job that finds its own files may write into their folder.
     protectedPaths: [...files.map(({ path }) => path), ...(input.findFiles ? [] : paths)],
     canReadAgain: files.every(({ bytes }) => bytes !== undefined),
-    read: (shard) => readBatches(files, { ...input, encoding, shard, batchRows }),
+    read: (shard) => (input.readFiles ?? readBatches)(files, { ...input, encoding, shard, batchRows }),
   };
 }
 

@@ -1,6 +1,7 @@
 // What a job is. `run-job.ts` runs one.
 import type { Notice, Phrase } from "@x/contracts";
 import type {
+  BatchOptions,
   ColumnTypes,
   EncodeOptions,
   FindOptions,
@@ -73,6 +74,8 @@ export interface JobInput
   > {
   /** Replaces the search for dataset files. */
   findFiles?(paths: readonly string[], options: FindOptions): Promise<InputFile[]>;
+  /** Replaces the readers of dataset files. */
+  readFiles?(files: readonly InputFile[], options: BatchOptions): AsyncGenerator<RawBatch>;
 }
 
 /** What a job knows and can say about the row in hand. What it says of a row that then fails is forgotten. */

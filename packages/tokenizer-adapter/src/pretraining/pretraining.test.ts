@@ -11,7 +11,7 @@ const adding = (tokenizer, texts, special = true) =>
 const starCoder = adding(gpt2, "<fim_prefix> <fim_suffix> <fim_middle>");
 
 test("a document has its usual tokens and one EOS, and a typed EOS stays text", () => {
-  expect([...createDocumentEncoder(llama).encode("Hi").ids]).toEqual([1, 6324, 2]);
+  expect([...createDocumentEncoder(llama).encode("Hi").ids]).toEqual([1, llama.tokenToId("▁Hi"), 2]);
   expect([...createDocumentEncoder(tinyBert({ eos_token: "[SEP]" })).encode("a").ids]).toEqual([2, 5, 3]);
   expect(createDocumentEncoder(gpt2).encode("<|endoftext|>").ids.indexOf(50256)).toBe(7);
   expect(() => createDocumentEncoder(tinyBert())).toThrow(/no EOS/);

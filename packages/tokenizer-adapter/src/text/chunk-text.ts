@@ -87,13 +87,13 @@ export function chunkText(tokenizer: Tokenizer, text: string, options: ChunkOpti
 
 /** Each gives the last boundary of its kind at or before `most`; 0 if there is none. The best kind comes first. */
 const BOUNDARIES: readonly ((text: string, most: number) => number)[] = [
-  (text, most) => lastMatchEnd(text, most, /\n[^\S\n]*\n|\u2029/g),
+  (text, most): number => lastMatchEnd(text, most, /\n[^\S\n]*\n|\u2029/g),
   // A line break before a small letter only wraps a sentence.
-  (text, most) => segmentAt("sentence", text.replace(/\r(?=\n\p{Ll})|\n(?=\p{Ll})/gu, " "), most).index,
-  (text, most) => lastMatchEnd(text, most, /\n/g),
-  (text, most) => lastMatchEnd(text, most, /[^\S\u00a0\u202f]/g),
+  (text, most): number => segmentAt("sentence", text.replace(/\r(?=\n\p{Ll})|\n(?=\p{Ll})/gu, " "), most).index,
+  (text, most): number => lastMatchEnd(text, most, /\n/g),
+  (text, most): number => lastMatchEnd(text, most, /[^\S\u00a0\u202f]/g),
   // For scripts without spaces.
-  (text, most) => segmentAt("word", text, most).index,
+  (text, most): number => segmentAt("word", text, most).index,
 ];
 
 function bestCut(text: string, least: number, most: number): number {

@@ -8,6 +8,7 @@ import { tinyBert } from "../testing/tiny-bert.js";
 const [gpt2, llama, bytes] = await Promise.all(
   [realTokenizerFolder("gpt2"), realTokenizerFolder("llama2"), EXAMPLE_TOKENIZER].map((path) => loadTokenizer(path)),
 );
+const bert = tinyBert();
 const texts = (text, options) => chunkText(gpt2, text, options).map((chunk) => chunk.text);
 
 test("a count is that of encode, and takes half a character", () => {
@@ -56,7 +57,7 @@ test("chunks fit, cover the text, and split no character", () => {
       fc.integer({ min: 24, max: 60 }),
       fc.constantFrom(0, 5, 20),
       (text, model, maxTokens, overlap) => {
-        const tokenizer = [gpt2, llama, bytes, tinyBert()][model];
+        const tokenizer = [gpt2, llama, bytes, bert][model];
         const letters = new Intl.Segmenter().segment(text);
         let [start, covered] = [-1, 0];
         for (const chunk of chunkText(tokenizer, text, { maxTokens, overlap })) {

@@ -105,7 +105,7 @@ export async function openSourceReader(
     if (column !== "text" || Object.hasOwn(row, column)) return textColumn(row, column);
     const names = Object.keys(row).slice(0, 12).join(", ");
     throw dataError(
-      phrase`there is no "text" column. Name the one that holds the code with ${option("column")}; the row has: ${names}`,
+      phrase`there is no "text" column. Name the one to read with ${option("column")}; the row has: ${names}`,
     );
   }
 

@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { EXAMPLE_TOKENIZER } from "@x/testing";
+import { loadTokenizer } from "@x/tokenizer-adapter/node";
+import { expect, test } from "vitest";
+import { folderWith, runCli } from "../testing/run-cli.js";
+
+const tokenizer = await loadTokenizer(EXAMPLE_TOKENIZER);
+const TEXTS = Array.from({ length: 600 }, (_, at) => `Document ${at}.`);
+const IDS = TEXTS.flatMap((text) => [...tokenizer.encode(text).ids, tokenizer.specialTokens.eos.id]);
+const pretrain = (cwd, ...args) => runCli(["pretrain", ...args, "--tokenizer", EXAMPLE_TOKENIZER], { cwd });
+const corpus = () => folderWith({ "a.jsonl": TEXTS.map((text) => ({ text })) });
+
+test("blocks, and Megatron's file, hold every document with its EOS", () => {
+  const cwd = corpus();
+  const blocks = pretrain(cwd, "a.jsonl", "--block", "64").rows.map((row) => row.input_ids);
+  expect([new Set(blocks.slice(0, -1).map(({ length }) => length)), blocks.flat()]).toEqual([new Set([64]), IDS]);
+  pretrain(cwd, "a.jsonl", "-o", "a.bin");
+  expect(readFileSync(join(cwd, "a.bin"))).toEqual(Buffer.from(Uint16Array.from(IDS).buffer));
+});
+
+test("fill-in-the-middle is the same on any number of workers", () => {
+  const cwd = corpus();
+  const added = ["prefix", "suffix", "middle"].flatMap((part) => ["--add-token", `<fim_${part}>`]);
+  const [one, two] = ["1", "2"].map((workers) =>
+    pretrain(cwd, "a.jsonl", "--fim-rate", "0.5", ...added, "--workers", workers),
+  );
+  expect(one.stderr).toMatch(/[23]\d\d documents for fill-in-the-middle/);
+  expect(two.stdout).toBe(one.stdout);
+});
+
+test("each text file is a document, and a typed EOS is named", () => {
+  const { rows, stderr } = pretrain(folderWith({ "a.txt": "One\ntwo", "b.md": tokenizer.specialTokens.eos.text }), ".");
+  expect([rows.length, stderr]).toEqual([2, expect.stringContaining("--parse-special-tokens")]);
+});

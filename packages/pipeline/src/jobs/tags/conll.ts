@@ -1,0 +1,122 @@
+// A CoNLL file has a word on each line, with its tags in further columns, and an empty line after each sentence.
+//
+//     U.N.    NNP   B-ORG
+//     met     VBD   O
+//
+// Each sentence becomes a row that holds its lines, so that a wrong line makes one bad row, like any other.
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { option, phrase, quote } from "@x/contracts";
+import type { BatchOptions, InputFile, RawBatch, RawRow, Row } from "@x/dataset-io";
+import { dataError, optionError, PipelineError } from "../../pipeline-error.js";
+
+export const CONLL_FILE: RegExp = /\.(conll\w*|iob2?|bio(es)?|txt|train|dev|test[ab]?)(\.gz)?$/i;
+
+/** `# sent_id = 3` and its like. `#` is also a word, as in `#  SYM  O`. */
+const COMMENT = /^#(?: ?[\w.-]+ ?= | (?:id|newdoc|newpar)\b)/;
+const BATCH_ROWS = 512;
+const LONGEST_SENTENCE = 2 ** 26;
+
+export async function* readConll(files: readonly InputFile[], options: BatchOptions): AsyncGenerator<RawBatch> {
+  const { index, count } = options.shard ?? { index: 0, count: 1 };
+  for (const { path } of files) {
+    const rows: RawRow[] = [];
+    let row = 0;
+    for await (const { line, lines } of sentencesOf(path, options.encoding)) {
+      if (row % count === index) rows.push({ row, line, content: { value: { conll: lines } } });
+      row++;
+      if (rows.length === BATCH_ROWS) yield { file: path, rows: rows.splice(0) };
+    }
+    if (rows.length > 0) yield { file: path, rows };
+  }
+}
+
+async function* sentencesOf(path: string, encoding?: string): AsyncGenerator<{ line: number; lines: string[] }> {
+  const lines: string[] = [];
+  let [number, size, rest] = [0, 0, ""];
+  for await (const chunk of textOf(path, encoding)) {
+    const parts = chunk.split("\n");
+    parts[0] = rest + parts[0];
+    rest = parts.pop() as string;
+    for (const line of parts) {
+      number++;
+      if (line.trim() !== "" && !line.startsWith("-DOCSTART-")) {
+        lines.push(line.replace(/\r$/, ""));
+        size += line.length;
+      } else if (lines.length > 0) {
+        yield { line: number - lines.length, lines: lines.splice(0) };
+        size = 0;
+      }
+    }
+    if (size + rest.length > LONGEST_SENTENCE) {
+      const message = phrase`${path}:${number}: a sentence is over the limit of 64 MiB. Put an empty line after each`;
+      throw new PipelineError("limit-exceeded", message, { place: { file: path, line: number } });
+    }
+  }
+}
+
+/** The file's text, and an empty line to end its last sentence. */
+async function* textOf(path: string, encoding = "utf-8"): AsyncGenerator<string> {
+  const file = path === "-" ? process.stdin : createReadStream(path);
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    const bytes = /\.gz$/i.test(path) ? pipeline(file, createGunzip(), () => {}) : file;
+    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+    yield `${decoder.decode()}\n\n`;
+  } catch (cause) {
+    const message = phrase`${path}: cannot be read as ${encoding} text (${(cause as Error).message}). For another encoding, give ${option("encoding")}`;
+    throw new PipelineError("invalid-data", message, { cause, place: { file: path } });
+  } finally {
+    file.destroy();
+  }
+}
+
+/** Which columns hold the words and the tags: their names in rows, or their numbers, from 1, in a CoNLL file. */
+export interface ColumnOptions {
+  readonly wordsColumn?: string;
+  readonly tagsColumn?: string;
+}
+
+export function checkColumnNumbers(options: ColumnOptions): void {
+  for (const name of ["wordsColumn", "tagsColumn"] as const) {
+    if (/^[1-9]\d*$/.test(options[name] ?? "1")) continue;
+    throw optionError(phrase`${option(name)} is ${quote(options[name])}. For a CoNLL file, give a number from 1`);
+  }
+}
+
+/** By default the word is first and its tag last; in CoNLL-U, which has ten columns, they are FORM and UPOS. */
+export function parseSentence(row: Row, options: ColumnOptions): { words: string[]; tags: string[] } {
+  const all = row.conll as string[];
+  const isConllU = /^\d[\d.-]*(?:\t[^\t]*){9}$/.test(all.at(-1) ?? "");
+  // Where the word is not first on its line, no word's line starts with `#`.
+  const wordAt = Number(options.wordsColumn ?? (isConllU ? 2 : 1)) - 1;
+  const start = all.findIndex((line) => !(wordAt > 0 ? line[0] === "#" : COMMENT.test(line)));
+  // A line of CoNLL-U whose number is a range, or has a point, repeats other words or stands for none.
+  const lines = all.slice(start < 0 ? all.length : start).filter((line) => !(isConllU && /^\d+[.-]/.test(line)));
+  const table = lines.map(cellsOf);
+  const width = table[0]?.length ?? 0;
+  const tagAt = Number(options.tagsColumn ?? (isConllU ? 4 : Math.max(width, 2))) - 1;
+
+  const needed = Math.max(wordAt, tagAt) + 1;
+  const odd = table.findIndex(({ length }) => length !== width || length < needed);
+  if (odd >= 0) {
+    const expected = width < needed ? `${needed} are needed` : `the sentence's first has ${width}`;
+    throw dataError(phrase`the line ${quote(lines[odd])} has ${table[odd].length} column(s), but ${expected}`);
+  }
+  const isNumbered = width > 2 && table.length > 2 && table.every(([first], at) => first === String(at + 1));
+  if (isNumbered && !isConllU && options.wordsColumn === undefined) {
+    throw dataError(
+      phrase`the first column numbers the words. Give ${option("wordsColumn", 2)}, and ${option("tagsColumn")}`,
+    );
+  }
+  return { words: table.map((cells) => cells[wordAt]), tags: table.map((cells) => cells[tagAt]) };
+}
+
+/** Only ASCII spaces part columns: a word may be a no-break space. */
+function cellsOf(line: string): string[] {
+  return line
+    .split(line.includes("\t") ? "\t" : " ")
+    .map((cell) => cell.replace(/^ | $/g, ""))
+    .filter(Boolean);
+}
