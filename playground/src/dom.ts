@@ -21,15 +21,20 @@ export function button(text: string, onclick: () => void, className = ""): HTMLB
   return create("button", { type: "button", className, onclick }, text);
 }
 
-/** Text that is shown exactly, beside a button that copies it. */
-export function copyable(text: string, { marksSpaces = false } = {}): HTMLElement {
-  // A space keeps its character, and the style draws a dot behind it, so that a selection copies exactly too.
-  const pieces = marksSpaces ? text.split(/( )/) : [text];
-  const code = create(
-    "code",
-    {},
-    ...pieces.map((piece) => (piece === " " ? create("span", { className: "space" }, piece) : piece)),
-  );
+/** A pattern, with a dot drawn behind each space. The space itself stays, so a selection copies exactly too. */
+export function copyablePattern(pattern: string): HTMLElement {
+  return copyable(pattern, / /, "space");
+}
+
+export function copyableCommand(command: string): HTMLElement {
+  return copyable(command, /\S+/, "word");
+}
+
+/** Text that is shown exactly, beside a button that copies it. Each match of `styled` gets the class. */
+function copyable(text: string, styled: RegExp, className: string): HTMLElement {
+  const pieces = text.split(new RegExp(`(${styled.source})`));
+  const code = create("code");
+  for (const [at, piece] of pieces.entries()) code.append(at % 2 ? create("span", { className }, piece) : piece);
   const copy = button("Copy", async () => {
     try {
       await navigator.clipboard.writeText(text);

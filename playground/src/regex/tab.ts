@@ -2,7 +2,7 @@
 // Whatever answer arrives then belongs to the examples shown.
 import { spell, toPhrase } from "@x/contracts";
 import type { Candidate, Example, Label } from "@x/regex-synth";
-import { button, copyable, create, element, remember, setStale, working } from "../dom.js";
+import { button, copyableCommand, copyablePattern, create, element, remember, setStale, working } from "../dom.js";
 import { shellLine } from "../wording.js";
 import type { Found, Search } from "./worker.js";
 
@@ -28,7 +28,7 @@ export function startRegexTab(): void {
       return;
     }
     const flags = examples.flatMap(([text, label]) => [label === "+" ? "--match" : "--reject", text]);
-    element("regex-command").replaceChildren(copyable(shellLine(["tokenprep", "regex", "synth", ...flags])));
+    element("regex-command").replaceChildren(copyableCommand(shellLine(["tokenprep", "regex", "synth", ...flags])));
     status.replaceChildren(working("Searching…"));
     setStale(patterns, true);
     timer = setTimeout(() => search({ examples }), TYPING_PAUSE_MS);
@@ -84,5 +84,5 @@ export function startRegexTab(): void {
 function createPattern({ pattern, score }: Candidate): HTMLElement {
   const percent = score < 0.01 ? "<1%" : `${Math.round(100 * score)}%`;
   const share = create("span", { className: "quiet", title: "Its share of the belief" }, percent);
-  return create("li", {}, share, copyable(pattern, { marksSpaces: true }));
+  return create("li", {}, share, copyablePattern(pattern));
 }

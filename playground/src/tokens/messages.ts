@@ -28,6 +28,8 @@ export interface ShownRow {
 export interface Audit {
   readonly rows: number;
   readonly refusedRows: number;
+  /** The audit's findings that are errors, or 1 if it could not go on. */
+  readonly errors: number;
   /** Refusals, findings and notices, one for each cause. */
   readonly notes: readonly Note[];
   /** The report's page, unless no row could be audited. */

@@ -1,5 +1,5 @@
 // Draws what the worker sends.
-import { button, copyable, create, element, setStale, working } from "../dom.js";
+import { button, copyableCommand, create, element, setStale, working } from "../dom.js";
 import { plural } from "../wording.js";
 import { type CommandFacts, describeCommand } from "./command.js";
 import { createHint } from "./fields.js";
@@ -32,11 +32,12 @@ export function showAuditProgress(rows?: number): void {
   setStale(element("audit-view"), true);
 }
 
-export function showAudit({ rows, refusedRows, notes, page }: Audit, goTo: (row: number) => void): void {
-  const isGood = page !== undefined && refusedRows === 0 && !notes.some(({ isError }) => isError);
+export function showAudit({ rows, refusedRows, errors, notes, page }: Audit, goTo: (row: number) => void): void {
+  const isGood = page !== undefined && refusedRows + errors === 0;
   const facts = [
     `${plural(rows, "row")} read`,
     refusedRows > 0 && `${refusedRows.toLocaleString("en")} refused`,
+    errors > 0 && `${plural(errors, "error")} found`,
     isGood && "no error found",
   ];
   const verdict = create(
@@ -77,7 +78,7 @@ function createReport(page: string): HTMLElement {
 
 export function showCommand(facts: CommandFacts): void {
   const { command, needs } = describeCommand(facts);
-  element("command").replaceChildren(copyable(command), create("p", { className: "quiet" }, needs.join(" ")));
+  element("command").replaceChildren(copyableCommand(command), create("p", { className: "quiet" }, needs.join(" ")));
 }
 
 /** Takes all results away, and says why there are none. */

@@ -162,7 +162,7 @@ export function startTokensTab(): void {
   });
   element("example-rows").addEventListener("click", () => {
     loadModel({ kind: "example" });
-    useFile(new File([FAULTY_ROWS], "faulty-labels.jsonl"));
+    useFile(new File([FAULTY_ROWS], "examples/faulty-labels.jsonl"));
   });
   element("close-file").addEventListener("click", () => useFile());
   text.addEventListener("input", openRows);

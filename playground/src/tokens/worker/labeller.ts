@@ -14,6 +14,8 @@ import { type AuditOptions, type CheckName, isTokenizedRow } from "@x/label-debu
 import { expandSpecialTokens, type PretrainedTokenizer, type Tokenizer } from "@x/tokenizer-adapter";
 import { linesOf, type Settings } from "../controls.js";
 
+const DROPPED = notice("too-long", phrase`the row is dropped, since it is longer than ${option("maxLength")}`);
+
 export interface Labeller {
   readonly tokenizer: Tokenizer;
   readonly auditOptions: AuditOptions;
@@ -60,7 +62,11 @@ export function createLabeller(source: PretrainedTokenizer, settings: Settings):
       const { samples, notices } = encoder.encodeAny(conversation);
       return {
         samples,
-        notices: [...(conversation.warnings ?? []).map((text) => notice("warning", text)), ...notices],
+        notices: [
+          ...(conversation.warnings ?? []).map((text) => notice("warning", text)),
+          ...notices,
+          ...(samples.length === 0 ? [DROPPED] : []),
+        ],
       };
     },
   };

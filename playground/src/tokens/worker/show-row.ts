@@ -32,7 +32,6 @@ export async function showRow(dataset: Dataset, labeller: Labeller, row: number)
     }));
     const { shown, isCut } = keepFirstTokens(views);
     const notes: Note[] = notices.map(({ phrase }) => ({ phrase }));
-    if (samples.length === 0) notes.push({ phrase: toPhrase("The row is dropped: it is over the maximum length.") });
     if (isCut) notes.push({ phrase: phrase`Only the first ${MAX_TOKENS.toLocaleString("en")} tokens are shown.` });
     return { ...facts, notes, html: shown.length > 0 ? viewsToHtml(shown) : "" };
   } catch (error) {
