@@ -108,3 +108,9 @@ describe("where headers are plain words", () => {
     expect([severities(rows.slice(0, 1)), severities(rows)]).toEqual([["warning"], ["error"]]);
   });
 });
+
+test("where one token alone parts the turns, a system prompt does not put them out of step", () => {
+  const markers = { assistantHeaders: ["</s>"], promptHeaders: [], stopTokens: ["</s>"] };
+  expect(check("Be brief.</s>a</s>{b</s>}c</s>{d</s>}", markers)).toEqual([]);
+  expect(check("Be brief.</s>a</s>{b</s>c</s>d</s>}", markers)).toEqual(["prompt-trained 0"]);
+});
