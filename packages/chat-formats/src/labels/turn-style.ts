@@ -49,6 +49,7 @@ export function probeTurnStyle(renderer: Renderer, tokenizer: Tokenizer): TurnSt
     assistantHeaders: distinct([header.header, afterResult, innerHeader.trimStart()]),
     promptHeaders: distinct([afterAnswer.nextHeader, afterCall.nextHeader, afterLastStop(beforeSystem)]),
     stopTokens,
+    reasoningEnds: distinct([afterReasoning]),
   };
 
   const lastStops = tokenizer.config.stopTokenIds ? distinct([afterAnswer.atEnd]) : [];

@@ -34,6 +34,8 @@ interface RawChat {
 
 /** A compiled chat template. */
 export interface ChatTemplate {
+  /** The Jinja that renders a conversation without tools or pictures. */
+  readonly source: string;
   /** Renders a conversation in the shape that the template wants. It throws if a turn or a tool call would vanish. */
   render(conversation: Conversation, options?: RenderOptions): RenderedText;
   /** Hands `messages` and `tools` to the template untouched, as Python's `apply_chat_template` does. */
@@ -65,5 +67,5 @@ export function createChatTemplate(options: ChatTemplateOptions): ChatTemplate {
     return template.render(fromJson(messages), fromJson(tools), asked.addGenerationPrompt ?? false).text;
   }
 
-  return { render, renderAsIs };
+  return { source: templateFor({}).source, render, renderAsIs };
 }

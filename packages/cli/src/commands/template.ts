@@ -1,10 +1,12 @@
+import { spell } from "@x/contracts";
 import { type DescribeTemplateOptions, describeTemplate } from "@x/pipeline";
 import type { Command } from "commander";
 import type { CliCommand } from "../command.js";
 import { addTemplateFlags } from "../flags/template.js";
 import { addTokenizerFlags } from "../flags/tokenizer.js";
 import { runInTerminal } from "../run.js";
-import { terminalSafe } from "../text/terminal.js";
+import { spellFlag } from "../text/errors.js";
+import { printWarning, terminalSafe } from "../text/terminal.js";
 
 interface DescribeFlags extends DescribeTemplateOptions {
   readonly json?: boolean;
@@ -26,6 +28,7 @@ export const template: CliCommand<DescribeFlags> = {
 
   async run(_: string[], { json, ...flags }: DescribeFlags): Promise<void> {
     const facts = await runInTerminal(describeTemplate, flags);
+    for (const { phrase } of facts.notices) printWarning(spell(phrase, spellFlag));
     const { stopTokens, assistantHeaders, promptHeaders } = facts.turnMarkers;
     const takesCalls = !facts.drops.includes("tool calls");
     const lines = Object.entries({

@@ -40,11 +40,6 @@ const SAMPLE_TYPES: ColumnTypes = tokenColumnTypes("input_ids", "attention_mask"
 const PAIR_TYPES: ColumnTypes = tokenColumnTypes("prompt_ids", "chosen_ids", "rejected_ids");
 const KTO_TYPES: ColumnTypes = { ...tokenColumnTypes("prompt_ids", "completion_ids"), label: "bool" };
 
-const NO_STOP_TOKEN = notice(
-  "no-stop-token",
-  "the template ends answers with no token of this tokenizer's own, so the model will learn no stop token",
-);
-
 export const CHAT: JobDefinition<ChatOptions> = {
   name: "chat",
   options: {
@@ -77,7 +72,7 @@ export async function setUpChat(
   const reader = await openConversationReader(options);
   const tokenizer = await openTokenizer(options, thread);
   const encoder = await openChatEncoder(tokenizer, options, thread);
-  if (thread.isMain && encoder.describeTemplate().turnMarkers.stopTokens.length === 0) thread.notify(NO_STOP_TOKEN);
+  for (const found of encoder.describeTemplate().notices) thread.notify(found);
   const { maxLength = Number.POSITIVE_INFINITY } = tokenizer.config;
   const overModelLength = notice(
     "over-model-length",

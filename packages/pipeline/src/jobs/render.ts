@@ -52,11 +52,11 @@ export const RENDER: JobDefinition<RenderOptions> = {
     function render(row: Row, context: RowContext): Row[] {
       const { preference, ...conversation } = reader.read(row, context);
       return (preference ? Object.entries(preference) : [[undefined, []] as const]).map(([side, turns]) => {
-        const { text, warnings } = template.render(
+        const { text, notices } = template.render(
           { ...conversation, messages: [...conversation.messages, ...turns] },
           options,
         );
-        for (const warning of warnings) context.warn(warning);
+        for (const found of notices) context.warn(found);
         return { side, text };
       });
     }

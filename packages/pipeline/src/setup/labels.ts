@@ -44,40 +44,33 @@ export function ones(length: number): Int8Array {
 
 /** The rows that a trainer reads for a conversation, a preference pair or a KTO example. */
 export function trainerRows(encoder: ChatEncoder, conversation: Conversation, { count, warn }: RowContext): Row[] {
-  function account<Sample extends { cutTokens: number }>(encoded: {
-    samples: readonly Sample[];
-    warnings: readonly string[];
-  }): readonly Sample[] {
-    for (const warning of encoded.warnings) warn(warning);
-    for (const { cutTokens } of encoded.samples) {
-      if (cutTokens === 0) continue;
-      count("cut_tokens", cutTokens);
-      warn(WAS_CUT);
-    }
-    return encoded.samples;
+  const encoded = encoder.encodeAny(conversation);
+  for (const found of encoded.notices) warn(found);
+  for (const { cutTokens } of encoded.samples) {
+    if (cutTokens === 0) continue;
+    count("cut_tokens", cutTokens);
+    warn(WAS_CUT);
   }
-  function countAnswers(prompt: Int32Array, ...answers: Int32Array[]): void {
-    for (const { length } of answers) {
-      count("tokens", prompt.length + length);
-      count("trained_tokens", length);
-    }
+  function countTokens(all: number, trained: number): void {
+    count("tokens", all);
+    count("trained_tokens", trained);
   }
 
-  if (conversation.preference) {
-    return account(encoder.encodePreference(conversation)).map(({ promptIds, chosenIds, rejectedIds }) => {
-      countAnswers(promptIds, chosenIds, rejectedIds);
-      return { prompt_ids: promptIds, chosen_ids: chosenIds, rejected_ids: rejectedIds };
-    });
+  switch (encoded.kind) {
+    case "sft":
+      return encoded.samples.map(({ ids, labels }) => {
+        countTokens(ids.length, countTrained(labels));
+        return { input_ids: ids, attention_mask: ones(ids.length), labels };
+      });
+    case "preference":
+      return encoded.samples.map(({ promptIds, chosenIds, rejectedIds }) => {
+        for (const { length } of [chosenIds, rejectedIds]) countTokens(promptIds.length + length, length);
+        return { prompt_ids: promptIds, chosen_ids: chosenIds, rejected_ids: rejectedIds };
+      });
+    case "kto":
+      return encoded.samples.map(({ promptIds, completionIds, label }) => {
+        countTokens(promptIds.length + completionIds.length, completionIds.length);
+        return { prompt_ids: promptIds, completion_ids: completionIds, label };
+      });
   }
-  if (conversation.label !== undefined) {
-    return account(encoder.encodeKto(conversation)).map(({ promptIds, completionIds, label }) => {
-      countAnswers(promptIds, completionIds);
-      return { prompt_ids: promptIds, completion_ids: completionIds, label };
-    });
-  }
-  return account(encoder.encode(conversation)).map(({ ids, labels }) => {
-    count("tokens", ids.length);
-    count("trained_tokens", countTrained(labels));
-    return { input_ids: ids, attention_mask: ones(ids.length), labels };
-  });
 }

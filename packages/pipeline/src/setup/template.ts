@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import type { TemplateOptions } from "@x/chat-formats";
 import { type JsonValue, phrase } from "@x/contracts";
+import type { Tokenizer } from "@x/tokenizer-adapter";
 import { dataError } from "../pipeline-error.js";
 import type { JobThread } from "../run/job.js";
 import { isRecord, isText, type OptionRules, TEXT, valueThat } from "../run/option-rules.js";
@@ -30,7 +31,10 @@ function timeOf(date: unknown): number {
   return Date.parse(date.length === 10 ? `${date}T00:00` : date);
 }
 
-export function templateOptionsOf(options: ChatTemplateOptions, thread: JobThread): TemplateOptions {
+export function templateOptionsOf(
+  options: ChatTemplateOptions & Pick<TemplateOptions, "strict">,
+  thread: JobThread,
+): TemplateOptions {
   // All threads print one time.
   const now = thread.received<number>("now") ?? timeOf(options.now ?? new Date());
   thread.handOver("now", () => now);
@@ -38,7 +42,14 @@ export function templateOptionsOf(options: ChatTemplateOptions, thread: JobThrea
     template: options.template === undefined ? undefined : readTemplate(options.template),
     variables: options.var,
     now: new Date(now),
+    strict: options.strict,
   };
+}
+
+/** The Jinja source that the `template` option stands for. */
+export async function templateSource(tokenizer: Tokenizer, template: string): Promise<string> {
+  const { createChatTemplate } = await import("@x/chat-formats");
+  return createChatTemplate({ tokenizer, template: readTemplate(template) }).source;
 }
 
 function readTemplate(name: string): string {

@@ -4,6 +4,7 @@ import type { ExpandedTokenizer, PretrainedTokenizer, Tokenizer, TokenizerSnapsh
 import { optionError } from "../pipeline-error.js";
 import type { JobThread } from "../run/job.js";
 import { BOOLEAN, isRecord, isText, type OptionRules, TEXT, TEXTS, valueThat } from "../run/option-rules.js";
+import { type ChatTemplateOptions, templateSource } from "./template.js";
 
 /** Which tokenizer a job uses. */
 export interface TokenizerSourceOptions {
@@ -53,7 +54,10 @@ export const TOKENIZER_OPTIONS: OptionRules<TokenizerOptions> = {
 const ROLES = ["eos", "bos", "unk", "pad"] as const;
 
 /** The tokenizer that the options and the environment's `EOS_TOKEN` and its like ask for. */
-export async function openTokenizer(options: TokenizerOptions, thread: JobThread): Promise<Tokenizer> {
+export async function openTokenizer(
+  options: TokenizerOptions & Pick<ChatTemplateOptions, "template">,
+  thread: JobThread,
+): Promise<Tokenizer> {
   const source = await loadSource(options, thread);
   const overridesRole = ROLES.some((role) => options[`${role}Token`] !== undefined || process.env[variableOf(role)]);
   let tokenizer = source;
@@ -70,7 +74,10 @@ export async function openTokenizer(options: TokenizerOptions, thread: JobThread
   if (tokenizer.vocabSize > source.vocabSize) thread.notify(vocabularyGrew(tokenizer, source.vocabSize, options));
   if (options.saveTokenizer !== undefined && thread.isMain) {
     const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
-    await saveTokenizer(pretrained(tokenizer), options.saveTokenizer);
+    // A model must be served with the template that it was trained with.
+    const template = options.template && (await templateSource(tokenizer, options.template));
+    const saved = template ? pretrained(tokenizer).withChatTemplate(template) : pretrained(tokenizer);
+    await saveTokenizer(saved, options.saveTokenizer);
   }
   return tokenizer;
 }

@@ -23,6 +23,8 @@ export interface PretrainedTokenizer extends Tokenizer {
   withTokens(tokens: readonly NewToken[]): PretrainedTokenizer;
   /** A tokenizer whose roles go to these tokens, which are added, in this order, where the vocabulary lacks them. */
   withSpecialTokens(roles: SpecialTokenTexts): PretrainedTokenizer;
+  /** A copy that renders every conversation with this Jinja, those with tools or pictures too. */
+  withChatTemplate(template: string): PretrainedTokenizer;
   /** The files, by name, of a folder that Python loads with the same ids. */
   toFiles(): Record<string, string>;
   /** Data to post to a worker, where `restoreTokenizer` makes this tokenizer again without parsing its files. */
@@ -49,9 +51,19 @@ export function assembleTokenizer(parts: TokenizerParts, notices: readonly Token
     idToToken: pipeline.idToToken.bind(pipeline),
     withTokens: (tokens) => assembleTokenizer({ ...parts, pipeline: addTokens(pipeline, tokens) }, notices),
     withSpecialTokens: (roles) => assignRoles(parts, notices, roles),
+    withChatTemplate: (template) => assembleTokenizer({ ...parts, config: withTemplate(config, template) }, notices),
     toFiles: () => writeFiles(parts),
     toSnapshot: () => takeSnapshot(parts, notices),
     usesWebAssembly: () => pipeline.usesKernel(),
+  };
+}
+
+function withTemplate(config: TokenizerParts["config"], template: string): TokenizerParts["config"] {
+  const { chatTemplates, processor } = config;
+  return {
+    ...config,
+    chatTemplates: { ...chatTemplates, default: template, ...(chatTemplates.tool_use && { tool_use: template }) },
+    processor: processor?.chatTemplate ? { ...processor, chatTemplate: template } : processor,
   };
 }
 
