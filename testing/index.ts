@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+export { REAL_TEMPLATES, type RealTemplate, realTemplate } from "./real-templates.js";
+
 export const REPOSITORY: string = fileURLToPath(new URL("..", import.meta.url));
 
 /** The small byte-level BPE tokenizer, with a ChatML template, that the project ships. */

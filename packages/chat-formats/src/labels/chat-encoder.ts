@@ -16,6 +16,7 @@ import { describeTemplate, type TemplateFacts } from "./describe-template.js";
 import { type EncodedPrompt, encodePrompt, type PromptOptions } from "./encode-prompt.js";
 import type { ProbedTemplate } from "./find-spans.js";
 import { withReasoningRemedy } from "./lost-reasoning.js";
+import { noPictureModel } from "./pictures.js";
 import { ChatRender, type RenderedChat } from "./render-chat.js";
 import {
   type ChatSample,
@@ -90,7 +91,9 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
 
   /** The row's template, the row as it is to be rendered, and a list for all that there will be to say of it. */
   function begin(conversation: Conversation): { template: ProbedTemplate; chat: Chat; remarks: Remark[] } {
-    const loaded = templateFor(needsOf(conversation));
+    const needs = needsOf(conversation);
+    if (needs.hasPictures && !options.pictures) throw noPictureModel();
+    const loaded = templateFor(needs);
     const chat = { messages: withoutDropped(conversation.messages), tools: conversation.tools };
     return { template: probe(loaded), chat, remarks: [...loaded.remarks] };
   }

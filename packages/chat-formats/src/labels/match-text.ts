@@ -15,6 +15,12 @@ function unitAt(text: string, at: number): { space: string; unit: string | undef
   return { space, unit };
 }
 
+/** With the white space around it. */
+export function firstUnit(text: string): string {
+  const { space, unit = "" } = unitAt(text, 0);
+  return space + unit + unitAt(text, space.length + unit.length).space;
+}
+
 /**
  * Advances through `text` while it matches `expected`. White space may differ, and at the end counts as far as it agrees.
  *

@@ -21,15 +21,16 @@ export interface PictureSpan {
   readonly end: number;
 }
 
+export function noPictureModel(): ChatError {
+  const remedy = phrase`Use a ${option("tokenizer")} whose folder has the model's preprocessor_config.json`;
+  return new ChatError("unsupported-content", phrase`the row has pictures, but the model takes none. ${remedy}`);
+}
+
 export function expandPictures(
   chat: RenderedChat,
-  expander: PictureExpander | undefined,
+  expander: PictureExpander,
 ): { chat: RenderedChat; pictures: PictureSpan[] } {
   const images = chat.messages.flatMap((message) => message.images ?? []);
-  if (!expander) {
-    const remedy = phrase`Use a ${option("tokenizer")} whose folder has the model's preprocessor_config.json`;
-    throw new ChatError("unsupported-content", phrase`the row has pictures, but the model takes none. ${remedy}`);
-  }
   const { placeholder } = expander;
   const places = findPlaceholders(chat.text, chat.marks, placeholder);
   if (places.length !== images.length) {

@@ -54,9 +54,9 @@ function findAnswerEnding(prober: Prober, unaskedPrompt: string): Ending {
   const between = prober.after([QUESTION, ANSWER, QUESTION, ANSWER], 1);
   const last = withoutEnd(prober.after([QUESTION, ANSWER], 1), unaskedPrompt);
   const closing = sharedStart(between, last);
-  const inMiddle = closing.trim() ? closingToken(prober, closing) : tokenBeforeQuestion(prober, between);
-  if (inMiddle !== undefined && closing.includes(inMiddle)) return ending(between, last, inMiddle, inMiddle);
-  return ending(between, last, inMiddle, closingToken(prober, withoutStart(last, closing)));
+  const atEnd = closingToken(prober, withoutStart(last, closing));
+  const inMiddle = closing.trim() ? closingToken(prober, closing) : tokenBeforeQuestion(prober, between, atEnd);
+  return ending(between, last, inMiddle, inMiddle !== undefined && closing.includes(inMiddle) ? inMiddle : atEnd);
 }
 
 /**
@@ -73,15 +73,16 @@ function closingToken(prober: Prober, closing: string): string | undefined {
 
 /**
  * The token before the question: where the last answer ends otherwise, or in nothing, what comes right after the others.
- * If that is only the user's header, as with GLM, it counts unless the model lists its stop tokens and leaves it out.
+ * If that is only the user's header, as with GLM, it counts if the model declares it, or if no other stop token is known.
  *
  *     in the middle  Hi<|user|>
  *     at the end     Hi
  *     gives          Hi⟦<|user|>⟧
  */
-function tokenBeforeQuestion(prober: Prober, between: string): string | undefined {
+function tokenBeforeQuestion(prober: Prober, between: string, atEnd: string | undefined): string | undefined {
   const control = prober.leadingControl(between);
-  if (control === undefined || !prober.tokenizer.config.stopTokenIds || prober.isDeclaredStop(control)) return control;
+  const knowsOthers = atEnd !== undefined || prober.tokenizer.config.stopTokenIds !== undefined;
+  if (control === undefined || !knowsOthers || prober.isDeclaredStop(control)) return control;
   const opensQuestion = prober.after([QUESTION, ANSWER], -1).trimEnd().endsWith(between.trim());
   const closesQuestion = prober.after([QUESTION], 0).includes(control);
   return opensQuestion && !closesQuestion ? undefined : control;

@@ -28,8 +28,8 @@ export function createChatTokenizer(tokenizer: Tokenizer, options: ChatEncoderOp
   const addedTexts = new Map(tokenizer.addedTokens.map(({ id, text }) => [id, text]));
 
   return (template, given) => {
-    const hasPictures = given.messages.some(({ images }) => images?.length);
-    const { chat, pictures } = hasPictures ? expandPictures(given, options.pictures) : { chat: given, pictures: [] };
+    const expander = given.messages.some(({ images }) => images?.length) && options.pictures;
+    const { chat, pictures } = expander ? expandPictures(given, expander) : { chat: given, pictures: [] };
     const data = chat.marks.filter(({ start, end }) => start < end);
     const specialTokensAsText = typedTokens !== undefined && data;
     const encoding = tokenizer.encode(chat.text, { addSpecialTokens: false, offsets: true, specialTokensAsText });

@@ -4,7 +4,7 @@ import type { Tokenizer, TurnMarkers } from "@x/tokenizer-adapter";
 import type { Message } from "../conversation.js";
 import { ANSWER, CALL, QUESTION, RESULT, SYSTEM, TEXT_AND_CALL, THINKING, THINKING_CALL } from "../templates/probes.js";
 import type { Renderer } from "../templates/renderer.js";
-import { sharedStart, withoutStart } from "./match-text.js";
+import { firstUnit, sharedStart, withoutStart } from "./match-text.js";
 import { Prober } from "./prober.js";
 import { type Endings, probeEndings } from "./stop-tokens.js";
 
@@ -32,7 +32,7 @@ export function probeTurnStyle(renderer: Renderer, tokenizer: Tokenizer): TurnSt
   const header = findHeader(prober, [QUESTION], unaskedPrompt);
   const endings = probeEndings(prober, unaskedPrompt);
   const { afterAnswer, afterCall, stopTokens } = endings;
-  const afterReasoning = prober.within(THINKING, "reasoning") ?? prober.within(THINKING_CALL, "reasoning") ?? "";
+  const afterReasoning = findReasoningEnd(prober);
 
   const afterLastStop = (text: string): string =>
     stopTokens.reduce((rest, stop) => rest.split(stop).at(-1) ?? "", text);
@@ -72,9 +72,9 @@ function findUnaskedPrompt(prober: Prober): string {
   const last = prober.after([QUESTION, ANSWER], 1).trimEnd();
   const shared = sharedStart(last, prober.after([QUESTION, ANSWER, QUESTION, ANSWER], 1));
   const extra = last.slice(shared.length).trim();
-  const firstUnit = prober.controlsIn(extra)[0] ?? extra;
-  const isEos = firstUnit === prober.tokenizer.specialTokens.eos?.text;
-  if (!extra || isEos || !prober.after([QUESTION, ANSWER], 0).includes(firstUnit)) return "";
+  const first = prober.controlsIn(extra)[0] ?? extra;
+  const isEos = first === prober.tokenizer.specialTokens.eos?.text;
+  if (!extra || isEos || !prober.after([QUESTION, ANSWER], 0).includes(first)) return "";
   // The token that opens every turn opens the prompt too, although the next turn shares it.
   const opener = prober.turnOpener();
   return opener && shared.trimEnd().endsWith(opener) ? last.slice(shared.lastIndexOf(opener)) : extra;
@@ -106,4 +106,17 @@ function findHeader(prober: Prober, prompt: readonly Message[], unaskedPrompt: s
   // The answer follows right after what closes the prompt, such as [/INST].
   const closer = prober.controlsIn(prompted).at(-1) ?? prompted;
   return { header: prompted.slice(prompted.lastIndexOf(closer)), lacksPrompt: false };
+}
+
+/**
+ * The reasoning's end: what stands between it and an answer. Where only calls have reasoning, it is the first tag, as the
+ * rest opens the call.
+ *
+ *     before an answer  R⟦</think> ⟧A
+ *     before a call     R</think><call>{"name": "
+ *     gives             R⟦</think>⟧<call>{"name": "
+ */
+function findReasoningEnd(prober: Prober): string {
+  const beforeCall = (): string => firstUnit(prober.within(THINKING_CALL, "reasoning") ?? "");
+  return prober.within(THINKING, "reasoning") ?? beforeCall();
 }

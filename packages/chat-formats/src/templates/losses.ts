@@ -38,6 +38,8 @@ export function findLosses(
   for (let at = 0; at < messages.length; at++) {
     const message = messages[at];
     const own = marks[at];
+    if (message.images?.length && !renderer.showsPictures())
+      throw dropped(phrase`the picture in turn ${at + 1}`, renderer.diagnose([message]));
     if (message.toolCalls) checkCalls(message, own, at, renderer);
 
     if (message.reasoning?.trim() && printedLength(own, "reasoning") === 0) remarks.push(LOST_REASONING);

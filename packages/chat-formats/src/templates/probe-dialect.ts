@@ -67,7 +67,7 @@ function probeReasoning(render: Render, source: string): Change {
     if (text.split(ARGUMENT).length < without.split(ARGUMENT).length) return "clashes";
     if (!text.includes(THOUGHT)) return "stripped";
     const opening = text.slice(text.lastIndexOf(prompt[prompt.length - 1].content), text.indexOf(THOUGHT));
-    return /<think>\s*(?:<\/think>\s*)?<think>/.test(opening) ? "clashes" : "kept";
+    return /<\/?think>\s*<think>/.test(opening) ? "clashes" : "kept";
   }
   const answerAfterResult = fateAfter([QUESTION, CALL, RESULT], ANSWER);
   const answer = fateAfter([QUESTION], ANSWER);

@@ -11,6 +11,7 @@ export function callTurn(...ids: (string | undefined)[]): Message {
 
 export const SYSTEM: Message = { role: "system", content: "Be kind" };
 export const QUESTION: Message = { role: "user", content: "Hello" };
+export const PICTURE: Message = { ...QUESTION, images: [{ source: "", at: 0 }] };
 export const ANSWER: Message = { role: "assistant", content: "Welcome" };
 export const THINKING: Message = { ...ANSWER, reasoning: THOUGHT };
 export const CALL: Message = callTurn(undefined);

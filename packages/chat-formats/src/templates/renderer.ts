@@ -41,6 +41,7 @@ export type Feature = keyof typeof FEATURES;
 
 export class Renderer {
   private readonly shown = new Map<Feature, boolean>();
+  private hasPlaceholder: boolean | undefined = undefined;
 
   constructor(
     readonly template: BoundTemplate,
@@ -89,14 +90,27 @@ export class Renderer {
     return this.shown.get(feature) as boolean;
   }
 
+  /** A template for text alone refuses a list of parts, prints it as Python would, or passes over the picture. */
+  showsPictures(): boolean {
+    if (this.hasPlaceholder === undefined) {
+      const [text = "", without] = [probes.PICTURE, QUESTION].map((question) => this.probe([question])?.text);
+      this.hasPlaceholder = text !== without && text.includes(QUESTION.content) && !/\{["']type["']/.test(text);
+    }
+    return this.hasPlaceholder;
+  }
+
   /** What these messages have that the template cannot show, with the remedy. */
   diagnose(messages: readonly Message[]): Phrase | undefined {
+    if (messages.some(({ images }) => images?.length) && !this.showsPictures())
+      return phrase`this template shows no pictures. Use the ${option("template")} of a model that takes them`;
     const hasCalls = (least: number): boolean => messages.some(({ toolCalls = [] }) => toolCalls.length >= least);
     const hasResults = messages.some(({ role }) => role === "tool");
     if ((hasCalls(1) && !this.shows("tool calls")) || (hasResults && !this.shows("tool results")))
       return phrase`this template has no tool support. Use one that has, such as ${option("template", "chatml")}`;
     if (hasCalls(2) && !this.shows("parallel tool calls"))
       return phrase`this template shows one call a turn. Give each call its own turn with ${option("sequentialCalls")}`;
+    if (messages[0]?.role === "system" && !this.probe([SYSTEM, QUESTION]) && this.probe([QUESTION]))
+      return phrase`this template takes no system message. Move it into the first question, or use another ${option("template")}`;
     const repeats = ({ role }: Message, at: number): boolean => role !== "tool" && role === messages[at - 1]?.role;
     if (messages.some(repeats) && !this.shows("two turns of one speaker"))
       return phrase`this template wants the speakers to alternate. Join their turns with ${option("mergeTurns")}`;

@@ -1,6 +1,5 @@
 // Small templates, each with one of the habits that real ones have.
-const eachMessage = (body: string, prompt = ""): string =>
-  `{% for m in messages %}${body}{% endfor %}{% if add_generation_prompt %}${prompt}{% endif %}`;
+import { eachMessage } from "./chats.js";
 
 const CALLS =
   "{% for c in m.tool_calls %}<call>{{ c.function.name }}{{ c.function.arguments|tojson }}</call>{% endfor %}";

@@ -91,7 +91,9 @@ export class TurnChecker {
       else if (trained) flag("prompt-trained", trained.start, trained.end);
       if (!header) return;
       at = Math.max(at + 1, header.start + 1, this.checkAnswer(example, header.end, flag));
-      header = this.findAssistantHeader(example, at);
+      // In a template with no roles, the EOS that ends one turn is also the header of the next.
+      const sharesStop = this.isStop[example.ids[at - 1]] && at - 1 > header.start;
+      header = this.findAssistantHeader(example, sharesStop ? at - 1 : at);
     }
   }
 

@@ -1,0 +1,49 @@
+import { EXAMPLE_TOKENIZER, REAL_TEMPLATES, realTemplate } from "@x/testing";
+import { loadTokenizer } from "@x/tokenizer-adapter/node";
+import { expect, test } from "vitest";
+import { createChatEncoder } from "../index.js";
+import { assistant, markedText, result, user } from "../testing/chats.js";
+
+const base = await loadTokenizer(EXAMPLE_TOKENIZER);
+const calls = (ports, more) =>
+  assistant("", { toolCalls: ports.map((port) => ({ name: "tide", arguments: { port } })), ...more });
+const parameters = { type: "object", properties: { port: { type: "string" } }, required: ["port"] };
+const tools = [{ name: "tide", description: "High tide", parameters }];
+
+const [ASK, DONE] = [user("Tide?"), assistant("At six.")];
+const CASES = {
+  "two exchanges": [
+    { messages: [{ role: "system", content: "Be brief." }, ASK, DONE, user("Sure?"), assistant("Yes.")] },
+  ],
+  reasoning: [{ messages: [ASK, { ...DONE, reasoning: "Recall." }] }],
+  "a call": [{ messages: [ASK, calls(["Brest"]), result("06:10"), DONE], tools }],
+  "parallel calls": [{ messages: [ASK, calls(["Brest", "Cork"]), result("06:10"), result("09:45"), DONE], tools }],
+  "a call with masked reasoning": [
+    { messages: [ASK, calls(["Brest"], { reasoning: "Ask." })], tools },
+    { reasoning: "mask" },
+  ],
+};
+
+/** From the first question on, since what comes before is the template's own prose. */
+function outcome(tokenizer, template, conversation, options) {
+  try {
+    const { samples, warnings } = createChatEncoder(tokenizer, { template, ...options }).encode(conversation);
+    const text = markedText(tokenizer, samples[0]);
+    const question = text.indexOf(ASK.content);
+    expect(text.indexOf("⟦")).toBeGreaterThan(question);
+    return [text.slice(question).replaceAll("\n", "↵"), ...warnings.map((warning) => `warning: ${warning}`)];
+  } catch (error) {
+    if (error.name !== "ChatError") throw error;
+    return [`refused: ${error.message}`];
+  }
+}
+
+test.each(Object.keys(REAL_TEMPLATES))("the labels under the template of %s", async (family) => {
+  const { template, controlTokens, roles } = await realTemplate(family);
+  const tokenizer = base.withTokens(controlTokens).withSpecialTokens(roles);
+  const lines = Object.entries(CASES).flatMap(([name, [conversation, options]]) => [
+    `# ${name}`,
+    ...outcome(tokenizer, template, conversation, options),
+  ]);
+  await expect(`${lines.join("\n")}\n`).toMatchFileSnapshot(`fixtures/${family.toLowerCase().replace(" ", "-")}.txt`);
+});

@@ -1,0 +1,44 @@
+import { createChatEncoder } from "@x/chat-formats";
+import { isProblem } from "@x/contracts";
+import { createAuditor } from "@x/label-debug";
+import { EXAMPLE_TOKENIZER, REAL_TEMPLATES, realTemplate } from "@x/testing";
+import { loadTokenizer } from "@x/tokenizer-adapter/node";
+import { expect, test } from "vitest";
+
+const base = await loadTokenizer(EXAMPLE_TOKENIZER);
+const ASK = { role: "user", content: "Tide?" };
+const DONE = { role: "assistant", content: "At six.", reasoning: "Recall." };
+const RESULT = { role: "tool", content: "06:10" };
+const TIDE = { name: "tide", arguments: { port: "Brest" } };
+const call = (...toolCalls) => ({ role: "assistant", content: "", reasoning: "Ask.", toolCalls });
+const tools = [{ name: "tide", description: "High tide", parameters: { type: "object", properties: {} } }];
+const CONVERSATIONS = [
+  { messages: [{ role: "system", content: "Be brief." }, ASK, DONE, ASK, DONE] },
+  { messages: [ASK, call(TIDE), RESULT, DONE, ASK, DONE], tools },
+  { messages: [ASK, call(TIDE, TIDE), RESULT, RESULT, DONE], tools },
+];
+
+function expectCleanAudits(tokenizer, template) {
+  for (const options of [{}, { reasoning: "mask" }, { splitTurns: true }, { train: "last" }]) {
+    const encoder = createChatEncoder(tokenizer, { template, ...options });
+    const { turnMarkers } = encoder.describeTemplate();
+    const auditor = createAuditor(tokenizer, { turnMarkers, ignore: ["pad-equals-eos"] });
+    for (const conversation of CONVERSATIONS) {
+      try {
+        for (const sample of encoder.encode(conversation).samples) auditor.add(sample);
+      } catch (error) {
+        if (!conversation.tools || !isProblem(error)) throw error;
+      }
+    }
+    expect(auditor.report().findings).toEqual([]);
+  }
+}
+
+test.each(Object.keys(REAL_TEMPLATES))("what we label for %s passes our audit", async (family) => {
+  const { template, controlTokens, roles } = await realTemplate(family);
+  expectCleanAudits(base.withTokens(controlTokens).withSpecialTokens(roles), template);
+});
+
+test("so does what we label under a template with no roles", () => {
+  expectCleanAudits(base, "{% for m in messages %}{{ m.content }}{{ eos_token }}{% endfor %}");
+});
