@@ -53,12 +53,18 @@ importers:
       oniguruma-to-es:
         specifier: ^4.3.0
         version: 4.3.6
+      picomatch:
+        specifier: ^4.0.3
+        version: 4.0.7
       piscina:
         specifier: ^5.4.0
         version: 5.4.0
       undici:
         specifier: ^7.16.0
         version: 7.30.5
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
     devDependencies:
       '@arethetypeswrong/cli':
         specifier: 0.18.5
@@ -283,10 +289,19 @@ importers:
       npyjs:
         specifier: ^1.2.0
         version: 1.2.0
+      picomatch:
+        specifier: ^4.0.3
+        version: 4.0.7
       piscina:
         specifier: ^5.4.0
         version: 5.4.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
     devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.2
+        version: 4.0.3
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
@@ -1727,6 +1742,9 @@ packages:
 
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
+
+  '@types/picomatch@4.0.3':
+    resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
 
   '@types/unist@3.0.3':
     resolution: {integrity: sha512-ko/gIFJRv177XgZsZcBwnqJN5x/Gien8qNOn0D5bQU/zAzVf9Zt3BlcUiLqhV9y4ARk0GbT3tnUiPNgnTXzc/Q==}
@@ -4199,6 +4217,8 @@ snapshots:
   '@types/node@20.19.43':
     dependencies:
       undici-types: 6.21.0
+
+  '@types/picomatch@4.0.3': {}
 
   '@types/unist@3.0.3': {}
 

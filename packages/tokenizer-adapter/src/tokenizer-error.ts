@@ -1,10 +1,12 @@
 import {
   BaseError,
+  isProblem,
   type Notice,
   type OptionChecks,
   optionChecks,
   type Phrase,
   type ProblemOptions,
+  phrase,
 } from "@x/contracts";
 
 /** The stable codes of `TokenizerError`. */
@@ -19,6 +21,7 @@ export type TokenizerErrorCode =
   | "limit-exceeded"
   | "window-too-small"
   | "tokenizer-not-found"
+  | "dataset-not-found"
   | "file-access"
   | "hub-access-denied"
   | "hub-unreachable";
@@ -48,3 +51,14 @@ export type TokenizerNotice = Notice<
 >;
 
 export const check: OptionChecks = optionChecks(TokenizerError);
+
+/** Runs `work`, and puts the name of the source before any error of ours. */
+export async function naming<Result>(source: string, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (!isProblem<TokenizerErrorCode>(cause)) throw cause;
+    const { status, url } = cause as TokenizerError;
+    throw new TokenizerError(cause.code, phrase`${source}: ${cause.phrase}`, { cause, status, url });
+  }
+}

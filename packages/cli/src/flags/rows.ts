@@ -14,7 +14,7 @@ export function addRowFlags(command: Command): void {
 export function addInputFlags(command: Command): void {
   command.argument(
     "<inputs...>",
-    "JSON Lines, JSON, CSV, TSV, Parquet or Arrow files, folders, or - for standard input",
+    "JSON Lines, JSON, CSV, TSV, Parquet or Arrow files, folders, hf://datasets/OWNER/NAME, or - for standard input",
   );
   addReadFlags(command);
 }
@@ -24,7 +24,8 @@ export function addReadFlags(command: Command): void {
   addShared(command, [
     new Option("--on-error <action>", "what a bad row does to the run").choices(["stop", "skip"]).default("stop"),
     new Option("--rejects <file>", "keep the rows that are skipped or dropped, each with its reason"),
-    new Option("--split <names>", "the splits of a folder to read, such as test, or all"),
+    new Option("--split <names>", "the splits of a folder or hub dataset to read, such as test, or all"),
+    new Option("--config <name>", "the config of a hub dataset"),
     new Option("--encoding <name>", "the encoding of JSON and CSV files, such as windows-1252 (default: utf-8)"),
     new Option("--workers <n>", "the threads to use (default: all cores on a large input)").argParser(
       integerFrom(1, MAX_WORKERS),

@@ -1,4 +1,5 @@
 // From the `inputs` option to batches of rows that are not parsed yet.
+import { option, phrase } from "@x/contracts";
 import {
   findInputs,
   type InputFile,
@@ -8,11 +9,12 @@ import {
   readBatches,
   type Shard,
 } from "@x/dataset-io";
+import { optionError } from "../pipeline-error.js";
 import type { JobThread, RowJob } from "./job.js";
 import { choice, count, isRecord, isText, type OptionRules, required, TEXT, valueThat } from "./option-rules.js";
 import { RUN_OPTIONS, type RunOptions } from "./run.js";
 
-/** Files, folders and `-` for standard input; or the rows themselves. */
+/** Files, folders, `hf://datasets/OWNER/NAME` and `-` for standard input; or the rows themselves. */
 export type Inputs = string | readonly string[] | Iterable<object> | AsyncIterable<object>;
 
 /** The options of every job that reads rows. */
@@ -33,6 +35,8 @@ export interface InputOptions extends RunOptions {
    * training rows passes over the test and validation splits beside a train split.
    */
   readonly split?: string;
+  /** The config of a dataset on the hub. Default: the one that its card makes the default. */
+  readonly config?: string;
   /** A file for the report's counts, as JSON. */
   readonly summary?: string;
 }
@@ -53,6 +57,7 @@ export const INPUT_OPTIONS: OptionRules<InputOptions> = {
   workers: count(1, MAX_WORKERS),
   shard: valueThat(isShard, "{ index, count }, with an index from 0 to count - 1"),
   split: TEXT,
+  config: TEXT,
   summary: TEXT,
 };
 
@@ -83,7 +88,13 @@ export function pathsOf(inputs: Inputs): readonly string[] {
 }
 
 export async function openSource(
-  { inputs, encoding, split }: Pick<InputOptions, "inputs" | "encoding" | "split">,
+  {
+    inputs,
+    encoding,
+    split,
+    config,
+    signal,
+  }: Pick<InputOptions, "inputs" | "encoding" | "split" | "config" | "signal">,
   { input = {}, batchRows }: Pick<RowJob, "input" | "batchRows">,
   thread?: Pick<JobThread, "notify">,
 ): Promise<Source> {
@@ -94,14 +105,35 @@ export async function openSource(
     return { files: [], protectedPaths: [], canReadAgain: false, read };
   }
   const finding = { split, forTraining: input.forTraining, onNotice: thread?.notify };
-  const files = await (input.findFiles ?? findInputs)(paths, finding);
+  const findOnDisk = input.findFiles ?? findInputs;
+  const files: (InputFile & { name?: string })[] = [];
+  if (paths.some(isOnHub)) {
+    const { findHubFiles } = await import("./hub-datasets.js");
+    for (const path of paths) {
+      const found = isOnHub(path) ? findHubFiles(path, { ...finding, config, signal }) : findOnDisk([path], finding);
+      for (const file of await found) files.push(file);
+    }
+  } else {
+    if (config !== undefined)
+      throw optionError(phrase`${option("config")} is for an input that starts with hf://datasets/`);
+    for (const file of await findOnDisk(paths, finding)) files.push(file);
+  }
+  const names = new Map(files.map(({ path, name }) => [path, name]));
   return {
     files,
     // A job that finds its own files may write into their folder.
     protectedPaths: [...files.map(({ path }) => path), ...(input.findFiles ? [] : paths)],
     canReadAgain: files.every(({ bytes }) => bytes !== undefined),
-    read: (shard) => (input.readFiles ?? readBatches)(files, { ...input, encoding, shard, batchRows }),
+    async *read(shard?: Shard): AsyncGenerator<RawBatch> {
+      for await (const batch of (input.readFiles ?? readBatches)(files, { ...input, encoding, shard, batchRows })) {
+        yield { ...batch, file: names.get(batch.file) ?? batch.file };
+      }
+    },
   };
+}
+
+function isOnHub(path: string): boolean {
+  return path.startsWith("hf://");
 }
 
 async function* batchesOf(

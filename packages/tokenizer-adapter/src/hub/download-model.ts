@@ -9,7 +9,7 @@ import type { HubClient } from "./hub-client.js";
 import { filePath, type HubModel, isCommit, listedTemplates, unlistedTemplates } from "./hub-names.js";
 import type { HubSettings } from "./hub-settings.js";
 import { RepositoryCache } from "./repository-cache.js";
-import { readBody } from "./requests.js";
+import { mayUseCopy, readBody } from "./requests.js";
 
 const CONFIG = "tokenizer_config.json";
 /** Says that every file was asked for, so that what a snapshot lacks, the model lacks too. */
@@ -48,11 +48,6 @@ export async function downloadModel(
   }
   if (source.file === undefined) warnOfUnaskedFiles(cache, cachedCommit, notices);
   return copy;
-}
-
-/** As in Python, whoever could download a gated or private model once may go on using it. */
-export function mayUseCopy(error: unknown): error is TokenizerError {
-  return isProblem(error, "hub-unreachable", "hub-access-denied") || (error as TokenizerError).status === 401;
 }
 
 function findCopy({ file }: HubModel, cache: RepositoryCache, commit: string): string | undefined {

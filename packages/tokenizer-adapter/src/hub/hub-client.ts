@@ -73,7 +73,7 @@ export function createHubClient(settings: HubSettings, kind: HubRequest["kind"],
   function remedy(reason: string): string {
     if (/timeout/i.test(reason))
       return `Check the connection, or raise HF_HUB_DOWNLOAD_TIMEOUT from ${timeoutMs / 1000} seconds`;
-    return `Check the ${proxies.httpProxy || proxies.httpsProxy ? "proxy" : "connection"}, or give a folder`;
+    return `Check the ${proxies.httpProxy || proxies.httpsProxy ? "proxy" : "connection"}, or give a path on this disk`;
   }
 
   function ask<Content>(

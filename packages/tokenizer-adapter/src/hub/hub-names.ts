@@ -1,7 +1,7 @@
 // How models, their files and their revisions are named, and where the hub serves them.
 import { notice, type Problem, phrase, quote } from "@x/contracts";
 import { templateName } from "../pretrained/chat-templates.js";
-import { isFolderFile } from "../sources/open-files.js";
+import { isFolderFile } from "../pretrained/tokenizer-files.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 
 export const PUBLIC_HUB = "https://huggingface.co";

@@ -47,7 +47,7 @@ export class RepositoryCache {
     const link = this.pathOf(commit, file);
     if (!/^[0-9a-f]{40,64}$/.test(etag)) return writeWhole(link, content);
     const blob = join(this.root, "blobs", etag);
-    await writeWhole(blob, content);
+    if (!existsSync(blob)) await writeWhole(blob, content);
     await mkdir(dirname(link), { recursive: true });
     // Where links are not allowed, as on most Windows accounts, Python too keeps the file itself in the snapshot.
     await symlink(relative(dirname(link), blob), link).catch(() => (existsSync(link) ? undefined : rename(blob, link)));

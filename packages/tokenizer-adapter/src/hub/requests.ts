@@ -1,7 +1,6 @@
 // What every download shares, in Node and in a browser: what an answer means, when to ask again, and how a body is read.
 import { isProblem, type Phrase, phrase } from "@x/contracts";
-import { joinBytes } from "../pretrained/tokenizer-files.js";
-import { checkFileSize } from "../sources/open-files.js";
+import { checkFileSize, joinBytes } from "../pretrained/tokenizer-files.js";
 import { TokenizerError, type TokenizerErrorCode } from "../tokenizer-error.js";
 
 /** As much of a `Response` as the runtimes' own and undici's have in common. */
@@ -57,8 +56,8 @@ export async function withRetries<Result>(
       return await attempt();
     } catch (cause) {
       signal?.throwIfAborted();
-      // An error with a `path` comes from the disk that a download is written to.
-      if (isProblem(cause) || (cause as { path?: unknown })?.path !== undefined) throw cause;
+      // An error with a `syscall` of its own comes from the disk that a download is written to.
+      if (isProblem(cause) || (cause as { syscall?: unknown })?.syscall !== undefined) throw cause;
       const { status, waitMs } = cause as Partial<BusyServer>;
       const reason = describe(cause as Error);
       const usualWait = status === 429 ? RATE_LIMIT_WAITS_MS[failures] : FAILURE_WAITS_MS[failures];
@@ -112,6 +111,7 @@ export function hubRefusal({ status, headers }: Answer, request: HubRequest): To
   const { url, kind, revision, hasToken } = request;
   const refuse = (code: TokenizerErrorCode, message: Phrase): TokenizerError =>
     new TokenizerError(code, message, { status, url });
+  const notFound = kind === "model" ? "tokenizer-not-found" : "dataset-not-found";
   const reason = headers.get("x-error-code");
   const logIn = hasToken ? "check that your token can read it" : request.giveToken;
   if (reason === "GatedRepo") {
@@ -121,12 +121,12 @@ export function hubRefusal({ status, headers }: Answer, request: HubRequest): To
     );
   }
   if (reason === "RevisionNotFound") {
-    return refuse("tokenizer-not-found", phrase`The ${kind} has no branch, tag or commit named ${revision}.`);
+    return refuse(notFound, phrase`The ${kind} has no branch, tag or commit named ${revision}.`);
   }
   // The hub does not tell strangers whether a repository is private or missing: both are 401.
   if (reason === "RepoNotFound" || (status === 401 && !hasToken)) {
     return refuse(
-      "tokenizer-not-found",
+      notFound,
       phrase`There is no such ${kind} on the hub. Check the name or the path. If it is private, ${logIn}.`,
     );
   }
@@ -135,6 +135,11 @@ export function hubRefusal({ status, headers }: Answer, request: HubRequest): To
     "hub-access-denied",
     phrase`The hub denies access (HTTP ${status}). Check the name or the path, and ${logIn}.`,
   );
+}
+
+/** As in Python, whoever could download a gated or private model once may go on using it. */
+export function mayUseCopy(error: unknown): error is TokenizerError {
+  return isProblem(error, "hub-unreachable", "hub-access-denied") || (error as TokenizerError).status === 401;
 }
 
 /** A log-in page, or an app's answer to any unknown path. Taken for a file, it would break every later load. */

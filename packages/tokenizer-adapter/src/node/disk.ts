@@ -1,5 +1,7 @@
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { isProblem } from "@x/contracts";
+import { naming, TokenizerError } from "../tokenizer-error.js";
 
 /** What `work` gives, or nothing where its file or folder does not exist. */
 export async function ifPresent<Result>(work: Promise<Result>): Promise<Result | undefined> {
@@ -24,4 +26,15 @@ export async function writeWhole(
   } finally {
     await rm(partial, { force: true });
   }
+}
+
+/** Runs work that uses the disk, whose failures become errors of ours. */
+export function onDisk<Result>(source: string, work: () => Promise<Result>): Promise<Result> {
+  return naming(source, () =>
+    work().catch((cause: Error) => {
+      throw isProblem(cause) || !("syscall" in cause)
+        ? cause
+        : new TokenizerError("file-access", cause.message, { cause });
+    }),
+  );
 }

@@ -2,25 +2,16 @@
 import { open, readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isProblem, notice, option, phrase } from "@x/contracts";
+import { notice, option, phrase } from "@x/contracts";
 import { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "../families/expand-special-tokens.js";
 import { checkRevision, parseHubModel } from "../hub/hub-names.js";
 import { type HubOptions, readHubSettings } from "../hub/hub-settings.js";
 import { templateName } from "../pretrained/chat-templates.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
-import { TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
-import {
-  checkFileSize,
-  isFolderFile,
-  type LoneFile,
-  naming,
-  openFile,
-  openFolder,
-  type ReadOptions,
-  readFolder,
-} from "../sources/open-files.js";
+import { checkFileSize, isFolderFile, TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
+import { type LoneFile, openFile, openFolder, type ReadOptions, readFolder } from "../sources/open-files.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
-import { ifPresent } from "./disk.js";
+import { ifPresent, onDisk } from "./disk.js";
 
 /** Options of `loadTokenizer`. */
 export interface LoadOptions extends ReadOptions, HubOptions {}
@@ -79,17 +70,6 @@ export async function loadTokenizer(source: string | URL, options: LoadOptions =
  */
 export async function initTokenizer(source: string | URL, options: InitOptions = {}): Promise<ExpandedTokenizer> {
   return expandSpecialTokens(await loadTokenizer(source, options), { ...options, env: options.env ?? process.env });
-}
-
-/** Runs work that uses the disk, whose failures become errors of ours. */
-function onDisk<Result>(source: string, work: () => Promise<Result>): Promise<Result> {
-  return naming(source, () =>
-    work().catch((cause: Error) => {
-      throw isProblem(cause) || !("syscall" in cause)
-        ? cause
-        : new TokenizerError("file-access", cause.message, { cause });
-    }),
-  );
 }
 
 async function loadPath(path: string, options: ReadOptions, notices: TokenizerNotice[]): Promise<PretrainedTokenizer> {

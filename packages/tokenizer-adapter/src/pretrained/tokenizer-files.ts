@@ -97,3 +97,16 @@ export function readJson(files: TokenizerFiles, name: string): JsonObject | unde
 function withoutNonFinite(text: string): string {
   return text.replace(STRING_OR_NON_FINITE, (match) => (match.startsWith('"') ? match : "null"));
 }
+
+/** The largest real tokenizer files are some tens of megabytes. */
+const LARGEST_FILE_BYTES = 2 ** 29;
+
+/** Whether a file of this name stands for its folder, as `tokenizer.json` does. */
+export function isFolderFile(name: string): boolean {
+  return !FOREIGN_FILES.includes(name) && [...VOCABULARY_FILES.flat(), ...SETTINGS_FILES].includes(name);
+}
+
+export function checkFileSize(bytes: number): void {
+  if (bytes > LARGEST_FILE_BYTES)
+    throw new TokenizerError("limit-exceeded", "A tokenizer's file may have at most 512 MiB.");
+}

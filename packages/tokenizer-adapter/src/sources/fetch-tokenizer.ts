@@ -12,18 +12,10 @@ import {
   unlistedTemplates,
 } from "../hub/hub-names.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
-import { TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
-import { check, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
+import { isFolderFile, TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
+import { check, naming, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { createFetchClient, type FetchedFile, type FileRequest, type RequestOptions } from "./fetch-client.js";
-import {
-  isFolderFile,
-  type LoneFile,
-  naming,
-  openFile,
-  openFolder,
-  type ReadOptions,
-  readFolder,
-} from "./open-files.js";
+import { type LoneFile, openFile, openFolder, type ReadOptions, readFolder } from "./open-files.js";
 
 /** Options of `fetchTokenizer`. */
 export interface FetchOptions extends ReadOptions, RequestOptions {

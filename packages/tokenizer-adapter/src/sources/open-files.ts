@@ -1,6 +1,5 @@
 // From wherever a tokenizer's files are, to the tokenizer. A disk, a server and a page's file input differ only in how
 // they read a file, so each passes that in. The converters of other formats are loaded only when a file needs one.
-import { isProblem, phrase } from "@x/contracts";
 import { buildTokenizer, type CreateOptions } from "../pretrained/create-tokenizer.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import {
@@ -10,7 +9,7 @@ import {
   type TokenizerFiles,
   VOCABULARY_FILES,
 } from "../pretrained/tokenizer-files.js";
-import { TokenizerError, type TokenizerErrorCode, type TokenizerNotice } from "../tokenizer-error.js";
+import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import type { TiktokenOptions } from "../vocabularies/tiktoken.js";
 
 /** What `loadTokenizer`, `fetchTokenizer` and `readTokenizer` all take. */
@@ -24,14 +23,6 @@ export interface LoneFile {
   readonly name: string;
   readonly readRange: ReadRange;
   readAll(): Promise<Uint8Array>;
-}
-
-/** The largest real tokenizer files are some tens of megabytes. */
-const LARGEST_FILE_BYTES = 2 ** 29;
-
-/** Whether a file of this name stands for its folder, as `tokenizer.json` does. */
-export function isFolderFile(name: string): boolean {
-  return !FOREIGN_FILES.includes(name) && [...VOCABULARY_FILES.flat(), ...SETTINGS_FILES].includes(name);
 }
 
 /** The files of a folder that describe its tokenizer, with the first vocabulary that is whole. That comes last. */
@@ -97,20 +88,4 @@ async function convert(
 
 function startOf(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes.subarray(0, 1024));
-}
-
-/** Runs `work`, and puts the name of the source before any error of ours. */
-export async function naming<Result>(source: string, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (cause) {
-    if (!isProblem<TokenizerErrorCode>(cause)) throw cause;
-    const { status, url } = cause as TokenizerError;
-    throw new TokenizerError(cause.code, phrase`${source}: ${cause.phrase}`, { cause, status, url });
-  }
-}
-
-export function checkFileSize(bytes: number): void {
-  if (bytes > LARGEST_FILE_BYTES)
-    throw new TokenizerError("limit-exceeded", "A tokenizer's file may have at most 512 MiB.");
 }

@@ -1,16 +1,8 @@
 import { templateName } from "../pretrained/chat-templates.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
-import { TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
-import { TokenizerError } from "../tokenizer-error.js";
-import {
-  checkFileSize,
-  isFolderFile,
-  naming,
-  openFile,
-  openFolder,
-  type ReadOptions,
-  readFolder,
-} from "./open-files.js";
+import { checkFileSize, isFolderFile, TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
+import { naming, TokenizerError } from "../tokenizer-error.js";
+import { openFile, openFolder, type ReadOptions, readFolder } from "./open-files.js";
 
 /** A `File`, or any `Blob`. */
 type NamedBlob = Blob & { readonly name?: string; readonly webkitRelativePath?: string };
