@@ -191,6 +191,9 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@x/curate':
+        specifier: workspace:^
+        version: link:../curate
       '@x/tokenizer-adapter':
         specifier: workspace:^
         version: link:../tokenizer-adapter
@@ -206,6 +209,12 @@ importers:
         version: link:../contracts
 
   packages/contracts: {}
+
+  packages/curate:
+    devDependencies:
+      '@x/contracts':
+        specifier: workspace:*
+        version: link:../contracts
 
   packages/dataset-io:
     dependencies:
@@ -262,6 +271,9 @@ importers:
       '@x/codegeex-tokenizer':
         specifier: workspace:^
         version: link:../codegeex-tokenizer
+      '@x/curate':
+        specifier: workspace:^
+        version: link:../curate
       '@x/dataset-io':
         specifier: workspace:^
         version: link:../dataset-io

@@ -1,0 +1,109 @@
+// All the parts' indexes as one table. A row is a row of the input that gave samples, and is known by its number here:
+// datasets in the recipe's order, and each in its own. It takes about 70 bytes for each row, and 100 more for `near`.
+import type { Row } from "@x/dataset-io";
+import { addTally, emptyTally, type Tally } from "../run/report.js";
+import { joinArrays, type PartIndex, type PartReader, restoreSample } from "./part-file.js";
+import { partPath, readPartCount } from "./parts-folder.js";
+import type { Plan, PlannedDataset, PlannedFile } from "./plan.js";
+
+export interface CatalogPart {
+  readonly path: string;
+  readonly dataset: PlannedDataset;
+  readonly file: PlannedFile;
+  readonly firstRow: number;
+  readonly rowCount: number;
+}
+
+export interface Catalog
+  extends Pick<PartIndex, "rows" | "kinds" | "overlaps" | "signatures" | "fingerprints" | "tokens" | "trained"> {
+  readonly parts: readonly CatalogPart[];
+  /** What tokenizing made of each dataset's rows. */
+  readonly tallies: ReadonlyMap<PlannedDataset, Tally>;
+  /** A row's samples are those from its own start up to the next row's. */
+  readonly sampleStarts: Float64Array;
+  readonly rowOfSample: Int32Array;
+  partOf(row: number): CatalogPart;
+  readSample(sample: number): Row;
+  readShingles(row: number): Int32Array;
+}
+
+export function openCatalog({ datasets, partsFolder }: Plan, reader: PartReader): Catalog {
+  const parts: CatalogPart[] = [];
+  const indexes: Omit<PartIndex, "leftOut" | "tally" | "pictures">[] = [];
+  const tallies = new Map(datasets.map((dataset) => [dataset, emptyTally()]));
+  let rowCount = 0;
+  for (const [dataset, total] of tallies) {
+    for (const file of dataset.files) {
+      for (let part = 0, count = readPartCount(partsFolder, file.key) ?? 0; part < count; part++) {
+        const path = partPath(partsFolder, file.key, part);
+        const { leftOut: _, pictures: __, tally, ...index } = reader.readIndex(path);
+        addTally(total, placedIn(file.path, tally));
+        parts.push({ path, dataset, file, firstRow: rowCount, rowCount: index.rows.length });
+        indexes.push(index);
+        rowCount += index.rows.length;
+      }
+    }
+  }
+
+  type Index = (typeof indexes)[number];
+  const integers = (pick: (index: Index) => Int32Array): Int32Array =>
+    joinArrays<Int32Array>(Int32Array, indexes.map(pick));
+  const bytes = (pick: (index: Index) => Uint8Array): Uint8Array =>
+    joinArrays<Uint8Array>(Uint8Array, indexes.map(pick));
+  const sampleStarts = runningTotals(integers((index) => index.sampleCounts));
+  const sampleOffsets = runningTotals(integers((index) => index.sampleBytes));
+  const shingleOffsets = runningTotals(integers((index) => index.shingleBytes));
+  const partOfRow = new Int32Array(rowCount);
+  for (const [at, { firstRow, rowCount }] of parts.entries()) partOfRow.fill(at, firstRow, firstRow + rowCount);
+  const rowOfSample = new Int32Array(sampleStarts[rowCount]);
+  for (let row = 0; row < rowCount; row++) rowOfSample.fill(row, sampleStarts[row], sampleStarts[row + 1]);
+
+  const catalog: Catalog = {
+    parts,
+    tallies,
+    sampleStarts,
+    rowOfSample,
+    rows: joinArrays<Float64Array>(
+      Float64Array,
+      indexes.map((index) => index.rows),
+    ),
+    kinds: bytes((index) => index.kinds),
+    overlaps: integers((index) => index.overlaps),
+    signatures: bytes((index) => index.signatures),
+    fingerprints: integers((index) => index.fingerprints),
+    tokens: integers((index) => index.tokens),
+    trained: integers((index) => index.trained),
+    partOf: (row) => parts[partOfRow[row]],
+    readSample(sample: number): Row {
+      const { path, firstRow } = catalog.partOf(rowOfSample[sample]);
+      const start = sampleOffsets[sample] - sampleOffsets[sampleStarts[firstRow]];
+      return restoreSample(reader.read(path, start, sampleOffsets[sample + 1] - sampleOffsets[sample]));
+    },
+    readShingles(row: number): Int32Array {
+      const { path, firstRow, rowCount } = catalog.partOf(row);
+      const afterSamples = sampleOffsets[sampleStarts[firstRow + rowCount]] - sampleOffsets[sampleStarts[firstRow]];
+      const start = afterSamples + shingleOffsets[row] - shingleOffsets[firstRow];
+      return new Int32Array(reader.read(path, start, shingleOffsets[row + 1] - shingleOffsets[row]).buffer);
+    },
+  };
+  // The functions above would keep these alive.
+  indexes.length = 0;
+  return catalog;
+}
+
+/** `[2, 3]` gives `[0, 2, 5]`. */
+function runningTotals(sizes: Int32Array): Float64Array {
+  const totals = new Float64Array(sizes.length + 1);
+  for (let at = 0; at < sizes.length; at++) totals[at + 1] = totals[at] + sizes[at];
+  return totals;
+}
+
+/** A part is known by its input's content, so the input may have had another name when the part was made. */
+function placedIn(file: string, tally: Tally): Tally {
+  for (const causes of [tally.rejected, tally.dropped, tally.warnings]) {
+    for (const [cause, { first, rows }] of causes) {
+      causes.set(cause, { rows, first: { ...first, place: { ...first.place, file } } });
+    }
+  }
+  return tally;
+}

@@ -1,0 +1,143 @@
+// The first stage of a recipe: tokenize whatever is not in `OUTPUT.parts/` yet.
+//
+// A part is a fixed number of a file's batches. Where a batch ends depends on the rows alone, so every run and every
+// shard cuts a file in the same places, and can pass over the parts that it need not make without parsing them.
+import { existsSync, statSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { notice, phrase } from "@x/contracts";
+import type { RawBatch, Shard } from "@x/dataset-io";
+import { dataError, rowError } from "../pipeline-error.js";
+import { addTally, countRows, emptyTally, type Tally } from "../run/report.js";
+import { type BatchResult, createBatchRunner } from "../run/run-batch.js";
+import { shareBatches } from "../threads.js";
+import { isIntact, type PartReader, type PartRow, writePart } from "./part-file.js";
+import { RECIPE_PART } from "./part-job.js";
+import { partPath, readPartCount, writePartCount } from "./parts-folder.js";
+import type { Plan, PlannedDataset, PlannedFile } from "./plan.js";
+
+/** At most 16,384 rows or about 16 MB: a kill loses a few seconds, and a gigabyte is 64 files. */
+const BATCHES_PER_PART = 32;
+
+export interface PartSettings {
+  readonly workers?: number;
+  readonly shard?: Shard;
+  readonly reader: PartReader;
+  /** Gets the rows that are tokenized, and the share of all the input that is done with. */
+  onProgress(rows: number, share: number): void;
+}
+
+/** What this run did. */
+export interface MadeParts {
+  readonly made: Set<string>;
+  readonly reused: Set<string>;
+  readonly tally: Tally;
+}
+
+export async function makeParts(plan: Plan, settings: PartSettings): Promise<MadeParts> {
+  const result: MadeParts = { made: new Set(), reused: new Set(), tally: emptyTally() };
+  for (const dataset of plan.datasets) await makeDatasetParts(dataset, plan, settings, result);
+  return result;
+}
+
+async function makeDatasetParts(
+  dataset: PlannedDataset,
+  { datasets, partsFolder, recipe }: Plan,
+  { workers, shard = { index: 0, count: 1 }, reader, onProgress }: PartSettings,
+  { made, reused, tally }: MadeParts,
+): Promise<void> {
+  const { job, options, run, source } = dataset;
+  const allFiles = datasets.flatMap(({ files }) => files);
+  const inputFolderOf = (file: PlannedFile): string => relative(recipe.output, dirname(file.path));
+
+  function isCurrent(path: string, file: PlannedFile): boolean {
+    if (!existsSync(path)) return false;
+    if (!isIntact(path)) {
+      run.notify(notice("damaged-part", phrase`${path} is damaged, so it is made again`));
+      return false;
+    }
+    // Pictures are not in the key, since only the rows tell which they are.
+    const { pictures, inputFolder, leftOut } = reader.readIndex(path);
+    reader.close();
+    if (leftOut.some(({ reason }) => reason.code.includes("picture"))) return false;
+    return pictures.every(({ path, size, mtimeMs }) => {
+      const status = statSync(resolve(recipe.output, path), { throwIfNoEntry: false });
+      return inputFolder === inputFolderOf(file) && status?.size === size && status.mtimeMs === mtimeMs;
+    });
+  }
+
+  /** The part of each batch that is being worked on, in order. */
+  const underWay: { path: string; file: PlannedFile; share: number }[] = [];
+
+  async function* missingBatches(): AsyncGenerator<RawBatch> {
+    const [before, bytes] = [bytesOf(allFiles.slice(0, allFiles.indexOf(dataset.files[0]))), bytesOf(dataset.files)];
+    let [done, ordinal] = [0, allFiles.indexOf(dataset.files[0])];
+    for (const file of dataset.files) {
+      const verdicts: boolean[] = [];
+      const isMissing = (part: number): boolean => {
+        const path = partPath(partsFolder, file.key, part);
+        // Counting on from the file's own number spreads many small files over the shards too.
+        if ((ordinal + part) % shard.count !== shard.index) return false;
+        verdicts[part] ??= !isCurrent(path, file);
+        if (!verdicts[part] && !made.has(path)) reused.add(path);
+        return verdicts[part];
+      };
+      const partCount = readPartCount(partsFolder, file.key);
+      if (partCount === undefined || Array.from({ length: partCount }, (_, part) => isMissing(part)).includes(true)) {
+        let batches = 0;
+        for await (const batch of source.read(undefined, [file])) {
+          const part = Math.floor(batches++ / BATCHES_PER_PART);
+          run.checkSignal();
+          if (!isMissing(part)) continue;
+          const read = done + (batch.progress ?? 0) * bytesOf([file]);
+          underWay.push({ path: partPath(partsFolder, file.key, part), file, share: (before + read) / allBytes });
+          yield { ...batch, progress: read / bytes };
+        }
+        checkUnchanged(file);
+        writePartCount(partsFolder, file.key, Math.ceil(batches / BATCHES_PER_PART));
+      }
+      done += bytesOf([file]);
+      ordinal++;
+    }
+  }
+  const allBytes = bytesOf(allFiles);
+
+  let open: { path: string; file: PlannedFile; results: BatchResult[] } | undefined;
+  function finishPart(): void {
+    if (!open) return;
+    const { path, file, results } = open;
+    const partTally = emptyTally();
+    for (const result of results) addTally(partTally, result.tally);
+    const leftOut = results.flatMap(({ rejects }) => rejects.map(({ place, reason }) => ({ row: place.row, reason })));
+    checkUnchanged(file);
+    const rows = results.flatMap((result) => result.rows as unknown as PartRow[]);
+    writePart(path, rows, { tally: partTally, leftOut, inputFolder: inputFolderOf(file) });
+    made.add(path);
+    open = undefined;
+  }
+
+  const settings = { skipsBadRows: options.onError === "skip", keepsRejects: true, namesFiles: false };
+  const task = { job: RECIPE_PART.name, options };
+  const sharing = { runBatch: await createBatchRunner(job, settings), settings, task, threads: workers };
+  await shareBatches(missingBatches(), sharing, run, async (result) => {
+    const [{ path, file, share }] = underWay.splice(0, 1);
+    // Two copies of a file have one key, so the path alone does not tell that a part has ended.
+    if (open?.path !== path || open.file !== file) finishPart();
+    if (result.failure) throw rowError(result.failure.reason, result.failure.place);
+    open ??= { path, file, results: [] };
+    if (open.results.push(result) === BATCHES_PER_PART) finishPart();
+    addTally(tally, result.tally);
+    onProgress(countRows(tally).read, share);
+  });
+  finishPart();
+}
+
+function bytesOf(files: readonly PlannedFile[]): number {
+  return files.reduce((sum, { bytes }) => sum + (bytes || 1), 0);
+}
+
+/** A part of a file that has changed would be kept under the hash of its old content. */
+function checkUnchanged({ path, bytes, mtimeMs }: PlannedFile): void {
+  const status = statSync(path, { throwIfNoEntry: false });
+  if (status?.size === bytes && status?.mtimeMs === mtimeMs) return;
+  throw dataError(phrase`${path} changed while it was being read. Run again when it is finished`);
+}

@@ -1,0 +1,239 @@
+// From a YAML or JSON file, or a script's object, to a recipe that is checked and whose paths can be opened. Each fault
+// is reported with its line.
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { type OptionMention, option, type Phrase, type Place, phrase, quote, WholeFloat } from "@x/contracts";
+import { jobOption, optionError, PipelineError, problemOf, rowError } from "../pipeline-error.js";
+import { isRecord, isText, nearestName } from "../run/option-rules.js";
+import { readTextFile } from "../setup/read-text-file.js";
+import {
+  DATASET_RULES,
+  type DatasetOptions,
+  EVALUATION_RULES,
+  type EvaluationSet,
+  keyOf,
+  RECIPE_RULES,
+  type Recipe,
+  type Rules,
+  WHOLE_RUN_OPTIONS,
+} from "./recipe.js";
+
+/** A dataset with all that it takes from its recipe. */
+export interface CheckedDataset {
+  readonly name: string;
+  readonly paths: readonly string[];
+  readonly weight: number;
+  readonly options: DatasetOptions;
+}
+
+export interface CheckedRecipe extends Omit<Recipe, "datasets" | "decontaminate"> {
+  readonly datasets: readonly CheckedDataset[];
+  readonly decontaminate: readonly EvaluationSet[];
+  /** What its paths were relative to. */
+  readonly folder: string;
+  /** The recipe as a file would have it, for the manifest. */
+  readonly written: Readonly<Record<string, unknown>>;
+  /** Puts a line in front of an error: that of the option that it names, in `entry` or above, or else of `entry`. */
+  locate(error: unknown, entry?: KeyPath): unknown;
+}
+
+/** The way to a value, such as `["datasets", 1, "weight"]`. */
+type KeyPath = readonly (string | number)[];
+
+/** A recipe that is not checked yet. */
+interface RecipeSource {
+  readonly value: unknown;
+  readonly folder: string;
+  spellKey(option: string): string;
+  /** Where a key stands, if the recipe is a file that has it. */
+  placeOf(path: KeyPath): Place | undefined;
+  /** A value as it was typed: `007` where YAML reads 7. */
+  textOf(path: KeyPath): string | undefined;
+}
+
+const MAX_RECIPE_BYTES = 2 ** 20;
+const PATH_OPTIONS = ["output", "summary", "rejects", "saveTokenizer", "formats", "imageRoot"];
+/** These may also be a model's name or a template's text. */
+const MAYBE_PATH_OPTIONS = ["tokenizer", "template"];
+
+/** An option as a recipe file has it: `max-length: 512`. */
+export function spellKey({ option, value }: OptionMention): string {
+  if (value === undefined) return keyOf(option);
+  return `${keyOf(option)}: ${isText(value) && /^[a-z][\w-]*$/i.test(value) ? value : JSON.stringify(value)}`;
+}
+
+export async function readRecipe(given: string | Recipe): Promise<CheckedRecipe> {
+  const source: RecipeSource = isText(given)
+    ? await parseRecipeFile(given)
+    : { value: given, folder: ".", spellKey: (name) => name, placeOf: () => undefined, textOf: () => undefined };
+  const { folder } = source;
+
+  function locate(error: unknown, entry: KeyPath = []): unknown {
+    const problem = problemOf(error);
+    if (!problem || problem.place?.row !== undefined) return error;
+    const key = source.spellKey(jobOption(problem.option ?? ""));
+    const place = source.placeOf([...entry, key]) ?? source.placeOf([key]) ?? source.placeOf(entry);
+    return place ? rowError(problem, place) : error;
+  }
+
+  const top = readSection(source, source.value, RECIPE_RULES, []);
+  function readList(name: string, rules: Rules): Record<string, unknown>[] {
+    return ((top[name] ?? []) as unknown[]).map((item, at) =>
+      readSection(source, isText(item) ? { path: item } : item, rules, [name, at]),
+    );
+  }
+  const [entries, evaluationSets] = [readList("datasets", DATASET_RULES), readList("decontaminate", EVALUATION_RULES)];
+  const recipe = withPaths(top, folder) as unknown as Recipe;
+  const inherited = Object.fromEntries(Object.entries(recipe).filter(([name]) => name in DATASET_RULES));
+
+  const datasets = entries.map(({ path, name, weight = 1, ...own }): CheckedDataset => {
+    const paths = path as string[];
+    return {
+      name: (name as string | undefined) ?? basename(paths[0]).replace(/(?<=.)\.[a-z]+(\.(gz|zstd?|lz4))?$/i, ""),
+      paths: paths.map((each) => pathFrom(folder, each)),
+      weight: weight as number,
+      options: { ...inherited, ...withPaths(own, folder) },
+    };
+  });
+  for (const [at, { name, options }] of datasets.entries()) {
+    const fault = (message: Phrase): unknown => locate(optionError(message), ["datasets", at]);
+    if (datasets.findIndex((other) => other.name === name) < at) {
+      throw fault(phrase`two datasets are called ${quote(name)}. Give each its own ${option("name")}`);
+    }
+    if (recipe.pack && (options.maxLength ?? 0) > (recipe.maxLength ?? Number.POSITIVE_INFINITY)) {
+      throw fault(phrase`this ${option("maxLength")} is more than a pack holds. Lower it, or raise the recipe's`);
+    }
+  }
+
+  const decontaminate = evaluationSets.map((set) => ({ ...set, path: pathFrom(folder, set.path as string) }));
+  const written = withKeys({
+    ...top,
+    datasets: entries.map(withKeys),
+    decontaminate: top.decontaminate && evaluationSets,
+  });
+  return { ...recipe, datasets, decontaminate, folder, written, locate };
+}
+
+async function parseRecipeFile(file: string): Promise<RecipeSource> {
+  if ((statSync(file, { throwIfNoEntry: false, bigint: true })?.size ?? 0) > MAX_RECIPE_BYTES) {
+    throw optionError(phrase`${file} is over 1 MiB, which no recipe is. Give a recipe that names it under datasets`);
+  }
+  const { isMap, isNode, isScalar, LineCounter, parseDocument } = await import("yaml");
+  const lineCounter = new LineCounter();
+  const settings = { lineCounter, merge: true, intAsBigInt: true, prettyErrors: false, logLevel: "error" } as const;
+  const document = parseDocument(readTextFile(file), settings);
+  const placeAt = (offset: number): Place => ({ file, line: lineCounter.linePos(offset).line });
+  const notYaml = (reason: string, place: Place): Error =>
+    rowError(optionError(phrase`the recipe cannot be read as YAML: ${reason}`), place);
+
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) throw notYaml(fault.message, placeAt(fault.pos[0]));
+  let value: unknown;
+  try {
+    value = withNumbers(document.toJS(), false, 0);
+  } catch (error) {
+    throw notYaml((error as Error).message, { file });
+  }
+
+  return {
+    value,
+    folder: dirname(file),
+    spellKey: keyOf,
+    placeOf(path: KeyPath): Place | undefined {
+      if (path.length === 0) return { file };
+      const parent = document.getIn(path.slice(0, -1), true);
+      const keys = isMap(parent) ? parent.items.map(({ key }) => key) : [];
+      const node = keys.find((key) => String(key) === path.at(-1)) ?? document.getIn(path, true);
+      return isNode(node) && node.range ? placeAt(node.range[0]) : undefined;
+    },
+    textOf(path: KeyPath): string | undefined {
+      const node = document.getIn(path, true);
+      return isScalar(node) && node.value !== null ? node.source : undefined;
+    },
+  };
+}
+
+const MAX_DEPTH = 50;
+
+/** The parser gives integers as BigInts, so that a template variable's `1.0` can be told from `1`, as Python does. */
+function withNumbers(value: unknown, keepsFloats: boolean, depth: number): unknown {
+  if (depth > MAX_DEPTH) throw new RangeError(`it is nested more than ${MAX_DEPTH} deep`);
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : value;
+  if (keepsFloats && Number.isInteger(value)) return new WholeFloat(value as number);
+  if (Array.isArray(value)) return value.map((item) => withNumbers(item, keepsFloats, depth + 1));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, withNumbers(item, keepsFloats || key === "var", depth + 1)]),
+  );
+}
+
+/** Checks one map of keys, and returns its values by the options' names. */
+function readSection(source: RecipeSource, given: unknown, rules: Rules, path: KeyPath): Record<string, unknown> {
+  function fail(error: unknown, ...key: string[]): never {
+    const [problem, place] = [problemOf(error), source.placeOf([...path, ...key]) ?? source.placeOf(path)];
+    throw problem && place ? rowError(problem, place) : error;
+  }
+  if (!isRecord(given)) fail(optionError(phrase`the recipe is ${quote(given)}. Give keys such as datasets and output`));
+
+  const names = Object.keys(rules);
+  const section: Record<string, unknown> = {};
+  for (const [key, typed] of Object.entries(given)) {
+    if (typed === undefined || (key === "$schema" && path.length === 0)) continue;
+    const name = names.find((each) => source.spellKey(each) === key);
+    if (name === undefined) fail(unknownKey(key, rules), key);
+    const { check, schema } = rules[name];
+    let value = typed;
+    if (schema?.type === "array" && isText(typed)) value = [typed];
+    if (schema?.type === "string" && !isText(typed)) value = source.textOf([...path, key]) ?? typed;
+    try {
+      check(name, value);
+    } catch (error) {
+      fail(error, key);
+    }
+    section[name] = value;
+  }
+  const missing = names.find((name) => rules[name].isRequired && section[name] === undefined);
+  if (missing !== undefined) fail(optionError(phrase`${option(missing)} is missing`));
+  return section;
+}
+
+function unknownKey(key: string, rules: Rules): Error {
+  const isKey = (name: string): boolean => name === key || keyOf(name) === key;
+  const above = rules === DATASET_RULES && [...WHOLE_RUN_OPTIONS, ...Object.keys(RECIPE_RULES)].find(isKey);
+  const near = nearestName(key, Object.keys(rules));
+  let hint = near ? phrase`Did you mean ${option(near)}?` : phrase`The keys are: ${keyList(rules)}.`;
+  if (above && !(above in rules)) hint = phrase`It concerns all the datasets, so move it to the top level.`;
+  if (rules === RECIPE_RULES && ["path", "name", "weight"].includes(key)) hint = phrase`Move it into a dataset.`;
+  return new PipelineError("invalid-option", phrase`there is no key ${quote(key)} here. ${hint}`, { option: key });
+}
+
+function keyList(rules: Rules): Phrase {
+  const mentions = Object.keys(rules).map((name) => phrase`${option(name)}`);
+  return mentions.reduce((list, mention) => phrase`${list}, ${mention}`);
+}
+
+function withPaths(section: Record<string, unknown>, folder: string): Record<string, unknown> {
+  const isPath = (name: string, text: string): boolean =>
+    PATH_OPTIONS.includes(name) ||
+    (MAYBE_PATH_OPTIONS.includes(name) && (/^(\.\.?|~)[/\\]/.test(text) || existsSync(pathFrom(folder, text))));
+  return Object.fromEntries(
+    Object.entries(section).map(([name, value]) => [
+      name,
+      isText(value) && isPath(name, value) ? pathFrom(folder, value) : value,
+    ]),
+  );
+}
+
+function pathFrom(folder: string, path: string): string {
+  if (isAbsolute(path) || /^[a-z]+:\/\//i.test(path)) return path;
+  return /^~[/\\]/.test(path) ? join(homedir(), path.slice(2)) : join(folder, path);
+}
+
+/** A tokenizer or a format that a script handed over cannot be written down. */
+function withKeys(section: Record<string, unknown>): Record<string, unknown> {
+  const isLoaded = (name: string, value: unknown): boolean => ["tokenizer", "formats"].includes(name) && !isText(value);
+  return Object.fromEntries(
+    Object.entries(section).map(([name, value]) => [keyOf(name), isLoaded(name, value) ? null : value]),
+  );
+}
