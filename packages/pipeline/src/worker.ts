@@ -14,7 +14,9 @@ import { REGEX_DATASET } from "./jobs/regex/dataset.js";
 import { REGEX_RANK } from "./jobs/regex/rank.js";
 import { REGEX_SYNTH } from "./jobs/regex/synth.js";
 import { RENDER } from "./jobs/render.js";
+import { STATS } from "./jobs/stats.js";
 import { TAGS } from "./jobs/tags/tags.js";
+import { RECIPE_PART } from "./recipe/part-job.js";
 import type { JobDefinition, JobThread } from "./run/job.js";
 import { type BatchRunner, createBatchRunner } from "./run/run-batch.js";
 import type { WorkerAnswer, WorkerSetup } from "./threads.js";
@@ -33,6 +35,8 @@ const JOBS: readonly Pick<JobDefinition<object>, "name" | "setUp">[] = [
   REGEX_SYNTH,
   RENDER,
   TAGS,
+  RECIPE_PART,
+  STATS,
 ];
 
 let runner: Promise<BatchRunner> | undefined;

@@ -7,6 +7,7 @@ import { codeStats } from "./code/stats.js";
 import { convert } from "./convert.js";
 import { decode } from "./decode.js";
 import { encode } from "./encode.js";
+import { prepare } from "./prepare.js";
 import { pretrain } from "./pretrain.js";
 import { qaAnswer } from "./qa/answer.js";
 import { qaFeatures } from "./qa/features.js";
@@ -18,13 +19,13 @@ import { regexRank } from "./regex/rank.js";
 import { regexSynth } from "./regex/synth.js";
 import { render } from "./render.js";
 import { show } from "./show.js";
+import { stats } from "./stats.js";
 import { tags } from "./tags.js";
 import { template } from "./template.js";
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: readonly AnyCommand[] = [
-  ...[chat, convert, render, template, show, audit, encode, decode],
-  ...[pretrain, tags],
+  ...[chat, prepare, stats, convert, render, template, show, audit, encode, decode, pretrain, tags],
   ...[qaFeatures, qaAnswer, qaScore],
   ...[codeEncode, codeDecode, codeStats],
   ...[regexSynth, regexCheck, regexExamples, regexDataset, regexRank],

@@ -1,7 +1,10 @@
 import { type Command, Option } from "commander";
 import { integerFrom } from "./parsers.js";
 
-export function addLabelFlags(command: Command): void {
+export function addLabelFlags(
+  command: Command,
+  maxLength: Option = new Option("--max-length <n>", "the most tokens in a sample").argParser(integerFrom(1)),
+): void {
   const options = [
     new Option("--train <what>", "the assistant's turns, only the last, or every token")
       .choices(["assistant", "last", "all"])
@@ -10,7 +13,7 @@ export function addLabelFlags(command: Command): void {
       .choices(["train", "mask", "drop"])
       .default("train"),
     new Option("--split-turns", "give a turn its own sample where the template rewrites it in the history"),
-    new Option("--max-length <n>", "the most tokens in a sample").argParser(integerFrom(1)),
+    maxLength,
     new Option("--overflow <action>", "cut a longer sample after an answer, cut it anywhere, or drop it")
       .choices(["turn", "cut", "drop"])
       .default("turn"),

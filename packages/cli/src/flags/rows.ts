@@ -2,7 +2,7 @@ import type { Shard } from "@x/dataset-io";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { integerFrom } from "./parsers.js";
 
-const MAX_WORKERS = 1024;
+export const MAX_WORKERS = 1024;
 
 /** The inputs, `-o`, and the flags for reading rows. */
 export function addRowFlags(command: Command): void {
@@ -48,7 +48,7 @@ function addShared(command: Command, options: readonly Option[]): void {
   for (const option of options) command.addOption(option.helpGroup("Files and rows:"));
 }
 
-function parseShard(text: string): Shard {
+export function parseShard(text: string): Shard {
   const [, index, count] = (/^\s*(\d{1,9})\s*\/\s*(\d{1,9})\s*$/.exec(text) ?? []).map(Number);
   if (index < count) return { index, count };
   throw new InvalidArgumentError("Give I/N with I from 0 to N - 1, such as 0/8.");

@@ -3,9 +3,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type JsonValue, option, phrase, quote, stringifyExactJson } from "@x/contracts";
+import { type JsonValue, phrase, quote, stringifyExactJson } from "@x/contracts";
 import type { InputFile } from "@x/dataset-io";
 import type { PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
 import { version } from "../../package.json";
@@ -18,7 +18,7 @@ import { templateOptionsOf } from "../setup/template.js";
 import { openSourceTokenizer } from "../setup/tokenizer.js";
 import { PART_VERSION } from "./part-file.js";
 import { type PartOptions, setUpPart } from "./part-job.js";
-import { firstRunTime } from "./parts-folder.js";
+import { firstRunTime, realFolder } from "./parts-folder.js";
 import { type Question, readQuestions } from "./questions.js";
 import type { CheckedDataset, CheckedRecipe } from "./read-recipe.js";
 import type { DatasetOptions } from "./recipe.js";
@@ -59,12 +59,12 @@ export interface Plan {
 }
 
 export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan> {
-  const partsFolder = `${resolve(recipe.output)}.parts`;
+  const partsFolder = `${realFolder(recipe.output)}.parts`;
   const questions: Question[][] = [];
   const evaluationFiles: HashedFile[] = [];
-  for (const [at, { path, column }] of recipe.decontaminate.entries()) {
+  for (const [at, { path, column, ...reading }] of recipe.decontaminate.entries()) {
     try {
-      const source = await openSource({ inputs: [path] }, {}, run);
+      const source = await openSource({ ...reading, inputs: [path] }, {}, run);
       evaluationFiles.push(...(await hashFiles(source.files, recipe, run)));
       questions.push(await readQuestions(source, column));
     } catch (error) {
@@ -175,7 +175,7 @@ function checkSameVocabulary(first: PlannedDataset, other: PlannedDataset): void
   }
   if (isSame) return;
   throw optionError(
-    phrase`the ${option("tokenizer")} of ${quote(other.name)} has other ids than that of ${quote(first.name)}, and one model reads them both. Give them one tokenizer, with the same added tokens`,
+    phrase`the tokenizer of ${quote(other.name)} has other ids than that of ${quote(first.name)}, and one model reads them both. Give them one tokenizer, with the same added tokens`,
   );
 }
 
@@ -190,7 +190,7 @@ async function hashFiles(files: readonly InputFile[], { folder }: CheckedRecipe,
   return hashed;
 }
 
-async function hashFile(path: string, run: Run): Promise<string> {
+export async function hashFile(path: string, run: Run): Promise<string> {
   const hash = createHash("sha256");
   for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) {
     hash.update(chunk);

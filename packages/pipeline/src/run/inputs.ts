@@ -78,7 +78,8 @@ export interface Source {
   readonly protectedPaths: readonly string[];
   /** False for a pipe or an iterable. */
   readonly canReadAgain: boolean;
-  read(shard?: Shard): AsyncGenerator<RawBatch>;
+  /** Reads all the files, or only `some` of them. */
+  read(shard?: Shard, some?: readonly InputFile[]): AsyncGenerator<RawBatch>;
 }
 
 /** The paths in `inputs`; none if it holds rows. */

@@ -1,0 +1,89 @@
+// `rejects.jsonl`: every row that was left out for a fault, with its reason and its text. Parts do not hold the text, so
+// the files that have such rows are read once more, without being parsed.
+import { type Notice, spell } from "@x/contracts";
+import { describeRaw, type Row } from "@x/dataset-io";
+import { withJobOptions } from "../pipeline-error.js";
+import { openOutput } from "../run/outputs.js";
+import type { Run } from "../run/run.js";
+import type { Catalog, CatalogPart } from "./catalog.js";
+import type { Choice, Fate } from "./choose-rows.js";
+import type { PartReader } from "./part-file.js";
+import type { Plan } from "./plan.js";
+import { spellKey } from "./read-recipe.js";
+
+/** A row that a weight's share does not take has no fault. */
+const NO_FAULT: readonly Fate[] = ["train", "validation", "weight"];
+
+type LeftOut = { row: number; details: Row };
+
+export async function writeRejects(
+  path: string,
+  { plan, catalog, choice }: { plan: Plan; catalog: Catalog; choice: Choice },
+  reader: PartReader,
+  run: Run,
+): Promise<void> {
+  const output = await openOutput(path, { format: "jsonl" }, run);
+
+  function placeOf(row: number): Row {
+    const { dataset, file } = catalog.partOf(row);
+    return { dataset: dataset.name, file: file.name, row: catalog.rows[row] };
+  }
+
+  /** A part's rows that are left out, in the order of their file. */
+  function leftOutOf({ path, firstRow, rowCount }: CatalogPart): LeftOut[] {
+    const found = reader.readIndex(path).leftOut.map(({ row, reason }) => ({ row, details: describe(reason) }));
+    for (let row = firstRow; row < firstRow + rowCount; row++) {
+      if (NO_FAULT.includes(choice.fateOf(row))) continue;
+      const { reason, original, question } = choice.explain(row);
+      const file = plan.evaluationFiles.find(({ path }) => path === question?.file)?.name;
+      const details = {
+        ...describe(reason),
+        ...(original !== undefined && { copy_of: placeOf(original) }),
+        ...(question && { question: { file, row: question.row } }),
+      };
+      found.push({ row: catalog.rows[row], details });
+    }
+    return found.sort((first, second) => first.row - second.row);
+  }
+
+  function* leftOutOfAll(parts: readonly CatalogPart[]): Generator<LeftOut> {
+    for (const part of parts) yield* leftOutOf(part);
+  }
+
+  for (const [file, parts] of groupByFile(catalog.parts)) {
+    const { dataset } = parts[0];
+    const wanted = leftOutOfAll(parts);
+    let next = wanted.next();
+    if (next.done) continue;
+    for await (const batch of dataset.source.read(undefined, [file])) {
+      const rows: Row[] = [];
+      for (const { row, line, content } of batch.rows) {
+        if (next.done || next.value.row !== row) continue;
+        rows.push({
+          dataset: dataset.name,
+          file: file.name,
+          row,
+          line,
+          ...next.value.details,
+          ...describeRaw(content),
+        });
+        next = wanted.next();
+      }
+      run.checkSignal();
+      if (rows.length > 0) await output.write(rows);
+      if (next.done) break;
+    }
+  }
+  await output.commit();
+}
+
+/** The file is the same whoever runs the recipe, so options are always spelt as its keys. */
+export function describe({ code, phrase }: Notice): { code: string; reason: string } {
+  return { code, reason: spell(withJobOptions(phrase), spellKey) };
+}
+
+function groupByFile(parts: readonly CatalogPart[]): Map<CatalogPart["file"], CatalogPart[]> {
+  const groups = new Map(parts.map(({ file }) => [file, [] as CatalogPart[]]));
+  for (const part of parts) groups.get(part.file)?.push(part);
+  return groups;
+}
