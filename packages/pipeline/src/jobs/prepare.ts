@@ -74,10 +74,10 @@ function spellingOfFile({ spellOption }: RunOptions): (mention: OptionMention) =
   return (mention) => (spellOption && mention.option in OPTIONS ? spellOption(mention) : spellKey(mention));
 }
 
-async function prepare({ recipe: given, workers, shard }: PrepareOptions, run: Run): Promise<RecipeReport> {
+async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions, run: Run): Promise<RecipeReport> {
   const recipe = await readRecipe(given);
   const { output } = recipe;
-  const plan = await planRecipe(recipe, run);
+  const plan = await planRecipe(recipe, run, signal);
   await checkPlan(plan, shard).catch((error: unknown) => {
     throw recipe.locate(error);
   });

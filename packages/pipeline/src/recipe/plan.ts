@@ -24,7 +24,7 @@ import type { CheckedDataset, CheckedRecipe } from "./read-recipe.js";
 import type { DatasetOptions } from "./recipe.js";
 
 export interface HashedFile extends InputFile {
-  /** Relative to the recipe, as the output names it. */
+  /** Its path from the recipe, or its `hf://` name, as the output names it. */
   readonly name: string;
   readonly sha256: string;
   /** Taken before the hash, so that a later change is noticed. */
@@ -58,13 +58,13 @@ export interface Plan {
   readonly keepsParts: boolean;
 }
 
-export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan> {
+export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: AbortSignal): Promise<Plan> {
   const partsFolder = `${realFolder(recipe.output)}.parts`;
   const questions: Question[][] = [];
   const evaluationFiles: HashedFile[] = [];
   for (const [at, { path, column, ...reading }] of recipe.decontaminate.entries()) {
     try {
-      const source = await openSource({ ...reading, inputs: [path] }, {}, run);
+      const source = await openSource({ ...reading, inputs: [path], signal }, {}, run);
       evaluationFiles.push(...(await hashFiles(source.files, recipe, run)));
       questions.push(await readQuestions(source, column));
     } catch (error) {
@@ -93,7 +93,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan>
       findsNearCopies: recipe.dedupe === "near",
     };
     const job = await setUpPart(options, own, texts);
-    const source = await openSource(options, job, run);
+    const source = await openSource({ ...options, signal }, job, run);
     // Files count by their content, not their names. The environment can change the special tokens.
     const deciding = {
       ...settings,
@@ -179,12 +179,12 @@ function checkSameVocabulary(first: PlannedDataset, other: PlannedDataset): void
   );
 }
 
-async function hashFiles(files: readonly InputFile[], { folder }: CheckedRecipe, run: Run): Promise<HashedFile[]> {
+async function hashFiles(files: Source["files"], { folder }: CheckedRecipe, run: Run): Promise<HashedFile[]> {
   const hashed: HashedFile[] = [];
   for (const file of files) {
     if (file.bytes === undefined) throw optionError(phrase`${file.path} can be read only once. Save it as a file`);
     const { mtimeMs } = statSync(file.path);
-    const name = relative(folder, file.path).replaceAll(sep, "/");
+    const name = file.name ?? relative(folder, file.path).replaceAll(sep, "/");
     hashed.push({ ...file, name, mtimeMs, sha256: await hashFile(file.path, run) });
   }
   return hashed;

@@ -39,7 +39,7 @@ export interface RecipeDataset extends DatasetOptions {
 }
 
 /** A file of evaluation questions. */
-export interface EvaluationSet extends Pick<ChatOptions, "split" | "encoding"> {
+export interface EvaluationSet extends Pick<ChatOptions, "split" | "config" | "encoding"> {
   readonly path: string;
   /** The column that holds the question. Default: `question`, `prompt` or the like. */
   readonly column?: string;
@@ -86,7 +86,13 @@ export const DATASET_RULES: Rules = {
   ...Object.fromEntries(CHAT_RULES.filter(([name]) => !WHOLE_RUN_OPTIONS.includes(name))),
 };
 
-export const EVALUATION_RULES: Rules = { path: required(NAME), column: NAME, split: TEXT, encoding: TEXT };
+export const EVALUATION_RULES: Rules = {
+  path: required(NAME),
+  column: NAME,
+  split: TEXT,
+  config: TEXT,
+  encoding: TEXT,
+};
 
 export const RECIPE_RULES: Rules = {
   version: valueThat(

@@ -35,7 +35,7 @@ export async function writeRejects(
     for (let row = firstRow; row < firstRow + rowCount; row++) {
       if (NO_FAULT.includes(choice.fateOf(row))) continue;
       const { reason, original, question } = choice.explain(row);
-      const file = plan.evaluationFiles.find(({ path }) => path === question?.file)?.name;
+      const file = plan.evaluationFiles.find(({ path }) => path === question?.file)?.name ?? question?.file;
       const details = {
         ...describe(reason),
         ...(original !== undefined && { copy_of: placeOf(original) }),

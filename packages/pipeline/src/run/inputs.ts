@@ -72,8 +72,8 @@ const BATCH_ROWS = 512;
 
 /** Where a job's rows come from. */
 export interface Source {
-  /** None for an iterable. */
-  readonly files: readonly InputFile[];
+  /** None for an iterable. A file from the hub has its `hf://` name beside its path in the cache. */
+  readonly files: readonly (InputFile & { readonly name?: string })[];
   /** The files and folders that no output may touch. */
   readonly protectedPaths: readonly string[];
   /** False for a pipe or an iterable. */
@@ -125,8 +125,8 @@ export async function openSource(
     // A job that finds its own files may write into their folder.
     protectedPaths: [...files.map(({ path }) => path), ...(input.findFiles ? [] : paths)],
     canReadAgain: files.every(({ bytes }) => bytes !== undefined),
-    async *read(shard?: Shard): AsyncGenerator<RawBatch> {
-      for await (const batch of (input.readFiles ?? readBatches)(files, { ...input, encoding, shard, batchRows })) {
+    async *read(shard?: Shard, some: readonly InputFile[] = files): AsyncGenerator<RawBatch> {
+      for await (const batch of (input.readFiles ?? readBatches)(some, { ...input, encoding, shard, batchRows })) {
         yield { ...batch, file: names.get(batch.file) ?? batch.file };
       }
     },
