@@ -114,10 +114,16 @@ export function createFeaturizer<Reader extends ReaderKind, Mode extends Feature
       for (const { name, make } of makers) feature[name] = make(window, facts);
       return feature;
     });
-    const cutQuestions = Number(split.questionCut);
-    const specialTokensInText = Number(hasSpecialToken(split.question) || hasSpecialToken(split.context.encoding));
-    const droppedWindows = split.windows.length - kept.length;
-    return { features, counts: { ...NO_COUNTS, ...label?.counts, cutQuestions, specialTokensInText, droppedWindows } };
+    const counts = {
+      repairedOffsets: label?.counts?.repairedOffsets ?? 0,
+      answersInNoWindow: label?.counts?.answersInNoWindow ?? 0,
+      answersOffTokenBoundaries: label?.counts?.answersOffTokenBoundaries ?? 0,
+      missingAnswers: label?.counts?.missingAnswers ?? 0,
+      cutQuestions: Number(split.questionCut),
+      specialTokensInText: Number(hasSpecialToken(split.question) || hasSpecialToken(split.context.encoding)),
+      droppedWindows: split.windows.length - kept.length,
+    };
+    return { features, counts };
   }
 
   function fromRow(row: unknown, index?: number): ReturnType<typeof featurize> {

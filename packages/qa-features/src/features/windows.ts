@@ -34,6 +34,7 @@ export interface Window {
 
 export interface SplitExample {
   readonly context: EncodedContext;
+  /** Its ids are borrowed from the tokenizer, until that encodes another text. */
   readonly question: Encoding;
   readonly questionCut: boolean;
   readonly windows: readonly Window[];
@@ -75,6 +76,7 @@ export function createSplitter(tokenizer: Tokenizer, options: SplitterOptions): 
   const side = contextSequence(paddingSide);
   const truncation = side === 0 ? "onlyFirst" : "onlySecond";
   const windowOptions = { maxLength, stride, truncation, paddingSide, padTo: pad ? maxLength : undefined } as const;
+  const questionOptions = { addSpecialTokens: false, specialTokensAsText, borrow: true };
 
   function checkRoom(questionLength: number, contextLength: number): void {
     const room = maxLength - specials - questionLength;
@@ -92,7 +94,7 @@ export function createSplitter(tokenizer: Tokenizer, options: SplitterOptions): 
   function split(questionText: string, contextText: string): SplitExample {
     const context = encodeContext(contextText);
     const text = trims ? trim(questionText) : questionText;
-    const { ids } = tokenizer.encode(text, { addSpecialTokens: false, specialTokensAsText });
+    const { ids } = tokenizer.encode(text, questionOptions);
     const questionCut = ids.length > maxQuestionLength;
     const question = { ids: questionCut ? ids.subarray(0, maxQuestionLength) : ids };
     checkRoom(question.ids.length, context.encoding.ids.length);

@@ -52,6 +52,9 @@ export function planTruncation(tokenizer: Tokenizer, lengths: number[], options:
 export function planWindows(tokenizer: Tokenizer, lengths: number[], options: WindowOptions): TokenRange[][] {
   const stride = check.count("stride", options.stride ?? 0, 0);
   const rooms = shareRoom(tokenizer, lengths, options);
+  const fromEnd = keepsEnd(tokenizer, options);
+  // Most inputs fit, and this spares them the lists below.
+  if (rooms === lengths) return [lengths.map((end) => ({ start: 0, end }))];
   const counts = lengths.map((length, text) => countWindows(length, rooms[text], stride));
   const windows = counts[0] * (counts[1] ?? 1);
   if (windows > 1 && windows * (rooms[0] + (rooms[1] ?? 0)) > MAX_WINDOWED_TOKENS) {
@@ -60,7 +63,6 @@ export function planWindows(tokenizer: Tokenizer, lengths: number[], options: Wi
       phrase`${windows} windows would hold more than ${MAX_WINDOWED_TOKENS} tokens. Lower ${option("stride")}, or split the text.`,
     );
   }
-  const fromEnd = keepsEnd(tokenizer, options);
   const [firsts, seconds] = counts.map((count, text) => {
     const ranges: TokenRange[] = [];
     for (let k = 0; k < count; k++)
@@ -108,7 +110,8 @@ function shareRoom(tokenizer: Tokenizer, lengths: number[], options: TruncationO
   let specials = 0;
   for (const part of layoutParts(tokenizer, lengths.length, options)) if (part.kind === "token") specials++;
   const room = maxLength - specials;
-  const [first, second = 0] = lengths;
+  const first = lengths[0];
+  const second = lengths[1] ?? 0;
   if (first + second <= room) return lengths;
 
   let rooms = [room - second, second];

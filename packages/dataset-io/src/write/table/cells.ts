@@ -1,5 +1,6 @@
 // From a row's values to a table's cells. The libraries would turn a value of the wrong kind into zeros, or crash, so
 // each is checked here, and our own types become those that Parquet and Arrow have.
+import { isAscii } from "node:buffer";
 import { isWholeFloat, phrase, quote } from "@x/contracts";
 import { DatasetError } from "../../dataset-error.js";
 import { type ColumnType, nestedPairs } from "../column-types.js";
@@ -89,6 +90,7 @@ function holdsOnly(list: object, item: ColumnType): boolean {
   if (item === "float32" || item === "float64") return list instanceof Float32Array || list instanceof Float64Array;
   if (item !== "int8" && item !== "int32") return false;
   if (list instanceof Int8Array || (list instanceof Int32Array && item === "int32")) return true;
+  if (list instanceof Uint8Array) return item === "int32" || isUnder128(list);
   const values = list as ArrayLike<unknown>;
   const bits = INTEGER_BITS[item];
   for (let at = 0; at < values.length; at++) {
@@ -97,6 +99,9 @@ function holdsOnly(list: object, item: ColumnType): boolean {
   }
   return true;
 }
+
+/** Masks are most of a padded row's values, and Node's own test reads many bytes at once. */
+const isUnder128: (bytes: Uint8Array) => boolean = isAscii;
 
 function fitsBits(value: number, bits: number): boolean {
   return (value << (32 - bits)) >> (32 - bits) === value;

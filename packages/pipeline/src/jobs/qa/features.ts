@@ -57,33 +57,40 @@ const TYPES: Readonly<Record<FeatureColumn, ColumnType>> = {
 };
 
 /** Each count's name in the report, and the notice that gives the first row that it is about. */
-const REMARKS: readonly (readonly [count: keyof FeatureCounts, name: string, notice: Notice])[] = [
-  [
-    "repairedOffsets",
-    "repaired_offsets",
-    notice("repaired-offset", "answer_start was wrong or missing, and the nearest occurrence was taken"),
-  ],
-  [
-    "answersInNoWindow",
-    "answers_in_no_window",
-    notice("answer-in-no-window", phrase`no window holds the whole answer; a larger ${option("stride")} may help`),
-  ],
-  [
-    "answersOffTokenBoundaries",
-    "answers_off_token_boundaries",
-    notice("answer-off-token-boundary", "the answer starts or ends inside a token"),
-  ],
-  ["missingAnswers", "missing_answers", notice("missing-answer", "is_impossible is false, but there is no answer")],
-  [
-    "cutQuestions",
-    "cut_questions",
-    notice("cut-question", phrase`the question was cut to ${option("maxQuestionLength")}`),
-  ],
-  [
-    "specialTokensInText",
-    "special_tokens_in_text",
-    notice("special-token-in-text", phrase`text became a special token; see ${option("specialTokensAsText")}`),
-  ],
+const REMARKS: readonly { readonly key: keyof FeatureCounts; readonly name: string; readonly remark: Notice }[] = [
+  {
+    key: "repairedOffsets",
+    name: "repaired_offsets",
+    remark: notice("repaired-offset", "answer_start was wrong or missing, and the nearest occurrence was taken"),
+  },
+  {
+    key: "answersInNoWindow",
+    name: "answers_in_no_window",
+    remark: notice(
+      "answer-in-no-window",
+      phrase`no window holds the whole answer; a larger ${option("stride")} may help`,
+    ),
+  },
+  {
+    key: "answersOffTokenBoundaries",
+    name: "answers_off_token_boundaries",
+    remark: notice("answer-off-token-boundary", "the answer starts or ends inside a token"),
+  },
+  {
+    key: "missingAnswers",
+    name: "missing_answers",
+    remark: notice("missing-answer", "is_impossible is false, but there is no answer"),
+  },
+  {
+    key: "cutQuestions",
+    name: "cut_questions",
+    remark: notice("cut-question", phrase`the question was cut to ${option("maxQuestionLength")}`),
+  },
+  {
+    key: "specialTokensInText",
+    name: "special_tokens_in_text",
+    remark: notice("special-token-in-text", phrase`text became a special token; see ${option("specialTokensAsText")}`),
+  },
 ];
 
 export const QA_FEATURES: JobDefinition<QaOptions> = {
@@ -124,7 +131,7 @@ export const QA_FEATURES: JobDefinition<QaOptions> = {
       screen: options.mode === "train" ? undefined : reader.refuseRepeatedIds,
       run(row, context): Row[] {
         const { features, counts } = featurizer.fromExample(reader.read(row, context));
-        for (const [key, name, remark] of REMARKS) {
+        for (const { key, name, remark } of REMARKS) {
           if (counts[key] === 0) continue;
           context.count(name);
           context.warn(remark);
