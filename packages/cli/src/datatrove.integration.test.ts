@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { EXAMPLE_TOKENIZER, REPOSITORY, runPython } from "@x/testing";
 import { expect, test } from "vitest";
+import { KILL_SHARD_2 } from "./testing/killed-shard.js";
 import { folderWith, MAIN, parseLines, runCli } from "./testing/run-cli.js";
 
 const EXECUTE = `
@@ -14,16 +15,9 @@ from tokenprep_datatrove import Tokenprep
 step = Tokenprep(arguments, "parts", "jsonl", program=program)
 LocalPipelineExecutor([step], tasks=4, workers=2, logging_dir="logs", start_method="fork").run()`;
 
-/** Notes each start, and is killed in shard 2 as soon as its output is open, while the file `kill` exists. */
-const PRELOAD = `
-const fs = require("node:fs");
-const shard = process.argv.find((word) => word.startsWith("--shard="));
-fs.appendFileSync("starts", shard + "\\n");
-if (shard === "--shard=2/4" && fs.existsSync("kill")) fs.fsyncSync = () => process.kill(process.pid, "SIGKILL");`;
-
 test("a killed task fails the run, and the next run does only what is unfinished", () => {
   const rows = Array.from({ length: 200 }, (_, at) => ({ text: `row ${at}` }));
-  const cwd = folderWith({ "in.jsonl": rows, "preload.cjs": PRELOAD, kill: "" });
+  const cwd = folderWith({ "in.jsonl": rows, "preload.cjs": KILL_SHARD_2, kill: "" });
   const command = ["encode", "in.jsonl", "--tokenizer", EXAMPLE_TOKENIZER];
   const program = [process.execPath, "--require", "./preload.cjs", MAIN];
   const execute = () =>

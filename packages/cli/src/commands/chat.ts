@@ -7,6 +7,7 @@ import { integerFrom } from "../flags/parsers.js";
 import { addRowFlags } from "../flags/rows.js";
 import { addTemplateFlags } from "../flags/template.js";
 import { addTokenizerFlags } from "../flags/tokenizer.js";
+import { addTrainerFlag } from "../flags/trainer.js";
 import { type Count, runWriting } from "../run.js";
 import { formatCount, formatShare } from "../text/terminal.js";
 
@@ -14,10 +15,11 @@ import { formatCount, formatShare } from "../text/terminal.js";
 export const chat: CliCommand<FlagsOf<ChatOptions>> = {
   name: "chat",
   summary: "Turn conversations into token ids with exact loss masks",
-  details: "Preference pairs and KTO rows get the columns of TRL's trainers.",
+  details: "Preference pairs and KTO rows get the ids of the prompt and of each answer.",
   examples: [
     "tokenprep chat train.json --tokenizer Qwen/Qwen3-8B -o train.parquet",
     "tokenprep chat train.jsonl --tokenizer ./model --max-length 4096 --pack -o packed.arrow",
+    "tokenprep chat train.json --tokenizer Qwen/Qwen3-8B --trainer trl -o data",
   ],
 
   addFlags(command: Command): void {
@@ -28,6 +30,7 @@ export const chat: CliCommand<FlagsOf<ChatOptions>> = {
     command
       .option("--pack", "fit several samples into each row of --max-length tokens, with position_ids")
       .option("--pack-window <n>", "how many samples are fitted together (default: 1000)", integerFrom(1, 100_000));
+    addTrainerFlag(command);
     addRowFlags(command);
   },
 

@@ -17,7 +17,7 @@ export interface InputFile {
 
 /** Options of `findInputs`. */
 export interface FindOptions extends SplitOptions {
-  /** Gets what is passed over in a folder: `file-not-read` and `split-not-read`. */
+  /** Gets what is passed over in a folder: `file-not-read` and `split-not-read`; and `missing-part`. */
   readonly onNotice?: (notice: Notice) => void;
 }
 
@@ -79,7 +79,7 @@ async function filesAt(path: string, options: FindOptions): Promise<InputFile[]>
     const reason = phrase`the folder holds the splits ${saved.splits.join(", ")}. Name the ones to read, such as ${join(saved.folder, saved.splits[0])}`;
     throw errorAt({ file: saved.folder }, "invalid-option", reason);
   }
-  for (const each of [...found.notices, ...notices]) options.onNotice?.(each);
+  for (const each of [...found.notices, ...notices, ...missingParts(files)]) options.onNotice?.(each);
   return files;
 }
 
@@ -107,6 +107,27 @@ async function walk(folder: string, found: Findings): Promise<void> {
     else if (DATA_LIKE_FILE.test(name))
       passOver(path, phrase`its name is not that of JSON, CSV, TSV, Parquet or Arrow. To try it, give it as an input`);
   }
+}
+
+const NUMBERED_PART = /^(.*\D)(\d+)(-of-(\d+))[^/\\]*$/;
+
+/** Names such as `part-00002-of-00004` say how many files there should be. A failed task or download leaves a gap. */
+function missingParts(files: readonly InputFile[]): Notice[] {
+  const sets = new Map<string, { count: number; numbers: Set<number> }>();
+  for (const { path } of files) {
+    const [, stem, number, tail, count] = NUMBERED_PART.exec(path) ?? [];
+    if (stem === undefined) continue;
+    const set = sets.get(`${stem}*${tail}`) ?? { count: Number(count), numbers: new Set() };
+    sets.set(`${stem}*${tail}`, set);
+    set.numbers.add(Number(number));
+  }
+  return [...sets]
+    .filter(([, { count, numbers }]) => numbers.size < count)
+    .map(([pattern, { count, numbers }]) =>
+      notice("missing-part", phrase`only ${numbers.size} of the ${count} files ${pattern} are there`, {
+        subject: pattern,
+      }),
+    );
 }
 
 /** `part-2` before `part-10`, and the same under every locale, since shards on different machines must agree. */

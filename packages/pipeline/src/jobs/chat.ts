@@ -11,6 +11,7 @@ import { CONVERSATION_OPTIONS, type ConversationOptions, openConversationReader 
 import { LABEL_OPTIONS, type LabelOptions, openChatEncoder, trainerRows } from "../setup/labels.js";
 import { type ChatTemplateOptions, TEMPLATE_OPTIONS } from "../setup/template.js";
 import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
+import { TRAINER_OPTIONS, type TrainerOptions, trainerOutput } from "../trainers/trainer-folder.js";
 
 /** Options of `prepareChat`. */
 export interface ChatOptions
@@ -18,7 +19,8 @@ export interface ChatOptions
     TokenizerOptions,
     ChatTemplateOptions,
     ConversationOptions,
-    LabelOptions {
+    LabelOptions,
+    TrainerOptions {
   /** Fit several samples into each row of `maxLength` tokens, with `position_ids`. */
   readonly pack?: boolean;
   /** How many samples are fitted together. Default: 1000. */
@@ -48,6 +50,7 @@ export const CHAT: JobDefinition<ChatOptions> = {
     ...TEMPLATE_OPTIONS,
     ...CONVERSATION_OPTIONS,
     ...LABEL_OPTIONS,
+    ...TRAINER_OPTIONS,
     pack: BOOLEAN,
     packWindow: count(1, 100_000),
   },
@@ -68,6 +71,7 @@ export async function setUpChat(
   thread: JobThread,
   onConversation?: (conversation: Conversation) => void,
 ): Promise<ChatJob> {
+  const openOutput = trainerOutput(options);
   const stage = options.pack ? await packingStage(options) : undefined;
   const reader = await openConversationReader(options);
   const tokenizer = await openTokenizer(options, thread);
@@ -86,6 +90,7 @@ export async function setUpChat(
     types: { ...SAMPLE_TYPES, ...PAIR_TYPES, ...KTO_TYPES },
     tableTypes: (first) => (first?.chosen_ids ? PAIR_TYPES : first?.completion_ids ? KTO_TYPES : SAMPLE_TYPES),
     stage,
+    openOutput,
     run(row, context): Row[] {
       const conversation = reader.read(row, context);
       onConversation?.(conversation);

@@ -10,8 +10,10 @@ import type {
   ReadOptions,
   Row,
   RowPlace,
+  WriteOptions,
 } from "@x/dataset-io";
 import type { OptionRules } from "./option-rules.js";
+import type { OpenOutput, OutputOwner } from "./outputs.js";
 
 /** A job whose rows can be shared out among threads. `worker.ts` lists them all. */
 export interface JobDefinition<Options> {
@@ -62,6 +64,8 @@ export interface RowJob {
   /** Sees each batch on the main thread before any thread works on it, for a rule that spans rows, such as unique ids. */
   screen?(batch: RawBatch): RawBatch;
   readonly stage?: RowStage;
+  /** For an output that is more than one file: opens it, on the main thread. It gets a table's rows, as values. */
+  readonly openOutput?: (options: WriteOptions, run: OutputOwner) => Promise<OpenOutput>;
   /** Whether the rest of the input can be left unread. It is asked on the main thread, so it suits one thread only. */
   isDone?(): boolean;
 }

@@ -13,7 +13,6 @@ import {
 } from "@x/dataset-io";
 import { optionError } from "../pipeline-error.js";
 import { isRecord, isText, type OptionRules, valueThat } from "./option-rules.js";
-import type { Run } from "./run.js";
 
 /**
  * A file, whose extension gives its format; `-` or a stream, for JSON Lines; or a function that gets each row in turn.
@@ -47,8 +46,20 @@ export function isTable(format: OutputFormat | undefined): boolean {
 /** An output that is open. */
 export type OpenOutput = Pick<RowWriter, "write" | "commit"> & Partial<Pick<RowWriter, "writeEncoded">>;
 
+/** What an output needs of the run that it belongs to. */
+export interface OutputOwner {
+  /** Throws if the run is to stop. Call it after each wait, and before each write. */
+  checkSignal(): void;
+  /** Registers a synchronous step that runs however the run ends, and at once on the signal. */
+  defer(cleanUp: () => void): void;
+}
+
 /** Opens an output. Unless it is committed, the run's end removes it. */
-export async function openOutput(output: Output | undefined, options: WriteOptions, run: Run): Promise<OpenOutput> {
+export async function openOutput(
+  output: Output | undefined,
+  options: WriteOptions,
+  run: OutputOwner,
+): Promise<OpenOutput> {
   if (output === undefined || typeof output === "function") {
     return {
       async write(rows: readonly Row[]): Promise<void> {

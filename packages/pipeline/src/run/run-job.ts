@@ -37,7 +37,8 @@ export async function runRows(job: RowJob, options: RowOptions, run: Run, task?:
   protectInputs(source.protectedPaths, { output: options.output, rejects: options.rejects, summary: options.summary });
 
   const { settings, batches, samples } = await planOutput(job, source, options);
-  const output = await openOutput(options.output, { ...encodeOptionsOf(job, settings), samples }, run);
+  const writing = { ...encodeOptionsOf(job, settings), samples };
+  const output = await (job.openOutput?.(writing, run) ?? openOutput(options.output, writing, run));
   const rejects = await openOutput(options.rejects, { format: "jsonl" }, run);
   const tally = emptyTally();
   let rowsOut = 0;
@@ -105,7 +106,8 @@ async function planOutput(
 ): Promise<{ settings: BatchSettings; batches: AsyncIterable<RawBatch>; samples?: readonly Row[] }> {
   const namesFiles = source.files.length > 1;
   const common = { skipsBadRows: onError === "skip", keepsRejects: rejects !== undefined, namesFiles };
-  const format = formatOf(output);
+  const format = job.openOutput ? undefined : formatOf(output);
+  const makesTable = job.openOutput !== undefined || isTable(format);
   const batches = source.read(shard);
   if (job.stage) return { settings: { ...common, types: job.stage.types(namesFiles) }, batches };
 
@@ -113,11 +115,11 @@ async function planOutput(
     return types && job.addsPlace !== false ? { ...(namesFiles && { file: "string" }), row: "int64", ...types } : types;
   }
   const infers = job.keepsColumns || !job.types;
-  const samples = isTable(format) && infers && shard && source.canReadAgain ? await sampleOutput(job, source) : [];
-  if (!isTable(format) || !job.tableTypes) {
+  const samples = makesTable && infers && shard && source.canReadAgain ? await sampleOutput(job, source) : [];
+  if (!makesTable || !job.tableTypes) {
     const types = withPlace(job.types);
     // A table leaves out a column that its rows never use, but one shard cannot know what the others use.
-    const columns = isTable(format) && shard && types ? Object.keys(types) : undefined;
+    const columns = makesTable && shard && types ? Object.keys(types) : undefined;
     return { settings: { ...common, format, types, columns }, batches, samples };
   }
 

@@ -4,6 +4,7 @@ import { type Notice, type OptionMention, type Problem, spell } from "@x/contrac
 import { jobOption, PipelineError, problemOf, withJobOptions } from "../pipeline-error.js";
 import type { JobThread } from "./job.js";
 import { CALLBACK, checkOptions, isRecord, type OptionRules, valueThat } from "./option-rules.js";
+import type { OutputOwner } from "./outputs.js";
 
 /** How far a job has come. */
 export interface Progress {
@@ -33,13 +34,9 @@ export const RUN_OPTIONS: OptionRules<RunOptions> = {
 };
 
 /** One call of a job, on the main thread. */
-export interface Run extends JobThread {
+export interface Run extends JobThread, OutputOwner {
   readonly notices: readonly Notice[];
-  /** Throws if the run is to stop. Call it after each wait, and before each write. */
-  checkSignal(): void;
   progress(progress: Progress): void;
-  /** Registers a synchronous step that runs however the run ends, and at once on the signal. */
-  defer(cleanUp: () => void): void;
   /** A library's error or notice, with its options named as this run's caller knows them. */
   worded<Kind extends Problem>(problem: Kind): Kind;
   /** The values of `handOver`. */

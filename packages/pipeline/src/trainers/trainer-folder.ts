@@ -1,0 +1,160 @@
+// With the option `trainer`, the output is a folder that the trainer takes as it is:
+//
+//     train.parquet, validation.parquet     the rows; or, for LLaMA-Factory, dataset/train and dataset/validation
+//     train.py, or a .yaml file             the settings under which the trainer leaves our tokens alone
+//     train-origins.jsonl                   for each row, the columns that would make the trainer fail, such as `row`
+import { join, resolve } from "node:path";
+import { option, phrase, TOKEN_COLUMN_TYPES } from "@x/contracts";
+import { type ColumnTypes, type Row, type WriteOptions, writeWholeFile } from "@x/dataset-io";
+import { dataError, optionError } from "../pipeline-error.js";
+import { openDraftFolder } from "../run/draft-folder.js";
+import type { RowJob } from "../run/job.js";
+import { choice, isText, type OptionRules } from "../run/option-rules.js";
+import { type OpenOutput, type Output, type OutputOwner, openOutput } from "../run/outputs.js";
+import { AXOLOTL } from "./axolotl.js";
+import { LLAMA_FACTORY } from "./llama-factory.js";
+import type { RowKind, Split, Trainer } from "./trainer.js";
+import { TRANSFORMERS, TRL } from "./transformers.js";
+
+/** The trainers whose folders can be written. */
+export type TrainerName = "transformers" | "trl" | "axolotl" | "llama-factory";
+
+const TRAINERS: Readonly<Record<TrainerName, Trainer>> = {
+  transformers: TRANSFORMERS,
+  trl: TRL,
+  axolotl: AXOLOTL,
+  "llama-factory": LLAMA_FACTORY,
+};
+
+/** The option of every job that makes a language model's training rows. */
+export interface TrainerOptions {
+  /** Make `output` a folder with the columns that this trainer takes, and the settings that it needs. */
+  readonly trainer?: TrainerName;
+}
+
+export const TRAINER_OPTIONS: OptionRules<TrainerOptions> = { trainer: choice(...Object.keys(TRAINERS)) };
+
+/** Every name that a trainer's folder may hold. */
+export const TRAINER_FILES =
+  /^((train|validation)(\.parquet|-origins\.jsonl)|dataset|train\.py|(axolotl|llama-factory)\.yaml)$/;
+
+const KIND_NAMES: Readonly<Record<RowKind, string>> = {
+  sample: "conversations",
+  pack: "packs",
+  pair: "preference pairs",
+  kto: "KTO rows",
+  prompt: "prompts",
+};
+
+/** Options of `openTrainerFolder`. */
+export interface TrainerFolderOptions {
+  readonly trainer: TrainerName;
+  /** Where to write. */
+  readonly folder: string;
+  /** Where the folder will stand when it is whole. */
+  readonly finalFolder: string;
+  readonly maxLength?: number;
+}
+
+export interface TrainerFolder {
+  /** Takes finished rows or packs, all of the one kind that `types` describes. */
+  openSplit(split: Split, options: WriteOptions): Promise<OpenOutput>;
+  /** The last step, after each split is committed. */
+  writeConfiguration(): void;
+}
+
+export function openTrainerFolder(options: TrainerFolderOptions, run: OutputOwner): TrainerFolder {
+  const { trainer: name, folder, finalFolder, maxLength } = options;
+  const trainer = TRAINERS[name];
+  const splits = new Set<Split>();
+  let kind: RowKind = "sample";
+  let longest = 0;
+
+  async function openSplit(split: Split, writing: WriteOptions): Promise<OpenOutput> {
+    kind = kindOf(writing.types ?? {});
+    checkKind(name, kind);
+    const path = join(folder, trainer.readsSavedDataset ? `dataset/${split}/` : `${split}.parquet`);
+    const mapping = trainer.mapColumns?.(kind, maxLength);
+    const mapped = mapping && { types: mapping.types, columns: Object.keys(mapping.types) };
+    const table = await openOutput(path, mapped ?? writing, run);
+    const origins = mapping && (await openOutput(join(folder, `${split}-origins.jsonl`), writing, run));
+    return {
+      async write(rows: readonly Row[]): Promise<void> {
+        for (const row of rows) {
+          refusePictures(row);
+          splits.add(split);
+          longest = Math.max(longest, (row.input_ids as Int32Array | undefined)?.length ?? 0);
+        }
+        await table.write(mapping ? rows.flatMap(mapping.push) : rows);
+        await origins?.write(rows.map(withoutTokens));
+      },
+      async commit(): Promise<void> {
+        await table.write(mapping?.end?.() ?? []);
+        await origins?.commit();
+        await table.commit();
+      },
+    };
+  }
+
+  function writeConfiguration(): void {
+    if (!splits.has("train")) throw dataError("no row is left to train on");
+    const inOrder = (["train", "validation"] as const).filter((split) => splits.has(split));
+    const files = trainer.configuration({ kind, folder: resolve(finalFolder), splits: inOrder, longest });
+    for (const [path, text] of Object.entries(files)) writeWholeFile(join(folder, path), text);
+  }
+
+  return { openSplit, writeConfiguration };
+}
+
+/** For a job's `openOutput`: with a trainer, the job's rows become the train split of a folder. */
+export function trainerOutput({
+  trainer,
+  output,
+  maxLength,
+}: TrainerOptions & { readonly output?: Output; readonly maxLength?: number }): RowJob["openOutput"] {
+  if (trainer === undefined) return undefined;
+  if (!isText(output) || /^-$|\.(jsonl?|ndjson|gz|parquet|arrow|bin)$/i.test(output)) {
+    throw optionError(phrase`${option("trainer")} writes several files, so ${option("output")} must name a folder`);
+  }
+  return async (writing: WriteOptions, run: OutputOwner): Promise<OpenOutput> => {
+    const draft = openDraftFolder(output, (name) => TRAINER_FILES.test(name), run);
+    const folder = openTrainerFolder({ trainer, folder: draft.path, finalFolder: output, maxLength }, run);
+    const train = await folder.openSplit("train", writing);
+    return {
+      write: train.write,
+      async commit(): Promise<void> {
+        await train.commit();
+        folder.writeConfiguration();
+        draft.commit();
+      },
+    };
+  };
+}
+
+function kindOf(types: ColumnTypes): RowKind {
+  if ("seq_lengths" in types) return "pack";
+  if ("input_ids" in types) return "sample";
+  return "chosen_ids" in types ? "pair" : "completion_ids" in types ? "kto" : "prompt";
+}
+
+function checkKind(name: TrainerName, kind: RowKind): void {
+  if (TRAINERS[name].kinds.includes(kind)) return;
+  const others = Object.entries(TRAINERS).flatMap(([other, { kinds }]) => (kinds.includes(kind) ? [other] : []));
+  throw optionError(
+    phrase`${option("trainer", name)} takes no ${KIND_NAMES[kind]} that are tokenized already. Use ${others.join(" or ")}`,
+  );
+}
+
+/** Each trainer would train on the pictures' tokens without their pixels, or resize them to another count. */
+function refusePictures({ images }: Row): void {
+  if (!Array.isArray(images) || images.length === 0) return;
+  throw optionError(
+    phrase`rows with pictures need a collator that adds their pixels. Leave out ${option("trainer")}, and use the collator in the manual`,
+  );
+}
+
+function withoutTokens(row: Row): Row {
+  const isOwn = ([name, value]: [string, unknown]): boolean =>
+    value !== null && name !== "label" && !Object.hasOwn(TOKEN_COLUMN_TYPES, name);
+  return Object.fromEntries(Object.entries(row).filter(isOwn));
+}

@@ -1,0 +1,117 @@
+// The `Trainer` of transformers, and TRL's trainers, which build on it. Both read our columns as they are. They are
+// configured in Python, so the folder gets a short `train.py`, which takes the trainer's own flags.
+import type { RowKind, Trainer, Written } from "./trainer.js";
+
+/** The parts of `train.py` that differ. */
+interface Script {
+  readonly imports: string;
+  readonly config: string;
+  readonly trainer: string;
+  /** Lines before the flags are parsed. */
+  readonly flags?: string;
+  readonly helpers?: string;
+  /** One more argument of the trainer. */
+  readonly argument?: string;
+}
+
+const FLATTEN = `
+
+def flatten(packs):
+    # One long row with no attention mask, since with one the samples would attend to each other.
+    names = ("input_ids", "labels", "position_ids")
+    return {name: torch.tensor([[value for pack in packs for value in pack[name]]]) for name in names}
+
+`;
+
+const PLAIN = { config: "TrainingArguments", trainer: "Trainer" };
+
+export const TRANSFORMERS: Trainer = {
+  kinds: ["sample", "pack"],
+  configuration: (written) =>
+    trainScript(
+      written,
+      written.kind === "pack"
+        ? {
+            ...PLAIN,
+            imports: "from transformers import Trainer, TrainingArguments\nimport torch",
+            helpers: FLATTEN,
+            argument: "data_collator=flatten",
+          }
+        : {
+            ...PLAIN,
+            imports: "from transformers import DataCollatorForSeq2Seq, Trainer, TrainingArguments",
+            argument: "data_collator=DataCollatorForSeq2Seq(tokenizer)",
+          },
+    ),
+};
+
+const KEEP_WHOLE = "parser.set_defaults(max_length=None)  # The default would cut rows, and break packs.";
+
+const SFT: Script = {
+  imports: "from trl import SFTConfig, SFTTrainer",
+  config: "SFTConfig",
+  trainer: "SFTTrainer",
+  flags: KEEP_WHOLE,
+};
+
+/** TRL's own trainers of these kinds tokenize text again, so `integrations/trl` has subclasses that take ids. */
+function withSubclass(method: string, more: Partial<Script>): Script {
+  const imports = `from tokenprep_trl import ${method}Trainer  # From tokenprep's integrations/trl. It takes ids, not text.`;
+  const config = `${method}Config`;
+  return { imports: `${imports}\nfrom trl import ${config}`, config, trainer: `${method}Trainer`, ...more };
+}
+
+const TRL_SCRIPTS: Readonly<Record<RowKind, Script>> = {
+  sample: SFT,
+  pack: SFT,
+  pair: withSubclass("DPO", { flags: KEEP_WHOLE }),
+  kto: withSubclass("KTO", { flags: KEEP_WHOLE }),
+  prompt: withSubclass("GRPO", {
+    flags: `parser.add_argument("--reward", required=True, help="a Python file with reward(completions, **columns)")`,
+    helpers: "from runpy import run_path\n",
+    argument: `reward_funcs=run_path(given.reward)["reward"]`,
+  }),
+};
+
+export const TRL: Trainer = {
+  kinds: ["sample", "pack", "pair", "kto", "prompt"],
+  configuration: (written) => trainScript(written, TRL_SCRIPTS[written.kind]),
+};
+
+function trainScript({ splits }: Written, script: Script): Record<string, string> {
+  const { imports, config, trainer, flags, helpers = "", argument } = script;
+  const text = `"""Trains on the rows in this folder: python train.py MODEL --output_dir run [any flag of ${config}]"""
+
+from pathlib import Path
+
+from datasets import Dataset
+from transformers import AutoModelForCausalLM, AutoTokenizer, HfArgumentParser
+${imports}
+${helpers}
+parser = HfArgumentParser(${config})
+parser.add_argument("model")
+parser.add_argument("--tokenizer", help="the folder from tokenprep's --save-tokenizer, if it changed the model's own")
+${flags ? `${flags}\n` : ""}args, given = parser.parse_args_into_dataclasses()
+
+tokenizer = AutoTokenizer.from_pretrained(given.tokenizer or given.model)
+tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+model = AutoModelForCausalLM.from_pretrained(given.model)
+model.config.use_cache = False  # With a cache, the samples in a pack would attend to each other.
+if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+    model.resize_token_embeddings(len(tokenizer))
+
+folder = Path(__file__).parent
+trainer = ${trainer}(
+    model=model,
+    args=args,
+    processing_class=tokenizer,
+${[...splits.map(datasetArgument), ...(argument ? [argument] : [])].map((line) => `    ${line},\n`).join("")})
+trainer.train(resume_from_checkpoint=args.resume_from_checkpoint)
+trainer.save_model()
+`;
+  return { "train.py": text };
+}
+
+function datasetArgument(split: string): string {
+  return `${split === "train" ? "train" : "eval"}_dataset=Dataset.from_parquet(str(folder / "${split}.parquet"))`;
+}
