@@ -7,6 +7,7 @@ import type { Auditor, AuditReport, CheckName } from "@x/label-debug";
 import { packingStage } from "../jobs/chat.js";
 import { openOutput } from "../run/outputs.js";
 import type { Run } from "../run/run.js";
+import { openTrainerFolder } from "../trainers/trainer-folder.js";
 import type { Catalog } from "./catalog.js";
 import type { Choice } from "./choose-rows.js";
 import type { Plan } from "./plan.js";
@@ -36,6 +37,9 @@ export async function writeSplits(
     : { dataset: "string", ...(namesFiles && { file: "string" }), row: "int64", ...sampleTypes(plan, catalog, choice) };
   const infersOthers = !stage && datasets.some(({ job }) => job.keepsColumns);
 
+  const { trainer, output: finalFolder, maxLength } = recipe;
+  const trainerFolder = trainer && openTrainerFolder({ trainer, folder, finalFolder, maxLength }, run);
+
   function placedSample(sample: number): Row {
     const row = catalog.rowOfSample[sample];
     const { dataset, file } = catalog.partOf(row);
@@ -48,7 +52,8 @@ export async function writeSplits(
   for (const split of ["train", "validation"] as const) {
     if (choice[split].length === 0) continue;
     const file = `${split}.parquet`;
-    const output = await openOutput(join(folder, file), { types, infersOthers, columns: Object.keys(types) }, run);
+    const writing = { types, infersOthers, columns: Object.keys(types) };
+    const output = await (trainerFolder?.openSplit(split, writing) ?? openOutput(join(folder, file), writing, run));
     const group: Row[] = [];
     let groupValues = 0;
     rows[split] = 0;
@@ -81,6 +86,7 @@ export async function writeSplits(
     await flush();
     await output.commit();
   }
+  trainerFolder?.writeConfiguration();
   return { rows, audit: auditor.report() };
 }
 

@@ -35,7 +35,7 @@ export interface TrainerOptions {
 export const TRAINER_OPTIONS: OptionRules<TrainerOptions> = { trainer: choice(...Object.keys(TRAINERS)) };
 
 /** Every name that a trainer's folder may hold. */
-export const TRAINER_FILES =
+const TRAINER_FILES =
   /^((train|validation)(\.parquet|-origins\.jsonl)|dataset|train\.py|(axolotl|llama-factory)\.yaml)$/;
 
 const KIND_NAMES: Readonly<Record<RowKind, string>> = {
