@@ -31,7 +31,7 @@ export function addTokenizerFlags(command: Command, need: TokenizerNeed = {}): C
       repeated,
     ),
     new Option("--init-tokenizer", "give the model the special tokens that it lacks, even if the vocabulary grows"),
-    new Option("--follow-config", "let add_bos_token and add_eos_token overrule tokenizer.json"),
+    new Option("--follow-config", "let add_bos_token, legacy and other settings in the config overrule tokenizer.json"),
     new Option("--save-tokenizer <folder>", "also save the tokenizer, as these flags leave it"),
   ];
   for (const option of options) command.addOption(option.helpGroup(HELP_GROUP));

@@ -16,7 +16,7 @@ export interface TokenizerSourceOptions {
 
 /** Which tokenizer a job uses, and its special tokens. */
 export interface TokenizerOptions extends TokenizerSourceOptions {
-  /** Let `add_bos_token` and `add_eos_token` overrule `tokenizer.json`. */
+  /** Let `add_bos_token`, `legacy` and other settings in the config overrule `tokenizer.json`. */
   readonly followConfig?: boolean;
   readonly eosToken?: string;
   readonly bosToken?: string;

@@ -1,16 +1,18 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { scratchFolder } from "@x/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { loadTokenizer } from "../node.js";
 import { tinyBert } from "../testing/tiny-bert.js";
+import { ggufFile, TINY_LLAMA } from "../testing/vocabulary-files.js";
 
 const COMMIT = "c".repeat(40);
 const FILES = {
   ...tinyBert().toFiles(),
   "chat_template.jinja": "{{ 1 }}",
   "additional_chat_templates/rag.jinja": "{{ 2 }}",
+  "model.gguf": ggufFile(TINY_LLAMA),
 };
 
 async function serve(handle) {
@@ -92,4 +94,52 @@ test("an interrupted download leaves nothing that passes for whole", async () =>
   });
   breaksOff = false;
   expect((await loadTokenizer("org/model", { env })).vocabSize).toBe(15);
+});
+
+test.each([{ "retry-after": "0" }, { ratelimit: '"api";r=0;t=0' }])(
+  "HTTP 429 with %j is waited out",
+  async (headers) => {
+    const hub = await serve((request, response) =>
+      hub.requests.length <= 4 ? response.writeHead(429, headers).end() : answerLikeHub(request, response),
+    );
+    expect((await loadTokenizer("org/model", { env: envFor(hub) })).warnings).toEqual([]);
+  },
+);
+
+test("a limit on the optional listing only warns", async () => {
+  const hub = await serve((request, response) =>
+    request.url.includes("/api/")
+      ? response.writeHead(429, { "retry-after": "999" }).end()
+      : answerLikeHub(request, response),
+  );
+  expect((await loadTokenizer("org/model", { env: envFor(hub) })).warnings).toEqual([
+    expect.stringMatching(/named chat templates/),
+  ]);
+});
+
+test("a gated model that is cached loads without a token", async () => {
+  const hub = await serve((request, response) =>
+    request.headers.authorization
+      ? answerLikeHub(request, response)
+      : response.writeHead(401, { "x-error-code": "GatedRepo" }).end(),
+  );
+  const env = envFor(hub);
+  await loadTokenizer("org/model", { env, token: "secret" });
+  expect((await loadTokenizer("org/model", { env })).notices).toMatchObject([{ code: "cached-copy" }]);
+});
+
+test("a cache with only tokenizer.json warns offline", async () => {
+  const env = envFor(await serve(answerLikeHub));
+  const folder = join(env.HF_HOME, "hub/models--org--model/snapshots", COMMIT);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "tokenizer.json"), FILES["tokenizer.json"]);
+  const { warnings } = await loadTokenizer("org/model", { env, revision: COMMIT, offline: true });
+  expect(warnings).toEqual([expect.stringMatching(/chat template .* may be missing/)]);
+});
+
+test("a GGUF file's header is cached, but not where Python would take it for the model", async () => {
+  const env = envFor(await serve(answerLikeHub));
+  await loadTokenizer("org/model/model.gguf", { env });
+  const { vocabSize, sourceFiles } = await loadTokenizer("org/model/model.gguf", { env, offline: true });
+  expect([vocabSize, sourceFiles["model.gguf"]]).toEqual([9, expect.not.stringContaining("snapshots")]);
 });

@@ -1,11 +1,12 @@
 // Older models have `vocab.json` and `merges.txt`, or `vocab.txt`, in place of `tokenizer.json`.
 import { notice, phrase, quote } from "@x/contracts";
 import { createPipeline } from "../engine/create-pipeline.js";
+import { QWEN2_PATTERN } from "../engine/patterns/split-patterns.js";
 import type { Pipeline } from "../engine/pipeline.js";
 import type { AddedToken } from "../tokenizer.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { readRoleTexts, type Settings, tokenText, withFlags } from "./read-settings.js";
-import { QWEN2_PATTERN, splitStage } from "./stages.js";
+import { splitStage } from "./stages.js";
 import {
   BERT_CLASSES,
   classDefaults,

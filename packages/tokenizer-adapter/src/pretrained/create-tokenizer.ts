@@ -11,14 +11,15 @@ import { classOfVocabulary, convertVocabulary } from "./convert-vocabulary.js";
 import { edgeTokensOf, layoutWithEdges } from "./edge-tokens.js";
 import { assembleTokenizer, type PretrainedTokenizer } from "./pretrained-tokenizer.js";
 import { readRoleTexts, readSettings, type Settings } from "./read-settings.js";
+import { findRebuild } from "./rebuilt-stages.js";
 import { classDefaults, classStem } from "./tokenizer-classes.js";
-import { isObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
+import { isObject, type JsonObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
 
 /** Options of `createTokenizer`. */
 export interface CreateOptions {
   /**
-   * Where `add_bos_token` or `add_eos_token` in `tokenizer_config.json` disagrees with `tokenizer.json`, follow the
-   * config, as Python's Llama class does. Default: false, with a warning.
+   * Where `tokenizer_config.json` disagrees with `tokenizer.json`, follow the config, as Python may: its
+   * `add_bos_token`, `add_eos_token`, `legacy`, `add_prefix_space` and `fix_mistral_regex`. Default: false, with a warning.
    */
   readonly followConfig?: boolean;
   /** Encode in WebAssembly where the host allows it. The tokens are the same without it, only slower. Default: true. */
@@ -53,7 +54,7 @@ export function buildTokenizer(
   let { followConfig = false } = options;
   let pipeline: Pipeline;
   if (json) {
-    pipeline = createPipeline(json);
+    pipeline = createPipeline(reconcileStages(json, settings, followConfig, notices));
   } else if (classStem(settings.config.tokenizerClass) === "ByT5") {
     pipeline = byT5Pipeline(settings);
   } else {
@@ -71,6 +72,22 @@ export function buildTokenizer(
   pipeline = reconcileEdges(pipeline, specialTokens, settings, followConfig, notices);
   warnOfIgnoredSettings(pipeline, settings, notices);
   return assembleTokenizer({ pipeline, specialTokens, config: settings.config, values: settings.values }, notices);
+}
+
+function reconcileStages(
+  json: JsonObject,
+  { values, config }: Settings,
+  followConfig: boolean,
+  notices: TokenizerNotice[],
+): JsonObject {
+  const rebuild = findRebuild(json, { tokenizer_class: config.tokenizerClass, ...values }, config.modelType);
+  if (!rebuild || rebuild.isSlight) return json;
+  const { subject, difference, stages } = rebuild;
+  if (stages && followConfig) return { ...json, ...stages };
+  const remedy = stages ? phrase` Use ${option("followConfig")} to follow ${subject} in the config instead.` : "";
+  const message = phrase`Python's transformers 5 ${difference}, and so gives other ids than tokenizer.json, which decides here.${remedy}`;
+  notices.push(notice("python-differs", message, { subject }));
+  return json;
 }
 
 function resolveRoles(pipeline: Pipeline, { values, config }: Settings, notices: TokenizerNotice[]): SpecialTokens {

@@ -1,15 +1,6 @@
 // The stages of a `tokenizer.json`, for vocabularies that come without one.
 import type { JsonObject } from "./tokenizer-files.js";
 
-/** The split patterns of several models, as their `tokenizer.json` spells them. The engine has scanners for these. */
-export const GPT2_PATTERN = "'s|'t|'re|'ve|'m|'ll|'d| ?\\p{L}+| ?\\p{N}+| ?[^\\s\\p{L}\\p{N}]+|\\s+(?!\\S)|\\s+";
-export const QWEN2_PATTERN =
-  "(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\\r\\n\\p{L}\\p{N}]?\\p{L}+|\\p{N}| ?[^\\s\\p{L}\\p{N}]+[\\r\\n]*|\\s*[\\r\\n]+|\\s+(?!\\S)|\\s+";
-export const GPT4_PATTERN =
-  "(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\\r\\n\\p{L}\\p{N}]?\\p{L}+|\\p{N}{1,3}| ?[^\\s\\p{L}\\p{N}]+[\\r\\n]*|\\s*[\\r\\n]+|\\s+(?!\\S)|\\s+";
-export const TEKKEN_PATTERN =
-  "[^\\r\\n\\p{L}\\p{N}]?[\\p{Lu}\\p{Lt}\\p{Lm}\\p{Lo}\\p{M}]*[\\p{Ll}\\p{Lm}\\p{Lo}\\p{M}]+|[^\\r\\n\\p{L}\\p{N}]?[\\p{Lu}\\p{Lt}\\p{Lm}\\p{Lo}\\p{M}]+[\\p{Ll}\\p{Lm}\\p{Lo}\\p{M}]*|\\p{N}| ?[^\\s\\p{L}\\p{N}]+[\\r\\n/]*|\\s*[\\r\\n]+|\\s+(?!\\S)|\\s+";
-
 /** Spells text in GPT-2's alphabet of bytes, and splits nothing. */
 export const BYTE_LEVEL: JsonObject = {
   type: "ByteLevel",
@@ -26,7 +17,10 @@ export function replaceStage(pattern: string | { readonly Regex: string }, conte
   return { type: "Replace", pattern: typeof pattern === "string" ? { String: pattern } : pattern, content };
 }
 
-export function metaspaceStage(scheme: "first" | "never"): JsonObject {
+/** Which stretches of a text, between its special tokens, get a space before them. */
+export type PrependScheme = "always" | "first" | "never";
+
+export function metaspaceStage(scheme: PrependScheme): JsonObject {
   return { type: "Metaspace", replacement: "▁", prepend_scheme: scheme, split: false };
 }
 

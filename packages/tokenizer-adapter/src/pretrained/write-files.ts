@@ -5,6 +5,7 @@ import type { SpecialTokens, TokenizerConfig } from "../tokenizer.js";
 import { writeChatTemplates } from "./chat-templates.js";
 import { edgeTokensOf, isSameLayout, layoutWithEdges } from "./edge-tokens.js";
 import { spellToken, tokenText } from "./read-settings.js";
+import { findRebuild } from "./rebuilt-stages.js";
 import { classDefaults, classStem, ROLES } from "./tokenizer-classes.js";
 import { isObject, type JsonObject } from "./tokenizer-files.js";
 
@@ -22,15 +23,16 @@ const GENERIC_CLASS = "PreTrainedTokenizerFast";
 
 /** Settings that point at other files, or that would make Python build its own pipeline. */
 const DROPPED_SETTINGS =
-  /^(?:.*_file|name_or_path|auto_map|chat_template|from_slow|add_(?:prefix_space|bos_token|eos_token))$/;
+  /^(?:.*_file|name_or_path|auto_map|chat_template|from_slow|fix_mistral_regex|add_(?:prefix_space|bos_token|eos_token))$/;
 
 export function writeFiles(parts: TokenizerParts): Record<string, string> {
   const { pipeline, specialTokens, config, values } = parts;
   const json = classStem(config.tokenizerClass) === "ByT5" ? undefined : pipeline.serialize();
+  const stages: JsonObject | undefined = json && JSON.parse(json);
   const others = values.additional_special_tokens;
   const settings = {
     ...Object.fromEntries(Object.entries(values).filter(([key]) => !DROPPED_SETTINGS.test(key))),
-    ...(json && { ...classSettings(parts), ...stageSettings(JSON.parse(json)) }),
+    ...(stages && { ...classSettings(parts, stages), ...stageSettings(stages) }),
     // A role that is left out would get the class's default, which Python would add to the vocabulary.
     ...Object.fromEntries(ROLES.map((role) => [`${role}_token`, specialTokens[role]?.text ?? null])),
     additional_special_tokens: Array.isArray(others)
@@ -57,18 +59,25 @@ function writeJsonFiles(values: JsonObject): Record<string, string> {
   return Object.fromEntries(present.map(([name, value]) => [name, `${JSON.stringify(value, null, 2)}\n`]));
 }
 
-/** The model's own class, unless it would put other tokens around a text than this tokenizer does. */
-function classSettings({ pipeline, specialTokens, config, values }: TokenizerParts): JsonObject {
+/** The model's own class, unless it would split a text otherwise, or put other tokens around it, than this tokenizer does. */
+function classSettings({ pipeline, specialTokens, config, values }: TokenizerParts, json: JsonObject): JsonObject {
   const { tokenizerClass = GENERIC_CLASS } = config;
   const edges = edgeTokensOf(pipeline.layout, specialTokens);
   const { rebuildsLayout } = classDefaults(tokenizerClass);
-  const isCustomCode = values.auto_map !== undefined;
-  if (!isCustomCode && !rebuildsLayout) return { tokenizer_class: tokenizerClass };
-  if (!isCustomCode && isSameLayout(pipeline.layout, layoutWithEdges(edges, specialTokens))) {
+  // The folder may or may not get a `config.json`, so no model's type is counted on.
+  const isRebuilt =
+    findRebuild(json, { tokenizer_class: tokenizerClass, legacy: values.legacy }, undefined) !== undefined;
+  const keepsClass = values.auto_map === undefined && !isRebuilt;
+  if (keepsClass && !rebuildsLayout) return { tokenizer_class: tokenizerClass };
+  if (keepsClass && isSameLayout(pipeline.layout, layoutWithEdges(edges, specialTokens))) {
     return { tokenizer_class: tokenizerClass, ...edges };
   }
   const inputNames = values.model_input_names ?? ["input_ids", "attention_mask"];
-  return { tokenizer_class: GENERIC_CLASS, model_input_names: inputNames };
+  return {
+    tokenizer_class: GENERIC_CLASS,
+    original_tokenizer_class: config.tokenizerClass,
+    model_input_names: inputNames,
+  };
 }
 
 /** Python overwrites these parts of `tokenizer.json` with the config's values or its own defaults, so state them. */

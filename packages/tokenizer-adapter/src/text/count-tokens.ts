@@ -15,5 +15,5 @@ export interface CountOptions extends Pick<EncodeOptions, "addSpecialTokens"> {
 export function countTokens(tokenizer: Tokenizer, text: string, options: CountOptions = {}): number {
   const { addSpecialTokens, specialTokensAsText } = options;
   const whole = typeof text === "string" ? text.toWellFormed() : text;
-  return tokenizer.encode(whole, { addSpecialTokens, specialTokensAsText }).ids.length;
+  return tokenizer.encode(whole, { addSpecialTokens, specialTokensAsText, borrow: true }).ids.length;
 }

@@ -2,9 +2,10 @@
 // no split pattern and no special tokens. The merges follow from the ranks; the rest is known for OpenAI's published
 // encodings, and must be given for any other.
 import { option, phrase, quote } from "@x/contracts";
+import { GPT2_PATTERN, GPT4_PATTERN, O200K_PATTERN } from "../engine/patterns/split-patterns.js";
 import { CHARACTER_OF_BYTE } from "../engine/text/byte-alphabet.js";
 import { readSettings } from "../pretrained/read-settings.js";
-import { BYTE_LEVEL, GPT2_PATTERN, GPT4_PATTERN, splitStage } from "../pretrained/stages.js";
+import { BYTE_LEVEL, splitStage } from "../pretrained/stages.js";
 import { invalidFile, readText, type TokenizerFiles } from "../pretrained/tokenizer-files.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 import { addedToken, idsByToken } from "./conversion.js";
@@ -18,11 +19,6 @@ export interface TiktokenOptions {
 }
 
 const END = "<|endoftext|>";
-const O200K_PATTERN: string = [
-  String.raw`[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?`,
-  String.raw`[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?`,
-  String.raw`\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+`,
-].join("|");
 
 /** OpenAI's encodings, by the `fingerprint` of their tokens. */
 const ENCODINGS: Readonly<Record<string, Required<TiktokenOptions>>> = {

@@ -33,7 +33,7 @@ export function encodeWords(tokenizer: Tokenizer, words: readonly string[], opti
   }
   const { specialTokensAsText, prefixSpace = isAmong(classStem(tokenizer.config.tokenizerClass), SPACED_CLASSES) } =
     options;
-  const encoding = { addSpecialTokens: false, specialTokensAsText };
+  const encoding = { addSpecialTokens: false, specialTokensAsText, borrow: true };
   const addedIds = prefixSpace ? addedIdsOf(tokenizer, specialTokensAsText) : undefined;
 
   const ids: number[] = [];

@@ -66,6 +66,11 @@ export function tagSpans(
     (_, at) => (offsets[2 * at + 1] > 0 ? "O" : undefined) as string | undefined,
   );
   const tokenAt = (at: number): Utf16Span => trim(text, { start: offsets[2 * at], end: offsets[2 * at + 1] });
+  // RobBERT trims a space that it made up, so the token of the word "7" is empty, and stands at that word's end.
+  const startOf = (at: number): number =>
+    offsets[2 * at] === offsets[2 * at + 1] && offsets[2 * at] > (offsets[2 * at - 1] ?? 0)
+      ? offsets[2 * at] - 1
+      : offsets[2 * at];
   const show = ({ start, end }: Utf16Span): string => quote(text.slice(start, end));
 
   let at = 0;
@@ -79,7 +84,7 @@ export function tagSpans(
     }
     while (at < tags.length && offsets[2 * at + 1] <= span.start) at++;
     const first = at;
-    for (; tags[at] !== undefined && offsets[2 * at] < span.end; at++) {
+    for (; tags[at] !== undefined && startOf(at) < span.end; at++) {
       const token = tokenAt(at);
       if (isStrict && token.start < token.end && (token.start < span.start || token.end > span.end)) {
         const message = phrase`The span ${show(span)} has only a part of the token ${show(token)}. Correct it, or use ${option("alignment", "expand")}.`;

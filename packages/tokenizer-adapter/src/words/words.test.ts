@@ -70,3 +70,8 @@ test("a span that tokens cannot show is refused", () => {
   ).toThrow(/overlap/);
   expect(() => tags("In London", [[3, 10, "X"]])).toThrow(/not within the text/);
 });
+
+test("a span keeps a token whose offsets were trimmed to nothing", () => {
+  const spans = [{ start: 3, end: 4, label: "N" }];
+  expect(tagSpans("in 7 in", [0, 2, 4, 4, 6, 7], spans)).toEqual(["O", "B-N", "O"]);
+});

@@ -1,7 +1,14 @@
 // A GGUF file does not hold its split patterns, only their name: `tokenizer.ggml.pre`. This is what each name means to
 // llama.cpp. Its patterns are not always the model's own, since its matcher knows the case of ASCII letters alone and
 // sees all other white space as one character. Where the two differ, these follow llama.cpp.
-import { GPT2_PATTERN, GPT4_PATTERN, QWEN2_PATTERN, replaceStage } from "../../pretrained/stages.js";
+import {
+  DEEPSEEK_PATTERNS,
+  GPT2_PATTERN,
+  GPT4_PATTERN,
+  QWEN2_PATTERN,
+  QWEN3_5_PATTERN,
+} from "../../engine/patterns/split-patterns.js";
+import { replaceStage } from "../../pretrained/stages.js";
 import { isAmong } from "../../pretrained/tokenizer-classes.js";
 import type { JsonObject } from "../../pretrained/tokenizer-files.js";
 
@@ -101,7 +108,7 @@ const PRE_TOKENIZERS: Readonly<Record<string, GgufPreTokenizer>> = {
   "bailingmoe bailingmoe2 llada-moe": split(QWEN2_PATTERN),
   laguna: split(LINES, QWEN2_PATTERN),
   minicpm5: whole(THREE_DIGITS, GPT4_PATTERN),
-  qwen35: split(either(CONTRACTION, MARKED_WORD, DIGIT, re` ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*`, SPACES)),
+  qwen35: split(QWEN3_5_PATTERN),
   "seed-coder": split(either(CONTRACTION, WORD, DIGIT, re` ?[^\s\p{L}\p{N}]+`, SPACES)),
   ufakzeka: split(either(WORD, DIGIT, SYMBOLS, SPACES)),
   "jais-2": split(either(CONTRACTION, WORD, THREE_DIGITS, SYMBOLS, re`\s*[\r\n]+`, ...JAIS_SPACES, re`\s`)),
@@ -150,7 +157,7 @@ const PRE_TOKENIZERS: Readonly<Record<string, GgufPreTokenizer>> = {
     re`\p{N}+`,
   ),
   "deepseek-coder": split(re`[\r\n]`, re`\s?\p{L}+`, re`\s?\p{P}+`, DEEPSEEK_ASIAN, DIGIT),
-  "deepseek-v3 hunyuan-dense hy_v4 joyai-llm": split(THREE_DIGITS, `${HAN_AND_KANA}+`, DEEPSEEK_3),
+  "deepseek-v3 hunyuan-dense hy_v4 joyai-llm": split(...DEEPSEEK_PATTERNS),
   spark2_5: split(
     THREE_DIGITS,
     `${HAN_AND_KANA}+`,
