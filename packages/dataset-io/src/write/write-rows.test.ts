@@ -15,6 +15,7 @@ const TYPES = {
   text: "string",
   turns: { list: { struct: { n: "int64", ok: "bool" } } },
   spans: "pairs",
+  groups: { list: { list: "int32" } },
 };
 /** Runs of equal values between others, as labels have. */
 const runs = (item) =>
@@ -29,6 +30,7 @@ const typedRows = fc.array(
     text: fc.option(fc.string({ unit: "grapheme" })),
     turns: fc.array(fc.record({ n: fc.maxSafeInteger(), ok: fc.boolean() }, { noNullPrototype: true })),
     spans: fc.array(fc.option(fc.tuple(fc.nat(), fc.nat()))),
+    groups: fc.option(fc.array(fc.option(fc.array(fc.option(fc.integer(), { freq: 2000 }))))),
   }),
 );
 

@@ -6,6 +6,7 @@ import {
   type Column,
   hasNoNullItem,
   joinLists,
+  listItems,
   type StoredType,
   type TableFile,
   type TableFormat,
@@ -52,17 +53,16 @@ function encodeChunk(arrow: Arrow, type: StoredType, cells: readonly Cell[]): Ch
     };
   }
 
-  const lists = cells.map((cell) => (cell ?? []) as ArrayLike<Cell>);
+  const lists = cells as readonly (ArrayLike<Cell> | null)[];
   const offsets = new Int32Array(lists.length + 1);
-  for (let at = 0; at < lists.length; at++) offsets[at + 1] = offsets[at] + lists[at].length;
+  for (let at = 0; at < lists.length; at++) offsets[at + 1] = offsets[at] + (lists[at]?.length ?? 0);
   const List = Object.entries(NUMBER_LISTS).find(([name]) => name === type.list)?.[1];
   if (List && cells.every(hasNoNullItem)) {
     const values = joinLists<InstanceType<typeof List>>(cells, List);
     const items = { length: values.length, nullCount: 0, validity: new Uint8Array(), values };
     return { ...validityOf(cells), offsets, children: [items] };
   }
-  const items = lists.flatMap((list) => Array.from(list));
-  return { ...validityOf(cells), offsets, children: [encodeChunk(arrow, type.list, items)] };
+  return { ...validityOf(cells), offsets, children: [encodeChunk(arrow, type.list, listItems(cells))] };
 }
 
 /** A bit for each cell, which is set unless the cell is null. */

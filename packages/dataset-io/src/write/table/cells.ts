@@ -49,7 +49,7 @@ export function cellMaker(column: string, columnType: ColumnType, stringify: Str
     const isNumber = typeof value === "number" || typeof value === "bigint";
     switch (type) {
       case "pairs":
-        return nestedCell(nestedPairs(value), PAIRS);
+        return arePairs(value) ? value : nestedCell(nestedPairs(value), PAIRS);
       case "picture":
         return pictureCell(value);
       case "bool":
@@ -102,6 +102,13 @@ function holdsOnly(list: object, item: ColumnType): boolean {
 
 /** Masks are most of a padded row's values, and Node's own test reads many bytes at once. */
 const isUnder128: (bytes: Uint8Array) => boolean = isAscii;
+
+/** There is a pair for every token, so those that are right as they stand are not copied. */
+function arePairs(value: unknown): boolean {
+  if (!Array.isArray(value)) return false;
+  for (const pair of value) if (pair !== null && !(Array.isArray(pair) && holdsOnly(pair, "int32"))) return false;
+  return true;
+}
 
 function fitsBits(value: number, bits: number): boolean {
   return (value << (32 - bits)) >> (32 - bits) === value;

@@ -1,13 +1,7 @@
 // Parquet. A chunk's pages say nothing of where they stand, so each is encoded as if it began a file. Only the index at
 // the file's end has offsets, and those are moved along as the chunks are written.
 import type * as Library from "hyparquet-writer";
-import {
-  type ColumnMetaData,
-  encodeTokenLists,
-  isTokenLists,
-  type ParquetChunk,
-  type RowGroup,
-} from "./parquet-tokens.js";
+import { type ColumnMetaData, encodeTokenLists, type ParquetChunk, type RowGroup } from "./parquet-tokens.js";
 import type { Cell, Column, StoredType, TableFile, TableFormat } from "./table-format.js";
 
 const LEAVES: Readonly<Record<Extract<StoredType, string>, Partial<Library.SchemaElement>>> = {
@@ -27,9 +21,7 @@ export async function loadParquetFormat(): Promise<TableFormat<ParquetChunk>> {
   const { writePageHeader } = await import("hyparquet-writer/src/datapage.js");
   return {
     encodeChunk: (column, cells) =>
-      isTokenLists(column, cells)
-        ? encodeTokenLists(column, cells, new library.ByteWriter(), writePageHeader)
-        : encodeChunk(library, column, cells),
+      encodeTokenLists(column, cells, new library.ByteWriter(), writePageHeader) ?? encodeChunk(library, column, cells),
     startFile: (columns) => startFile(library, columns),
   };
 }

@@ -6,7 +6,7 @@
 // Repeats, such as a mask's ones or a prompt's -100s, become runs. Little is left for Snappy to gain, so it is not used.
 import type { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import type { writePageHeader as WritePageHeader } from "hyparquet-writer/src/datapage.js";
-import { type Cell, type Column, hasNoNullItem, joinLists } from "./table-format.js";
+import { type Cell, type Column, hasNoNullItem, joinLists, listItems, type StoredType } from "./table-format.js";
 
 export type RowGroup = ParquetWriter["row_groups"][number];
 export type ColumnMetaData = NonNullable<RowGroup["columns"][number]["meta_data"]>;
@@ -18,32 +18,45 @@ export interface ParquetChunk {
 }
 
 type Lists = readonly (ArrayLike<number> | null)[];
+/** Such as each token's start and end. */
+type NestedLists = readonly (Lists | null)[];
+
+/** A column as Parquet has it: its numbers end to end, and two levels for each that say where it stands. */
+interface Shredded {
+  readonly path: string[];
+  readonly values: Int32Array;
+  readonly repetitions: Uint8Array;
+  readonly definitions: Uint8Array;
+  /** The entries that have levels but no number: null and empty lists. */
+  readonly nulls: number;
+}
 
 /** Parquet's definition levels: how far down from the column to an item there is something. */
 const [NULL_LIST, EMPTY_LIST, ITEM] = [0, 1, 3];
 /** Its repetition levels: whether an entry starts a row, or goes on with its list. */
 const [NEW_ROW, SAME_ROW] = [0, 1];
+/** The further levels of a list inside a list. */
+const [NULL_INNER_LIST, EMPTY_INNER_LIST, INNER_ITEM, SAME_INNER_LIST] = [2, 3, 5, 2];
 /** Values are bit-packed in groups of eight, and fewer equal ones are not worth a run. */
 const GROUP = 8;
 /** An index must fit in the 24 bits that the packer can take at once. */
 const MAX_ITEMS = 2 ** 24;
 
-export function isTokenLists({ type }: Column, cells: readonly Cell[]): cells is Lists {
-  const item = typeof type === "object" && "list" in type ? type.list : undefined;
-  if (item !== "int8" && item !== "int32" && item !== "float32") return false;
-  const count = (cells as Lists).reduce((sum, list) => sum + (list?.length ?? 0), 0);
-  return count > 0 && count < MAX_ITEMS && cells.every(hasNoNullItem);
-}
-
+/** Nothing for a column of another kind, which is left to the library. */
 export function encodeTokenLists(
   { name, type }: Column,
-  lists: Lists,
+  cells: readonly Cell[],
   out: ByteWriter,
   writePageHeader: typeof WritePageHeader,
-): ParquetChunk {
-  const isFloat = typeof type === "object" && "list" in type && type.list === "float32";
-  // A float is stored as its four bytes, like an integer, so the same code serves both.
-  const values = isFloat ? new Int32Array(joinLists(lists, Float32Array).buffer) : joinLists(lists, Int32Array);
+): ParquetChunk | undefined {
+  const item = itemOf(type);
+  const isFloat = item === "float32";
+  const isFlat = isFloat || item === "int8" || item === "int32";
+  const shredded = isFlat
+    ? shred(cells as Lists, isFloat)
+    : itemOf(item) === "int32" && shredNested(cells as NestedLists);
+  if (!shredded || shredded.values.length === 0 || shredded.values.length >= MAX_ITEMS) return undefined;
+  const { path, values, repetitions, definitions, nulls } = shredded;
   const dictionary = replaceByIndices(values);
   const sized = (size: number): { compressed_page_size: number; uncompressed_page_size: number } => ({
     compressed_page_size: size,
@@ -58,29 +71,29 @@ export function encodeTokenLists(
   out.appendBytes(new Uint8Array(dictionary.buffer, 0, dictionary.byteLength));
 
   const dataOffset = out.offset;
-  const { repetitions, definitions, emptyRows } = encodeLevels(lists);
-  const indices = encodeIndices(values, Math.max(1, 32 - Math.clz32(dictionary.length - 1)));
+  const bits = Math.max(1, 32 - Math.clz32(dictionary.length - 1));
+  const indices = encodeRuns(values, bits);
   writePageHeader(out, {
     type: "DATA_PAGE_V2",
-    ...sized(repetitions.length + definitions.length + indices.length),
+    ...sized(repetitions.length + definitions.length + 1 + indices.length),
     data_page_header_v2: {
-      num_values: values.length + emptyRows,
-      num_nulls: emptyRows,
-      num_rows: lists.length,
+      num_values: values.length + nulls,
+      num_nulls: nulls,
+      num_rows: cells.length,
       encoding: "RLE_DICTIONARY",
       repetition_levels_byte_length: repetitions.length,
       definition_levels_byte_length: definitions.length,
       is_compressed: false,
     },
   });
-  for (const part of [repetitions, definitions, indices]) out.appendBytes(part);
+  for (const part of [repetitions, definitions, Uint8Array.of(bits), indices]) out.appendBytes(part);
 
   const leaf: ColumnMetaData = {
     type: isFloat ? "FLOAT" : "INT32",
     encodings: ["PLAIN", "RLE", "RLE_DICTIONARY"],
-    path_in_schema: [name, "list", "element"],
+    path_in_schema: [name, ...path],
     codec: "UNCOMPRESSED",
-    num_values: BigInt(values.length + emptyRows),
+    num_values: BigInt(values.length + nulls),
     total_compressed_size: BigInt(out.offset),
     total_uncompressed_size: BigInt(out.offset),
     dictionary_page_offset: 0n,
@@ -123,7 +136,14 @@ function replaceByIndices(values: Int32Array): Int32Array {
   return distinct.subarray(0, count);
 }
 
-function encodeLevels(lists: Lists): { repetitions: Uint8Array; definitions: Uint8Array; emptyRows: number } {
+function itemOf(type: StoredType | undefined): StoredType | undefined {
+  return typeof type === "object" && "list" in type ? type.list : undefined;
+}
+
+function shred(lists: Lists, isFloat: boolean): Shredded | undefined {
+  if (!lists.every(hasNoNullItem)) return undefined;
+  // A float is stored as its four bytes, like an integer, so the same code serves both.
+  const values = isFloat ? new Int32Array(joinLists(lists, Float32Array).buffer) : joinLists(lists, Int32Array);
   const repetitions = new RunWriter(12 * lists.length, 1);
   const definitions = new RunWriter(6 * lists.length, 2);
   let emptyRows = 0;
@@ -137,12 +157,45 @@ function encodeLevels(lists: Lists): { repetitions: Uint8Array; definitions: Uin
       emptyRows++;
     }
   }
-  return { repetitions: repetitions.finish(), definitions: definitions.finish(), emptyRows };
+  const path = ["list", "element"];
+  return { path, values, repetitions: repetitions.finish(), definitions: definitions.finish(), nulls: emptyRows };
 }
 
-function encodeIndices(indices: Int32Array, bits: number): Uint8Array {
+/**
+ *     rows           [null, [0, 3]]   []
+ *     repetitions     0      1  2     0
+ *     definitions     2      5  5     1
+ */
+function shredNested(rows: NestedLists): Shredded | undefined {
+  const inner = listItems(rows) as Lists;
+  if (!inner.every(hasNoNullItem)) return undefined;
+  const values = joinLists(inner, Int32Array);
+  const repetitions = new Int32Array(values.length + inner.length + rows.length);
+  const definitions = new Int32Array(repetitions.length);
+  let entries = 0;
+  function add(repetition: number, definition: number): void {
+    repetitions[entries] = repetition;
+    definitions[entries++] = definition;
+  }
+  for (const row of rows) {
+    if (!row?.length) add(NEW_ROW, row ? EMPTY_LIST : NULL_LIST);
+    for (let at = 0; row && at < row.length; at++) {
+      const length = row[at]?.length;
+      add(at === 0 ? NEW_ROW : SAME_ROW, length ? INNER_ITEM : length === 0 ? EMPTY_INNER_LIST : NULL_INNER_LIST);
+      for (let item = 1; item < (length ?? 0); item++) add(SAME_INNER_LIST, INNER_ITEM);
+    }
+  }
+  return {
+    path: ["list", "element", "list", "element"],
+    values,
+    repetitions: encodeRuns(repetitions.subarray(0, entries), 2),
+    definitions: encodeRuns(definitions.subarray(0, entries), 3),
+    nulls: entries - values.length,
+  };
+}
+
+function encodeRuns(indices: Int32Array, bits: number): Uint8Array {
   const out = new RunWriter(4 * indices.length + 64, bits);
-  out.byte(bits);
   let packedFrom = 0;
   for (let at = 0; at < indices.length; ) {
     let end = at + 1;

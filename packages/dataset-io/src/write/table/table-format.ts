@@ -40,12 +40,26 @@ type NumberList = Int8Array | Int32Array | Float32Array | Float64Array;
 
 /** Lists of numbers, end to end in one typed array. Null counts as an empty list. */
 export function joinLists<List extends NumberList>(lists: readonly Cell[], List: new (length: number) => List): List {
-  const present = lists.filter((list) => list !== null) as ArrayLike<number>[];
-  const joined = new List(present.reduce((sum, { length }) => sum + length, 0));
+  const numbers = lists as readonly (ArrayLike<number> | null)[];
+  let length = 0;
+  for (const list of numbers) length += list?.length ?? 0;
+  const joined = new List(length);
   let at = 0;
-  for (const list of present) {
-    joined.set(list, at);
+  for (const list of numbers) {
+    if (list === null) continue;
+    // A call costs more than copying a start and an end.
+    if (list.length > 2) joined.set(list, at);
+    else for (let item = 0; item < list.length; item++) joined[at + item] = list[item];
     at += list.length;
   }
   return joined;
+}
+
+/** The items of all the lists, in one. It is several times as fast as `flatMap`. */
+export function listItems(lists: readonly Cell[]): Cell[] {
+  const items: Cell[] = [];
+  for (const list of lists as readonly (ArrayLike<Cell> | null)[]) {
+    for (let at = 0; list && at < list.length; at++) items.push(list[at]);
+  }
+  return items;
 }
