@@ -2,10 +2,12 @@
 //
 // Words are short, so a heap would cost more than it saves. Each pair's rank is packed above its place, and a SIMD
 // minimum over all of them gives both the next merge and where it is, with no branch on a rank.
-import { createCutTables, noteMerge } from "./cuts";
+import { SEEDED_TOKENS } from "../src/engine/kernel/protocol";
+import { findCuts, lowestSplittingRank } from "./cuts";
 import { allocate, CODE_POINTS, read, SCRATCH, write } from "./memory";
-import { ABSENT, createPairTable, getPair, setPair } from "./pair-table";
-import { byteAt, lengthAt, pointAt, widthAt } from "./text";
+import { finalRankOf, findReachableTokens, isReachable, leftIds, mergeCount, mergedIdOf, rightIds } from "./merges";
+import { ABSENT, getPair } from "./pair-table";
+import { byteAt, isOneCharacter, lengthAt, pointAt, widthAt } from "./text";
 import { addToken } from "./tokens";
 import { endOfToken, indexTokens, startOfToken, vocabularySize } from "./vocabulary";
 
@@ -23,54 +25,53 @@ const PREVIOUS = SCRATCH + 3 * COLUMN;
 const STARTS = SCRATCH + 4 * COLUMN;
 const ENDS = SCRATCH + 5 * COLUMN;
 
-export let mergedIds: usize = 0;
+export let isBpe = false;
 /** `ignore_merges`: a word that is a token is not merged. */
 export let triesWholeWord = false;
 /** The token that a byte starts as, or -1. */
 let byteIds: usize = 0;
-/** Each character's token plus 1. A byte-level model has none. */
+let isByteLevel = false;
+/** The token of each character beyond ASCII, plus 1. */
 let characterIds: usize = 0;
 /** The rank of each pair of bytes. Half of all lookups are of those, and this table stays in the processor's cache. */
 let bytePairRanks: usize = 0;
 
-export function loadBpe(
-  mergeCount: i32,
-  leftIds: usize,
-  rightIds: usize,
-  mergedIdsAddress: usize,
-  byteIdsAddress: usize,
-  isByteLevel: bool,
-  ignoresMerges: bool,
-  mayCut: bool,
-): void {
-  mergedIds = mergedIdsAddress;
+/** The vocabulary and the merges are loaded first. */
+export function loadBpe(byteIdsAddress: usize, spellsBytes: bool, ignoresMerges: bool, mayCut: bool): void {
+  isBpe = true;
   byteIds = byteIdsAddress;
+  isByteLevel = spellsBytes;
   triesWholeWord = ignoresMerges;
-  createPairTable(mergeCount);
-  for (let rank = 0; rank < mergeCount; rank++) setPair(read(leftIds, rank), read(rightIds, rank), rank);
   rankBytePairs();
-  if (!isByteLevel) findCharacterTokens();
   if (ignoresMerges) indexTokens();
-  if (!mayCut) return;
-  createCutTables();
-  for (let rank = 0; rank < mergeCount; rank++) noteMerge(read(leftIds, rank), read(rightIds, rank));
+  if (mayCut) findCuts();
+  if (isByteLevel) findReachableTokens(byteIds, ignoresMerges ? 0 : SEEDED_TOKENS);
+  characterIds = allocate(4 * CODE_POINTS);
+  if (mayCut || !isByteLevel) for (let id = 0; id < vocabularySize; id++) noteCharacter(id);
 }
 
 function rankBytePairs(): void {
   bytePairRanks = allocate(4 << 16);
-  for (let pair = 0; pair < 1 << 16; pair++) {
-    const left = read(byteIds, pair & 0xff);
-    const right = read(byteIds, pair >> 8);
-    write(bytePairRanks, pair, (left | right) < 0 ? ABSENT : getPair(left, right));
+  for (let pair = 0; pair < 1 << 16; pair++) write(bytePairRanks, pair, ABSENT);
+  // For each token of a byte, that byte plus 1.
+  const bytes = allocate(4 * usize(vocabularySize));
+  let highestId = 0;
+  for (let byte = 0; byte < 256; byte++) {
+    if (read(byteIds, byte) >= 0) write(bytes, read(byteIds, byte), byte + 1);
+    highestId = max(highestId, read(byteIds, byte));
+  }
+  for (let rank = 0; rank < mergeCount; rank++) {
+    if (max(read(leftIds, rank), read(rightIds, rank)) > highestId) continue;
+    const left = read(bytes, read(leftIds, rank)) - 1;
+    const right = read(bytes, read(rightIds, rank)) - 1;
+    if ((left | right) >= 0) write(bytePairRanks, left | (right << 8), rank);
   }
 }
 
-function findCharacterTokens(): void {
-  characterIds = allocate(4 * CODE_POINTS);
-  for (let id = 0; id < vocabularySize; id++) {
-    const start = startOfToken(id);
-    if (start + lengthAt(start) === endOfToken(id)) write(characterIds, pointAt(start), id + 1);
-  }
+function noteCharacter(id: i32): void {
+  const start = startOfToken(id);
+  if (!isOneCharacter(start, endOfToken(id)) || (isByteLevel && !isReachable(id))) return;
+  write(characterIds, pointAt(start), id + 1);
 }
 
 /** Adds the word's tokens, unless it is too long or has a character that the vocabulary cannot spell. */
@@ -78,7 +79,7 @@ export function encodeByMerges(start: usize, end: usize): bool {
   const count = end - start <= MAX_WORD_BYTES ? readSymbols(start, end) : 0;
   if (count === 0) return false;
   for (let merge = lowestMerge(count); merge >>> PLACE_BITS !== ABSENT; merge = lowestMerge(count)) {
-    const id = read(mergedIds, merge >>> PLACE_BITS);
+    const id = mergedIdOf(merge >>> PLACE_BITS);
     const place = merge & ((1 << PLACE_BITS) - 1);
     const absorbed = read(NEXT, place);
     const next = read(NEXT, absorbed);
@@ -103,7 +104,7 @@ function readSymbols(start: usize, end: usize): i32 {
   for (let at = start, unit = 0; at < end; ) {
     const characterEnd = at + lengthAt(at);
     const unitEnd = unit + widthAt(at);
-    const wholeId = characterIds !== 0 && byteAt(at) >= 0x80 ? read(characterIds, pointAt(at)) - 1 : -1;
+    const wholeId = byteAt(at) >= 0x80 ? wholeCharacterId(at, start, end) : -1;
     const isByte = wholeId < 0;
     for (; at < characterEnd; at = isByte ? at + 1 : characterEnd, count++) {
       const id = isByte ? read(byteIds, byteAt(at)) : wholeId;
@@ -122,6 +123,19 @@ function readSymbols(start: usize, end: usize): i32 {
   v128.store(MERGES + 4 * usize(count - 1), i32x4.splat(NO_MERGE));
   v128.store(MERGES + 4 * usize(count - 1), i32x4.splat(NO_MERGE), 16);
   return count;
+}
+
+/**
+ * The token that the character at `at` starts as, or -1. In a byte-level model, to start so saves most of the merges of
+ * Thai or Chinese. That is right if no neighbour can take a part of the character before its own merges are done.
+ */
+function wholeCharacterId(at: usize, start: usize, end: usize): i32 {
+  const id = read(characterIds, pointAt(at)) - 1;
+  if (id < 0 || !isByteLevel) return id;
+  const next = at + lengthAt(at);
+  const before = at > start ? lowestSplittingRank(at) : ABSENT;
+  const after = next < end ? lowestSplittingRank(next) : ABSENT;
+  return finalRankOf(id) < min(before, after) ? id : -1;
 }
 
 function offerMerge(place: i32, rank: i32): void {

@@ -128,10 +128,20 @@ export function prepareBatch(first: i32, last: i32): void {
     store<u64>(slot, high, 8);
     store<u32>(slot, bucket, 16);
     touched |= load<u32>(bucket);
+    if (length > MAX_INLINE_BYTES) touch(start, end, WORDS);
     start = end;
   }
   // Stored, or the compiler would leave the loads out.
   store<u32>(BATCH, touched, 20);
+}
+
+/** Has the processor fetch the bucket of a text that is soon to be looked up. */
+export function touch(start: usize, end: usize, kind: u64): void {
+  store<u32>(
+    BATCH,
+    load<u32>(bucketOf(inline.always(lowKeyOf(start, end)), inline.always(highKeyOf(start, end, kind)))),
+    20,
+  );
 }
 
 /**
@@ -194,7 +204,7 @@ function recallRecord(start: usize, end: usize, record: usize): bool {
 export function remember(start: usize, end: usize, kind: u64, firstToken: i32, origin: i32): void {
   const tokens = tokenCount - firstToken;
   const fits = end - start <= MAX_INLINE_BYTES && tokens <= MAX_INLINE_TOKENS;
-  const record = fits ? 0 : writeRecord(start, end, firstToken, origin);
+  const record: usize = fits ? 0 : writeRecord(start, end, firstToken, origin);
   const low = inline.always(lowKeyOf(start, end));
   const high = inline.always(highKeyOf(start, end, kind));
   const entry = bucketOf(low, high);

@@ -7,7 +7,11 @@
 //
 //   |It's| 42|%|    chunks: after a letter or a digit, and before the blank that starts a word
 //   |It|'s| 42|%|   words
-import { DEEPSEEK_SCANNER, GPT2_SCANNER, SPACE } from "../src/engine/kernel/protocol";
+//
+// BERT's and Metaspace's boundaries are found in the same way. Text that is not split at all is cut as in `cuts.ts`.
+import { BERT_SCANNER, DEEPSEEK_SCANNER, METASPACE_SCANNER, NO_SCANNER, SPACE } from "../src/engine/kernel/protocol";
+import { triesWholeWord } from "./bpe";
+import { nextCut } from "./cuts";
 import { BOUNDS, read, TEXT, write } from "./memory";
 import { endOfSection, endOfWord, scanner } from "./scanners";
 import { APOSTROPHE, BLANK, characterBefore, classesAt } from "./text";
@@ -18,7 +22,7 @@ const WORDS_OF_LOOKAHEAD = 4;
 /** Writes the bounds of the chunks of the window, and returns how many chunks there are. */
 export function findChunks(end: usize): i32 {
   write(BOUNDS, 0, i32(TEXT));
-  return scanner >= GPT2_SCANNER ? findSafeBoundaries(end) : findWords(end);
+  return scanner === NO_SCANNER ? findParts(end) : findSafeBoundaries(end);
 }
 
 export function boundAt(index: i32): usize {
@@ -62,13 +66,34 @@ function writePlace(out: usize, block: usize, bits: u64): u64 {
 function boundariesAt(at: usize): u32 {
   const before = v128.load(at - 1);
   const here = v128.load(at);
-  const continuesLetters = v128.or(areLetters(here), i8x16.eq(here, i8x16.splat(i8(APOSTROPHE))));
+  if (scanner === METASPACE_SCANNER) return i8x16.bitmask(startMarkers(here, v128.load(at + 1), v128.load(at + 2)));
+  if (scanner === BERT_SCANNER) return i8x16.bitmask(startBertWords(before, here));
+  const continuesLetters = v128.or(areLetters(here), areEqual(here, APOSTROPHE));
   const endsLetters = v128.andnot(areLetters(before), continuesLetters);
   const endsDigits = v128.andnot(areDigits(before), areDigits(here));
   // A byte beyond ASCII, which has its top bit set, may start a letter or a digit.
   const endsRun = v128.andnot(v128.or(endsLetters, endsDigits), here);
-  const startsWord = v128.and(i8x16.eq(here, i8x16.splat(i8(BLANK))), takeABlank(v128.load(at + 1)));
+  const startsWord = v128.and(areEqual(here, BLANK), takeABlank(v128.load(at + 1)));
   return i8x16.bitmask(v128.or(endsRun, startsWord));
+}
+
+/** `▁` is E2 96 81. */
+function startMarkers(first: v128, second: v128, third: v128): v128 {
+  return v128.and(areEqual(first, 0xe2), v128.and(areEqual(second, 0x96), areEqual(third, 0x81)));
+}
+
+/** After punctuation, and before a blank or punctuation. Blanks stay with the word that follows them. */
+function startBertWords(before: v128, here: v128): v128 {
+  const endsWord = v128.andnot(v128.or(areEqual(here, BLANK), arePunctuation(here)), areEqual(before, BLANK));
+  return v128.or(arePunctuation(before), endsWord);
+}
+
+function arePunctuation(bytes: v128): v128 {
+  return v128.andnot(areWithin(bytes, 0x21, 0x7e), v128.or(areLetters(bytes), areDigits(bytes)));
+}
+
+function areEqual(bytes: v128, byte: u32): v128 {
+  return i8x16.eq(bytes, i8x16.splat(i8(byte)));
 }
 
 /** The bytes before which a run of spaces surely gives up its last blank. */
@@ -91,6 +116,16 @@ function areDigits(bytes: v128): v128 {
 /** Moves the range to the bottom of the signed bytes, where one comparison finds it. */
 function areWithin(bytes: v128, lowest: i32, highest: i32): v128 {
   return i8x16.lt_s(i8x16.add(bytes, i8x16.splat(i8(0x80 - lowest))), i8x16.splat(i8(highest - lowest - 0x7f)));
+}
+
+/** Makes a chunk of each part of the one word, unless a part could then pass for a whole word that is a token. */
+function findParts(end: usize): i32 {
+  let count = 0;
+  for (let at = TEXT; at < end; ) {
+    at = triesWholeWord ? end : inline.always(nextCut(at, end));
+    write(BOUNDS, ++count, i32(at));
+  }
+  return count;
 }
 
 /** Makes each word a chunk. */

@@ -3,7 +3,9 @@
 // To a split pattern, a clause of Chinese or Thai is one word, and to SentencePiece the whole text is. Such words never
 // come again, but their parts do, so the cache can hold those. The tables may say that two characters are joined when
 // they are not, which costs a cut and nothing else.
-import { allocate } from "./memory";
+import { allocate, read, write } from "./memory";
+import { leftIds, mergeCount, rightIds } from "./merges";
+import { ABSENT } from "./pair-table";
 import { byteAt, isContinuation, lengthAt } from "./text";
 import { endOfToken, startOfToken } from "./vocabulary";
 
@@ -13,13 +15,17 @@ const HASH_BITS: u32 = 21;
 let joinedBytes: usize = 0;
 /** A bit for the hash of each other pair of characters. */
 let joinedCharacters: usize = 0;
+/** By the two bytes around the joint: how far below `ABSENT` the first merge is that sees only part of a character. */
+let splittingRanks: usize = 0;
 
-export function createCutTables(): void {
+export function findCuts(): void {
   joinedBytes = allocate(1 << 16);
   joinedCharacters = allocate(1 << (HASH_BITS - 3));
+  splittingRanks = allocate(4 << 16);
+  for (let rank = mergeCount - 1; rank >= 0; rank--) noteMerge(rank, read(leftIds, rank), read(rightIds, rank));
 }
 
-export function noteMerge(leftId: i32, rightId: i32): void {
+function noteMerge(rank: i32, leftId: i32, rightId: i32): void {
   const leftStart = startOfToken(leftId);
   const leftEnd = endOfToken(leftId);
   const right = startOfToken(rightId);
@@ -32,8 +38,15 @@ export function noteMerge(leftId: i32, rightId: i32): void {
     const bit = hashOf(characterAt(left), characterAt(right));
     store<u8>(joinedCharacters + (bit >> 3), byteAt(joinedCharacters + (bit >> 3)) | (1 << (bit & 7)));
   } else {
-    store<u8>(joinedBytes + (byteAt(leftEnd - 1) | (byteAt(right) << 8)), 1);
+    const bytes = byteAt(leftEnd - 1) | (byteAt(right) << 8);
+    store<u8>(joinedBytes + bytes, 1);
+    if (!areWhole) write(splittingRanks, bytes, ABSENT - rank);
   }
+}
+
+/** The lowest rank at which a merge across the joint before `at` may take only a part of a character. */
+export function lowestSplittingRank(at: usize): i32 {
+  return ABSENT - read(splittingRanks, load<u16>(at - 1));
 }
 
 /** The first place after `start` where the word can be cut, or else its end. */

@@ -3,16 +3,27 @@
 //   window → chunks (SIMD) → words (the split pattern) → parts (where no merge joins) → the model
 //
 // Each level asks the cache first, and tells it what the levels below have found.
-import { BERT_SCANNER, IDS_ONLY, NO_SCANNER, SPACE, WITH_WORD_IDS } from "../src/engine/kernel/protocol";
-import { encodeByMerges, mergedIds, triesWholeWord } from "./bpe";
-import { BATCH_CHUNKS, MAX_CACHED_BYTES, PART, prepareBatch, recall, recallBatch, remember, WORDS } from "./cache";
+import { BERT_SCANNER, NO_SCANNER, SEEDED_TOKENS, SPACE, WITH_WORD_IDS } from "../src/engine/kernel/protocol";
+import { encodeByMerges, isBpe, triesWholeWord } from "./bpe";
+import {
+  BATCH_CHUNKS,
+  MAX_CACHED_BYTES,
+  PART,
+  prepareBatch,
+  recall,
+  recallBatch,
+  remember,
+  touch,
+  WORDS,
+} from "./cache";
 import { boundAt, findChunks, lastSureWordEnd } from "./chunks";
 import { nextCut } from "./cuts";
 import { referWord } from "./host";
-import { BOUNDS, TEXT, UNITS, write } from "./memory";
+import { BOUNDS, CUTS, read, TEXT, UNITS, write } from "./memory";
+import { isReachable } from "./merges";
 import { endOfRun, endOfSection, endOfWord, scanner } from "./scanners";
-import { byteAt, countUnits, writeUtf8 } from "./text";
-import { addToken, beginTokens, detail, markWord, moveTo, nextWord, position, tokenCount } from "./tokens";
+import { countUnits, isAscii, writeUtf8 } from "./text";
+import { addToken, detail, markWord, moveTo, nextWord, position, tokenCount } from "./tokens";
 import { encodeByBestPath } from "./unigram";
 import { endOfToken, findToken, startOfToken, vocabularySize } from "./vocabulary";
 import { encodeByLongestTokens, isWordPiece } from "./word-piece";
@@ -28,7 +39,7 @@ export function encodeText(bytes: usize, origin: i32, goesOn: bool): i32 {
   moveTo(tokenCount, origin);
   let chunks = findChunks(TEXT + bytes);
   if (goesOn && --chunks === 0) {
-    const sureEnd = scanner === NO_SCANNER ? lastCut(TEXT + bytes) : lastSureWordEnd(TEXT + bytes);
+    const sureEnd = lastSureWordEnd(TEXT + bytes);
     if (sureEnd === TEXT) return origin;
     write(BOUNDS, ++chunks, i32(sureEnd));
   }
@@ -40,14 +51,6 @@ export function encodeText(bytes: usize, origin: i32, goesOn: bool): i32 {
 /** The same for units `start` to `end` of the UTF-16 at `UNITS`. */
 export function encodeUnits(start: usize, end: usize, origin: i32, goesOn: bool): i32 {
   return encodeText(writeUtf8(UNITS + 2 * start, UNITS + 2 * end, TEXT) - TEXT, origin, goesOn);
-}
-
-function lastCut(end: usize): usize {
-  let last = TEXT;
-  // What followed the cut would pass for a whole word.
-  if (triesWholeWord) return last;
-  for (let at = nextCut(TEXT, end); at < end; at = nextCut(at, end)) last = at;
-  return last;
 }
 
 function encodeChunks(chunks: i32): void {
@@ -110,12 +113,22 @@ function encodeNewWord(spacesStart: usize, end: usize): void {
     advance(start, end);
     return;
   }
-  for (let at = start; at < end; ) {
-    const cut = nextCut(at, end);
-    if (cut - at === end - start && end - start <= MAX_REPEATED_BYTES) runModel(at, cut);
-    else encodePart(at, cut);
+  if (start === end) return;
+  const firstCut = nextCut(start, end);
+  if (firstCut === end && end - start <= MAX_REPEATED_BYTES) runModel(start, end);
+  else encodeParts(start, firstCut, end);
+}
+
+/** All the parts' buckets are touched before the first is read, so that they are fetched together. */
+function encodeParts(start: usize, firstCut: usize, end: usize): void {
+  let count = 0;
+  for (let at = start; at < end; count++) {
+    const cut = at === start ? firstCut : nextCut(at, end);
+    touch(at, cut, PART);
+    write(CUTS, count, i32(cut));
     at = cut;
   }
+  for (let index = 0, at = start; index < count; at = read(CUTS, index++)) encodePart(at, read(CUTS, index));
 }
 
 function encodePart(start: usize, end: usize): void {
@@ -129,7 +142,7 @@ function encodePart(start: usize, end: usize): void {
 
 function runModel(start: usize, end: usize): void {
   let isDone: bool;
-  if (mergedIds !== 0) isDone = encodeByMerges(start, end);
+  if (isBpe) isDone = encodeByMerges(start, end);
   else isDone = isWordPiece ? encodeByLongestTokens(start, end) : encodeByBestPath(start, end);
   if (!isDone) referWord(start, end);
   advance(start, end);
@@ -145,16 +158,21 @@ function advance(start: usize, end: usize): void {
 }
 
 /**
- * Encodes the vocabulary's own words, since they are the likeliest to come. They go through the real merges, because
- * a token need not be what its text merges to. The first are the commonest, and go in last, so that they stay.
+ * Starts the cache of a byte-level model with the vocabulary's own words, since they are the likeliest to come, and
+ * this takes a fraction of the time of merging them. The first are the commonest, and go in last, so that they stay.
  */
-export function seedCache(tokens: i32): void {
-  for (let id = min(tokens, vocabularySize) - 1; id >= 0; id--) {
-    const start = startOfToken(id);
-    const end = endOfToken(id);
-    let bits: u32 = 0;
-    for (let at = start; at < end; at++) bits |= byteAt(at);
-    beginTokens(0, IDS_ONLY);
-    if (start < end && end - start <= MAX_REPEATED_BYTES && bits < 0x80) encodeChunk(start, end);
+export function seedCache(): void {
+  for (let id = min(SEEDED_TOKENS, vocabularySize) - 1; id >= 0; id--) {
+    if (triesWholeWord || isReachable(id)) seedWord(id, startOfToken(id), endOfToken(id));
   }
+}
+
+function seedWord(id: i32, start: usize, end: usize): void {
+  // Beyond ASCII, the host would be asked for the classes of characters that may never come.
+  if (start === end || end - start > MAX_REPEATED_BYTES || !isAscii(start, end)) return;
+  if (endOfWord(start, endOfSection(start, end)) < end) return;
+  moveTo(0, 0);
+  addToken(id, 0, i32(end - start));
+  moveTo(1, i32(end - start));
+  remember(start, end, WORDS, 0, 0);
 }

@@ -5,3 +5,9 @@ export declare function classify(point: i32): i32;
 
 /** Has the TypeScript model add the tokens of a word that is too long or too odd for the kernel's own. */
 export declare function referWord(start: usize, end: usize): void;
+
+// The results of `packModel`.
+export declare function takeVocabulary(count: i32, size: i32, spellings: usize, bounds: usize, index: usize): void;
+export declare function takeMerges(count: i32, left: usize, right: usize, merged: usize, areTexts: bool): void;
+/** The bytes of the file that it has read, from the vocabulary to the end of the merges. */
+export declare function takeStretch(start: usize, end: usize): void;

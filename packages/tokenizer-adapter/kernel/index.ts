@@ -8,6 +8,8 @@ export { loadBpe } from "./bpe";
 export { initializeCache } from "./cache";
 export { encodeText, encodeUnits, seedCache } from "./encode";
 export { allocate, IDS, OFFSETS, TEXT, UNITS, WORD_IDS } from "./memory";
+export { loadMerges } from "./merges";
+export { packModel } from "./pack";
 export { chooseScanner } from "./scanners";
 export { addToken, beginTokens, countTokens, currentWord } from "./tokens";
 export { loadUnigram } from "./unigram";

@@ -5,7 +5,7 @@ import { WINDOW_BYTES, WINDOW_UNITS } from "../src/engine/kernel/protocol";
 const PAGE_BYTES: usize = 1 << 16;
 const CACHE_LINE: usize = 64;
 /** Vector loads and stores run past the end of their data, so each buffer has room to spare. */
-const SLOTS: usize = WINDOW_BYTES + CACHE_LINE;
+const SLOTS: usize = usize(WINDOW_BYTES) + CACHE_LINE;
 
 /** The window's UTF-8. */
 export const TEXT: usize = 1024;
@@ -13,9 +13,11 @@ export const TEXT: usize = 1024;
 export const UNITS: usize = TEXT + SLOTS;
 /** The address at which each chunk starts, and then the end of the last. */
 export const BOUNDS: usize = UNITS + 2 * WINDOW_UNITS + CACHE_LINE;
+/** The end of each part of a word. */
+export const CUTS: usize = BOUNDS + 4 * SLOTS;
 
 // The tokens. There is never more than one for each byte.
-export const IDS: usize = BOUNDS + 4 * SLOTS;
+export const IDS: usize = CUTS + 4 * SLOTS;
 export const OFFSETS: usize = IDS + 4 * SLOTS;
 export const WORD_IDS: usize = OFFSETS + 8 * SLOTS;
 

@@ -1,41 +1,68 @@
 // A hash table from two numbers of 21 bits to one of 22, in eight bytes an entry. It holds the ranks of BPE's merges,
 // or the edges of a trie.
+//
+// Most lookups wait for memory, and a branch on what they find would keep the next from starting. So a bucket of four
+// entries is searched by arithmetic. An entry is its key above its value, and an exclusive or with the wanted key
+// leaves a small number, the value, only where the keys are equal: the least of the four is the answer.
 import { allocate } from "./memory";
 
 const VALUE_BITS: u64 = 22;
 /** The value of a pair that is not in the table. It is higher than any other. */
 export const ABSENT = (1 << 22) - 1;
+const BUCKET_BYTES: usize = 32;
 
-let slots: usize = 0;
-let slotBits: u64 = 0;
+let buckets: usize = 0;
+let bucketCount: u64 = 0;
 
+/** With three entries for two buckets, one in fifteen is full, and sends a search on to the next. */
 export function createPairTable(pairs: i32): void {
-  slotBits = u64(32 - clz(pairs + (pairs >> 1) + 8));
-  slots = allocate(usize(8) << usize(slotBits));
+  bucketCount = u64((2 * pairs) / 3 + 2);
+  buckets = allocate(BUCKET_BYTES * usize(bucketCount));
 }
 
 export function getPair(first: i32, second: i32): i32 {
-  const entry = load<u64>(inline.always(findSlot(keyOf(first, second))));
-  return entry === 0 ? ABSENT : i32(entry) & ABSENT;
-}
-
-export function setPair(first: i32, second: i32, value: i32): void {
   const key = keyOf(first, second);
-  store<u64>(findSlot(key), (key << VALUE_BITS) | u64(value));
-}
-
-/** It is never 0, which marks a free slot. */
-function keyOf(first: i32, second: i32): u64 {
-  return (u64(first + 1) << 21) | u64(second);
-}
-
-/** The slot that has the key, or else the free one where it belongs. */
-function findSlot(key: u64): usize {
-  const mask = (usize(8) << usize(slotBits)) - 1;
-  let offset = usize((key * 0x9e3779b97f4a7c15) >> (64 - slotBits)) << 3;
-  for (let entry = load<u64>(slots + offset); entry !== 0 && entry >> VALUE_BITS !== key; ) {
-    offset = (offset + 8) & mask;
-    entry = load<u64>(slots + offset);
+  let bucket = bucketOf(key);
+  let value = inline.always(valueIn(bucket, key));
+  while (i32(isFull(bucket)) & i32(value === ABSENT)) {
+    bucket = bucketAfter(bucket);
+    value = valueIn(bucket, key);
   }
-  return slots + offset;
+  return value;
+}
+
+/** Says whether the pair is new. */
+export function setPair(first: i32, second: i32, value: i32): bool {
+  const key = keyOf(first, second);
+  let bucket = bucketOf(key);
+  while (isFull(bucket) && valueIn(bucket, key) === ABSENT) bucket = bucketAfter(bucket);
+  let slot = bucket;
+  while (load<u64>(slot) !== 0 && (load<u64>(slot) ^ key) >> VALUE_BITS !== 0) slot += 8;
+  const isNew = load<u64>(slot) === 0;
+  store<u64>(slot, key | u64(value));
+  return isNew;
+}
+
+/** It is never 0, which marks a free entry. */
+function keyOf(first: i32, second: i32): u64 {
+  return ((u64(first + 1) << 21) | u64(second)) << VALUE_BITS;
+}
+
+function bucketOf(key: u64): usize {
+  const hash = ((key >> VALUE_BITS) * 0x9e3779b97f4a7c15) >> 32;
+  return buckets + BUCKET_BYTES * usize((hash * bucketCount) >> 32);
+}
+
+function bucketAfter(bucket: usize): usize {
+  return bucket + BUCKET_BYTES < buckets + BUCKET_BYTES * usize(bucketCount) ? bucket + BUCKET_BYTES : buckets;
+}
+
+function isFull(bucket: usize): bool {
+  return load<u64>(bucket, 24) !== 0;
+}
+
+function valueIn(bucket: usize, key: u64): i32 {
+  const firstHalf = min(load<u64>(bucket) ^ key, load<u64>(bucket, 8) ^ key);
+  const secondHalf = min(load<u64>(bucket, 16) ^ key, load<u64>(bucket, 24) ^ key);
+  return i32(min(min(firstHalf, secondHalf), u64(ABSENT)));
 }

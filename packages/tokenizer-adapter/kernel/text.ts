@@ -1,9 +1,10 @@
 // Characters in UTF-8, and their classes.
 import { classify } from "./host";
-import { CLASSES } from "./memory";
+import { CLASSES, CODE_POINTS } from "./memory";
 
 export const BLANK: u32 = 0x20;
 export const APOSTROPHE: u32 = 0x27;
+const TOP_BITS: u64 = 0x8080808080808080;
 
 export function byteAt(at: usize): u32 {
   return load<u8>(at);
@@ -33,6 +34,14 @@ export function pointAt(at: usize): i32 {
   return ((lead & 0x07) << 18) | (third << 6) | (byteAt(at + 3) & 0x3f);
 }
 
+/** Whether these bytes, which may be any, are the UTF-8 of one character beyond ASCII. */
+export function isOneCharacter(start: usize, end: usize): bool {
+  if (byteAt(start) < 0xc2 || byteAt(start) > 0xf4 || start + lengthAt(start) !== end) return false;
+  for (let at = start + 1; at < end; at++) if (!isContinuation(at)) return false;
+  const point = pointAt(start);
+  return point < i32(CODE_POINTS) && end - start === 2 + usize(point >= 0x800) + usize(point >= 0x10000);
+}
+
 /** The start of the character that ends at `end`. */
 export function characterBefore(end: usize): usize {
   let at = end - 1;
@@ -40,10 +49,21 @@ export function characterBefore(end: usize): usize {
   return at;
 }
 
+/** Each byte that starts a character is a unit, and each that starts one of four bytes is another. */
 export function countUnits(start: usize, end: usize): i32 {
   let units = 0;
-  for (let at = start; at < end; at++) units += widthAt(at) - i32(isContinuation(at));
-  return units;
+  for (let at = start; at < end; at += 8) {
+    const bytes = firstBytes(load<u64>(at), end - at);
+    const continuations = bytes & ~(bytes << 1) & TOP_BITS;
+    const longLeads = bytes & (bytes << 1) & (bytes << 2) & (bytes << 3) & TOP_BITS;
+    units += i32(popcnt(longLeads) - popcnt(continuations));
+  }
+  return units + i32(end - start);
+}
+
+export function isAscii(start: usize, end: usize): bool {
+  for (let at = start; at < end; at += 8) if ((firstBytes(load<u64>(at), end - at) & TOP_BITS) !== 0) return false;
+  return true;
 }
 
 /** The classes of the character at `at`, or none at the end of the text. */
@@ -93,7 +113,7 @@ export function writeUtf8(start: usize, end: usize, target: usize): usize {
 }
 
 /** Keeps the first `length` bytes of eight. */
-function firstBytes(bytes: u64, length: usize): u64 {
+export function firstBytes(bytes: u64, length: usize): u64 {
   return length >= 8 ? bytes : bytes & ((u64(1) << u64(8 * length)) - 1);
 }
 

@@ -1,4 +1,5 @@
 // Unigram: the tokens whose scores have the highest sum, by Viterbi's algorithm. Places are UTF-16 units of the word.
+import { WINDOW_UNITS } from "../src/engine/kernel/protocol";
 import { read, SCRATCH, SCRATCH_COLUMN, write } from "./memory";
 import { ABSENT } from "./pair-table";
 import { countUnits, lengthAt, widthAt } from "./text";
@@ -11,6 +12,8 @@ const LAST_STARTS = SCRATCH + SCRATCH_COLUMN;
 const BEST_SCORES = SCRATCH + 2 * SCRATCH_COLUMN;
 /** The ends of the chosen tokens, last first. */
 const PATH = SCRATCH + 4 * SCRATCH_COLUMN;
+/** A place that no word reaches. */
+const DISCARDED = WINDOW_UNITS + 1;
 
 let scores: usize = 0;
 let unknownId = -1;
@@ -50,7 +53,7 @@ function findBestPaths(start: usize, end: usize): void {
     const nextPlace = place + widthAt(from);
     let isKnown = false;
     for (let at = from, reached = place, node = ROOT; at < end; at += lengthAt(at)) {
-      node = step(node, at);
+      node = inline.always(step(node, at));
       if (node === ABSENT) break;
       reached += widthAt(at);
       const id = tokenAt(node);
@@ -63,10 +66,12 @@ function findBestPaths(start: usize, end: usize): void {
   }
 }
 
+/** It does not branch on the score, so the search goes on while that is fetched. */
 function offer(start: i32, end: i32, id: i32, score: f64): void {
   const total = score + load<f64>(8 * usize(start), BEST_SCORES);
-  if (read(LAST_STARTS, end) >= 0 && total <= load<f64>(8 * usize(end), BEST_SCORES)) return;
-  store<f64>(8 * usize(end), total, BEST_SCORES);
-  write(LAST_IDS, end, id);
-  write(LAST_STARTS, end, start);
+  const isBetter = i32(read(LAST_STARTS, end) < 0) | i32(total > load<f64>(8 * usize(end), BEST_SCORES));
+  const place = select(end, DISCARDED, isBetter);
+  store<f64>(8 * usize(place), total, BEST_SCORES);
+  write(LAST_IDS, place, id);
+  write(LAST_STARTS, place, start);
 }

@@ -1,15 +1,15 @@
 // The bytes of text that each token stands for.
+import { SPELLING_HASH_FACTOR } from "../src/engine/kernel/protocol";
 import { allocate, read, write } from "./memory";
-import { equalBytes, hashBytes, lengthAt, pointAt } from "./text";
-
-const HASH_MULTIPLIER: u64 = 0x9e3779b97f4a7c15;
+import { equalBytes, firstBytes, lengthAt, pointAt } from "./text";
 
 export let vocabularySize = 0;
 let spellings: usize = 0;
 /** Token `id` is spelled from entry `id` to entry `id + 1`. An id that no text can spell has no bytes. */
 let bounds: usize = 0;
 let indexSlots: usize = 0;
-let indexBits: u64 = 0;
+let indexBits = 0;
+export let hasEqualTokens = false;
 
 export function loadVocabulary(size: i32, spellingsAddress: usize, boundsAddress: usize, isByteLevel: bool): void {
   vocabularySize = size;
@@ -28,21 +28,25 @@ export function endOfToken(id: i32): usize {
 
 /** Turns each spelling in GPT-2's alphabet into the bytes that it stands for, in place: `Ġa` becomes ` a`. */
 function readByteAlphabet(): void {
-  let at = spellings;
   let out = spellings;
   for (let id = 0; id < vocabularySize; id++) {
-    const tokenStart = out;
-    let isInAlphabet = true;
-    for (const end = endOfToken(id); at < end; out++) {
-      const byte = byteOfCharacter(pointAt(at));
-      at += lengthAt(at);
-      if (byte < 0) isInAlphabet = false;
-      store<u8>(out, byte);
-    }
-    if (!isInAlphabet) out = tokenStart;
-    write(bounds, id, i32(tokenStart - spellings));
+    const start = startOfToken(id);
+    write(bounds, id, i32(out - spellings));
+    out = writeBytes(start, endOfToken(id), out);
   }
   write(bounds, vocabularySize, i32(out - spellings));
+}
+
+/** Returns the end of what it wrote, which is nothing if a character is not of the alphabet. */
+function writeBytes(start: usize, end: usize, target: usize): usize {
+  let out = target;
+  for (let at = start; at < end; out++) {
+    const byte = byteOfCharacter(pointAt(at));
+    if (byte < 0) return target;
+    at += lengthAt(at);
+    store<u8>(out, byte);
+  }
+  return out;
 }
 
 /** A visible byte is its own character. The others, 0 to 20, 7F to A0 and AD, are those from U+0100 on. */
@@ -53,11 +57,19 @@ function byteOfCharacter(point: i32): i32 {
   return point === 0x143 ? 0xad : -1;
 }
 
-/** Builds the hash table that `findToken` needs. A slot holds an id plus 1. */
-export function indexTokens(): void {
-  indexBits = u64(33 - clz(vocabularySize));
+/** Builds the hash table that `findToken` needs, and returns its address. A slot holds an id plus 1. */
+export function indexTokens(): usize {
+  indexBits = 33 - clz(vocabularySize);
   indexSlots = allocate(usize(4) << usize(indexBits));
-  for (let id = 0; id < vocabularySize; id++) write(indexSlots, slotOf(startOfToken(id), endOfToken(id)), id + 1);
+  for (let id = 0; id < vocabularySize; id++) indexToken(id);
+  return indexSlots;
+}
+
+function indexToken(id: i32): void {
+  if (startOfToken(id) === endOfToken(id)) return;
+  const slot = slotOf(startOfToken(id), endOfToken(id));
+  if (read(indexSlots, slot) !== 0) hasEqualTokens = true;
+  write(indexSlots, slot, id + 1);
 }
 
 /** The token that is spelled so, or -1. */
@@ -65,11 +77,19 @@ export function findToken(start: usize, end: usize): i32 {
   return read(indexSlots, slotOf(start, end)) - 1;
 }
 
+export function isSpelled(id: i32, start: usize, end: usize): bool {
+  return endOfToken(id) - startOfToken(id) === end - start && equalBytes(start, end, startOfToken(id));
+}
+
+/** The host reads the same table, in `models/vocabulary.ts`, so the hash is one that JavaScript can work out. */
 function slotOf(start: usize, end: usize): i32 {
-  let slot = i32(hashBytes(start, end, HASH_MULTIPLIER) >> (64 - indexBits));
-  for (let id = read(indexSlots, slot) - 1; id >= 0; id = read(indexSlots, slot) - 1) {
-    if (endOfToken(id) - startOfToken(id) === end - start && equalBytes(start, end, startOfToken(id))) break;
-    slot = (slot + 1) & ((1 << i32(indexBits)) - 1);
+  let hash = i32(end - start);
+  for (let at = start; at < end; at += 4) {
+    hash = (hash ^ (hash >>> 15) ^ i32(firstBytes(load<u64>(at), end - at))) * SPELLING_HASH_FACTOR;
+  }
+  let slot = hash >>> (32 - indexBits);
+  while (read(indexSlots, slot) !== 0 && !inline.always(isSpelled(read(indexSlots, slot) - 1, start, end))) {
+    slot = (slot + 1) & ((1 << indexBits) - 1);
   }
   return slot;
 }

@@ -44,7 +44,7 @@ function addLongestTokens(start: usize, end: usize): bool {
     let unitEnd = unit;
     let node = tokenStart === start ? ROOT : afterPrefix;
     for (let at = tokenStart, units = unit; at < end && node !== ABSENT; ) {
-      node = step(node, at);
+      node = inline.always(step(node, at));
       units += widthAt(at);
       at += lengthAt(at);
       if (node === ABSENT || tokenAt(node) < 0) continue;

@@ -36,7 +36,9 @@ export class StagedEncoder {
     if (this.keepsMatchedTexts) this.matchedTexts.clear();
     const { tokens } = stages;
     let done = 0;
-    for (const { id, start, end } of this.findRaw(text, staysText)) {
+    const matches = this.findRaw(text, staysText);
+    for (let index = 0; index < matches.length; index++) {
+      const { id, start, end } = matches[index];
       this.encodeSegment(text, done, start, stages, staysText);
       if (this.keepsMatchedTexts) this.matchedTexts.set(tokens.length, text.slice(start, end));
       tokens.add(id, start, end);

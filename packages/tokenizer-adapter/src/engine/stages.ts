@@ -40,7 +40,11 @@ export class Stages {
   encodeWords(text: AlignedText, start: number, end: number): void {
     if (start >= end) return;
     const { preTokenizers, pieceEncoder } = this.lastStages();
-    pieceEncoder.encode(preTokenize(this.piece(text, start, end), preTokenizers), this.tokens);
+    if (text.isOriginal && preTokenizers.length === 0 && pieceEncoder.encodeOriginal) {
+      pieceEncoder.encodeOriginal(text, start, end, this.tokens);
+    } else {
+      pieceEncoder.encode(preTokenize(this.piece(text, start, end), preTokenizers), this.tokens);
+    }
   }
 }
 

@@ -12,6 +12,8 @@ import { firstToken, MAX_CACHED_UNITS, WordCache } from "./word-cache.js";
 export interface PieceEncoder {
   /** Adds the tokens of the pieces, and counts their words. */
   encode(pieces: Pieces, tokens: TokenList): void;
+  /** A faster way for one piece of a text that no stage has changed. */
+  encodeOriginal?(text: AlignedText, start: number, end: number, tokens: TokenList): void;
 }
 
 /** Takes each piece as a word, and asks the model only about those that it has not seen lately. */

@@ -49,7 +49,8 @@ export function buildTokenizer(
   options: CreateOptions,
   notices: TokenizerNotice[],
 ): PretrainedTokenizer {
-  const json = readPackedJson(files["tokenizer.json"]) ?? readJson(files, "tokenizer.json");
+  const packed = options.webAssembly === false ? undefined : readPackedJson(files["tokenizer.json"]);
+  const json = packed ?? readJson(files, "tokenizer.json");
   let settings = readSettings(files, json?.padding, notices);
   let { followConfig = false } = options;
   let pipeline: Pipeline;

@@ -15,19 +15,12 @@ export interface KernelExports {
   readonly WORD_IDS: Exported;
   allocate(bytes: number): number;
   initializeCache(firstSeed: number, secondSeed: number): void;
-  seedCache(tokens: number): void;
+  seedCache(): void;
+  packModel(file: number, bytes: number): void;
   chooseScanner(scanner: number, maxDigits: number): void;
   loadVocabulary(size: number, spellings: number, bounds: number, isByteLevel: boolean): void;
-  loadBpe(
-    mergeCount: number,
-    leftIds: number,
-    rightIds: number,
-    mergedIds: number,
-    byteIds: number,
-    isByteLevel: boolean,
-    ignoresMerges: boolean,
-    mayCut: boolean,
-  ): void;
+  loadMerges(count: number, leftIds: number, rightIds: number, mergedIds: number): void;
+  loadBpe(byteIds: number, isByteLevel: boolean, ignoresMerges: boolean, mayCut: boolean): void;
   loadWordPiece(unknownId: number, maxCharacters: number, prefix: number, prefixBytes: number): void;
   loadUnigram(scores: number, unknownId: number, unknownScore: number, fallsBackToBytes: boolean): void;
   beginTokens(firstWord: number, detail: number): void;
@@ -46,7 +39,23 @@ interface Exported {
 export type KernelHost = {
   classify(point: number): number;
   referWord(start: number, end: number): void;
+  takeVocabulary(count: number, size: number, spellings: number, bounds: number, index: number): void;
+  takeMerges(count: number, leftIds: number, rightIds: number, mergedIds: number, areTexts: number): void;
+  takeStretch(start: number, end: number): void;
 };
+
+/** An instance either packs a file or encodes, and so needs only some of the imports. */
+const IDLE_HOST: KernelHost = {
+  classify: unused,
+  referWord: unused,
+  takeVocabulary: unused,
+  takeMerges: unused,
+  takeStretch: unused,
+};
+
+function unused(): never {
+  throw new Error("The kernel called a function that its host did not give it.");
+}
 
 let compiledModule: () => WebAssembly.Module | undefined = once(() =>
   unlessRefused(() => new WebAssembly.Module(bytesOfBase64(TOKENPREP_KERNEL))),
@@ -57,9 +66,19 @@ export function useKernelModule(module: WebAssembly.Module): void {
   compiledModule = (): WebAssembly.Module => module;
 }
 
-export function instantiateKernel(host: KernelHost): KernelExports | undefined {
+export function instantiateKernel(functions: Partial<KernelHost>): KernelExports | undefined {
+  const host = { ...IDLE_HOST, ...functions };
   const module = compiledModule();
-  return module && unlessRefused(() => new WebAssembly.Instance(module, { host }).exports as unknown as KernelExports);
+  const instance = module && unlessRefused(() => new WebAssembly.Instance(module, { host }));
+  // A copy, as the runtime's own object is slow to read from.
+  return instance && ({ ...instance.exports } as unknown as KernelExports);
+}
+
+/** Copies an array into new memory of the kernel, which is followed by zeros, and returns its address. */
+export function copyIn(exports: KernelExports, { buffer, byteOffset, byteLength }: ArrayBufferView): number {
+  const address = exports.allocate(byteLength);
+  new Uint8Array(exports.memory.buffer, address).set(new Uint8Array(buffer, byteOffset, byteLength));
+  return address;
 }
 
 /**

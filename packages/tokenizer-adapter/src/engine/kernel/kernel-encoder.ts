@@ -21,13 +21,8 @@ export class KernelEncoder implements PieceEncoder {
     private readonly fallback: () => PieceEncoder,
   ) {}
 
-  encode({ text, spans: { bounds, size } }: Pieces, tokens: TokenList): void {
-    if (text.isOriginal && size === 2) this.encodeString(text, bounds[0], bounds[1], tokens);
-    else this.encodeUnits(text, bounds, size, tokens);
-  }
-
   /** Text that no stage has changed goes in by one native call, and JavaScript never looks at its characters. */
-  private encodeString(text: AlignedText, start: number, end: number, tokens: TokenList): void {
+  encodeOriginal(text: AlignedText, start: number, end: number, tokens: TokenList): void {
     const { exports } = this.kernel;
     const string = text.toString();
     for (let at = start; at < end; ) {
@@ -41,7 +36,7 @@ export class KernelEncoder implements PieceEncoder {
   }
 
   /** All the pieces that fit in a window are copied in at once, and their tokens are copied out at once. */
-  private encodeUnits(text: AlignedText, bounds: Int32Array, size: number, tokens: TokenList): void {
+  encode({ text, spans: { bounds, size } }: Pieces, tokens: TokenList): void {
     const { exports, units } = this.kernel;
     for (let index = 0, at = bounds[0]; index < size; ) {
       const windowStart = at;

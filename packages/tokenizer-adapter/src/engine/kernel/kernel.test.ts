@@ -4,7 +4,8 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { createTokenizer, restoreTokenizer } from "../../index.js";
 import { loadTokenizer } from "../../node.js";
-import { HARD_PIECES, hardTexts, pairMergingJson, SPLIT_PATTERNS } from "../../testing/hard-texts.js";
+import { HARD_PIECES, hardTexts, pairMergingJson, SPLIT_PATTERNS, seededNumbers } from "../../testing/hard-texts.js";
+import { CHARACTER_OF_BYTE } from "../text/byte-alphabet.js";
 import { WINDOW_UNITS } from "./protocol.js";
 
 const { models, cases } = JSON.parse(readFileSync(new URL("../fixtures/pipelines.json", import.meta.url), "utf8"));
@@ -82,6 +83,33 @@ test("every pipeline of the fixtures that has a kernel equals the TypeScript eng
   const withKernel = tokenizers.filter((tokenizer) => tokenizer.usesWebAssembly());
   expect(withKernel.length).toBeGreaterThan(20);
   for (const agrees of withKernel.map(comparer)) expect(texts.filter((text) => !agrees(text))).toEqual([]);
+});
+
+test("the kernel's short cuts are right for any merges, in any order", () => {
+  // Few letters, so that merges compete, take parts of characters, and make tokens that their own text does not.
+  const bytes = Array.from(CHARACTER_OF_BYTE, (unit) => String.fromCharCode(unit));
+  const spell = (text) => Array.from(new TextEncoder().encode(text), (byte) => bytes[byte]);
+  const pre_tokenizer = stage("ByteLevel", { add_prefix_space: false });
+  const word = fc.string({ unit: fc.constantFrom(..."aabéกข"), minLength: 1, maxLength: 6 });
+  fc.assert(
+    fc.property(fc.array(word, { minLength: 20, maxLength: 40 }), fc.integer(), fc.nat(3), (words, seed, swaps) => {
+      const below = seededNumbers(seed);
+      const merges = words.map(spell).flatMap((symbols) =>
+        Array.from({ length: Math.min(symbols.length - 1, 1 + below(6)) }, () => {
+          const at = below(symbols.length - 1);
+          return symbols.splice(at, 2, symbols[at] + symbols[at + 1]);
+        }),
+      );
+      const listed = swaps === 3 ? merges : [...new Map(merges.map((pair) => [pair.join(" "), pair])).values()];
+      for (let swap = 0; swap < swaps; swap++) listed.splice(below(listed.length), 0, listed.pop());
+      const tokens = [...new Set([...bytes, ...listed.map((pair) => pair.join(""))])];
+      const vocab = Object.fromEntries(tokens.map((token, id) => [token, id]));
+      const tokenizer = fromJson({ pre_tokenizer, model: { type: "BPE", vocab, merges: listed.filter(Boolean) } });
+      const texts = [...words, ...tokens.slice(256).map((token) => token.replace(/[^ab]/g, ""))];
+      return comparer(tokenizer)([...texts, words.join("")].join("\n"));
+    }),
+    { numRuns: 100 },
+  );
 });
 
 test("results stay right when long words fill the cache's records and it starts over", () => {

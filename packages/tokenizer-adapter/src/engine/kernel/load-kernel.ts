@@ -5,9 +5,9 @@ import { byteTokenIds, type Vocabulary } from "../models/vocabulary.js";
 import { once } from "../once.js";
 import { CHARACTER_OF_BYTE } from "../text/byte-alphabet.js";
 import { readCharacters } from "../word-encoder.js";
-import { instantiateKernel, type KernelExports } from "./instantiate.js";
+import { copyIn, instantiateKernel, type KernelExports } from "./instantiate.js";
 import { GPT2_SCANNER, MAX_KERNEL_ENTRIES, MAX_KERNEL_IDS, WINDOW_BYTES, WINDOW_UNITS } from "./protocol.js";
-import { classify, type Scanner } from "./scanners.js";
+import { createClassifier, type Scanner } from "./scanners.js";
 
 /** An instance, with views of its buffers. */
 export interface Kernel {
@@ -20,9 +20,6 @@ export interface Kernel {
   readonly wordIds: Int32Array;
 }
 
-/** Later tokens are rare words, which would not repay the time that seeding them adds to loading. */
-const SEEDED_TOKENS = 1 << 16;
-
 /** Nothing if the host refuses WebAssembly, or if the model is of a kind that only the TypeScript engine has. */
 export function loadKernel(model: Model, scanner: Scanner, isByteLevel: boolean): Kernel | undefined {
   const { tables, vocabulary } = model;
@@ -30,7 +27,7 @@ export function loadKernel(model: Model, scanner: Scanner, isByteLevel: boolean)
   if (isByteLevel && (tables.type !== "BPE" || tables.fallsBackToBytes)) return undefined;
   const encodeWord = once(() => model.createEncoder());
   const exports: KernelExports | undefined = instantiateKernel({
-    classify: (point) => classify(point, scanner),
+    classify: createClassifier(scanner),
     referWord: (start, end) => encodeInTypeScript(exports as KernelExports, start, end, encodeWord(), isByteLevel),
   });
   const spellings = exports && vocabulary.spellings();
@@ -53,12 +50,6 @@ export function loadKernel(model: Model, scanner: Scanner, isByteLevel: boolean)
     offsets: new Uint32Array(buffer, exports.OFFSETS.value, 2 * WINDOW_BYTES),
     wordIds: new Int32Array(buffer, exports.WORD_IDS.value, WINDOW_BYTES),
   };
-}
-
-function copyIn(exports: KernelExports, { buffer, byteOffset, byteLength }: ArrayBufferView): number {
-  const address = exports.allocate(byteLength);
-  new Uint8Array(exports.memory.buffer, address).set(new Uint8Array(buffer, byteOffset, byteLength));
-  return address;
 }
 
 function loadTables(
@@ -84,8 +75,9 @@ function loadTables(
     const mayCut = mayCutWords(merges, byteIds, fallbackIds);
     const columns = [merges.leftIds, merges.rightIds, merges.mergedIds, byteIds];
     const [left, right, merged, bytes] = columns.map((column) => copyIn(exports, column));
-    exports.loadBpe(merges.mergedIds.length, left, right, merged, bytes, isByteLevel, ignoresMerges, mayCut);
-    if (isByteLevel && mayCut && scanner.kind >= GPT2_SCANNER) exports.seedCache(SEEDED_TOKENS);
+    exports.loadMerges(merges.mergedIds.length, left, right, merged);
+    exports.loadBpe(bytes, isByteLevel, ignoresMerges, mayCut);
+    if (isByteLevel && mayCut && scanner.kind >= GPT2_SCANNER) exports.seedCache();
   }
 }
 

@@ -9,6 +9,12 @@ export const MAX_KERNEL_IDS = 1 << 20;
 /** The most merges, or bytes of all tokens of a trie, that the pair table can number. */
 export const MAX_KERNEL_ENTRIES = (1 << 21) - 2;
 
+/** The cache starts out with these tokens. Later ones are rare words, which would not repay the time. */
+export const SEEDED_TOKENS = 1 << 16;
+
+/** The odd factor of the hash of a token's spelling. */
+export const SPELLING_HASH_FACTOR = 0x2c1b3c6d;
+
 // The scanners, each of which stands for a way of splitting text into words.
 export const NO_SCANNER = 0;
 export const BERT_SCANNER = 1;

@@ -40,20 +40,16 @@ export function findScanner(preTokenizers: readonly PreTokenizer[]): Scanner {
   return SCANNERS.find(fits) ?? { rules: [], kind: protocol.NO_SCANNER };
 }
 
-export function classify(point: number, { kind, takesMarksForLetters }: Scanner): number {
-  const punctuation = kind === protocol.BERT_SCANNER && BERT_PUNCTUATION.of(point) ? protocol.PUNCTUATION : 0;
-  return punctuation | classOfCategory(point, takesMarksForLetters ? protocol.LETTER : protocol.OTHER);
-}
+/** The first that fits a character gives its classes. One pattern tries them all, as a new script brings thousands. */
+const CATEGORY = /([\p{Lo}\p{Lm}])|(\p{Ll})|([\p{Lu}\p{Lt}])|(\p{M})|(\p{N})|(\p{White_Space})|([\p{P}\p{S}])/u;
 
-function classOfCategory(point: number, classOfMarks: number): number {
-  const { LETTER, NUMBER, SPACE, OTHER, UPPER, LOWER, SYMBOL } = protocol;
-  const character = String.fromCodePoint(point);
-  if (!ASSIGNED.of(point)) return OTHER;
-  if (/[\p{Lo}\p{Lm}]/u.test(character)) return LETTER | UPPER | LOWER;
-  if (/\p{Ll}/u.test(character)) return LETTER | LOWER;
-  if (/[\p{Lu}\p{Lt}]/u.test(character)) return LETTER | UPPER;
-  if (/\p{M}/u.test(character)) return classOfMarks | UPPER | LOWER;
-  if (/\p{N}/u.test(character)) return NUMBER;
-  if (/\p{White_Space}/u.test(character)) return SPACE;
-  return /[\p{P}\p{S}]/u.test(character) ? OTHER | SYMBOL : OTHER;
+export function createClassifier({ kind, takesMarksForLetters }: Scanner): (point: number) => number {
+  const { LETTER, NUMBER, SPACE, OTHER, UPPER, LOWER, SYMBOL, PUNCTUATION, BERT_SCANNER } = protocol;
+  const mark = (takesMarksForLetters ? LETTER : OTHER) | UPPER | LOWER;
+  const classesOfGroups = [LETTER | UPPER | LOWER, LETTER | LOWER, LETTER | UPPER, mark, NUMBER, SPACE, OTHER | SYMBOL];
+  return (point) => {
+    const match = ASSIGNED.of(point) ? CATEGORY.exec(String.fromCodePoint(point)) : null;
+    const classes = match ? classesOfGroups[match.lastIndexOf(match[0]) - 1] : OTHER;
+    return kind === BERT_SCANNER && BERT_PUNCTUATION.of(point) ? classes | PUNCTUATION : classes;
+  };
 }

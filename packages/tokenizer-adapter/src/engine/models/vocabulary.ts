@@ -1,11 +1,12 @@
 // A model's tokens and their ids. A vocabulary is read from parsed JSON, or else it comes packed in typed arrays,
 // which is how the kernel takes it, and how a large file loads without a string for each token.
 import { phrase, quote } from "@x/contracts";
+import { SPELLING_HASH_FACTOR } from "../kernel/protocol.js";
 import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
 
 /** Far above any real vocabulary. Tables are indexed by id, so a huge one would take all memory. */
-export const MAX_ID = 2 ** 24;
+const MAX_ID = 2 ** 24;
 
 export interface Vocabulary {
   /** The number of tokens. */
@@ -100,10 +101,7 @@ export function isPacked(vocab: unknown): vocab is PackedVocabulary {
 }
 
 function packedVocabulary(packed: PackedVocabulary): Vocabulary {
-  function idOf(token: string): number {
-    const bytes = ENCODER.encode(token);
-    return token.isWellFormed() ? packed.index[findSlot(packed, bytes, 0, bytes.length)] - 1 : -1;
-  }
+  const idOf = (token: string): number => (token.isWellFormed() ? findToken(packed, ENCODER.encode(token)) : -1);
   const tokens = once(() => unpackTokens(packed));
   const size = packed.bounds.length - 1;
   // Most callers ask for few tokens, or for the same ones again and again.
@@ -130,29 +128,20 @@ export function unpackTokens({ bytes, bounds }: Spellings): (string | undefined)
   return tokens;
 }
 
-/** The slot of the index that holds the token spelled from `start` to `end`, or else the free one where it belongs. */
-export function findSlot(vocabulary: PackedVocabulary, spelling: Uint8Array, start: number, end: number): number {
-  const { index } = vocabulary;
-  let hash = 0x811c9dc5 | 0;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ spelling[at], 0x01000193);
-  let slot = (hash ^ (hash >>> 15)) & (index.length - 1);
-  while (index[slot] !== 0 && !isSpelled(vocabulary, index[slot] - 1, spelling, start, end)) {
-    slot = (slot + 1) & (index.length - 1);
+/** The id of the token that is spelled so, or -1. `kernel/vocabulary.ts` made the index, with the same hash. */
+function findToken({ index, bytes, bounds }: PackedVocabulary, spelling: Uint8Array): number {
+  let hash = spelling.length;
+  for (let at = 0; at < spelling.length; at += 4) {
+    let word = 0;
+    for (let byte = Math.min(at + 4, spelling.length) - 1; byte >= at; byte--) word = (word << 8) | spelling[byte];
+    hash = Math.imul(hash ^ (hash >>> 15) ^ word, SPELLING_HASH_FACTOR);
   }
-  return slot;
-}
-
-export function isSpelled(
-  { bytes, bounds }: Spellings,
-  id: number,
-  spelling: Uint8Array,
-  start: number,
-  end: number,
-): boolean {
-  const shift = bounds[id] - start;
-  if (bounds[id + 1] - shift !== end) return false;
-  for (let at = start; at < end; at++) if (bytes[at + shift] !== spelling[at]) return false;
-  return true;
+  for (let slot = hash >>> (Math.clz32(index.length) + 1); index[slot] !== 0; slot = (slot + 1) & (index.length - 1)) {
+    const id = index[slot] - 1;
+    const isAsLong = bounds[id + 1] - bounds[id] === spelling.length;
+    if (isAsLong && spelling.every((byte, at) => byte === bytes[bounds[id] + at])) return id;
+  }
+  return -1;
 }
 
 /** The id of the token `<0x00>` to `<0xFF>` that stands for each byte, or -1. */

@@ -1,7 +1,8 @@
 import type { StageConfig } from "../stage-config.js";
+import { pointsOf } from "../text/code-points.js";
 import { referenceTable, WHITE_SPACE } from "../text/unicode.js";
 import { chain, mapCharacters, type Normalizer } from "./normalizer.js";
-import { unicodeForm } from "./unicode-forms.js";
+import { COMBINING_CLASS, decompositionOf, unicodeForm } from "./unicode-forms.js";
 
 const CONTROL = referenceTable("bertControl");
 const ACCENT = referenceTable("bertAccent");
@@ -20,11 +21,16 @@ export function bertNormalizer(config: StageConfig): Normalizer {
     return spacesIdeographs && IDEOGRAPH.test(character) ? ` ${character} ` : character;
   }
   const lower = (text: string): string => (lowers ? text.toLowerCase() : text);
-  const withAccents = mapCharacters((character, point) => lower(clean(character, point)));
-  if (!stripsAccents) return withAccents;
+  if (!stripsAccents) return mapCharacters((character, point) => lower(clean(character, point)));
 
-  const strip = mapCharacters((character, point) => (ACCENT.of(point) ? "" : lower(character)));
-  const withoutAccents = chain([mapCharacters(clean), unicodeForm("NFD"), strip]);
-  // ASCII has no accents, so one pass does for it.
-  return (text) => (text.isAscii ? withAccents(text) : withoutAccents(text));
+  const strip = (character: string, point: number): string => (ACCENT.of(point) ? "" : lower(character));
+  const inThreeSteps = chain([mapCharacters(clean), unicodeForm("NFD"), mapCharacters(strip)]);
+
+  // NFD looks beyond one character only to sort marks. Nearly all marks are then stripped, so their order cannot show,
+  // and the three steps can be taken for each character on its own.
+  return mapCharacters((character, point) => {
+    const parts = pointsOf(clean(character, point)).flatMap((one) => decompositionOf(one, "NFD"));
+    if (parts.some((part) => COMBINING_CLASS.of(part) > 0 && !ACCENT.of(part))) return undefined;
+    return parts.map((part) => strip(String.fromCodePoint(part), part)).join("");
+  }, inThreeSteps);
 }

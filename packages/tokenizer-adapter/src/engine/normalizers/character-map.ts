@@ -1,6 +1,6 @@
 import type { StageConfig } from "../stage-config.js";
 import { bytesOfBase64 } from "../text/buffers.js";
-import { pointsOf } from "../text/code-points.js";
+import { utf8Byte, utf8Length, widthOf } from "../text/code-points.js";
 
 /** SentencePiece's normalization rules: a double-array trie over UTF-8, whose values are places of replacements. */
 export interface CompiledRules {
@@ -30,19 +30,25 @@ export function childrenOf(unit: number): number {
   return (unit >>> 10) << ((unit & 0x200) >>> 6);
 }
 
-/** The result gives the replacement of a text's shortest prefix that has one. */
-export function readCharacterMap(config: StageConfig): (text: string) => number[] | undefined {
+/** The result gives the replacement of the shortest prefix of a stretch of text that has one. */
+export function readCharacterMap(
+  config: StageConfig,
+): (text: string, start: number, end: number) => string | undefined {
   const { trie, replacementAt } = readCompiledRules(config);
-  const encoder = new TextEncoder();
 
-  return (text) => {
+  return (text, start, end) => {
     let node = childrenOf(trie[0]);
-    for (const byte of encoder.encode(text)) {
-      node ^= byte;
-      const unit = trie[node];
-      if (byte === 0 || (unit & 0x800000ff) !== byte) return undefined;
-      node ^= childrenOf(unit);
-      if ((unit & 0x100) !== 0) return pointsOf(replacementAt(trie[node] & 0x7fffffff));
+    for (let at = start; at < end; ) {
+      const point = text.codePointAt(at) as number;
+      for (let index = 0, length = utf8Length(point); index < length; index++) {
+        const byte = utf8Byte(point, length, index);
+        node ^= byte;
+        const unit = trie[node];
+        if (byte === 0 || (unit & 0x800000ff) !== byte) return undefined;
+        node ^= childrenOf(unit);
+        if ((unit & 0x100) !== 0) return replacementAt(trie[node] & 0x7fffffff);
+      }
+      at += widthOf(point);
     }
     return undefined;
   };

@@ -1,4 +1,4 @@
-import { AlignedText } from "../text/aligned-text.js";
+import type { AlignedText } from "../text/aligned-text.js";
 import { withRoom } from "../text/buffers.js";
 
 /**
@@ -9,7 +9,6 @@ export class EditList {
   points: Int32Array = new Int32Array(1024);
   changes: Int32Array = new Int32Array(1024);
   length = 0;
-  private readonly output = new AlignedText();
 
   add(point: number, change: number): void {
     if (this.length === this.points.length) {
@@ -20,13 +19,13 @@ export class EditList {
     this.changes[this.length++] = change;
   }
 
-  applyTo(source: AlignedText): AlignedText {
+  /** Adds the characters to `output`, as what became of `source` from unit `from` on. */
+  applyTo(source: AlignedText, from: number, output: AlignedText): AlignedText {
     const { points, changes, length } = this;
     const { units, starts, ends } = source;
-    const output = this.output.begin(source);
     let start = 0;
     let end = 0;
-    for (let index = 0, at = 0; index < length; index++) {
+    for (let index = 0, at = from; index < length; index++) {
       let pointStart = start;
       let pointEnd = end;
       for (let taken = 0; taken <= -changes[index]; taken++) {

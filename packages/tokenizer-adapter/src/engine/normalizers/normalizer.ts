@@ -1,3 +1,4 @@
+// A normalizer rewrites a text before it is split, and keeps track of where each new character came from.
 import { AlignedText } from "../text/aligned-text.js";
 import { pointAt, widthOf } from "../text/code-points.js";
 
@@ -5,39 +6,46 @@ import { pointAt, widthOf } from "../text/code-points.js";
 export type Normalizer = (text: AlignedText) => AlignedText;
 
 export function chain(normalizers: readonly Normalizer[]): Normalizer {
+  if (normalizers.length === 0) return (text) => text;
+  if (normalizers.length === 1) return normalizers[0];
   return (text) => {
     let result = text;
-    for (const normalize of normalizers) result = normalize(result);
+    for (let index = 0; index < normalizers.length; index++) result = normalizers[index](result);
     return result;
   };
 }
 
-/** Replaces each character by what `replace` gives for it, which it asks only once. */
-export function mapCharacters(replace: (character: string, point: number) => string): Normalizer {
+/**
+ * Replaces each character by what `replace` gives for it, which it asks only once. Where that is nothing, what becomes
+ * of the character depends on its neighbours, and `inContext` takes over the whole text.
+ */
+export function mapCharacters(
+  replace: (character: string, point: number) => string | undefined,
+  inContext: Normalizer = (text) => text,
+): Normalizer {
   const mirrored = new AlignedText();
   const output = new AlignedText();
   /** The one unit that a character becomes; 0 where that is not known, or is not one unit. */
   const singles = new Uint16Array(0x10000);
-  const others = new Map<number, string>();
+  const others = new Map<number, string | undefined>();
 
-  function addOther(text: AlignedText, at: number): number {
-    const point = pointAt(text.units, at);
-    let replacement = others.get(point);
-    if (replacement === undefined) {
-      replacement = replace(String.fromCodePoint(point), point);
-      if (point > 0 && point <= 0xffff && replacement.length === 1) singles[point] = replacement.charCodeAt(0);
-      else others.set(point, replacement);
-    }
-    output.insert(replacement, text, at);
-    return widthOf(point);
+  function learn(point: number): string | undefined {
+    const replacement = others.has(point) ? undefined : replace(String.fromCodePoint(point), point);
+    if (point <= 0xffff && replacement?.length === 1 && replacement !== "\0")
+      singles[point] = replacement.charCodeAt(0);
+    else others.set(point, replacement);
+    return replacement;
   }
 
   return (text) => {
     if (mirrored.mirror(text, singles)) return mirrored;
     output.begin(text);
-    for (let at = 0; at < text.length; ) {
-      at = output.copyMapped(text, at, text.length, singles);
-      if (at < text.length) at += addOther(text, at);
+    for (let at = output.copyMapped(text, 0, text.length, singles); at < text.length; ) {
+      const point = pointAt(text.units, at);
+      const replacement = others.get(point) ?? learn(point);
+      if (replacement === undefined) return inContext(text);
+      output.insert(replacement, text, at);
+      at = output.copyMapped(text, at + widthOf(point), text.length, singles);
     }
     return output;
   };

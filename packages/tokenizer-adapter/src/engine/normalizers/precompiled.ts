@@ -1,7 +1,14 @@
+// SentencePiece's normalization rules, as `tokenizers` applies them. It looks up a short grapheme whole, and takes the
+// rule of its shortest prefix, so the rest of the grapheme is lost. Any other character is looked up on its own.
+//
+//   rules   ª → a,  e + U+0301 → é
+//   text    ª  ª + U+0301   e + U+0301
+//   result  a  a            é
+import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
-import type { AlignedText } from "../text/aligned-text.js";
+import { AlignedText } from "../text/aligned-text.js";
 import { pointAt, pointsOf, utf8Length, widthOf } from "../text/code-points.js";
-import { CharacterTable } from "../text/unicode.js";
+import { CharacterTable, withoutNewerCharacters } from "../text/unicode.js";
 import { readCharacterMap } from "./character-map.js";
 import { EditList } from "./edit-list.js";
 import { mapCharacters, type Normalizer } from "./normalizer.js";
@@ -18,77 +25,61 @@ const MAY_JOIN = new CharacterTable((point) =>
 
 export function precompiled(config: StageConfig): Normalizer {
   const lookUp = readCharacterMap(config);
-  const replacements = new Map<number, number[] | undefined>();
-  const isReplaced = new CharacterTable((point) => {
-    const replacement = lookUp(String.fromCodePoint(point));
-    if (replacement) replacements.set(point, replacement);
-    return replacement !== undefined;
-  });
+  const ruleOf = (text: string): string | undefined => lookUp(text, 0, text.length);
+  const isReplaced = new CharacterTable((point) => ruleOf(String.fromCodePoint(point)) !== undefined);
   const edits = new EditList();
-  let segmenter: Intl.Segmenter | undefined;
+  const output = new AlignedText();
+  const segmenter = once(() => new Intl.Segmenter("en"));
 
-  function replace(oldCount: number, points: readonly number[]): void {
+  function graphemeAt(text: string, at: number): string {
+    if (text.startsWith("\r\n", at)) return "\r\n";
+    const from = Math.max(0, at - CONTEXT_UNITS);
+    const context = withoutNewerCharacters(text.slice(from, at + CONTEXT_UNITS));
+    const found = segmenter()
+      .segment(context)
+      .containing(at - from);
+    return found?.index === at - from ? text.slice(at, at + found.segment.length) : "";
+  }
+
+  /** The short grapheme of several characters that starts at `at`, if there is one and it has a rule. */
+  function ruledGraphemeAt(text: AlignedText, at: number, point: number): string {
+    const next = at + widthOf(point);
+    const following = next < text.length ? pointAt(text.units, next) : 0;
+    if (MAY_JOIN.of(point) + MAY_JOIN.of(following) === 0) return "";
+    if (utf8Length(point) + utf8Length(following) > MAX_GRAPHEME_BYTES) return "";
+    // Segmenting is slow, so it waits until a rule is known to apply.
+    if (lookUp(text.toString(), at, Math.min(text.length, at + MAX_GRAPHEME_BYTES)) === undefined) return "";
+    const grapheme = graphemeAt(text.toString(), at);
+    const isShort = pointsOf(grapheme).reduce((bytes, one) => bytes + utf8Length(one), 0) <= MAX_GRAPHEME_BYTES;
+    return isShort && ruleOf(grapheme) !== undefined ? grapheme : "";
+  }
+
+  function replace(old: string): void {
+    const oldCount = pointsOf(old).length;
+    const points = pointsOf(ruleOf(old) as string);
     for (let index = 0; index < points.length; index++) edits.add(points[index], index < oldCount ? 0 : 1);
     if (points.length < oldCount && edits.length > 0) edits.changes[edits.length - 1] += points.length - oldCount;
   }
 
-  /** Replaces the short grapheme that starts at `at`, if there is one with a rule, and returns its length. */
-  function replaceGrapheme(text: AlignedText, at: number): number {
-    const whole = text.toString();
-    // Segmenting is slow, so it waits until a rule is known to apply.
-    if (!lookUp(whole.slice(at, at + MAX_GRAPHEME_BYTES))) return 0;
-    let grapheme = "\r\n";
-    if (!whole.startsWith(grapheme, at)) {
-      const from = Math.max(0, at - CONTEXT_UNITS);
-      segmenter ??= new Intl.Segmenter("en");
-      const found = segmenter.segment(whole.slice(from, at + CONTEXT_UNITS)).containing(at - from);
-      if (found?.index !== at - from) return 0;
-      grapheme = found.segment;
-    }
-    const points = pointsOf(grapheme);
-    const isShort = points.reduce((bytes, point) => bytes + utf8Length(point), 0) <= MAX_GRAPHEME_BYTES;
-    const replacement = isShort ? lookUp(grapheme) : undefined;
-    if (!replacement) return 0;
-    replace(points.length, replacement);
-    return grapheme.length;
-  }
-
-  const replaceEach = mapCharacters((character, point) =>
-    isReplaced.of(point) ? String.fromCodePoint(...(replacements.get(point) as number[])) : character,
-  );
-  const isDeleted = (point: number): boolean => isReplaced.of(point) === 1 && replacements.get(point)?.length === 0;
-  const needsEditList = new CharacterTable(
-    (point) => (point & 0xf800) === 0xd800 || MAY_JOIN.of(point) === 1 || isDeleted(point),
-  );
-
-  return (text) => {
+  function replaceByGraphemes(text: AlignedText): AlignedText {
     const { units, length } = text;
-    let plain = 0;
-    while (plain < length && !needsEditList.of(units[plain])) plain++;
-    // Most texts have neither marks nor deleted characters, and then each character stands for itself.
-    if (plain === length) return replaceEach(text);
     let isChanged = false;
     edits.length = 0;
     for (let at = 0; at < length; ) {
       const point = pointAt(units, at);
-      const next = at + widthOf(point);
-      const following = next < length ? pointAt(units, next) : 0;
-      const mayJoin = MAY_JOIN.of(point) + MAY_JOIN.of(following) > 0;
-      const taken =
-        mayJoin && utf8Length(point) + utf8Length(following) <= MAX_GRAPHEME_BYTES && replaceGrapheme(text, at);
-      if (taken) {
-        isChanged = true;
-        at += taken;
-        continue;
-      }
-      if (isReplaced.of(point)) {
-        isChanged = true;
-        replace(1, replacements.get(point) as number[]);
-      } else {
-        edits.add(point, 0);
-      }
-      at = next;
+      const old = ruledGraphemeAt(text, at, point) || (isReplaced.of(point) ? String.fromCodePoint(point) : "");
+      if (old === "") edits.add(point, 0);
+      else replace(old);
+      isChanged ||= old !== "";
+      at += old.length || widthOf(point);
     }
-    return isChanged ? edits.applyTo(text) : text;
-  };
+    return isChanged ? edits.applyTo(text, 0, output.begin(text)) : text;
+  }
+
+  // Most texts have neither marks nor deleted characters, and then each character stands for itself. Python's offsets
+  // after a deleted character follow from its way of counting, which only an `EditList` has.
+  return mapCharacters((character, point) => {
+    const replacement = ruleOf(character) ?? character;
+    return MAY_JOIN.of(point) || replacement === "" || point > 0xffff ? undefined : replacement;
+  }, replaceByGraphemes);
 }

@@ -3,7 +3,7 @@ import type { StageConfig } from "../stage-config.js";
 import type { AlignedText } from "../text/aligned-text.js";
 import type { Spans } from "../text/buffers.js";
 import { pointAt, widthOf } from "../text/code-points.js";
-import { ASSIGNED, type CharacterTable } from "../text/unicode.js";
+import { ASSIGNED, type CharacterTable, withoutNewerCharacters } from "../text/unicode.js";
 
 /** Adds the matches between `start` and `end` to `matches`, as if the text held nothing else. */
 export type Pattern = (text: AlignedText, start: number, end: number, matches: Spans) => void;
@@ -77,17 +77,12 @@ function regexPattern(regex: RegExp): Pattern {
   };
 }
 
-/** Puts a character that is forever unassigned in the place of each one that Python's patterns do not know yet. */
 function hideNewerCharacters(text: AlignedText, start: number, end: number): string {
   const piece = text.toString().slice(start, end);
   if (text.isAscii) return piece;
   for (let at = start; at < end; ) {
     const point = pointAt(text.units, at);
-    if (!ASSIGNED.of(point)) {
-      return piece.replace(/\P{Cn}/gu, (one) =>
-        ASSIGNED.of(one.codePointAt(0) as number) ? one : one.length === 1 ? "\uffff" : "\u{1ffff}",
-      );
-    }
+    if (!ASSIGNED.of(point)) return withoutNewerCharacters(piece);
     at += widthOf(point);
   }
   return piece;
