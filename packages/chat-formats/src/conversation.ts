@@ -1,4 +1,4 @@
-import type { JsonObject, JsonValue } from "@x/contracts";
+import type { JsonObject, JsonValue, Notice } from "@x/contracts";
 
 /** Who wrote a message. */
 export type Role = "system" | "user" | "assistant" | "tool";
@@ -63,6 +63,10 @@ export interface Conversation {
   readonly variables?: Readonly<Record<string, JsonValue>>;
   /** The row's other columns. */
   readonly extra?: Readonly<Record<string, JsonValue>>;
+  /** The columns that the `keep` option asks for, whether or not they were also read. */
+  readonly kept?: Readonly<Record<string, JsonValue>>;
+  /** Each key that was not read, and all else that was left out or moved. */
+  readonly notices?: readonly Notice[];
   /** What the row held that was left out or moved in reading it. Each kind has one wording, so it can be counted. */
   readonly warnings?: readonly string[];
 }

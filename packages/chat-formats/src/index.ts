@@ -5,7 +5,7 @@ export type { DatasetFormat, DatasetRow } from "./formats/dataset-format.js";
 export { type MergeOptions, mergeConsecutiveMessages } from "./formats/merge-turns.js";
 export { glaiveToShareGpt } from "./formats/read/glaive.js";
 export type { ReadConversationOptions } from "./formats/read/read-options.js";
-export { checkReadOptions, detectFormat, readConversation } from "./formats/read-conversation.js";
+export { checkReadOptions, detectFormat, readConversation, readPromptRow } from "./formats/read-conversation.js";
 export type { ShareGptMessage } from "./formats/sharegpt-message.js";
 export { type WriteConversationOptions, writeConversation } from "./formats/write-conversation.js";
 export { parseJson, stringifyJson } from "./json/json.js";

@@ -1,4 +1,6 @@
-import { isJsonArray, isJsonObject, type JsonValue } from "@x/contracts";
+// How errors and notices speak of a row.
+import { isJsonArray, isJsonObject, type JsonValue, type Phrase } from "@x/contracts";
+import { ChatError } from "../chat-error.js";
 import { stringifyJson } from "../json/json.js";
 
 const MAX_QUOTED_LENGTH = 40;
@@ -16,4 +18,14 @@ export function describe(value: JsonValue | undefined): string {
 export function describeNames(names: readonly string[]): string {
   const listed = names.slice(0, MAX_LISTED_NAMES).map(describe).join(", ");
   return names.length > MAX_LISTED_NAMES ? `${listed}, …` : listed || "none";
+}
+
+/** The row is broken. */
+export function invalidRow(message: string | Phrase): ChatError {
+  return new ChatError("invalid-row", message);
+}
+
+/** The row may be sound, but it holds something that a conversation or a format cannot. */
+export function unsupported(message: string | Phrase): ChatError {
+  return new ChatError("unsupported-content", message);
 }

@@ -1,8 +1,8 @@
-import type { Message } from "../conversation.js";
+import type { Message, MessageImage } from "../conversation.js";
+import { callMessage } from "./read/call-tags.js";
+import { Reading } from "./read/reading.js";
 import { knownSender } from "./read/senders.js";
-import { callMessage } from "./read/turns.js";
-import { type ShareGptMessage, stringifyCalls } from "./sharegpt-message.js";
-import { withThinkBlock } from "./think-block.js";
+import { type ShareGptMessage, stringifyCallTurn } from "./sharegpt-message.js";
 
 /** Options of `mergeConsecutiveMessages`. */
 export interface MergeOptions {
@@ -40,34 +40,37 @@ export function mergeConsecutiveMessages<Turn extends ShareGptMessage>(
 export function mergeTurns(messages: readonly Message[]): Message[] {
   const runs = groupRuns(
     messages,
-    ["content", "reasoning", "reasoningTags", "toolCalls"],
+    ["content", "images", "reasoning", "reasoningTags", "toolCalls"],
     ({ role }) => role !== "tool",
   );
   return runs.map((run) => joinMessages(run, BLANK_LINE));
 }
 
-function joinMessages(run: readonly Message[], separator: string): Message {
+export function joinMessages(run: readonly Message[], separator: string): Message {
   const reasoning = joinTexts(
     run.map((turn) => turn.reasoning),
     separator,
   );
   const toolCalls = run.flatMap((turn) => turn.toolCalls ?? []);
+  let content = "";
+  const images: MessageImage[] = [];
+  for (const turn of run) {
+    if ((content || images.length > 0) && (turn.content || turn.images)) content += separator;
+    for (const image of turn.images ?? []) images.push({ ...image, at: content.length + image.at });
+    content += turn.content;
+  }
   return {
     ...mergeFields(run),
-    content: joinTexts(
-      run.map((turn) => turn.content),
-      separator,
-    ),
+    content,
+    ...(images.length > 0 && { images }),
     ...(reasoning && { reasoning }),
     ...(toolCalls.length > 0 && { toolCalls }),
   };
 }
 
 function joinCallValues(values: readonly string[], separator: string): string {
-  const turns = values.map((value) => callMessage(value, "a turn to merge", () => {}));
-  const { content, reasoning, toolCalls = [] } = joinMessages(turns, separator);
-  const calls = stringifyCalls(toolCalls);
-  return withThinkBlock(content ? `${content}\n<tool_call>\n${calls}\n</tool_call>` : calls, { reasoning });
+  const turns = values.map((value) => callMessage(value, "a turn to merge", new Reading()));
+  return stringifyCallTurn({ ...joinMessages(turns, separator), reasoningTags: undefined });
 }
 
 function joinTexts(texts: readonly (string | undefined)[], separator: string): string {

@@ -1,25 +1,51 @@
-import type { JsonValue } from "@x/contracts";
+// From a dataset's row to a `Conversation`:
+//
+//   row → its format's reader → shared columns → Hermes tags → tool traces → pictures → the account of its keys
+//
+// `read/reading.ts` has the rule that no key is lost unseen, and `read/built-in-readers.ts` lists the formats.
+import { isJsonArray, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
 import type { Conversation } from "../conversation.js";
+import { invalidRow } from "./describe.js";
 import { mergeTurns } from "./merge-turns.js";
 import { mapMessageLists } from "./message-lists.js";
-import { chooseReader } from "./read/choose-reader.js";
-import { KNOWN_COLUMNS } from "./read/columns.js";
-import { Fields, isBlank, plainName } from "./read/fields.js";
+import { accountForRow } from "./read/account-for-row.js";
+import { MESSAGES, messagesDialect, orPair } from "./read/built-in-readers.js";
+import { findReader, unknownFormat } from "./read/choose-reader.js";
+import { IMAGE_COLUMNS } from "./read/columns.js";
+import { ANSWER_TO_TEMPLATE } from "./read/exchanges.js";
+import { type Fields, isEmpty, isRecord, plainName } from "./read/fields.js";
 import { hasHermesTags, readHermesTags } from "./read/hermes.js";
 import { hasNullPadding, withoutNestedNulls } from "./read/null-padding.js";
-import { planReading, type ReadConversationOptions } from "./read/read-options.js";
-import { addSharedColumns, readVerdict } from "./read/shared-columns.js";
+import { placePictures, refuseOtherMedia } from "./read/picture-slots.js";
+import { withRejectedSide } from "./read/preference.js";
+import { findQuestionReader, withoutAnswer } from "./read/prompt-rows.js";
+import { planReading, type ReadConversationOptions, type ReadPlan } from "./read/read-options.js";
+import { asData, fieldsOf, Reading } from "./read/reading.js";
+import { addReasoningColumn, addSharedColumns, readVerdict } from "./read/shared-columns.js";
+import { tidyToolTrace, toSequentialCalls } from "./read/tool-traces.js";
 
 /**
- * Reads one row of a dataset, in any known format. Throws a `ChatError` for a row that is unknown, ambiguous or broken.
- * Parse rows with `parseJson`, so that tool arguments keep their exact numbers.
+ * Reads one row of a dataset, in any known format, or a bare list of turns. Every key is read, kept, or named in
+ * `notices`. Throws a `ChatError` for a row that is unknown, ambiguous or broken. Parse rows with `parseJson`, so that
+ * tool arguments keep their exact numbers.
  *
  * @example
- * readConversation({ id: 7, conversations: [{ from: "human", value: "Hi" }] });
- * // { messages: [{ role: "user", content: "Hi" }], extra: { id: 7 } }
+ * readConversation({ id: 7, conversations: [{ from: "human", value: "Hi" }] }, { keep: ["id"] });
+ * // { messages: [{ role: "user", content: "Hi" }], extra: { id: 7 }, kept: { id: 7 } }
  */
 export function readConversation(row: unknown, options: ReadConversationOptions = {}): Conversation {
-  return read(row as JsonValue, options).conversation;
+  return read(row as JsonValue, options, "conversation").conversation;
+}
+
+/**
+ * Reads what a model is asked in a row, and never its answer. The row needs no answer. Its other columns, an answer's
+ * included, are in `kept`.
+ *
+ * @example
+ * readPromptRow({ problem: "2 + 2?", solution: "4" }).kept; // { solution: "4" }
+ */
+export function readPromptRow(row: unknown, options: ReadConversationOptions = {}): Conversation {
+  return read(row as JsonValue, options, "prompt").conversation;
 }
 
 /**
@@ -29,7 +55,7 @@ export function readConversation(row: unknown, options: ReadConversationOptions 
  * detectFormat({ instruction: "Add 2 and 2", output: "4" }); // "alpaca"
  */
 export function detectFormat(row: unknown, options: ReadConversationOptions = {}): string {
-  return read(row as JsonValue, options).format;
+  return read(row as JsonValue, options, "conversation").format();
 }
 
 /** Throws a `ChatError` if the options are wrong, so that a program can say so before its first row. */
@@ -37,35 +63,64 @@ export function checkReadOptions(options: ReadConversationOptions): void {
   planReading(options);
 }
 
-function read(value: JsonValue, options: ReadConversationOptions): { format: string; conversation: Conversation } {
+const TEMPLATED = orPair(ANSWER_TO_TEMPLATE);
+
+function read(
+  given: JsonValue,
+  options: ReadConversationOptions,
+  goal: "conversation" | "prompt",
+  dropsNulls = options.dropNulls,
+): { format(): string; conversation: Conversation } {
   const plan = planReading(options);
-  const warnings = new Set<string>();
-  const warn = (warning: string): void => void warnings.add(warning);
-  const source = options.dropNulls ? withoutNestedNulls(value) : value;
-  const fresh = (): Fields => Fields.of(source, "a row", plan.columns);
+  const whole = isJsonArray(given) ? { messages: given } : asData(given);
+  const source = withoutIgnored(dropsNulls ? withoutNestedNulls(whole ?? null) : whole, plan);
+  const fresh = (): Fields => fieldsOf(source, "a row", plan.columns);
   const row = fresh();
-  const reader = chooseReader(row, plan, fresh);
+  const reading = new Reading(plan);
+  reading.prompt = plan.prompt?.(row);
+  const isPrompt = goal === "prompt";
+  const reader = isPrompt ? findQuestionReader(row, plan, fresh) : plan.prompt ? TEMPLATED : findReader(row, plan, fresh);
+  if (!reader) throw unknownFormat(row);
   const isBuiltIn = !plan.custom.includes(reader);
 
-  let conversation = reader.read(row, { roles: plan.roles, turnKeys: plan.turnKeys, warn });
-  if (isBuiltIn) conversation = addSharedColumns(conversation, row, warn);
-  if (!options.dropNulls && conversation.tools?.some(hasNullPadding))
-    return read(value, { ...options, dropNulls: true });
-  const isHermes =
-    isBuiltIn && !plan.forced && (options.from?.toLowerCase() === "hermes" || hasHermesTags(conversation));
-  if (isHermes) conversation = readHermesTags(conversation, warn);
+  let conversation = reader.read(row, reading);
+  if (isBuiltIn) conversation = addSharedColumns(conversation, row, reading);
+  if (!dropsNulls && conversation.tools?.some(hasNullPadding)) return read(given, options, goal, true);
+  if (isBuiltIn && !isPrompt) conversation = withRejectedSide(addReasoningColumn(conversation, row), row, reading);
+  const isHermes = isBuiltIn && !plan.forced && (options.from?.toLowerCase() === "hermes" || hasHermesTags(conversation));
+  if (isHermes) conversation = readHermesTags(conversation, reading);
+  conversation = mapMessageLists(conversation, (messages) => tidyToolTrace(messages, reading));
   if (options.mergeTurns) conversation = mapMessageLists(conversation, mergeTurns);
 
-  const label = conversation.preference ? undefined : (conversation.label ?? readVerdict(row, warn));
-  // A blank in a column that a format reads only means that other rows of the table use it.
-  const extra = row.rest().filter(([key, cell]) => !isBlank(cell) || !KNOWN_COLUMNS.has(plainName(key)));
+  if (isBuiltIn) {
+    const ignored = source === whole ? undefined : fieldsOf(whole, "a row", plan.columns);
+    const hidesPictures = IMAGE_COLUMNS.some((name) => !isEmpty(ignored?.peek(name)));
+    conversation = placePictures(conversation, row, hidesPictures, reading);
+    const isSetAside = (name: string): boolean =>
+      row.peek(name) === undefined || (options.keep ?? []).some((key) => plainName(key) === name);
+    // What is only converted keeps its markers and its column, and so loses nothing.
+    if (isPrompt || !options.keepOthers) refuseOtherMedia(conversation, ignored ?? row, isSetAside);
+  }
+  if (isPrompt) conversation = withoutAnswer(conversation, reading);
+  if (options.sequentialCalls) conversation = mapMessageLists(conversation, toSequentialCalls);
+  if (isBuiltIn && conversation.messages.length === 0 && !conversation.preference) throw invalidRow("the row has no turns");
+
+  const label = conversation.preference || isPrompt ? undefined : (conversation.label ?? readVerdict(row, reading));
+  const account = accountForRow(row, reading, isPrompt ? { ...options, keepOthers: true } : options);
+  const { tools, ...rest } = conversation;
   return {
-    format: isHermes ? "hermes" : reader.name,
+    format: () => (isHermes ? "hermes" : reader === MESSAGES && !plan.forced ? messagesDialect(row) : reader.name),
     conversation: {
-      ...conversation,
+      ...rest,
+      ...(tools?.length && { tools }),
       ...(label !== undefined && { label }),
-      ...(extra.length > 0 && { extra: { ...Object.fromEntries(extra), ...conversation.extra } }),
-      ...(warnings.size > 0 && { warnings: [...warnings] }),
+      ...account,
+      ...(rest.extra && { extra: { ...account.extra, ...rest.extra } }),
     },
   };
+}
+
+function withoutIgnored(row: JsonValue | undefined, { ignored }: ReadPlan): JsonValue | undefined {
+  if (!ignored || !isRecord(row)) return row;
+  return jsonObject(jsonEntries(row).filter(([key]) => !ignored.has(plainName(key))));
 }

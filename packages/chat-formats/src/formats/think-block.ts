@@ -1,4 +1,4 @@
-import type { Message } from "../conversation.js";
+import type { Message, Role } from "../conversation.js";
 
 const OPENING = /^\s*<think>[\r\n]*/;
 const CLOSING = "</think>";
@@ -6,8 +6,13 @@ const CLOSING = "</think>";
 /** What stands around the reasoning, unless the dataset had it otherwise. */
 export const THINK_TAGS: readonly [string, string] = ["<think>\n", `\n${CLOSING}\n\n`];
 
+/** A turn that is plain text, but for the assistant's `<think>` block. */
+export function textMessage(role: Role, text: string): Message {
+  return role === "assistant" ? { role, ...splitThinkBlock(text) } : { role, content: text };
+}
+
 /** Moves a leading `<think>` block out of the text. The line breaks around the tags are layout, and go with them. */
-export function splitThinkBlock(text: string): Pick<Message, "content" | "reasoning" | "reasoningTags"> {
+function splitThinkBlock(text: string): Pick<Message, "content" | "reasoning" | "reasoningTags"> {
   const opening = OPENING.exec(text)?.[0] ?? "";
   const end = opening ? text.indexOf(CLOSING, opening.length) : -1;
   const reasoning = end < 0 ? "" : trimLineBreaks(text.slice(opening.length, end));

@@ -1,25 +1,31 @@
-import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
+import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject, type Notice, notice, option, phrase, toPhrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import type { DatasetFormat, DatasetRow, Warn } from "./dataset-format.js";
 import { describe } from "./describe.js";
 import { writeAlpaca } from "./write/alpaca.js";
 import { writeAnthropic } from "./write/anthropic.js";
+import { writeBedrock } from "./write/bedrock.js";
+import { writeGemini } from "./write/gemini.js";
 import { writeOpenAi, writeTrl } from "./write/openai.js";
 import { writeShareGpt } from "./write/sharegpt.js";
 
 /** Options of `writeConversation`. */
 export interface WriteConversationOptions {
-  /** `openai`, `sharegpt`, `anthropic`, `alpaca`, `trl`, or the name of one of `formats`. */
+  /** `openai`, `sharegpt`, `anthropic`, `gemini`, `bedrock`, `alpaca`, `trl`, or the name of one of `formats`. */
   readonly to: string;
   /** Formats of your own. */
   readonly formats?: readonly DatasetFormat[];
+  /** Refuse a conversation that the format cannot hold as it is, instead of warning. Default: false. */
+  readonly strict?: boolean;
 }
 
 const WRITERS: readonly Pick<DatasetFormat, "name" | "write">[] = [
   { name: "openai", write: writeOpenAi },
   { name: "sharegpt", write: writeShareGpt },
   { name: "anthropic", write: writeAnthropic },
+  { name: "gemini", write: writeGemini },
+  { name: "bedrock", write: writeBedrock },
   { name: "alpaca", write: writeAlpaca },
   { name: "trl", write: writeTrl },
 ];
@@ -36,8 +42,8 @@ const KTO_TAG_FORMATS = ["sharegpt", "alpaca"];
  */
 export function writeConversation(
   conversation: Conversation,
-  { to, formats = [] }: WriteConversationOptions,
-): { readonly row: DatasetRow; readonly warnings: readonly string[] } {
+  { to, formats = [], strict }: WriteConversationOptions,
+): { readonly row: DatasetRow; readonly warnings: readonly string[]; readonly notices: readonly Notice[] } {
   const writers = [...formats, ...WRITERS].filter(({ write }) => write);
   const { name = "", write } = writers.find((format) => format.name.toLowerCase() === String(to).toLowerCase()) ?? {};
   if (!write) {
@@ -48,8 +54,11 @@ export function writeConversation(
   }
   const warnings = new Set<string>();
   const warn: Warn = (warning) => void warnings.add(warning);
-  const { label, extra = {} } = conversation;
+  const { label, variables, extra = {} } = conversation;
   const own = new Map(Object.entries(write(conversation, warn)).map(([key, value]) => [key, withoutUndefined(value)]));
+  const [loss] = warnings;
+  if (strict && loss) throw new ChatError("content-dropped", phrase`${option("strict")} allows no loss, but ${toPhrase(loss)}`);
+  if (variables) own.set("chat_template_kwargs", variables);
   if (label !== undefined) own.set(KTO_TAG_FORMATS.includes(name) ? "kto_tag" : "label", label);
   for (const [key, value] of Object.entries(extra)) {
     let free = key;
@@ -58,7 +67,7 @@ export function writeConversation(
       warn(`the column ${describe(key)} was renamed to ${describe(free)}, since the format uses its name`);
     own.set(free, value);
   }
-  return { row: Object.fromEntries(own), warnings: [...warnings] };
+  return { row: Object.fromEntries(own), warnings: [...warnings], notices: Array.from(warnings, (warning) => notice("not-in-format", warning)) };
 }
 
 function withoutUndefined(value: JsonValue): JsonValue {

@@ -1,4 +1,4 @@
-import type { JsonValue } from "@x/contracts";
+import { type JsonValue, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import { parseJson } from "./json.js";
 
@@ -14,7 +14,7 @@ export function parseEmbedded(text: string, what: string): JsonValue {
       return parseJson(pythonLiteralToJson(text));
     } catch {
       const { code, message } = error as ChatError;
-      throw new ChatError(code, `${what}: ${message}`, { cause: error });
+      throw new ChatError(code, phrase`${what}: ${message}`, { cause: error });
     }
   }
 }

@@ -1,144 +1,100 @@
+// Every format that is read. To add one, write a `Reader` (`xlam.ts` is a short one) and list it in `READERS`.
 import { isJsonArray, isJsonObject, type JsonValue, jsonField } from "@x/contracts";
-import { ChatError } from "../../chat-error.js";
-import type { Conversation, Message } from "../../conversation.js";
-import { describeNames } from "../describe.js";
+import type { Conversation } from "../../conversation.js";
+import { invalidRow } from "../describe.js";
 import { readText } from "./cells.js";
-import { ALPACA_ANSWER_COLUMNS, EXCHANGE_COLUMNS, TURN_COLUMNS } from "./columns.js";
+import { COMMON_COLUMNS, TURN_COLUMNS } from "./columns.js";
+import { ALPACA, missingColumn, PROMPT_COMPLETION } from "./exchanges.js";
 import { type Fields, isBlank } from "./fields.js";
+import { GEMINI } from "./gemini.js";
 import { readGlaive } from "./glaive.js";
 import { isGlaiveChat } from "./glaive-turns.js";
 import { isChatMl, isTranscript, readChatMl, readTranscript } from "./marked-text.js";
+import { OPEN_ASSISTANT } from "./open-assistant.js";
 import { pairColumns, readPair } from "./preference.js";
-import { readAnswer, readPrompt } from "./prompts.js";
-import type { Reading } from "./reading.js";
-import { hasVerdict } from "./shared-columns.js";
+import type { Reader, Reading } from "./reading.js";
+import { REQUEST_LOG, withLoggedAnswer } from "./request-logs.js";
+import { RESPONSES } from "./responses.js";
 import { readTurns } from "./turns.js";
-
-/** Reads one format's own columns. */
-export interface Reader {
-  readonly name: string;
-  readonly detect: (row: Fields) => boolean;
-  readonly read: (row: Fields, reading: Reading) => Conversation;
-}
-
-const SHAREGPT_COLUMNS = ["conversations", "conversation", "messages"];
+import { XLAM } from "./xlam.js";
 
 /** Takes any pair, whatever else the row holds. */
-export const PREFERENCE: Reader = {
+export const PREFERENCE: Reader = orPair({
   name: "preference",
   detect: (row) => pairColumns(row) !== undefined,
-  read: orPair((row) => {
-    throw missingColumn(row, '"chosen" and "rejected"');
-  }),
-};
+  read(row: Fields): never {
+    throw missingColumn(row, ["chosen", "rejected"]);
+  },
+});
 
-/** Takes what nothing else does: a question and an answer under other names. */
-export const EXCHANGE: Reader = {
-  name: "prompt-completion",
-  detect: (row) => exchangeColumns(row).length > 0,
-  read: readPromptCompletion,
-};
+/** One reader takes all the dialects of `messages`. The others are its names, for `detectFormat` and `from`. */
+export const MESSAGES: Reader = turnListReader("openai", TURN_COLUMNS, (row) => !isBlank(row.peek("messages")));
+export const MESSAGES_DIALECTS: readonly string[] = ["anthropic", "llama-factory", "bedrock", "ai-sdk", "langchain", "ms-swift"];
 
 export const READERS: readonly Reader[] = [
-  turnListReader("openai", TURN_COLUMNS, (row) => messagesDialect(row) === "openai"),
-  turnListReader("anthropic", TURN_COLUMNS, (row) => messagesDialect(row) === "anthropic"),
-  turnListReader("llama-factory", TURN_COLUMNS, (row) => messagesDialect(row) === "llama-factory"),
-  turnListReader("sharegpt", SHAREGPT_COLUMNS, (row) => row.find(["conversations", "conversation"]) !== undefined),
-  { name: "glaive", detect: (row) => isGlaiveChat(row.peek("chat")), read: (row, { warn }) => readGlaive(row, warn) },
-  {
-    name: "alpaca",
-    detect: (row) =>
-      ALPACA_ANSWER_COLUMNS.some((answer) => hasExchange(row, "instruction", answer)) ||
-      (row.peek("instruction") === "" && hasExchange(row, "input", "output")),
-    read: orPair(readAlpaca),
-  },
-  { ...EXCHANGE, detect: (row) => hasExchange(row, "prompt", "completion"), read: orPair(readPromptCompletion) },
-  {
+  MESSAGES,
+  turnListReader("sharegpt", ["conversations", "conversation", "messages"], (row) => row.find(["conversations", "conversation"]) !== undefined),
+  { name: "glaive", detect: (row) => isGlaiveChat(row.peek("chat")), read: readGlaive },
+  orPair(ALPACA),
+  orPair(PROMPT_COMPLETION),
+  orPair({
     name: "chatml",
     detect: (row) => isChatMl(row.peek("text")),
-    read: orPair((row, reading) => ({ messages: readChatMl(readText(row.take("text"), '"text"'), "text", reading) })),
-  },
-  { name: "transcript", detect: (row) => isTranscript(row.peek("text")), read: orPair(readTranscriptRow) },
+    read: (row, reading) => ({ messages: readChatMl(readText(row.take("text"), '"text"'), "text", reading) }),
+  }),
+  orPair({ name: "transcript", detect: (row) => isTranscript(row.peek("text")), read: readTranscriptRow }),
+  { ...GEMINI, read: (row, reading) => withLoggedAnswer(GEMINI.read(row, reading), row, reading) },
+  RESPONSES,
+  REQUEST_LOG,
+  XLAM,
+  OPEN_ASSISTANT,
 ];
 
-function orPair(read: Reader["read"]): Reader["read"] {
-  return (row, reading) => {
+/** Every column that a built-in format reads. */
+export const KNOWN_COLUMNS: ReadonlySet<string> = new Set([...COMMON_COLUMNS, ...READERS.flatMap(({ columns = [] }) => columns)]);
+
+/** A format's rows may also be preference pairs. */
+export function orPair(reader: Reader): Reader {
+  function read(row: Fields, reading: Reading): Conversation {
     const columns = pairColumns(row);
-    return columns ? readPair(row, columns, reading) : read(row, reading);
-  };
+    return columns ? readPair(row, columns, reading) : reader.read(row, reading);
+  }
+  return { ...reader, read };
 }
 
 function turnListReader(name: string, columns: readonly string[], detect: Reader["detect"]): Reader {
-  const read = orPair((row, reading) => {
+  function read(row: Fields, reading: Reading): Conversation {
     const column = row.find(columns);
-    if (!column) throw missingColumn(row, `"${columns[0]}"`);
-    return { messages: readTurns(row.take(column), column, reading) };
-  });
-  return { name, detect, read };
+    if (!column) throw missingColumn(row, [columns[0]]);
+    // Bedrock's files name their format in each row.
+    if (String(row.peek("schema_version")).startsWith("bedrock-")) row.take("schema_version");
+    return withLoggedAnswer({ messages: readTurns(row.take(column), column, reading) }, row, reading);
+  }
+  return orPair({ name, detect, read });
 }
 
-/** One reader takes all the dialects of `messages`, so this only names the format. */
-function messagesDialect(row: Fields): string | undefined {
+/** Whose dialect a row's `messages` are in. */
+export function messagesDialect(row: Fields): string {
   const messages = row.peek("messages");
-  if (!isJsonArray(messages)) return isBlank(messages) ? undefined : "openai";
   const field = (value: JsonValue, key: string): JsonValue | undefined =>
-    isJsonObject(value) ? jsonField(value, key) : undefined;
-  for (const turn of messages) {
-    const content = field(turn, "content");
+    (isJsonObject(value) ? jsonField(value, key) : undefined) ?? undefined;
+  for (const turn of isJsonArray(messages) ? messages : []) {
+    if (field(turn, "role") === "tool_call") return "ms-swift";
+    if (field(turn, "lc_serializable") || (field(turn, "type") && !field(turn, "role"))) return "langchain";
+    const content = field(turn, "parts") ?? field(turn, "content");
     for (const part of isJsonArray(content) ? content : []) {
-      if (!isBlank(field(part, "value"))) return "llama-factory";
       const type = field(part, "type");
+      if (!isBlank(field(part, "value"))) return "llama-factory";
       if (type === "tool_use" || type === "tool_result" || type === "thinking") return "anthropic";
+      if (type === undefined && isJsonObject(part)) return "bedrock";
+      if (field(turn, "parts") || String(type).startsWith("tool-")) return "ai-sdk";
     }
   }
-  return isBlank(row.peek("system")) ? "openai" : "anthropic";
-}
-
-/** An empty answer is an answer, but two empty cells belong to another format's rows in the same table. */
-function hasExchange(row: Fields, question: string, answer: string): boolean {
-  const values = [row.peek(question), row.peek(answer)];
-  return !values.includes(undefined) && !values.every(isBlank);
-}
-
-function exchangeColumns(row: Fields): (readonly [string, string])[] {
-  const found = EXCHANGE_COLUMNS.filter(([question, answer]) => hasExchange(row, question, answer));
-  // Beside a question, `input` is the material that goes with it.
-  return found.length > 1 ? found.filter(([question]) => question !== "input") : found;
-}
-
-function readAlpaca(row: Fields, reading: Reading): Conversation {
-  if (row.peek("instruction") === undefined) throw missingColumn(row, '"instruction"');
-  const answer = ALPACA_ANSWER_COLUMNS.find((name) => typeof row.peek(name) === "string") ?? "output";
-  const prompt = row.peek("instruction");
-  return { messages: [...readPrompt(row, "instruction", reading), ...readAnswer(row, answer, prompt, reading)] };
-}
-
-function readPromptCompletion(row: Fields, reading: Reading): Conversation {
-  const found = hasExchange(row, "prompt", "completion") ? [["prompt", "completion"]] : exchangeColumns(row);
-  if (found.length === 0) throw missingColumn(row, '"prompt" and "completion"');
-  if (found.length > 1) {
-    const remedy = "Map two of them to prompt and completion with the columns option (--column)";
-    const names = describeNames([...new Set(found.flat())]);
-    throw new ChatError("ambiguous-format", `${names} could each be the question or the answer. ${remedy}`);
-  }
-  const [[question, answer]] = found;
-  const prompt = readPrompt(row, question, reading);
-  // In this format only the completion is trained, whatever answers the prompt holds.
-  const masked = (turn: Message): Message => (turn.role === "assistant" ? { ...turn, weight: 0 } : turn);
-  const completion = readAnswer(row, answer, row.peek(question), reading);
-  return { messages: [...(hasVerdict(row) ? prompt : prompt.map(masked)), ...completion] };
+  return isBlank(row.peek("system")) || !isJsonArray(messages) ? "openai" : "anthropic";
 }
 
 function readTranscriptRow(row: Fields): Conversation {
   const text = row.take("text");
   if (isTranscript(text)) return { messages: readTranscript(text) };
-  throw missingColumn(row, '"text" with Human: and Assistant: paragraphs');
-}
-
-function missingColumn(row: Fields, wanted: string): ChatError {
-  const remedy = "Map another name with the columns option (--column)";
-  return new ChatError(
-    "invalid-row",
-    `the row has no ${wanted}. Its columns are ${describeNames(row.keys)}. ${remedy}`,
-  );
+  throw invalidRow('the row has no "text" with Human: and Assistant: paragraphs');
 }

@@ -1,15 +1,15 @@
-import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
-import { ChatError } from "../../chat-error.js";
+// Values as datasets hold them: a number for a text, JSON text for a list, a word for a boolean.
+import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject, PYTHON_LAYOUT, phrase } from "@x/contracts";
 import { stringifyJson } from "../../json/json.js";
 import { parseEmbedded } from "../../json/parse-embedded.js";
-import { describe } from "../describe.js";
+import { describe, invalidRow } from "../describe.js";
 import { isBlank } from "./fields.js";
 
 /** A value that must be text. A number is text too: an answer such as 42 is often stored as one. */
 export function readText(value: JsonValue | undefined, what: string): string {
   if (typeof value === "string") return value;
   if (isBlank(value) || typeof value === "boolean" || isJsonArray(value) || isJsonObject(value)) {
-    throw new ChatError("invalid-row", `${what} must be text, but is ${describe(value)}`);
+    throw invalidRow(phrase`${what} must be text, but is ${describe(value)}`);
   }
   return stringifyJson(value);
 }
@@ -18,19 +18,40 @@ export function readOptionalText(value: JsonValue | undefined, what: string): st
   return isBlank(value) ? undefined : readText(value, what);
 }
 
+/** What a tool returned, as a template shows it. */
+export function dataAsText(value: JsonValue): string {
+  return typeof value === "string" ? value : stringifyJson(value, PYTHON_LAYOUT);
+}
+
+/** A value that a cell may hold as JSON text. */
+export function readEmbedded(value: JsonValue | undefined, what: string): JsonValue | undefined {
+  return typeof value === "string" && value.trim() ? parseEmbedded(value, what) : value;
+}
+
+/** The value of a cell that holds a list or an object as JSON text. Any other cell is given back as it is. */
+export function parseIfJson(value: JsonValue | undefined): JsonValue | undefined {
+  if (typeof value !== "string" || !/^\s*(?:\[\s*["'[{\]]|\{\s*["'])/.test(value)) return value;
+  try {
+    return parseEmbedded(value, "a cell");
+  } catch {
+    return value;
+  }
+}
+
 /** The items of a list, which may be held as JSON text, as one bare item, or as an object of equally long lists. */
 export function readList(value: JsonValue | undefined, what: string): readonly JsonValue[] {
-  const list = typeof value === "string" && value.trim() ? parseEmbedded(value, what) : value;
+  const list = readEmbedded(value, what);
   if (isJsonArray(list)) return list;
   if (isJsonObject(list)) return transposed(jsonEntries(list)) ?? [list];
   if (isBlank(typeof list === "string" ? list.trim() : list)) return [];
-  throw new ChatError("invalid-row", `${what} must be a list, but is ${describe(list)}`);
+  throw invalidRow(phrase`${what} must be a list, but is ${describe(list)}`);
 }
 
-/** Python `datasets` stores a sequence of objects as an object of lists. */
+/** Python `datasets` stores a sequence of objects as an object of lists. One list alone is an item's own. */
 function transposed(columns: readonly [string, JsonValue][]): JsonValue[] | undefined {
   const lists = columns.map(([, list]) => list);
   if (!lists.every(isJsonArray) || lists.some((list) => list.length !== lists[0].length)) return undefined;
+  if (lists.length === 1 && lists[0].some(isJsonObject)) return undefined;
   return (lists[0] ?? []).map((_, at) => jsonObject(columns.map(([key], column) => [key, lists[column][at]])));
 }
 

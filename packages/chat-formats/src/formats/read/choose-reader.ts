@@ -1,21 +1,41 @@
+import { isJsonArray, option, type Phrase, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
 import { describeNames } from "../describe.js";
 import { allMessages } from "../message-lists.js";
-import { EXCHANGE, PREFERENCE, type Reader } from "./built-in-readers.js";
+import { PREFERENCE } from "./built-in-readers.js";
+import { parseIfJson } from "./cells.js";
+import { ANY_EXCHANGE } from "./exchanges.js";
 import type { Fields } from "./fields.js";
 import type { ReadPlan } from "./read-options.js";
+import { type Reader, Reading } from "./reading.js";
 
-/** Finds the one reader for a row. `fresh` gives the row again, unread, for a trial. */
-export function chooseReader(row: Fields, plan: ReadPlan, fresh: () => Fields): Reader {
+/** Finds the one reader for a row, if any knows it. `fresh` gives the row again, unread, for a trial. */
+export function findReader(row: Fields, plan: ReadPlan, fresh: () => Fields): Reader | undefined {
   if (plan.forced) return plan.forced;
   let found = plan.custom.filter((reader) => reader.detect(row));
   if (found.length === 0 && PREFERENCE.detect(row)) return PREFERENCE;
   if (found.length === 0) found = plan.builtIn.filter((reader) => reader.detect(row));
+  if (found.length > 1) found = preferMapped(found, plan, fresh);
   if (found.length === 1) return found[0];
-  if (found.length > 1) return fullest(found, (reader) => reader.read(fresh(), { ...plan, warn: () => {} }));
-  if (EXCHANGE.detect(row)) return EXCHANGE;
-  throw unknownFormat(row);
+  if (found.length > 1) return fullest(found, (reader) => reader.read(fresh(), new Reading(plan)));
+  return ANY_EXCHANGE.detect(row) ? ANY_EXCHANGE : undefined;
+}
+
+/** A user who maps columns means the format that reads them. */
+function preferMapped(readers: Reader[], plan: ReadPlan, fresh: () => Fields): Reader[] {
+  if (!plan.columns) return readers;
+  const targets = [...plan.columns.values()];
+  const counts = readers.map((reader) => {
+    const row = fresh();
+    try {
+      reader.read(row, new Reading(plan));
+    } catch {
+      // The reader that is chosen will say what is wrong.
+    }
+    return targets.filter((name) => row.isTaken(name)).length;
+  });
+  return readers.filter((_, at) => counts[at] === Math.max(...counts));
 }
 
 /** Datasets often hold one conversation twice, in two formats. Two different conversations are ambiguous. */
@@ -33,14 +53,29 @@ function fullest(readers: readonly Reader[], read: (reader: Reader) => Conversat
   const reader = readers.find((_, at) => answers.every((other) => holds(answers[at], other)));
   if (reader) return reader;
   const names = readers.map(({ name }) => name).join(" or ");
-  const remedy = "Name the format with the from option (--from)";
-  throw new ChatError("ambiguous-format", `the row could be ${names}, and they do not agree. ${remedy}`);
+  const readable = readers.find((_, at) => answers[at]) ?? readers[0];
+  const remedy = phrase`Name the format, as in ${option("from", readable.name)}`;
+  throw new ChatError("ambiguous-format", phrase`the row could be ${names}, and they do not agree. ${remedy}`);
 }
 
-function unknownFormat(row: Fields): ChatError {
-  const columns = `Its columns are ${describeNames(row.keys)}`;
-  const remedy =
-    'It needs "messages", "conversations", "instruction" and "output", "prompt" and "completion", or "chosen" and ' +
-    '"rejected". Map other names with the columns option (--column YOURS=messages)';
-  return new ChatError("unknown-format", `the row holds no conversation in a known format. ${columns}. ${remedy}`);
+export function unknownFormat(row: Fields): ChatError {
+  const columns = describeNames(row.keys);
+  return new ChatError(
+    "unknown-format",
+    phrase`the row holds no conversation in a known format. Its columns are ${columns}. ${remedyFor(row)}`,
+  );
+}
+
+/** The remedy follows from what the row has: a list of turns, or texts. */
+function remedyFor(row: Fields): Phrase {
+  if (row.peek("parent_id") !== undefined && row.find(["role"])) {
+    return phrase`It is one message of a tree. Give OpenAssistant's file of trees, which has a whole tree in each row`;
+  }
+  const list = row.rest().find(([, value]) => {
+    const items = parseIfJson(value);
+    return isJsonArray(items) && items.length > 1 && typeof items[0] === "object";
+  });
+  if (list) return phrase`If a column lists the turns, map it, as in ${option("columns", { [list[0]]: "messages" })}`;
+  const exchange = option("columns", { YOUR_QUESTION: "prompt", YOUR_ANSWER: "completion" });
+  return phrase`Map a question and its answer with ${exchange}, or a list of turns with ${option("columns", { YOURS: "messages" })}`;
 }

@@ -3,7 +3,7 @@ import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
 import type { DatasetFormat, DatasetRow } from "../dataset-format.js";
 import { allMessages } from "../message-lists.js";
-import type { Reader } from "./built-in-readers.js";
+import type { Reader } from "./reading.js";
 import { type Fields, plainName } from "./fields.js";
 
 const ROLES: readonly unknown[] = ["system", "user", "assistant", "tool"];
@@ -22,15 +22,15 @@ export function customReader({ name, columns, detect, read }: DatasetFormat): Re
     const own = ownColumns((column) => row.peek(column));
     return detect ? detect(own) : columns.every((column) => Object.hasOwn(own, column));
   };
-  const readRow: Reader["read"] = (row, { warn }) =>
+  const readRow: Reader["read"] = (row, reading) =>
     checked(
       read(
         ownColumns((column) => row.take(column)),
-        warn,
+        (warning) => reading.lose("warning", warning),
       ),
       name,
     );
-  return [{ name, detect: detectRow, read: readRow }];
+  return [{ name, columns: columns.map(plainName), detect: detectRow, read: readRow }];
 }
 
 /** A format may be written in plain JavaScript, and a wrong role here would be a wrong mask later. */

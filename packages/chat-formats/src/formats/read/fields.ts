@@ -1,15 +1,5 @@
-import { isJsonObject, type JsonObject, type JsonValue, jsonEntries } from "@x/contracts";
-import { ChatError } from "../../chat-error.js";
-import type { Warn } from "../dataset-format.js";
-import { describe } from "../describe.js";
-
-interface Field {
-  readonly key: string;
-  readonly value: JsonValue;
-  /** Another key that differs from this one only in spelling. */
-  rival?: string;
-  isTaken: boolean;
-}
+import { isJsonArray, isJsonObject, type JsonObject, type JsonValue, jsonEntries, phrase } from "@x/contracts";
+import { describe, invalidRow } from "../describe.js";
 
 const PLAIN_NAME = /^[a-z_]*$/;
 
@@ -18,7 +8,7 @@ export function plainName(name: string): string {
   if (PLAIN_NAME.test(name)) return name;
   return name
     .trim()
-    .replace(/(?<=[a-z]{3})(?=[A-Z][a-z])(?<!^(?:chat|share))/g, "_")
+    .replace(/(?<=[a-zA-Z][a-z\d])(?=[A-Z][a-z]|ID$|URL$)/g, "_")
     .toLowerCase()
     .replace(/[\s-]+/g, "_");
 }
@@ -28,41 +18,85 @@ export function isBlank(value: JsonValue | undefined): value is undefined | null
   return value === undefined || value === null || value === "";
 }
 
-/** The keys of a row or a turn, found in any spelling. It knows which were read, so that none is lost unseen. */
+/** Whether leaving a value out loses nothing. `false` and `0` are values. */
+export function isEmpty(value: JsonValue | undefined): boolean {
+  if (isBlank(value)) return true;
+  if (isJsonArray(value)) return value.length === 0;
+  return isRecord(value) && jsonEntries(value).every(([, field]) => field === null);
+}
+
+/** An object of keys and values. Rows from tables and SDKs also hold bytes and dates, which are not. */
+export function isRecord(value: JsonValue | undefined): value is JsonObject {
+  if (!isJsonObject(value)) return false;
+  const kind = Object.prototype.toString.call(value);
+  return kind === "[object Object]" || kind === "[object Map]";
+}
+
+/** The value of a key in any spelling, for a look at an object that is not being read. */
+export function peekField(value: JsonValue | undefined, name: string): JsonValue | undefined {
+  return isRecord(value) ? jsonEntries(value).find(([key]) => plainName(key) === name)?.[1] : undefined;
+}
+
+/**
+ * The keys of a row, a turn or a part, found in any spelling. It remembers which were taken.
+ *
+ * Objects have few keys and there are many objects, so lists that are searched beat a map that has to be built.
+ */
 export class Fields {
-  readonly #all: Field[] = [];
-  readonly #byName = new Map<string, Field>();
+  /** As the row spells them. */
+  readonly keys: string[] = [];
+  readonly #values: JsonValue[] = [];
+  readonly #taken: boolean[] = [];
+  /** The name under which each key is found; none if a better spelling has that name. */
+  readonly #names: readonly (string | undefined)[] = this.keys;
+  /** By name, a second key that has as good a claim to it. */
+  #rivals: Map<string, string> | undefined;
 
   /** `renames` maps plain names to the names that the readers ask for. */
   constructor(object: JsonObject, renames?: ReadonlyMap<string, string>) {
-    const rank = (key: string, name: string): number => (renames?.has(plainName(key)) ? 2 : key === name ? 1 : 0);
+    let isPlain = renames === undefined;
     for (const [key, value] of jsonEntries(object)) {
-      const plain = plainName(key);
-      const name = renames?.get(plain) ?? plain;
-      const field: Field = { key, value, isTaken: false };
-      const earlier = this.#byName.get(name);
-      const lead = earlier ? rank(key, name) - rank(earlier.key, name) : 1;
-      if (lead > 0) this.#byName.set(name, field);
-      else if (earlier && lead === 0) earlier.rival = key;
-      this.#all.push(field);
+      this.keys.push(key);
+      this.#values.push(value);
+      this.#taken.push(false);
+      isPlain &&= PLAIN_NAME.test(key);
     }
+    if (!isPlain) this.#names = this.#settleNames(renames);
   }
 
-  static of(value: JsonValue | undefined, what: string, renames?: ReadonlyMap<string, string>): Fields {
-    if (isJsonObject(value)) return new Fields(value, renames);
-    throw new ChatError("invalid-row", `${what} must be an object, but is ${describe(value)}`);
+  /** A renamed key comes before an exact spelling, and that before any other. */
+  #settleNames(renames: ReadonlyMap<string, string> | undefined): (string | undefined)[] {
+    const claims = new Map<string, { at: number; rank: number }>();
+    const names = this.keys.map((key, at) => {
+      const renamed = renames?.get(plainName(key));
+      const name = renamed ?? plainName(key);
+      const rank = renamed !== undefined ? 2 : key === name ? 1 : 0;
+      const earlier = claims.get(name);
+      if (!earlier || rank > earlier.rank) {
+        claims.set(name, { at, rank });
+        this.#rivals?.delete(name);
+      } else if (rank === earlier.rank) {
+        this.#rivals ??= new Map();
+        this.#rivals.set(name, key);
+      }
+      return name;
+    });
+    return names.map((name, at) => (claims.get(name)?.at === at ? name : undefined));
   }
 
-  get keys(): string[] {
-    return this.#all.map(({ key }) => key);
+  /** The row's own spelling of a name. */
+  keyOf(name: string): string | undefined {
+    const at = this.#names.indexOf(name);
+    return at < 0 ? undefined : this.keys[at];
   }
 
   peek(name: string): JsonValue | undefined {
-    return this.#byName.get(name)?.value;
+    const at = this.#names.indexOf(name);
+    return at < 0 ? undefined : this.#values[at];
   }
 
   isTaken(name: string): boolean {
-    return this.#byName.get(name)?.isTaken ?? false;
+    return this.#taken[this.#names.indexOf(name)] ?? false;
   }
 
   /** The first of these names that has a value. */
@@ -73,13 +107,14 @@ export class Fields {
 
   /** Reads a value as it is, blank or not. */
   take(name: string): JsonValue | undefined {
-    const field = this.#byName.get(name);
-    if (field?.rival !== undefined) {
-      const keys = `${describe(field.key)} and ${describe(field.rival)}`;
-      throw new ChatError("invalid-row", `both ${keys} could be "${name}". Rename one`);
+    const at = this.#names.indexOf(name);
+    if (at < 0) return undefined;
+    const rival = this.#rivals?.get(name);
+    if (rival !== undefined) {
+      throw invalidRow(phrase`both ${describe(this.keys[at])} and ${describe(rival)} could be "${name}". Rename one`);
     }
-    if (field) field.isTaken = true;
-    return field?.value;
+    this.#taken[at] = true;
+    return this.#values[at];
   }
 
   /** Reads the first of these names that has a value, and the blank ones before it. */
@@ -91,17 +126,23 @@ export class Fields {
     return undefined;
   }
 
-  /** What was not read, under its own keys. */
-  rest(): [string, JsonValue][] {
-    const rest: [string, JsonValue][] = [];
-    for (const { key, value, isTaken } of this.#all) if (!isTaken) rest.push([key, value]);
-    return rest;
+  /** Reads a key that the user has named: in the row's own spelling, or else in any. */
+  takeKey(key: string): JsonValue | undefined {
+    let at = this.keys.indexOf(key);
+    if (at < 0) at = this.keys.findIndex((own) => plainName(own) === plainName(key));
+    if (at < 0) return this.take(plainName(key));
+    this.#taken[at] = true;
+    return this.#values[at];
   }
 
-  warnOfRest(owner: string, warn: Warn): void {
-    for (const [key, value] of this.rest()) {
-      const isEmpty = isBlank(value) || value === false || (Array.isArray(value) && value.length === 0);
-      if (!isEmpty) warn(`the field ${describe(key)} of ${owner} was left out`);
-    }
+  get isAllTaken(): boolean {
+    return !this.#taken.includes(false);
+  }
+
+  /** What was not taken, under its own keys. */
+  rest(): [string, JsonValue][] {
+    const rest: [string, JsonValue][] = [];
+    for (let at = 0; at < this.keys.length; at++) if (!this.#taken[at]) rest.push([this.keys[at], this.#values[at]]);
+    return rest;
   }
 }

@@ -1,9 +1,9 @@
-import { ChatError } from "../../chat-error.js";
+import { phrase } from "@x/contracts";
 import type { Message, Role } from "../../conversation.js";
-import { describe } from "../describe.js";
+import { describe, invalidRow } from "../describe.js";
 
 const END_MARKER = "<|endoftext|>";
-const MARKER = /(?<=^|\s|<\|endoftext\|>)(SYSTEM|USER|ASSISTANT|FUNCTION RESPONSE):(?=\s|$)/g;
+const MARKER = /(?<![\p{L}\p{N}_])(SYSTEM|USER|ASSISTANT|FUNCTION RESPONSE):(?=\s|$)/gu;
 const ROLES: Readonly<Record<string, Role>> = {
   SYSTEM: "system",
   USER: "user",
@@ -26,7 +26,7 @@ export function isGlaiveChat(value: unknown): boolean {
 /** Splits Glaive's `chat` text at its role markers, and takes the end markers off. */
 export function splitGlaiveTurns(chat: string): Message[] {
   if (chat.trim() && !isGlaiveChat(chat)) {
-    throw new ChatError("invalid-row", `"chat" must start with USER: or ASSISTANT:, but is ${describe(chat)}`);
+    throw invalidRow(phrase`"chat" must start with USER: or ASSISTANT:, but is ${describe(chat)}`);
   }
   const markers = turnMarkers(chat);
   const texts = markers.map(({ end }, at) => chat.slice(end, markers[at + 1]?.start));
@@ -44,6 +44,11 @@ export function splitGlaiveTurns(chat: string): Message[] {
     while (content.endsWith(END_MARKER)) content = content.slice(0, -END_MARKER.length).trimEnd();
     return { role, content };
   });
+}
+
+/** Whether a turn's text has another speaker's marker in it, and so may be two turns. */
+export function hidesMarker({ role, content }: Message): boolean {
+  return (role === "assistant" ? /(?<![A-Z_])(?:USER|FUNCTION RESPONSE):/ : /(?<![A-Z_])ASSISTANT:/).test(content);
 }
 
 function hasEnded(text: string): boolean {

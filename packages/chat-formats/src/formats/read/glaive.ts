@@ -1,14 +1,14 @@
-import type { JsonValue } from "@x/contracts";
+import { type JsonValue, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message, ToolCall } from "../../conversation.js";
 import { JsonReader } from "../../json/json.js";
-import type { Warn } from "../dataset-format.js";
+import { textMessage } from "../think-block.js";
 import { type ShareGptMessage, stringifyCalls } from "../sharegpt-message.js";
 import { readOptionalText, readText } from "./cells.js";
 import type { Fields } from "./fields.js";
-import { splitGlaiveTurns } from "./glaive-turns.js";
+import { hidesMarker, splitGlaiveTurns } from "./glaive-turns.js";
 import { readToolCalls, readTools } from "./tools.js";
-import { textMessage } from "./turns.js";
+import { Reading } from "./reading.js";
 
 const CALL_MARKER = "<functioncall>";
 const QUOTED_ARGUMENTS = /"arguments"\s*:\s*'/;
@@ -25,16 +25,17 @@ const SENDER_NAMES = { system: "system", user: "human", assistant: "gpt", tool: 
 export function glaiveToShareGpt(row: { readonly system?: string | null; readonly chat: string }): ShareGptMessage[] {
   const system = systemPrompt(row.system);
   const turns = splitGlaiveTurns(readText(row.chat, '"chat"')).flatMap(({ role, content }, at) => {
-    const { text, calls } = role === "assistant" ? splitCalls(content, at, () => {}) : { text: content, calls: [] };
+    const { text, calls } = role === "assistant" ? splitCalls(content, at, new Reading()) : { text: content, calls: [] };
     const said = text || calls.length === 0 ? [{ from: SENDER_NAMES[role], value: text }] : [];
     return calls.length > 0 ? [...said, { from: "function_call", value: stringifyCalls(calls) }] : said;
   });
   return system ? [{ from: "system", value: system }, ...turns] : turns;
 }
 
-export function readGlaive(row: Fields, warn: Warn): Conversation {
+export function readGlaive(row: Fields, reading: Reading): Conversation {
   const system = systemPrompt(row.take("system"));
   const turns = splitGlaiveTurns(readText(row.take("chat"), '"chat"'));
+  if (turns.some(hidesMarker)) reading.lose("hidden-turn", 'a marker such as ASSISTANT: inside a line of "chat" was read as text, and not as a new turn');
   const definitions: JsonValue[] = [];
   const messages = (system ? [textMessage("system", system), ...turns] : turns).flatMap((turn, at): Message[] => {
     if (turn.role === "system") {
@@ -42,10 +43,10 @@ export function readGlaive(row: Fields, warn: Warn): Conversation {
       return content ? [{ ...turn, content }] : [];
     }
     if (turn.role !== "assistant") return [turn];
-    const { text, calls } = splitCalls(turn.content, system ? at - 1 : at, warn);
+    const { text, calls } = splitCalls(turn.content, system ? at - 1 : at, reading);
     return [{ ...textMessage("assistant", text), ...(calls.length > 0 && { toolCalls: calls }) }];
   });
-  return { messages, tools: readTools(definitions, warn) };
+  return { messages, tools: readTools(definitions, reading) };
 }
 
 function systemPrompt(value: JsonValue | undefined): string | undefined {
@@ -66,7 +67,7 @@ function takeDefinitions(prompt: string, definitions: JsonValue[]): string {
   return [...prose, prompt.slice(done).trim()].filter(Boolean).join("\n");
 }
 
-function splitCalls(content: string, turn: number, warn: Warn): { text: string; calls: ToolCall[] } {
+function splitCalls(content: string, turn: number, reading: Reading): { text: string; calls: ToolCall[] } {
   const what = `the ${CALL_MARKER} in turn ${turn + 1} of "chat"`;
   const [lead, ...pieces] = content.split(/<functioncall>\s*(?=\{)/);
   const texts = [lead.trimEnd()];
@@ -75,9 +76,9 @@ function splitCalls(content: string, turn: number, warn: Warn): { text: string; 
     const reader = new JsonReader(json);
     const call = readValue(reader, what);
     const later = json.slice(reader.position).replace("</functioncall>", "").trim();
-    if (later) warn("text after a tool call was moved before it");
+    if (later) reading.lose("moved", "text after a tool call was moved before it");
     texts.push(later);
-    return readToolCalls(call, what, warn);
+    return readToolCalls(call, what, reading);
   });
   return { text: texts.filter(Boolean).join("\n"), calls };
 }
@@ -100,6 +101,6 @@ function readValue(reader: JsonReader, what: string): JsonValue {
     return reader.readValue();
   } catch (error) {
     const { code, message } = error as ChatError;
-    throw new ChatError(code, `${what}: ${message}`, { cause: error });
+    throw new ChatError(code, phrase`${what}: ${message}`, { cause: error });
   }
 }

@@ -1,14 +1,14 @@
+// Hermes and Qwen keep tools, calls and results in tags inside the text of any other format.
 import type { JsonObject, JsonValue } from "@x/contracts";
-import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message } from "../../conversation.js";
 import { JsonReader } from "../../json/json.js";
-import type { Warn } from "../dataset-format.js";
 import { allMessages, mapMessageLists } from "../message-lists.js";
 import { trimLineBreaks } from "../think-block.js";
-import { readToolCalls, readTools } from "./tools.js";
+import { CALL_OPENING, splitCallTags } from "./call-tags.js";
+import type { Reading } from "./reading.js";
+import { readTools } from "./tools.js";
 
 const DEFINITIONS_OPENING = /<tools>\s*(?=[[{])/;
-const CALL_OPENING = /<tool_call>(?:\s|\\n)*[[{]/;
 
 /** The sentences with which Hermes and Qwen explain the tags. Another model's template explains its own. */
 const TAG_INSTRUCTIONS = new RegExp(
@@ -34,12 +34,12 @@ export function hasHermesTags(conversation: Conversation): boolean {
 }
 
 /** Turns `<tools>`, `<tool_call>` and `<tool_response>` tags into tools, calls and results. */
-export function readHermesTags(conversation: Conversation, warn: Warn): Conversation {
+export function readHermesTags(conversation: Conversation, reading: Reading): Conversation {
   let tools = conversation.tools;
   const read = (message: Message, at: number): Message[] => {
-    if (message.role === "assistant") return [splitCallTags(message, `turn ${at + 1}`, warn)];
+    if (message.role === "assistant") return [splitCallTags(message, `turn ${at + 1}`, reading)];
     if (message.role !== "system") return splitResponseTags(message);
-    const found = splitDefinitions(message.content, warn);
+    const found = splitDefinitions(message.content, reading);
     if (!found) return [message];
     tools ??= found.tools;
     return found.prose ? [{ ...message, content: found.prose }] : [];
@@ -48,40 +48,22 @@ export function readHermesTags(conversation: Conversation, warn: Warn): Conversa
   return tools?.length ? { ...tagless, tools } : tagless;
 }
 
-export function splitCallTags(message: Message, what: string, warn: Warn): Message {
-  const { inside, outside } = splitTags(message.content, "tool_call");
-  if (CALL_OPENING.test(outside[inside.length])) {
-    throw new ChatError("invalid-row", `${what} has a <tool_call> that is never closed`);
-  }
-  if (inside.length === 0) return message;
-  // The Hermes data has a backslash and an "n" where some of these line breaks should be.
-  const bodies = inside.map((body) => body.trim().replace(/^\\n|\\n$/g, ""));
-  const calls = bodies.flatMap((body) => readToolCalls(body, `the <tool_call> in ${what}`, warn));
-  const later = outside
-    .slice(1)
-    .map((text) => text.trim())
-    .filter((text) => text && text !== "\\n");
-  if (later.length > 0) warn("text after a tool call was moved before it");
-  const content = [outside[0].trimEnd(), ...later].filter(Boolean).join("\n");
-  return { ...message, content, toolCalls: [...calls, ...(message.toolCalls ?? [])] };
-}
-
 function splitResponseTags(message: Message): Message[] {
   const { inside, outside } = splitTags(message.content, "tool_response");
   if (inside.length === 0 || outside.some((text) => text.trim())) return [message];
   return inside.map((body) => ({ ...message, role: "tool", content: trimLineBreaks(body) }));
 }
 
-function splitDefinitions(prompt: string, warn: Warn): { prose: string; tools: JsonObject[] } | undefined {
+function splitDefinitions(prompt: string, reading: Reading): { prose: string; tools: JsonObject[] } | undefined {
   const opening = DEFINITIONS_OPENING.exec(prompt);
   const end = opening ? prompt.indexOf("</tools>", opening.index) : -1;
   if (!opening || end < 0) return undefined;
   const body = prompt.slice(opening.index + opening[0].length, end);
   const parts = [prompt.slice(0, opening.index), prompt.slice(end + "</tools>".length)];
   const kept = parts.map((part) => part.replace(TAG_INSTRUCTIONS, ""));
-  if (kept.some((part, at) => part !== parts[at])) warn("the system prompt's instructions on tool tags were left out");
+  if (kept.some((part, at) => part !== parts[at])) reading.note("tag-instructions", "the system prompt's instructions on tool tags were left out");
   const prose = kept.map((part) => part.trim()).filter(Boolean);
-  return { prose: prose.join("\n"), tools: readTools(asList(body), warn) };
+  return { prose: prose.join("\n"), tools: readTools(asList(body), reading) };
 }
 
 /** Hermes lists the definitions in an array, and Qwen one after another. */

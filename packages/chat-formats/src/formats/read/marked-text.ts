@@ -1,9 +1,10 @@
-import { ChatError } from "../../chat-error.js";
+import { phrase } from "@x/contracts";
 import type { Message } from "../../conversation.js";
-import { describe } from "../describe.js";
+import { describe, invalidRow } from "../describe.js";
 import type { Reading } from "./reading.js";
 import { readSender } from "./senders.js";
-import { callMessage, textMessage } from "./turns.js";
+import { textMessage } from "../think-block.js";
+import { callMessage } from "./call-tags.js";
 
 const CHATML_START = "<|im_start|>";
 const CHATML_END = "<|im_end|>";
@@ -24,20 +25,20 @@ export function isTranscript(value: unknown): value is string {
 /** Reads ChatML. The last turn may be open, as in a prompt or a text whose end token is added later. */
 export function readChatMl(text: string, column: string, reading: Reading): Message[] {
   if (!isChatMl(text)) {
-    throw new ChatError("invalid-row", `"${column}" must start with ${CHATML_START}, but is ${describe(text)}`);
+    throw invalidRow(phrase`"${column}" must start with ${CHATML_START}, but is ${describe(text)}`);
   }
   const turns = text.split(CHATML_START).slice(1);
   return turns.map((turn, at) => {
     const what = `turn ${at + 1} of "${column}"`;
     const end = turn.indexOf(CHATML_END);
-    if (end < 0 && at < turns.length - 1) throw new ChatError("invalid-row", `${what} has no ${CHATML_END}`);
+    if (end < 0 && at < turns.length - 1) throw invalidRow(phrase`${what} has no ${CHATML_END}`);
     const gap = end < 0 ? "" : turn.slice(end + CHATML_END.length);
-    if (!CHATML_GAP.test(gap)) throw new ChatError("invalid-row", `${describe(gap)} after ${what} is in no turn`);
+    if (!CHATML_GAP.test(gap)) throw invalidRow(phrase`${describe(gap)} after ${what} is in no turn`);
     const body = end < 0 ? turn : turn.slice(0, end);
     const header = body.split("\n", 1)[0];
     const content = body.slice(header.length + 1);
     const sender = readSender(header.trim(), what, reading);
-    return sender === "function_call" ? callMessage(content, what, reading.warn) : textMessage(sender, content);
+    return sender === "function_call" ? callMessage(content, what, reading) : textMessage(sender, content);
   });
 }
 

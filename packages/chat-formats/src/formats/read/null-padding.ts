@@ -9,6 +9,7 @@ import {
   MAX_JSON_DEPTH,
 } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
+import { isRecord } from "./fields.js";
 
 /**
  * Arrow gives every object in a column the keys of all the others, as nulls, and they survive an export to JSON.
@@ -26,7 +27,7 @@ export function withoutNestedNulls(value: JsonValue, depth = 0): JsonValue {
     throw new ChatError("limit-exceeded", `the row is nested more than ${MAX_JSON_DEPTH} levels deep`);
   }
   if (isJsonArray(value)) return value.map((item) => withoutNestedNulls(item, depth + 1));
-  if (!isJsonObject(value)) return value;
+  if (!isRecord(value)) return value;
   const entries = jsonEntries(value).filter(([, field]) => field !== null || depth === 0);
   return jsonObject(entries.map(([key, field]) => [key, withoutNestedNulls(field, depth + 1)]));
 }

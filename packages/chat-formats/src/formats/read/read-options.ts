@@ -1,11 +1,13 @@
+import { option, optionChecks, type Phrase, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { DatasetFormat } from "../dataset-format.js";
 import { describe } from "../describe.js";
-import { PREFERENCE, READERS, type Reader } from "./built-in-readers.js";
-import { KNOWN_COLUMNS, TURN_KEYS } from "./columns.js";
+import { KNOWN_COLUMNS, MESSAGES, MESSAGES_DIALECTS, PREFERENCE, READERS } from "./built-in-readers.js";
+import { TURN_KEYS } from "./columns.js";
 import { customReader } from "./custom-reader.js";
 import { plainName } from "./fields.js";
-import type { Reading, Sender } from "./reading.js";
+import { compilePromptTemplate, type PromptTemplate } from "./prompt-template.js";
+import type { Reader, ReadSettings, Sender } from "./reading.js";
 import { knownSender, SENDERS } from "./senders.js";
 
 /** Options of `readConversation`. Names of columns and roles match in any letter case. */
@@ -18,70 +20,103 @@ export interface ReadConversationOptions {
   readonly columns?: Readonly<Record<string, string>>;
   /** From your role names to `system`, `user`, `assistant`, `tool` or `function_call`: `{ agent: "assistant" }`. */
   readonly roles?: Readonly<Record<string, string>>;
+  /** Jinja over the row's columns, which gives the user's turn: `"{{ passage }}\n\n{{ question }}"`. */
+  readonly prompt?: string;
+  /** Columns to hand back in `kept`. */
+  readonly keep?: readonly string[];
+  /** Hand back in `kept` every column that is not read, too. Default: false. */
+  readonly keepOthers?: boolean;
+  /** Columns to leave out, and keys of turns and parts that need no notice if they are not read. */
+  readonly ignore?: readonly string[];
+  /** Refuse a row that would lose something, instead of giving a notice. Default: false. */
+  readonly strict?: boolean;
+  /** Turn parallel calls into call, result, call, result, for templates that show one call a turn. Default: false. */
+  readonly sequentialCalls?: boolean;
   /** Join consecutive turns of one speaker, with a blank line between. Default: false. */
   readonly mergeTurns?: boolean;
   /** Leave out the keys of tools and arguments that are null, as rows from Parquet or Arrow need. Default: false. */
   readonly dropNulls?: boolean;
 }
 
-/** The options, checked and indexed. */
-export interface ReadPlan extends Omit<Reading, "warn"> {
+/** The options, checked and indexed by plain names. */
+export interface ReadPlan extends ReadSettings {
   readonly custom: readonly Reader[];
   readonly builtIn: readonly Reader[];
   /** The reader that `from` names. Hermes tags and TRL's shapes have none: they ride on other formats. */
   readonly forced?: Reader;
+  /** The user's own names for a row's columns. */
   readonly columns?: ReadonlyMap<string, string>;
+  readonly prompt?: PromptTemplate;
 }
 
 const DETECTED_ALIASES = ["hermes", "trl"];
+const check = optionChecks(ChatError);
 
-export function planReading({ from, formats = [], columns, roles }: ReadConversationOptions): ReadPlan {
+export function planReading(options: ReadConversationOptions): ReadPlan {
+  const { from, formats = [], columns, roles, keep, ignore } = options;
   const custom = formats.flatMap(customReader);
   const builtIn = custom.length > 0 ? READERS.filter(({ name }) => !custom.some((own) => own.name === name)) : READERS;
-  const renames = Object.entries(columns ?? {}).map(([key, name]) => [plainName(key), target(name, formats)] as const);
-  const senders = Object.entries(roles ?? {}).map(([name, role]) => [plainName(name), sender(role)] as const);
+  const isCustom = (name: string): boolean => formats.some((format) => format.columns.map(plainName).includes(name));
+  const renames = Object.entries(columns ?? {}).map(([key, name]) => [plainName(key), target(name, isCustom)] as const);
+  const ignored = ignore && new Set(namesOf("ignore", ignore));
+  const both = keep && namesOf("keep", keep).find((name) => ignored?.has(name));
+  if (both) throw invalidOption(phrase`${describe(both)} is in both ${option("keep")} and ${option("ignore")}`);
   return {
     custom,
     builtIn,
-    forced: from === undefined ? undefined : findReader(from, [...custom, ...builtIn, PREFERENCE]),
-    columns: mapOf(renames.filter(([, name]) => !isTurnKey(name, formats))),
-    turnKeys: mapOf(renames.filter(([, name]) => isTurnKey(name, formats))),
-    roles: mapOf(senders),
+    forced: from === undefined ? undefined : namedReader(from, [...custom, ...builtIn, PREFERENCE]),
+    columns: mapOf(renames.filter(([, name]) => KNOWN_COLUMNS.has(name) || isCustom(name))),
+    turnKeys: mapOf(renames.filter(([, name]) => TURN_KEYS.includes(name) && !isCustom(name))),
+    roles: mapOf(Object.entries(roles ?? {}).map(([name, role]) => [plainName(name), sender(role)] as const)),
+    ignored,
+    prompt: promptOf(options),
   };
+}
+
+function invalidOption(message: Phrase): ChatError {
+  return new ChatError("invalid-option", message);
+}
+
+function namesOf(name: string, value: readonly string[]): string[] {
+  const areTexts = Array.isArray(value) && value.every((item) => typeof item === "string");
+  return areTexts ? value.map(plainName) : check.fail(name, value, "a list of names");
 }
 
 function mapOf<Value>(entries: readonly (readonly [string, Value])[]): Map<string, Value> | undefined {
   return entries.length > 0 ? new Map(entries) : undefined;
 }
 
-function findReader(from: string, readers: readonly Reader[]): Reader | undefined {
-  const reader = readers.find(({ name }) => name.toLowerCase() === from.toLowerCase());
-  if (reader || DETECTED_ALIASES.includes(from.toLowerCase())) return reader;
-  const names = [...readers.map(({ name }) => name), ...DETECTED_ALIASES].join(", ");
-  throw new ChatError("invalid-option", `cannot read the format ${describe(from)}. Choose from ${names}`);
+/** Callers give one object of options for all their rows, so its template is compiled once. */
+const PROMPTS = new WeakMap<ReadConversationOptions, { source: string; template: PromptTemplate }>();
+
+function promptOf(options: ReadConversationOptions): PromptTemplate | undefined {
+  if (options.prompt === undefined) return undefined;
+  const source = check.text("prompt", options.prompt);
+  if (PROMPTS.get(options)?.source !== source) PROMPTS.set(options, { source, template: compilePromptTemplate(source) });
+  return PROMPTS.get(options)?.template;
 }
 
-function isCustomColumn(name: string, formats: readonly DatasetFormat[]): boolean {
-  return formats.some(({ columns }) => columns.map(plainName).includes(name));
-}
-
-function isTurnKey(name: string, formats: readonly DatasetFormat[]): boolean {
-  return TURN_KEYS.includes(name) && !isCustomColumn(name, formats);
+function namedReader(from: string, readers: readonly Reader[]): Reader | undefined {
+  const wanted = from.toLowerCase();
+  const reader = readers.find(({ name }) => name.toLowerCase() === wanted);
+  if (reader || DETECTED_ALIASES.includes(wanted)) return reader;
+  // ms-swift has several shapes of row, which are told apart as usual.
+  if (MESSAGES_DIALECTS.includes(wanted)) return wanted === "ms-swift" ? undefined : { ...MESSAGES, name: wanted };
+  const names = [...readers.map(({ name }) => name), ...MESSAGES_DIALECTS, ...DETECTED_ALIASES].join(", ");
+  throw invalidOption(phrase`cannot read the format ${describe(from)}. Choose from ${names}`);
 }
 
 /** A mapping that is the wrong way round would do nothing, without a word. */
-function target(given: string, formats: readonly DatasetFormat[]): string {
+function target(given: string, isCustom: (name: string) => boolean): string {
   const name = plainName(given);
-  if (KNOWN_COLUMNS.has(name) || TURN_KEYS.includes(name) || isCustomColumn(name, formats)) return name;
-  const remedy = "Map your name to one such as messages, instruction, output, system, role or content";
-  throw new ChatError("invalid-option", `no format reads a column named ${describe(given)}. ${remedy}`);
+  if (name === "reasoning_content" || name === "thinking") return "reasoning";
+  if (KNOWN_COLUMNS.has(name) || TURN_KEYS.includes(name) || isCustom(name)) return name;
+  const remedy = "Map your name to one such as messages, prompt, completion, system, reasoning, role or content";
+  throw invalidOption(phrase`no format reads a column named ${describe(given)}. ${remedy}`);
 }
 
 function sender(role: string): Sender {
   const known = knownSender(role);
   if (known) return known;
-  throw new ChatError(
-    "invalid-option",
-    `${describe(role)} is not a role. Map your name to one of ${SENDERS.join(", ")}`,
-  );
+  throw invalidOption(phrase`${describe(role)} is not a role. Map your name to one of ${SENDERS.join(", ")}`);
 }

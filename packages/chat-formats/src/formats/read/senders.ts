@@ -1,4 +1,4 @@
-import type { JsonValue } from "@x/contracts";
+import { type JsonValue, option, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import { describe } from "../describe.js";
 import { readText } from "./cells.js";
@@ -8,8 +8,8 @@ import type { Reading, Sender } from "./reading.js";
 const NAMES: Readonly<Record<Sender, readonly string[]>> = {
   system: ["system", "developer"],
   user: ["user", "human", "prompter"],
-  assistant: ["assistant", "gpt", "chatgpt", "bing", "bard", "claude", "model", "bot", "chatbot", "ai"],
-  tool: ["tool", "observation", "function", "function_response", "tool_response", "tool_result", "ipython"],
+  assistant: ["assistant", "gpt", "chatgpt", "chat_gpt", "bing", "bard", "claude", "model", "bot", "chatbot", "chat_bot", "ai"],
+  tool: ["tool", "observation", "observations", "function", "function_response", "tool_response", "tool_result", "ipython"],
   function_call: ["function_call", "tool_call"],
 };
 
@@ -23,13 +23,21 @@ export function knownSender(name: string): Sender | undefined {
   return SENDER_BY_NAME.get(plainName(name));
 }
 
-export function readSender(value: JsonValue | undefined, what: string, { roles, warn }: Reading): Sender {
-  const name = plainName(readText(value, `the role of ${what}`));
-  const sender = roles?.get(name) ?? SENDER_BY_NAME.get(name);
+/** The sender that a name stands for, by the user's own names first. */
+export function findSender(name: string, { settings }: Reading): Sender | undefined {
+  const plain = plainName(name);
+  return settings.roles?.get(plain) ?? SENDER_BY_NAME.get(plain);
+}
+
+export function readSender(value: JsonValue | undefined, what: string, reading: Reading): Sender {
+  const name = typeof value === "string" ? value : readText(value, `the role of ${what}`);
+  const sender = findSender(name, reading);
   if (!sender) {
-    const remedy = `Map it to one of ${SENDERS.join(", ")} with the roles option (--role)`;
-    throw new ChatError("unknown-role", `${what} has the unknown role ${describe(value)}. ${remedy}`);
+    const remedy = phrase`Map it to one of ${SENDERS.join(", ")}, as in ${option("roles", { [name]: "assistant" })}`;
+    throw new ChatError("unknown-role", phrase`${what} has the unknown role ${describe(value)}. ${remedy}`);
   }
-  if (name === "developer" && !roles?.has(name)) warn('the role "developer" became "system"');
+  if (sender === "system" && plainName(name) === "developer" && !reading.settings.roles?.has("developer")) {
+    reading.note("developer-role", 'the role "developer" became "system"');
+  }
   return sender;
 }

@@ -1,52 +1,139 @@
-import { isJsonObject, type JsonObject, type JsonValue, jsonEntries, jsonField, jsonObject } from "@x/contracts";
-import { ChatError } from "../../chat-error.js";
+// Tools' definitions and calls, in each vendor's wrapping.
+import {
+  isJsonArray,
+  type JsonObject,
+  type JsonValue,
+  jsonEntries,
+  jsonField,
+  jsonObject,
+  MAX_JSON_DEPTH,
+  phrase,
+} from "@x/contracts";
 import type { ToolCall } from "../../conversation.js";
-import { parseEmbedded } from "../../json/parse-embedded.js";
-import type { Warn } from "../dataset-format.js";
-import { describe } from "../describe.js";
-import { readList, readOptionalText, readText } from "./cells.js";
-import { Fields, isBlank } from "./fields.js";
+import { describe, unsupported } from "../describe.js";
+import { readEmbedded, readList, readOptionalText, readText } from "./cells.js";
+import { type Fields, isBlank, isEmpty, isRecord, peekField, plainName } from "./fields.js";
+import type { Reading } from "./reading.js";
 
-/** Reads function definitions, bare or in OpenAI's wrapper, with `parameters` or Anthropic's `input_schema`. */
-export function readTools(value: JsonValue | undefined, warn: Warn): JsonObject[] {
-  return readList(value, "the tools").map((item, at) => readTool(item, `tool ${at + 1}`, warn));
-}
+/** Where Anthropic, Bedrock, MCP and the AI SDK, and Gemini, keep what OpenAI calls `parameters`. */
+const SCHEMA_KEYS = ["input_schema", "parameters_json_schema"];
 
-function readTool(item: JsonValue, what: string, warn: Warn): JsonObject {
-  const tool = typeof item === "string" ? parseEmbedded(item, what) : item;
-  const wrapper = Fields.of(tool, what);
-  const type = wrapper.take("type");
-  const wrapped = wrapper.take("function");
-  const definition = typeof wrapped === "string" ? parseEmbedded(wrapped, what) : (wrapped ?? tool);
-  if (!isJsonObject(definition) || typeof jsonField(definition, "name") !== "string") {
-    const fault = isBlank(type) || type === "function" ? "has no name" : `is of the type ${describe(type)}`;
-    throw new ChatError("unsupported-content", `${what} ${fault}. Only functions with a name can be read`);
-  }
-  if (wrapped) wrapper.warnOfRest("a tool", warn);
-  const hasWrapperType = !wrapped && type === "function";
-  if (!hasWrapperType && jsonField(definition, "input_schema") === undefined) return definition;
-  const entries = jsonEntries(definition).filter(([key]) => !hasWrapperType || key !== "type");
-  return jsonObject(entries.map(([key, field]) => [key === "input_schema" ? "parameters" : key, field]));
-}
-
-/** Reads one call or a list of them, as values or as JSON text. */
-export function readToolCalls(value: JsonValue | undefined, what: string, warn: Warn): ToolCall[] {
-  return readList(value, what).map((call) => {
-    const parsed = typeof call === "string" ? parseEmbedded(call, what) : call;
-    return readToolCall(Fields.of(parsed, what), what, warn);
+/** Reads function definitions as `name`, `description` and `parameters`. */
+export function readTools(value: JsonValue | undefined, reading: Reading): JsonObject[] {
+  if (isBlank(value)) return [];
+  const given = readEmbedded(value, "the tools");
+  return (namedTools(given) ?? readList(given, "the tools")).flatMap((item, at) => {
+    const what = `tool ${at + 1}`;
+    return readTool(readEmbedded(item, what), what, reading);
   });
 }
 
-export function readToolCall(outer: Fields, what: string, warn: Warn): ToolCall {
+/** The AI SDK keeps tools in an object, by name. */
+function namedTools(value: JsonValue | undefined): JsonValue[] | undefined {
+  if (!isRecord(value) || jsonField(value, "function") !== undefined) return undefined;
+  const tools: JsonValue[] = [];
+  for (const [name, tool] of jsonEntries(value)) {
+    const hasSchema = (peekField(tool, "input_schema") ?? peekField(tool, "parameters")) !== undefined;
+    if (!isRecord(tool) || !hasSchema || jsonField(tool, "name") !== undefined) return undefined;
+    tools.push(jsonObject([["name", name], ...jsonEntries(tool).filter(([, field]) => typeof field !== "function")]));
+  }
+  return tools;
+}
+
+function readTool(item: JsonValue | undefined, what: string, reading: Reading): JsonObject[] {
+  const tool = reading.open(item, what, "a tool");
+  if (!isBlank(tool.peek("function_declarations"))) {
+    const declarations = readList(tool.take("function_declarations"), what);
+    return declarations.map((declaration) => readDefinition(declaration, what, reading)).map(withJsonSchemaTypes);
+  }
+  // Bedrock's cache point is no tool, and is named as a key that was not read.
+  if (tool.find(["cache_point"])) return [];
+  const wrapped = tool.takeFirst(["function", "tool_spec"]);
+  if (wrapped === undefined) for (const key of tool.keys) tool.takeKey(key);
+  else tool.take("type");
+  return [readDefinition(readEmbedded(wrapped, what) ?? item, what, reading)];
+}
+
+/** Templates print a definition whole, so its keys stay as they are and in their order, but for a vendor's own. */
+function readDefinition(definition: JsonValue | undefined, what: string, reading: Reading): JsonObject {
+  const type = peekField(definition, "type");
+  const entries = isRecord(definition) ? jsonEntries(definition) : [];
+  const schemaKey = entries.find(([key, field]) => field !== null && SCHEMA_KEYS.includes(plainName(key)))?.[0];
+  const isFunction = isBlank(type) || type === "function" || schemaKey || entries.some(([key]) => key === "parameters");
+  if (!isRecord(definition) || typeof jsonField(definition, "name") !== "string" || !isFunction) {
+    const fault = isFunction ? "has no name" : `is of the type ${describe(type)}`;
+    throw unsupported(phrase`${what} ${fault}. Only functions with a name can be read`);
+  }
+  if (schemaKey === undefined) {
+    return type === "function" ? jsonObject(entries.filter(([key]) => key !== "type")) : definition;
+  }
+  const fields = reading.open(definition, what, "a tool");
+  fields.take("type");
+  return jsonObject(
+    entries.flatMap(([key]): [string, JsonValue][] => {
+      if (key === schemaKey) return [["parameters", unwrapSchema(fields.takeKey(key), what, reading)]];
+      return ["name", "description", "strict"].includes(key) ? [[key, fields.take(key) ?? null]] : [];
+    }),
+  );
+}
+
+/** Bedrock has the schema under `json`. The AI SDK takes its own wrapper, or a schema of a library such as Zod. */
+function unwrapSchema(given: JsonValue | undefined, what: string, reading: Reading): JsonValue {
+  type Library = { "~standard"?: { jsonSchema?: { input(options: { target: string }): JsonValue } } };
+  const standard = (given as Library | undefined)?.["~standard"];
+  if (standard?.jsonSchema) return standard.jsonSchema.input({ target: "draft-07" });
+  if (standard) throw unsupported(phrase`the schema of ${what} is an object of a library. Give its JSON Schema`);
+  const schema = readEmbedded(given, what) ?? null;
+  if (peekField(schema, "json") === undefined) return peekField(schema, "json_schema") ?? schema;
+  return readEmbedded(reading.open(schema, what, "a tool's schema").take("json"), what) ?? null;
+}
+
+/** Gemini writes `"type": "STRING"` where JSON Schema has `"string"`. */
+function withJsonSchemaTypes(definition: JsonObject): JsonObject {
+  function lower(schema: JsonValue, depth: number): JsonValue {
+    if (depth > MAX_JSON_DEPTH) return schema;
+    if (isJsonArray(schema)) return schema.map((item) => lower(item, depth + 1));
+    return mapValues(schema, (value, key) => {
+      if (key === "type" && typeof value === "string") return value.toLowerCase();
+      if (key === "properties") return mapValues(value, (property) => lower(property, depth + 1));
+      return ["parameters", "items", "anyOf", "any_of"].includes(key) ? lower(value, depth + 1) : value;
+    });
+  }
+  return lower(definition, 0) as JsonObject;
+}
+
+function mapValues(object: JsonValue, change: (value: JsonValue, key: string) => JsonValue): JsonValue {
+  return isRecord(object) ? jsonObject(jsonEntries(object).map(([key, value]) => [key, change(value, key)])) : object;
+}
+
+/** Reads one call or a list of them, as values or as JSON text. */
+export function readToolCalls(value: JsonValue | undefined, what: string, reading: Reading): ToolCall[] {
+  return readList(value, what).map((call) =>
+    readToolCall(reading.open(readEmbedded(call, what), what, "a tool call"), what, reading),
+  );
+}
+
+export const CALL_ID_KEYS: readonly string[] = ["call_id", "tool_call_id", "tool_use_id", "id"];
+const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input"];
+
+export function readToolCall(outer: Fields, what: string, reading: Reading): ToolCall {
   outer.take("type");
   outer.take("index");
-  const id = readOptionalText(outer.takeFirst(["id", "call_id", "tool_call_id"]), `the id of ${what}`);
+  const id = readOptionalText(outer.takeFirst(CALL_ID_KEYS), `the id of ${what}`);
   const wrapped = outer.take("function");
-  const inner = isBlank(wrapped) ? outer : Fields.of(wrapped, `the function of ${what}`);
-  const name = readText(inner.takeFirst(["name"]), `the name of ${what}`);
-  const given = inner.takeFirst(["arguments", "parameters", "args", "input"]) ?? {};
-  const values = typeof given === "string" ? parseEmbedded(given, `the arguments of ${what}`) : given;
-  outer.warnOfRest("a tool call", warn);
-  if (inner !== outer) inner.warnOfRest("a tool call", warn);
+  const inner = isBlank(wrapped) ? outer : reading.open(wrapped, `the function of ${what}`, "a tool call");
+  const name = readText(inner.takeFirst(["name", "tool_name"]), `the name of ${what}`);
+  const given = inner.takeFirst(ARGUMENT_KEYS);
+  if (given === undefined) refuseHiddenArguments([...inner.rest(), ...outer.rest()], what);
+  const values = readEmbedded(given, `the arguments of ${what}`) ?? {};
   return id === undefined ? { name, arguments: values } : { id, name, arguments: values };
+}
+
+/** A call that lost its arguments would teach the model to give none. */
+function refuseHiddenArguments(unread: readonly [string, JsonValue][], what: string): void {
+  const hidden = unread.find(
+    ([key, value]) => !isEmpty(value) && !/^(?:cache|provider|caller|extra)/i.test(key) && (isRecord(value) || /arg|param|input/i.test(key)),
+  );
+  if (!hidden) return;
+  throw unsupported(phrase`${what} has no arguments, unless they are in ${describe(hidden[0])}. Name that key "arguments"`);
 }

@@ -1,129 +1,207 @@
-import type { JsonValue } from "@x/contracts";
-import { ChatError } from "../../chat-error.js";
+// A list of turns, in any dialect: each item gives its speaker, its content, and details such as calls and a weight.
+import { isJsonArray, type JsonValue, option, phrase } from "@x/contracts";
 import type { Message, Role, ToolCall } from "../../conversation.js";
 import { stringifyJson } from "../../json/json.js";
-import type { Warn } from "../dataset-format.js";
-import { describe, describeNames } from "../describe.js";
-import { splitThinkBlock } from "../think-block.js";
-import { readBit, readList, readOptionalText, readText } from "./cells.js";
-import { readContent } from "./content-parts.js";
-import { Fields, isBlank } from "./fields.js";
-import { splitCallTags } from "./hermes.js";
+import { describeNames, invalidRow } from "../describe.js";
+import { textMessage } from "../think-block.js";
+import { callMessage } from "./call-tags.js";
+import { parseIfJson, readList, readOptionalText, readText } from "./cells.js";
+import { REASONING_KEYS } from "./columns.js";
+import { readContent, readOutcome, type Step } from "./content-parts.js";
+import { type Fields, isBlank, isEmpty, isRecord, plainName } from "./fields.js";
+import { unwrapLangChain } from "./langchain.js";
+import { pictureSlots, unsupportedMedia } from "./picture-slots.js";
 import type { Reading } from "./reading.js";
-import { readSender } from "./senders.js";
-import { readToolCalls } from "./tools.js";
+import { readResponsesItem } from "./responses-items.js";
+import { findSender, readSender } from "./senders.js";
+import { readToolCall, readToolCalls } from "./tools.js";
+import { readEnding, readWeight, refuseDoubtfulAnswer } from "./turn-marks.js";
 
 type Draft = { -readonly [Key in keyof Message]: Message[Key] };
 
 const ROLE_KEYS = ["role", "from", "speaker"];
-const CONTENT_KEYS = ["content", "value", "text"];
-const REASONING_KEYS = ["reasoning_content", "reasoning", "thinking"];
-const CALL_KEYS = ["tool_calls", "function_call"];
-const WEIGHT_KEYS = ["weight", "loss_weight", "loss", "train", "training"];
-/** Dialects that hold a question and its answer in one item. */
-const EXCHANGE_KEYS = [
-  ["human", "assistant"],
-  ["user", "assistant"],
-  ["input", "output"],
-];
+const CONTENT_KEYS = ["parts", "content", "value", "text", "refusal"];
+const CALL_KEYS = ["tool_calls", "function_call", "function_calls", "tool_call"];
+const MEDIA_KEYS = ["videos", "video", "audios", "audio", "attachments", "experimental_attachments"];
 
-/** Reads a list of turns in any dialect: ShareGPT's, OpenAI's, Anthropic's or LLaMA-Factory's. */
-export function readTurns(value: JsonValue | undefined, column: string, reading: Reading): Message[] {
+/** Reads a list of turns. Items with no role are `defaultRole`'s, in a format that has such a rule. */
+export function readTurns(value: JsonValue | undefined, column: string, reading: Reading, defaultRole?: Role): Message[] {
+  const items = readList(value, `"${column}"`).map(parseIfJson);
+  if (items.length > 0 && items.every((item) => typeof item === "string")) return readAlternating(items, column, reading);
   const messages: Message[] = [];
-  readList(value, `"${column}"`).forEach((item, at) => {
+  items.forEach((item, at) => {
     const what = `turn ${at + 1} of "${column}"`;
-    const turn = Fields.of(item, what, reading.turnKeys);
-    const role = turn.takeFirst(ROLE_KEYS);
-    for (const message of role === undefined ? readExchange(turn, what) : readTurn(turn, role, what, reading)) {
+    for (const message of isJsonArray(item) ? readTuple(item, what, reading) : readItem(item, what, reading, defaultRole)) {
       messages.push(message);
     }
-    turn.warnOfRest("a turn", reading.warn);
   });
   return messages;
 }
 
-/** A turn that is plain text, but for the assistant's `<think>` block. */
-export function textMessage(role: Role, text: string): Message {
-  return role === "assistant" ? { role, ...splitThinkBlock(text) } : { role, content: text };
+/** UltraChat and LIMA list only the texts. */
+function readAlternating(texts: readonly string[], column: string, reading: Reading): Message[] {
+  reading.note("no-roles", `"${column}" lists texts without roles, which were read as the user's and the assistant's in turn`);
+  return texts.map((text, at) => textMessage(at % 2 ? "assistant" : "user", text));
 }
 
-/** A `function_call` turn: the calls as JSON or in tags, perhaps after a `<think>` block. */
-export function callMessage(text: string, what: string, warn: Warn): Message {
-  const message = textMessage("assistant", text);
-  const { content } = message;
-  if (!/^\s*[[{]/.test(content) && content.includes("<tool_call>")) return splitCallTags(message, what, warn);
-  const toolCalls = readToolCalls(content, `the tool call in ${what}`, warn);
-  if (toolCalls.length === 0) throw new ChatError("invalid-row", `${what} is a function_call with no call in it`);
-  return { ...message, content: "", toolCalls };
+/** `["human", "Hi"]` is LangChain's short form of a turn. Any other two texts are a question and its answer. */
+function readTuple(items: readonly JsonValue[], what: string, reading: Reading): Message[] {
+  if (items.length !== 2) throw invalidRow(phrase`${what} must be an object, but is a list`);
+  const [first, content] = items;
+  if (typeof first === "string" && findSender(first, reading)) return readItem({ role: first, content }, what, reading);
+  return [textMessage("user", readText(first, what)), textMessage("assistant", readText(content, what))];
+}
+
+function readItem(item: JsonValue | undefined, what: string, reading: Reading, defaultRole?: Role): Message[] {
+  const firstOpened = reading.opened.length;
+  let turn = reading.open(item, what, "a turn", reading.settings.turnKeys);
+  let role = turn.takeFirst(ROLE_KEYS) ?? defaultRole;
+  let messages: Message[] | undefined;
+  if (role === undefined && turn.find(["type"])) {
+    messages = readResponsesItem(turn, what, reading);
+    if (messages) messages = messages.map((message) => addWeight({ ...message }, turn, what, reading));
+    else ({ turn, role } = unwrapLangChain(turn, what, reading));
+  }
+  messages ??= role === undefined ? readExchange(turn, what, reading) : readTurn(turn, role, what, reading);
+  // Most turns are a role and a text, and leave nothing to doubt.
+  if (turn.isAllTaken && reading.opened.length === firstOpened + 1) return messages;
+  if (turn.peek("type") === "message") turn.take("type");
+  if (messages.some((message) => message.role === "assistant")) {
+    readEnding(turn, what);
+    refuseDoubtfulAnswer(messages, turn, reading.opened.slice(firstOpened), what);
+  } else if (turn.peek("status") === "completed") turn.take("status");
+  return messages;
 }
 
 function readTurn(turn: Fields, roleName: JsonValue, what: string, reading: Reading): Message[] {
-  const { warn } = reading;
   const sender = readSender(roleName, what, reading);
   const role = sender === "function_call" ? "assistant" : sender;
-  const key = turn.find(CONTENT_KEYS) ?? CONTENT_KEYS.find((name) => turn.peek(name) !== undefined);
+  const key = CONTENT_KEYS.find((name) => !isEmpty(turn.peek(name))) ?? CONTENT_KEYS.findLast((name) => (turn.peek(name) ?? null) !== null);
   const value = key && turn.take(key);
-  const given = readToolCalls(turn.takeFirst(CALL_KEYS), `a tool call of ${what}`, warn);
-  if (sender === "function_call" && given.length === 0 && !isBlank(value)) {
-    const text = typeof value === "string" ? value : stringifyJson(value);
-    return [addDetails({ ...callMessage(text, what, warn) }, turn, what, warn)];
+  if (typeof value === "string" && sender === role && turn.isAllTaken) return [textMessage(role, value)];
+
+  // LangChain keeps what a vendor adds to a message in an object of its own.
+  const holders = [turn];
+  if (isRecord(turn.peek("additional_kwargs"))) holders.push(reading.open(turn.take("additional_kwargs"), what, "a turn"));
+  const given = holders.flatMap((holder) => readCalls(holder, what, reading));
+  let messages: Draft[];
+  if (sender === "function_call" && given.length === 0) messages = [{ ...readCallTurn(turn, value, what, reading) }];
+  else {
+    const steps = readContent(value ?? "", role, what, reading);
+    const last = steps[steps.length - 1];
+    for (const call of withoutCopies(given, steps)) last.calls.push(call);
+    // The AI SDK once kept a message's text beside its parts.
+    if (key === "parts" && turn.peek("content") === steps.map(({ text = "" }) => text).join("")) turn.take("content");
+    if (turn.find(["images", "image"])) steps[0].text = withPictures(steps[0].text ?? "", turn, what, reading);
+    messages = steps.flatMap((step) => messagesOf(step, role, what));
   }
-  const { text, reasoning: thought, calls, results } = readContent(value ?? "", role, what, warn);
-  const reasoning = readReasoning(turn, thought, what, warn);
-  const toolCalls: ToolCall[] = calls.concat(given);
-  if (role !== "assistant" && (reasoning || toolCalls.length > 0)) {
-    throw new ChatError("invalid-row", `${what} has ${reasoning ? "reasoning" : "tool calls"}, but is the ${role}'s`);
+
+  const own = messages.filter((message) => message.role === role);
+  for (const holder of holders) if (own[0]) addReasoning(own[0], holder, what, reading);
+  if (key === undefined && own[0] && !own[0].content && !own[0].reasoning && !own[0].toolCalls) {
+    if (CONTENT_KEYS.every((name) => turn.peek(name) === undefined)) throw missingKey("content", turn, what);
+    reading.note("null-content", "a turn whose content is null was read as empty");
   }
-  if (results.length > 0 && role === "assistant") {
-    throw new ChatError("unsupported-content", `${what} is the assistant's, but holds a tool's result`);
+  const medium = MEDIA_KEYS.find((name) => !isEmpty(turn.peek(name)));
+  if (medium) throw unsupportedMedia(what, medium);
+  for (const message of own) addDetails(message, turn, what, reading);
+  return messages;
+}
+
+function readCalls(holder: Fields, what: string, reading: Reading): ToolCall[] {
+  const key = CALL_KEYS.find((name) => !isEmpty(holder.peek(name)));
+  return key ? readToolCalls(holder.take(key), `a tool call of ${what}`, reading) : [];
+}
+
+/** LangChain holds one call up to three times: as a part, as its own call, and as the vendor's. */
+function withoutCopies(calls: readonly ToolCall[], steps: readonly Step[]): readonly ToolCall[] {
+  if (calls.length + steps[0].calls.length < 2) return calls;
+  const identity = ({ id, name, arguments: values }: ToolCall): string =>
+    stringifyJson([id ?? null, name, values], { sortKeys: true });
+  const seen = new Set(steps.flatMap((step) => step.calls.map(identity)));
+  return calls.filter((call) => call.id === undefined || seen.size < seen.add(identity(call)).size);
+}
+
+/** A `function_call` turn has its calls as its content, or the keys of one call as its own. */
+function readCallTurn(turn: Fields, value: JsonValue | undefined, what: string, reading: Reading): Message {
+  if (!isBlank(value)) {
+    const message = callMessage(typeof value === "string" ? value : stringifyJson(value), what, reading);
+    const [call, ...others] = message.toolCalls ?? [];
+    const id = others.length === 0 && call.id === undefined ? turn.takeFirst(["tool_call_id", "call_id", "id"]) : undefined;
+    return id === undefined ? message : { ...message, toolCalls: [{ id: readText(id, `the id of ${what}`), ...call }] };
   }
-  if (results.length > 0 && !text) return results;
-  if (isBlank(value) && value !== "" && !reasoning && toolCalls.length === 0) {
-    if (value === undefined) throw missingKey("content", turn, what);
-    warn("a turn whose content is null was read as empty");
+  if (!turn.find(["name", "function"])) throw invalidRow(phrase`${what} is a function_call with no call in it`);
+  return { role: "assistant", content: "", toolCalls: [readToolCall(turn, what, reading)] };
+}
+
+/** Ollama keeps pictures on the turn. They stand at its markers, or else before its text. */
+function withPictures(text: string, turn: Fields, what: string, reading: Reading): string {
+  const slots = pictureSlots(turn.takeFirst(["images", "image"]), what, reading);
+  const pieces = text.split("<image>");
+  return pieces.length === slots.length + 1 ? pieces.map((piece, at) => piece + (slots[at] ?? "")).join("") : slots.join("") + text;
+}
+
+function messagesOf({ text, reasoning, calls, results }: Step, role: Role, what: string): Draft[] {
+  if (role !== "assistant" && (reasoning || calls.length > 0)) {
+    throw invalidRow(phrase`${what} has ${reasoning ? "reasoning" : "tool calls"}, but is the ${role}'s`);
   }
+  if (results.length > 0 && !text && calls.length === 0) return results;
   const message: Draft = reasoning ? { role, content: text ?? "", reasoning } : textMessage(role, text ?? "");
-  if (toolCalls.length > 0) message.toolCalls = toolCalls;
-  return [...results, addDetails(message, turn, what, warn)];
+  if (calls.length > 0) message.toolCalls = calls;
+  return role === "assistant" ? [message, ...results] : [...results, message];
 }
 
-function readReasoning(turn: Fields, fromParts: string | undefined, what: string, warn: Warn): string | undefined {
-  let reasoning = fromParts;
+function addReasoning(message: Draft, holder: Fields, what: string, reading: Reading): void {
   for (const key of REASONING_KEYS) {
-    const text = readOptionalText(turn.take(key), `the reasoning of ${what}`);
-    reasoning ||= text;
-    if (text && text !== reasoning) warn(`a turn's second, different reasoning ("${key}") was left out`);
+    // A flag or an object under one of these names is not the reasoning, and is named as unread.
+    const text = holder.peek(key);
+    if (typeof text !== "string" || !holder.take(key) || text === message.reasoning) continue;
+    if (message.role !== "assistant") throw invalidRow(phrase`${what} has reasoning, but is the ${message.role}'s`);
+    if (!message.reasoning) message.reasoning = text;
+    else if (text.trim() !== message.reasoning.trim()) {
+      reading.lose("unread-key", `a turn's second, different reasoning ("${key}") was left out`, key);
+    }
   }
-  return reasoning;
 }
 
-function addDetails(message: Draft, turn: Fields, what: string, warn: Warn): Message {
-  const name = readOptionalText(turn.take("name"), `the name of ${what}`);
-  if (name !== undefined) message.name = name;
-  const id = message.role === "tool" ? readOptionalText(turn.take("tool_call_id"), `the id of ${what}`) : undefined;
-  if (id !== undefined) message.toolCallId = id;
-  const given = turn.takeFirst(WEIGHT_KEYS);
-  if (given === undefined) return message;
-  const weight = readBit(given);
-  if (weight === undefined) {
-    const reason = "Labels can only train a turn or mask it, so use 0 or 1";
-    throw new ChatError("unsupported-content", `${what} has the weight ${describe(given)}. ${reason}`);
+function addDetails(message: Draft, turn: Fields, what: string, reading: Reading): void {
+  const isResult = message.role === "tool";
+  const isCallName = message.toolCalls && turn.isTaken("name") && message.toolCalls[0].name === turn.peek("name");
+  const name = readOptionalText(turn.takeFirst(isResult ? ["name", "tool_name"] : ["name"]), `the name of ${what}`);
+  if (name !== undefined && !isCallName) message.name = name;
+  if (isResult) {
+    const id = readOptionalText(turn.takeFirst(["tool_call_id", "call_id", "tool_use_id"]), `the id of ${what}`);
+    if (id !== undefined) message.toolCallId ??= id;
+    readOutcome(turn, reading);
   }
-  if (message.role === "assistant") message.weight = weight;
-  else if (weight === 1) warn(`a weight of 1 on the ${message.role}'s turn was left out`);
+  addWeight(message, turn, what, reading);
+}
+
+function addWeight(message: Draft, turn: Fields, what: string, reading: Reading): Message {
+  const weight = readWeight(turn, what);
+  if (weight !== undefined && message.role === "assistant") message.weight = weight;
+  else if (weight === 1 && turn.peek("masked") === undefined) {
+    reading.lose("unread-key", `a weight of 1 on the ${message.role}'s turn was left out`, "weight");
+  }
   return message;
 }
 
-function readExchange(turn: Fields, what: string): Message[] {
-  const keys = EXCHANGE_KEYS.find((pair) => pair.every((key) => typeof turn.peek(key) === "string"));
-  if (!keys) throw missingKey("role", turn, what);
+/** Some dialects hold a question and its answer in one item, each under its speaker's name. */
+function readExchange(turn: Fields, what: string, reading: Reading): Message[] {
+  const keyOf = (role: Role, other: string): string | undefined =>
+    [role, ...turn.keys.filter((key) => findSender(key, reading) === role).map(plainName), other].find(
+      (name) => typeof turn.peek(name) === "string",
+    );
+  const [asking, answering] = [keyOf("user", "input"), keyOf("assistant", "output")];
+  if (!asking || !answering) throw missingKey("role", turn, what);
   const system = readOptionalText(turn.take("system"), `the system prompt of ${what}`);
-  const [question, answer] = keys.map((key) => readText(turn.take(key), what));
-  const exchange = [textMessage("user", question), textMessage("assistant", answer)];
-  return system ? [textMessage("system", system), ...exchange] : exchange;
+  const question = textMessage("user", readText(turn.take(asking), what));
+  const answer = addWeight({ ...textMessage("assistant", readText(turn.take(answering), what)) }, turn, what, reading);
+  return system ? [textMessage("system", system), question, answer] : [question, answer];
 }
 
-function missingKey(key: string, turn: Fields, what: string): ChatError {
-  const remedy = `If one of them is the ${key}, map it with the columns option (--column KEY=${key})`;
-  return new ChatError("invalid-row", `${what} has no ${key}. Its keys are ${describeNames(turn.keys)}. ${remedy}`);
+function missingKey(key: "role" | "content", turn: Fields, what: string): Error {
+  const mapping = phrase`If one of them is the ${key}, use ${option("columns", { KEY: key })}`;
+  const exchange = phrase`; if two are a question and its answer, ${option("columns", { QUESTION: "user", ANSWER: "assistant" })}`;
+  return invalidRow(phrase`${what} has no ${key}. Its keys are ${describeNames(turn.keys)}. ${mapping}${key === "role" ? exchange : ""}`);
 }

@@ -5,6 +5,7 @@ import { stringifyJson } from "../../json/json.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { allMessages } from "../message-lists.js";
 import { withThinkBlock } from "../think-block.js";
+import { warnOfLosses, withImageMarkers } from "./parts.js";
 
 const textOf = (message: Message): string => withThinkBlock(message.content, message);
 
@@ -14,12 +15,12 @@ function cannotHold(what: string): ChatError {
 
 /** The earlier exchanges go in `history`. Turns that cannot be told as exchanges are an error, not a loss. */
 export function writeAlpaca(conversation: Conversation, warn: Warn): DatasetRow {
-  const { messages, preference, tools } = conversation;
-  for (const { role, toolCalls, name, weight } of allMessages(conversation)) {
-    if (role === "tool" || toolCalls?.length) throw cannotHold("tool calls and their results");
-    if (name !== undefined) warn("Alpaca has no place for a speaker's name");
-    if (weight === 0) warn("Alpaca has no place for weights, so masked turns will be trained");
+  const { marked, images } = withImageMarkers(conversation);
+  const { messages, preference, tools } = marked;
+  if (allMessages(marked).some(({ role, toolCalls }) => role === "tool" || toolCalls?.length)) {
+    throw cannotHold("tool calls and their results");
   }
+  warnOfLosses("Alpaca", conversation, ["name", "weight", "detail"], warn);
   const system = messages[0]?.role === "system" ? messages[0] : undefined;
   const shared = messages.slice(system ? 1 : 0);
   const prompt = preference ? shared : shared.slice(0, -1);
@@ -38,5 +39,6 @@ export function writeAlpaca(conversation: Conversation, warn: Warn): DatasetRow 
     ...(system && { system: system.content }),
     ...(history.length > 0 && { history }),
     ...(tools?.length && { tools: stringifyJson(tools, PYTHON_LAYOUT) }),
+    ...images,
   };
 }

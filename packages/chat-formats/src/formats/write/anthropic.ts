@@ -1,52 +1,49 @@
-import { type JsonObject, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
-import type { Conversation, Message } from "../../conversation.js";
+// Anthropic's Messages API.
+import type { JsonValue } from "@x/contracts";
+import type { Conversation, Message, MessageImage } from "../../conversation.js";
+import { inlineData } from "../../pictures/picture-data.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { linkCalls } from "../link-calls.js";
-import { allMessages } from "../message-lists.js";
+import { addressOf, argumentsAsObject, contentParts, groupingResults, linkOf, sideOf, splitSystem, warnOfLosses, withObjectSchema, writeDefinition } from "./parts.js";
 import { splitSides } from "./sides.js";
 
-function writeContent({ content, reasoning, toolCalls = [] }: Message): JsonValue {
-  if (!reasoning && toolCalls.length === 0) return content;
-  return [
-    ...(reasoning ? [{ type: "thinking", thinking: reasoning }] : []),
-    ...(content ? [{ type: "text", text: content }] : []),
-    ...toolCalls.map(({ id, name, arguments: input }) => ({ type: "tool_use", id, name, input })),
-  ];
-}
-
-/** The results of parallel calls share one turn of the user's. */
-function writeTurns(messages: readonly Message[]): JsonValue[] {
-  const turns: JsonValue[] = [];
-  let results: JsonValue[] = [];
-  for (const message of linkCalls(messages, { addsIds: true })) {
-    if (message.role !== "tool") {
-      turns.push({ role: message.role, content: writeContent(message) });
-      results = [];
-    } else if (results.push({ type: "tool_result", tool_use_id: message.toolCallId, content: message.content }) === 1) {
-      turns.push({ role: "user", content: results });
-    }
-  }
-  return turns;
-}
-
-function writeTool(tool: JsonObject): JsonObject {
-  return jsonObject(jsonEntries(tool).map(([key, value]) => [key === "parameters" ? "input_schema" : key, value]));
-}
+const FORMAT = "Anthropic's format";
+const TOOL_KEYS = { name: "name", description: "description", parameters: "input_schema", strict: "strict" };
 
 export function writeAnthropic(conversation: Conversation, warn: Warn): DatasetRow {
-  const [first] = conversation.messages;
-  const hasSystem = first?.role === "system";
-  const rest = { ...conversation, messages: conversation.messages.slice(hasSystem ? 1 : 0) };
-  for (const { role, name, weight } of allMessages(rest)) {
-    if (role === "system") warn("Anthropic's format has no system turn after the start; one was written all the same");
-    if (name !== undefined && role !== "tool") warn("Anthropic's format has no place for a speaker's name");
-    if (weight === 0) warn("Anthropic's format has no place for weights, so masked turns will be trained");
+  function writeImage(image: MessageImage): JsonValue {
+    const inline = inlineData(image);
+    if (inline) return { type: "image", source: { type: "base64", media_type: inline.mediaType, data: inline.data } };
+    return { type: "image", source: { type: "url", url: addressOf(image, FORMAT, /^https?:/i, warn) } };
   }
+
+  function writeContent(message: Message): JsonValue {
+    const { content, images, reasoning, toolCalls = [] } = message;
+    if (!reasoning && !images && toolCalls.length === 0) return content;
+    if (reasoning) warn("Anthropic's API takes only thinking that it has signed; the signature was written empty");
+    return [
+      ...(reasoning ? [{ type: "thinking", thinking: reasoning, signature: "" }] : []),
+      ...contentParts<JsonValue>(message, (text) => ({ type: "text", text }), writeImage),
+      ...toolCalls.map((call) => ({ type: "tool_use", id: call.id, name: call.name, input: argumentsAsObject(call, FORMAT) })),
+    ];
+  }
+
+  const writeResult = (result: Message): JsonValue => ({ type: "tool_result", tool_use_id: linkOf(result.toolCallId, FORMAT), content: writeContent(result) });
+  const writeTurns = (turns: readonly Message[]): JsonValue[] =>
+    groupingResults<JsonValue>(
+      linkCalls(turns, { addsIds: true, keepsId: (id) => /^[\w-]+$/.test(id) }),
+      (turn) => ({ role: sideOf(turn, FORMAT, warn), content: writeContent(turn) }),
+      (results) => ({ role: "user", content: results.map(writeResult) }),
+    );
+
+  warnOfLosses(FORMAT, conversation, ["name", "weight", "detail"], warn);
+  const { system, rest } = splitSystem(conversation, FORMAT);
   const { messages, sides } = splitSides(rest, writeTurns);
+  const tools = conversation.tools?.map((tool) => writeDefinition(withObjectSchema(tool), FORMAT, TOOL_KEYS, warn));
   return {
-    ...(hasSystem && { system: first.content }),
+    ...(system.length > 0 && { system: system.map(({ content }) => content).join("\n\n") }),
     messages,
     ...(sides && { chosen: sides[0], rejected: sides[1] }),
-    ...(conversation.tools?.length && { tools: conversation.tools.map(writeTool) }),
+    ...(tools?.length && { tools }),
   };
 }
