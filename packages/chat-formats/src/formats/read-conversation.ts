@@ -79,7 +79,11 @@ function read(
   const reading = new Reading(plan);
   reading.prompt = plan.prompt?.(row);
   const isPrompt = goal === "prompt";
-  const reader = isPrompt ? findQuestionReader(row, plan, fresh) : plan.prompt ? TEMPLATED : findReader(row, plan, fresh);
+  const reader = isPrompt
+    ? findQuestionReader(row, plan, fresh)
+    : plan.prompt
+      ? TEMPLATED
+      : findReader(row, plan, fresh);
   if (!reader) throw unknownFormat(row);
   const isBuiltIn = !plan.custom.includes(reader);
 
@@ -87,7 +91,8 @@ function read(
   if (isBuiltIn) conversation = addSharedColumns(conversation, row, reading);
   if (!dropsNulls && conversation.tools?.some(hasNullPadding)) return read(given, options, goal, true);
   if (isBuiltIn && !isPrompt) conversation = withRejectedSide(addReasoningColumn(conversation, row), row, reading);
-  const isHermes = isBuiltIn && !plan.forced && (options.from?.toLowerCase() === "hermes" || hasHermesTags(conversation));
+  const isHermes =
+    isBuiltIn && !plan.forced && (options.from?.toLowerCase() === "hermes" || hasHermesTags(conversation));
   if (isHermes) conversation = readHermesTags(conversation, reading);
   conversation = mapMessageLists(conversation, (messages) => tidyToolTrace(messages, reading));
   if (options.mergeTurns) conversation = mapMessageLists(conversation, mergeTurns);
@@ -103,7 +108,8 @@ function read(
   }
   if (isPrompt) conversation = withoutAnswer(conversation, reading);
   if (options.sequentialCalls) conversation = mapMessageLists(conversation, toSequentialCalls);
-  if (isBuiltIn && conversation.messages.length === 0 && !conversation.preference) throw invalidRow("the row has no turns");
+  if (isBuiltIn && conversation.messages.length === 0 && !conversation.preference)
+    throw invalidRow("the row has no turns");
 
   const label = conversation.preference || isPrompt ? undefined : (conversation.label ?? readVerdict(row, reading));
   const account = accountForRow(row, reading, isPrompt ? { ...options, keepOthers: true } : options);

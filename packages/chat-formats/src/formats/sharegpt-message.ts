@@ -13,7 +13,10 @@ export interface ShareGptMessage {
 export function stringifyCalls(calls: readonly ToolCall[]): string {
   const values = calls.map((call) => ({ name: call.name, arguments: call.arguments }));
   // LLaMA-Factory looks for these tags before it parses the JSON, so an argument must not spell one.
-  return stringifyJson(values.length === 1 ? values[0] : values, PYTHON_LAYOUT).replace(/<(?=\/?(?:tool_call|think)>)/g, "\\u003c");
+  return stringifyJson(values.length === 1 ? values[0] : values, PYTHON_LAYOUT).replace(
+    /<(?=\/?(?:tool_call|think)>)/g,
+    "\\u003c",
+  );
 }
 
 /** The value of a `function_call` turn that may also have reasoning and text. */

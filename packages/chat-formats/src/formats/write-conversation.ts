@@ -1,4 +1,15 @@
-import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject, type Notice, notice, option, phrase, toPhrase } from "@x/contracts";
+import {
+  isJsonArray,
+  isJsonObject,
+  type JsonValue,
+  jsonEntries,
+  jsonObject,
+  type Notice,
+  notice,
+  option,
+  phrase,
+  toPhrase,
+} from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import type { DatasetFormat, DatasetRow, Warn } from "./dataset-format.js";
@@ -57,7 +68,8 @@ export function writeConversation(
   const { label, variables, extra = {} } = conversation;
   const own = new Map(Object.entries(write(conversation, warn)).map(([key, value]) => [key, withoutUndefined(value)]));
   const [loss] = warnings;
-  if (strict && loss) throw new ChatError("content-dropped", phrase`${option("strict")} allows no loss, but ${toPhrase(loss)}`);
+  if (strict && loss)
+    throw new ChatError("content-dropped", phrase`${option("strict")} allows no loss, but ${toPhrase(loss)}`);
   if (variables) own.set("chat_template_kwargs", variables);
   if (label !== undefined) own.set(KTO_TAG_FORMATS.includes(name) ? "kto_tag" : "label", label);
   for (const [key, value] of Object.entries(extra)) {
@@ -67,7 +79,11 @@ export function writeConversation(
       warn(`the column ${describe(key)} was renamed to ${describe(free)}, since the format uses its name`);
     own.set(free, value);
   }
-  return { row: Object.fromEntries(own), warnings: [...warnings], notices: Array.from(warnings, (warning) => notice("not-in-format", warning)) };
+  return {
+    row: Object.fromEntries(own),
+    warnings: [...warnings],
+    notices: Array.from(warnings, (warning) => notice("not-in-format", warning)),
+  };
 }
 
 function withoutUndefined(value: JsonValue): JsonValue {

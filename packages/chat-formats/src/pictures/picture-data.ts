@@ -50,7 +50,10 @@ function toBase64(bytes: Uint8Array): string {
 export function mediaTypeOf(image: MessageImage, warn: (warning: string) => void): string {
   const inline = inlineData(image);
   const ending = typeof image.source === "string" && /\.(png|jpe?g|webp|gif)(?:$|[?#])/i.exec(image.source)?.[1];
-  const type = (inline && (mediaTypeOfBase64(inline.data) ?? inline.mediaType)) ?? image.mediaType ?? (ending && `image/${ending}`);
+  const type =
+    (inline && (mediaTypeOfBase64(inline.data) ?? inline.mediaType)) ??
+    image.mediaType ??
+    (ending && `image/${ending}`);
   if (type && /^image\/\w+$/.test(type)) return type.toLowerCase().replace("jpg", "jpeg");
   warn("a picture's type is not known, and was written as JPEG");
   return "image/jpeg";

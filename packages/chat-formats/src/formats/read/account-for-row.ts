@@ -21,7 +21,8 @@ export function accountForRow(row: Fields, reading: Reading, options: ReadConver
   const kept = options.keepOthers ? [...others] : [];
   for (const key of options.keep ?? []) {
     const value = row.takeKey(key);
-    if (value === undefined) reading.note("missing-column", phrase`the row has no ${describe(key)} for ${option("keep")}`, key);
+    if (value === undefined)
+      reading.note("missing-column", phrase`the row has no ${describe(key)} for ${option("keep")}`, key);
     else if (!kept.some(([other]) => plainName(other) === plainName(key))) kept.push([key, value]);
   }
   if (!options.keepOthers) for (const [key, value] of row.rest()) nameColumn(key, value, reading);
@@ -40,7 +41,12 @@ export function accountForRow(row: Fields, reading: Reading, options: ReadConver
 
 function nameColumn(key: string, value: JsonValue, reading: Reading): void {
   if (isEmpty(value)) return;
-  if (isJsonArray(value) && /train|loss|mask|weight/i.test(key) && value.every((item) => readBit(item) !== undefined) && !/attention/i.test(key)) {
+  if (
+    isJsonArray(value) &&
+    /train|loss|mask|weight/i.test(key) &&
+    value.every((item) => readBit(item) !== undefined) &&
+    !/attention/i.test(key)
+  ) {
     const remedy = phrase`Give those turns a "weight" of 0, or use ${option("ignore", key)} if it means something else`;
     throw unsupported(phrase`the column ${describe(key)} may mark turns as not to be trained. ${remedy}`);
   }
@@ -59,7 +65,10 @@ function checkMappings(columns: Readonly<Record<string, string>>, row: Fields, r
       reading.note("unused-mapping", phrase`the row has no ${describe(key)} for ${mapping}`, key);
     } else if (holders.every((fields) => fields.rest().some(([own, value]) => isMapped(own) && !isEmpty(value)))) {
       const remedy = phrase`Map it to a name that this format reads, or put it in the question with ${option("prompt")}`;
-      throw new ChatError("invalid-option", phrase`${mapping} has no effect, since this row's format reads no ${describe(name)} there. ${remedy}`);
+      throw new ChatError(
+        "invalid-option",
+        phrase`${mapping} has no effect, since this row's format reads no ${describe(name)} there. ${remedy}`,
+      );
     }
   }
 }

@@ -29,11 +29,22 @@ export const PREFERENCE: Reader = orPair({
 
 /** One reader takes all the dialects of `messages`. The others are its names, for `detectFormat` and `from`. */
 export const MESSAGES: Reader = turnListReader("openai", TURN_COLUMNS, (row) => !isBlank(row.peek("messages")));
-export const MESSAGES_DIALECTS: readonly string[] = ["anthropic", "llama-factory", "bedrock", "ai-sdk", "langchain", "ms-swift"];
+export const MESSAGES_DIALECTS: readonly string[] = [
+  "anthropic",
+  "llama-factory",
+  "bedrock",
+  "ai-sdk",
+  "langchain",
+  "ms-swift",
+];
 
 export const READERS: readonly Reader[] = [
   MESSAGES,
-  turnListReader("sharegpt", ["conversations", "conversation", "messages"], (row) => row.find(["conversations", "conversation"]) !== undefined),
+  turnListReader(
+    "sharegpt",
+    ["conversations", "conversation", "messages"],
+    (row) => row.find(["conversations", "conversation"]) !== undefined,
+  ),
   { name: "glaive", detect: (row) => isGlaiveChat(row.peek("chat")), read: readGlaive },
   orPair(ALPACA),
   orPair(PROMPT_COMPLETION),
@@ -51,7 +62,10 @@ export const READERS: readonly Reader[] = [
 ];
 
 /** Every column that a built-in format reads. */
-export const KNOWN_COLUMNS: ReadonlySet<string> = new Set([...COMMON_COLUMNS, ...READERS.flatMap(({ columns = [] }) => columns)]);
+export const KNOWN_COLUMNS: ReadonlySet<string> = new Set([
+  ...COMMON_COLUMNS,
+  ...READERS.flatMap(({ columns = [] }) => columns),
+]);
 
 /** A format's rows may also be preference pairs. */
 export function orPair(reader: Reader): Reader {

@@ -44,7 +44,9 @@ export function splitCallTags(message: Message, what: string, reading: Reading):
   }
   if (bodies.length === 0) return message;
   const calls = bodies.flatMap((body) => readToolCalls(body, `the <tool_call> in ${what}`, reading));
-  const later = [...outside.slice(1), text.slice(done)].map((piece) => piece.trim()).filter((piece) => piece && piece !== "\\n");
+  const later = [...outside.slice(1), text.slice(done)]
+    .map((piece) => piece.trim())
+    .filter((piece) => piece && piece !== "\\n");
   if (later.length > 0) reading.lose("moved", "text after a tool call was moved before it");
   const content = [outside[0].trimEnd(), ...later].filter(Boolean).join("\n");
   return { ...message, content, toolCalls: [...calls, ...(message.toolCalls ?? [])] };

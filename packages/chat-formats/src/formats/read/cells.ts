@@ -1,5 +1,13 @@
 // Values as datasets hold them: a number for a text, JSON text for a list, a word for a boolean.
-import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject, PYTHON_LAYOUT, phrase } from "@x/contracts";
+import {
+  isJsonArray,
+  isJsonObject,
+  type JsonValue,
+  jsonEntries,
+  jsonObject,
+  PYTHON_LAYOUT,
+  phrase,
+} from "@x/contracts";
 import { stringifyJson } from "../../json/json.js";
 import { parseEmbedded } from "../../json/parse-embedded.js";
 import { describe, invalidRow } from "../describe.js";

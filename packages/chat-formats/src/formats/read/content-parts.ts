@@ -61,11 +61,6 @@ class Content {
     }
     this.step.results.push(result);
   }
-
-  /** The object that a part holds under a key. */
-  inner(part: Fields, key: string): Fields {
-    return this.reading.open(part.take(key), `"${key}" in ${this.what}`, "a content part");
-  }
 }
 
 type PartReader = (part: Fields, content: Content) => void;
@@ -85,7 +80,9 @@ const addReasoning: PartReader = (part, content) => {
   // Mistral's reasoning is itself a list of texts.
   const isNested = nested && isJsonArray(part.peek(nested)) && content.role === "assistant";
   const { what, reading } = content;
-  content.addReasoning(isNested ? readPlainContent(part.take(nested), what, reading) : partText(part, REASONING_KEYS, what));
+  content.addReasoning(
+    isNested ? readPlainContent(part.take(nested), what, reading) : partText(part, REASONING_KEYS, what),
+  );
 };
 
 const addRedacted: PartReader = (part, { reading }) => {
@@ -121,13 +118,20 @@ const addResult: PartReader = (part, content) => content.addResult(readResult(pa
 function addInvocation(part: Fields, content: Content, toolName?: string): void {
   const { what, reading } = content;
   const state = part.take("state");
-  if (state === "input-streaming" || state === "partial-call") throw invalidRow(phrase`${what} ends inside a tool call`);
+  if (state === "input-streaming" || state === "partial-call")
+    throw invalidRow(phrase`${what} ends inside a tool call`);
   const name = toolName ?? readText(part.take("tool_name"), `the name of a tool call of ${what}`);
   const id = readOptionalText(part.take("tool_call_id"), `the id of a tool call of ${what}`);
   content.step.calls.push({ ...(id && { id }), name, arguments: part.takeFirst(["input", "args"]) ?? {} });
   const key = ["output", "result", "error_text"].find((known) => (part.peek(known) ?? null) !== null);
   if (key === "error_text") reading.lose("unread-key", FAILURE_LOST, "error_text");
-  if (key) content.addResult({ role: "tool", content: dataAsText(part.take(key) ?? ""), ...(id && { toolCallId: id }) });
+  if (key)
+    content.addResult({ role: "tool", content: dataAsText(part.take(key) ?? ""), ...(id && { toolCallId: id }) });
+}
+
+/** Reads the object that a part holds under a key. */
+function inside(key: string, read: PartReader): PartReader {
+  return (part, content): void => read(content.reading.open(part.take(key), `"${key}" in ${content.what}`, "a content part"), content);
 }
 
 const BY_TYPE: ReadonlyMap<string, PartReader> = new Map(
@@ -141,16 +145,11 @@ const BY_TYPE: ReadonlyMap<string, PartReader> = new Map(
       [["tool_call", "tool_use", "function_call"], addCalls],
       [["tool_result"], addResult],
       [["dynamic_tool"], addInvocation],
-      [["tool_invocation"], (part, content) => addInvocation(content.inner(part, "tool_invocation"), content)],
-      [["step_start"], (_, content) => void content.nextStep()],
+      [["tool_invocation"], inside("tool_invocation", addInvocation)],
+      [["step_start"], (_, content): void => void content.nextStep()],
     ] satisfies [string[], PartReader][]
   ).flatMap(([types, read]) => types.map((type): [string, PartReader] => [type, read])),
 );
-
-const inside =
-  (key: string, read: PartReader): PartReader =>
-  (part, content) =>
-    read(content.inner(part, key), content);
 
 const BY_KEY: Readonly<Record<string, PartReader>> = {
   function_call: inside("function_call", addCalls),
@@ -204,15 +203,16 @@ function isData(value: JsonValue): boolean {
 
 function addPart(value: JsonValue, content: Content): void {
   const { what, reading } = content;
-  if (typeof value === "string") return content.addText(value);
-  const part = reading.open(value, `a part of ${what}`, "a content part");
+  const part = reading.open(typeof value === "string" ? { text: value } : value, `a part of ${what}`, "a content part");
   const given = readOptionalText(part.take("type"), `the type of a part of ${what}`);
   const type = given === undefined ? undefined : plainName(given);
   const key = type === undefined ? (part.find(PART_KEYS) ?? (part.peek("text") === "" && "text")) : undefined;
   const read = key ? BY_KEY[key] : BY_TYPE.get(type ?? "");
   if (read) read(part, content);
-  else if (given?.startsWith("tool-") && part.find(["state"])) addInvocation(part, content, given.slice("tool-".length));
-  else if (!(type === undefined ? part.find(SILENT_KEYS) : SILENT_TYPE.test(type))) throw unknownPart(part, given, what);
+  else if (given?.startsWith("tool-") && part.find(["state"]))
+    addInvocation(part, content, given.slice("tool-".length));
+  else if (!(type === undefined ? part.find(SILENT_KEYS) : SILENT_TYPE.test(type)))
+    throw unknownPart(part, given, what);
   if (part.peek("state") === "done") part.take("state");
   if (part.peek("state") === "streaming") throw invalidRow(phrase`${what} was saved while it was still being written`);
 }
@@ -222,7 +222,9 @@ function unknownPart(part: Fields, type: string | undefined, what: string): Erro
   const medium = (type === undefined ? keys : [type]).find((name) => MEDIA.test(plainName(name)));
   if (medium) return unsupportedMedia(what, medium);
   const kind = type === undefined ? `with the keys ${describeNames(keys)}` : `of the type ${describe(type)}`;
-  return unsupported(phrase`${what} has a part ${kind}. Only text, pictures, reasoning, tool calls and their results can be read`);
+  return unsupported(
+    phrase`${what} has a part ${kind}. Only text, pictures, reasoning, tool calls and their results can be read`,
+  );
 }
 
 function partText(part: Fields, keys: readonly string[], what: string): string {
@@ -239,7 +241,11 @@ export function readResult(part: Fields, what: string, reading: Reading): Messag
   const name = readOptionalText(part.takeFirst(["name", "tool_name"]), `a result's name in ${what}`);
   readOutcome(part, reading);
   const key = part.find(RESULT_KEYS);
-  if (!key && RESULT_KEYS.every((known) => part.peek(known) === undefined) && part.rest().some(([, value]) => !isEmpty(value))) {
+  if (
+    !key &&
+    RESULT_KEYS.every((known) => part.peek(known) === undefined) &&
+    part.rest().some(([, value]) => !isEmpty(value))
+  ) {
     throw invalidRow(phrase`a tool's result in ${what} has no content. Its keys are ${describeNames(part.keys)}`);
   }
   let content = key ? resultText(key, part.take(key) ?? "", what, reading) : "";
@@ -260,7 +266,8 @@ function resultText(key: string, value: JsonValue, what: string, reading: Readin
   // Gemini: `output` is the result, and without it the whole response is.
   if (key === "response") {
     const response = isRecord(value) ? reading.open(value, what, "a tool's result") : undefined;
-    if (response?.keys.length === 1 && response.peek("output") !== undefined) return dataAsText(response.take("output") ?? null);
+    if (response?.keys.length === 1 && response.peek("output") !== undefined)
+      return dataAsText(response.take("output") ?? null);
     for (const own of response?.keys ?? []) response?.takeKey(own);
     return dataAsText(value);
   }

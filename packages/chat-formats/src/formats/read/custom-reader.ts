@@ -3,8 +3,8 @@ import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
 import type { DatasetFormat, DatasetRow } from "../dataset-format.js";
 import { allMessages } from "../message-lists.js";
-import type { Reader } from "./reading.js";
 import { type Fields, plainName } from "./fields.js";
+import type { Reader } from "./reading.js";
 
 const ROLES: readonly unknown[] = ["system", "user", "assistant", "tool"];
 

@@ -48,7 +48,11 @@ export const ANSWER_TO_TEMPLATE: Reader = {
   read(row: Fields, reading: Reading): Conversation {
     const found = ANSWER_COLUMNS.filter((name) => !isBlank(row.peek(name)) && !row.isTaken(name));
     if (found.length === 0) throw missingColumn(row, ["completion"]);
-    if (found.length > 1 && found[0] !== "completion") throw ambiguous(row, found.map((answer) => [answer]));
+    if (found.length > 1 && found[0] !== "completion")
+      throw ambiguous(
+        row,
+        found.map((answer) => [answer]),
+      );
     return { messages: readExchange(row, "prompt", found[0], reading).flat() };
   },
 };
@@ -70,7 +74,9 @@ function exchangeColumns(row: Fields): (readonly [string, string])[] {
   const has = ([question, answer]: readonly [string, string]): boolean => hasExchange(row, question, answer);
   let found = EXCHANGE_COLUMNS.filter(has);
   if (found.length === 0) {
-    found = PROMPT_COLUMNS.flatMap((question) => ANSWER_COLUMNS.map((answer) => [question, answer] as const)).filter(has);
+    found = PROMPT_COLUMNS.flatMap((question) => ANSWER_COLUMNS.map((answer) => [question, answer] as const)).filter(
+      has,
+    );
   }
   // Beside a question, `input` is the material that goes with it.
   return found.some(([question]) => question !== "input") ? found.filter(([question]) => question !== "input") : found;

@@ -18,7 +18,9 @@ export const GEMINI: Reader = {
     const contents = [given].flat().some(isContent) ? given : [{ parts: given }];
     const messages = readTurns(contents, "contents", reading, "user");
     // The SDKs hold in `config` what the REST API has beside `contents`.
-    const config = isEmpty(row.peek("config")) ? row : reading.open(parseIfJson(row.take("config")), '"config"', '"config"');
+    const config = isEmpty(row.peek("config"))
+      ? row
+      : reading.open(parseIfJson(row.take("config")), '"config"', '"config"');
     const system = readInstruction(row.take("system_instruction") ?? config.take("system_instruction"), reading);
     return {
       messages: system ? [{ role: "system", content: system }, ...messages] : messages,

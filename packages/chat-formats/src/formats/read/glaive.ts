@@ -2,13 +2,13 @@ import { type JsonValue, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message, ToolCall } from "../../conversation.js";
 import { JsonReader } from "../../json/json.js";
-import { textMessage } from "../think-block.js";
 import { type ShareGptMessage, stringifyCalls } from "../sharegpt-message.js";
+import { textMessage } from "../think-block.js";
 import { readOptionalText, readText } from "./cells.js";
 import type { Fields } from "./fields.js";
 import { hidesMarker, splitGlaiveTurns } from "./glaive-turns.js";
-import { readToolCalls, readTools } from "./tools.js";
 import { Reading } from "./reading.js";
+import { readToolCalls, readTools } from "./tools.js";
 
 const CALL_MARKER = "<functioncall>";
 const QUOTED_ARGUMENTS = /"arguments"\s*:\s*'/;
@@ -25,7 +25,8 @@ const SENDER_NAMES = { system: "system", user: "human", assistant: "gpt", tool: 
 export function glaiveToShareGpt(row: { readonly system?: string | null; readonly chat: string }): ShareGptMessage[] {
   const system = systemPrompt(row.system);
   const turns = splitGlaiveTurns(readText(row.chat, '"chat"')).flatMap(({ role, content }, at) => {
-    const { text, calls } = role === "assistant" ? splitCalls(content, at, new Reading()) : { text: content, calls: [] };
+    const { text, calls } =
+      role === "assistant" ? splitCalls(content, at, new Reading()) : { text: content, calls: [] };
     const said = text || calls.length === 0 ? [{ from: SENDER_NAMES[role], value: text }] : [];
     return calls.length > 0 ? [...said, { from: "function_call", value: stringifyCalls(calls) }] : said;
   });
@@ -35,7 +36,11 @@ export function glaiveToShareGpt(row: { readonly system?: string | null; readonl
 export function readGlaive(row: Fields, reading: Reading): Conversation {
   const system = systemPrompt(row.take("system"));
   const turns = splitGlaiveTurns(readText(row.take("chat"), '"chat"'));
-  if (turns.some(hidesMarker)) reading.lose("hidden-turn", 'a marker such as ASSISTANT: inside a line of "chat" was read as text, and not as a new turn');
+  if (turns.some(hidesMarker))
+    reading.lose(
+      "hidden-turn",
+      'a marker such as ASSISTANT: inside a line of "chat" was read as text, and not as a new turn',
+    );
   const definitions: JsonValue[] = [];
   const messages = (system ? [textMessage("system", system), ...turns] : turns).flatMap((turn, at): Message[] => {
     if (turn.role === "system") {

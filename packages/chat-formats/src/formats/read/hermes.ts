@@ -61,7 +61,8 @@ function splitDefinitions(prompt: string, reading: Reading): { prose: string; to
   const body = prompt.slice(opening.index + opening[0].length, end);
   const parts = [prompt.slice(0, opening.index), prompt.slice(end + "</tools>".length)];
   const kept = parts.map((part) => part.replace(TAG_INSTRUCTIONS, ""));
-  if (kept.some((part, at) => part !== parts[at])) reading.note("tag-instructions", "the system prompt's instructions on tool tags were left out");
+  if (kept.some((part, at) => part !== parts[at]))
+    reading.note("tag-instructions", "the system prompt's instructions on tool tags were left out");
   const prose = kept.map((part) => part.trim()).filter(Boolean);
   return { prose: prose.join("\n"), tools: readTools(asList(body), reading) };
 }

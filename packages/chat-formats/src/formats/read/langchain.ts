@@ -22,5 +22,8 @@ export function unwrapLangChain(outer: Fields, what: string, reading: Reading): 
     throw invalidRow(phrase`${what} has "invalid_tool_calls", which the model wrote but LangChain could not parse`);
   }
   // A ChatMessage has a role of its own.
-  return { turn, role: turn.takeFirst(["role"]) ?? (typeof type === "string" ? type.replace(/Message(?:Chunk)?$/, "") : type) };
+  return {
+    turn,
+    role: turn.takeFirst(["role"]) ?? (typeof type === "string" ? type.replace(/Message(?:Chunk)?$/, "") : type),
+  };
 }

@@ -1,10 +1,10 @@
 import { phrase } from "@x/contracts";
 import type { Message } from "../../conversation.js";
 import { describe, invalidRow } from "../describe.js";
-import type { Reading } from "./reading.js";
-import { readSender } from "./senders.js";
 import { textMessage } from "../think-block.js";
 import { callMessage } from "./call-tags.js";
+import type { Reading } from "./reading.js";
+import { readSender } from "./senders.js";
 
 const CHATML_START = "<|im_start|>";
 const CHATML_END = "<|im_end|>";

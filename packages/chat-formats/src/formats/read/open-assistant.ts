@@ -1,5 +1,5 @@
 // OpenAssistant's trees: a `prompt` with `replies`, which have replies of their own. The best-ranked path is read.
-import { type JsonValue } from "@x/contracts";
+import type { JsonValue } from "@x/contracts";
 import type { Conversation, Message } from "../../conversation.js";
 import { textMessage } from "../think-block.js";
 import { parseIfJson, readBoolean, readList, readText } from "./cells.js";
@@ -30,7 +30,11 @@ export const OPEN_ASSISTANT: Reader = {
       messages.push(role === "assistant" && weight !== undefined ? { ...message, weight } : message);
       node = bestReply(replies, role === "assistant");
       if (replies.length > (node === undefined ? 0 : 1)) {
-        reading.lose("other-branches", 'only the best-ranked path of a tree was read, and its other "replies" were left out', "replies");
+        reading.lose(
+          "other-branches",
+          'only the best-ranked path of a tree was read, and its other "replies" were left out',
+          "replies",
+        );
       }
     }
     return { messages };
@@ -43,5 +47,7 @@ function bestReply(replies: readonly JsonValue[], areQuestions: boolean): JsonVa
     readBoolean(peekField(reply, "deleted")) !== true && readBoolean(peekField(reply, "review_result")) !== false;
   const isAnswered = (reply: JsonValue): boolean => readList(peekField(reply, "replies"), '"replies"').some(isSound);
   const rankOf = (reply: JsonValue): number => Number(peekField(reply, "rank") ?? Number.MAX_SAFE_INTEGER);
-  return replies.filter((reply) => isSound(reply) && (!areQuestions || isAnswered(reply))).sort((a, b) => rankOf(a) - rankOf(b))[0];
+  return replies
+    .filter((reply) => isSound(reply) && (!areQuestions || isAnswered(reply)))
+    .sort((a, b) => rankOf(a) - rankOf(b))[0];
 }

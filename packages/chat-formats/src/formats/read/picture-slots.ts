@@ -71,7 +71,8 @@ function readPicture(given: JsonValue | undefined, what: string, reading: Readin
     const mediaType = mediaTypeOfBase64(value);
     return { source: mediaType ? `data:${mediaType};base64,${value}` : value };
   }
-  if (isRecord(given) && depth < 4) return readPictureFields(reading.open(given, what, "a picture"), what, reading, depth);
+  if (isRecord(given) && depth < 4)
+    return readPictureFields(reading.open(given, what, "a picture"), what, reading, depth);
   throw invalidRow(phrase`a picture of ${what} must be a path, a URL or bytes, but is ${describe(given)}`);
 }
 
@@ -79,7 +80,8 @@ function readPictureFields(fields: Fields, what: string, reading: Reading, depth
   fields.take("type");
   fields.take("source_type");
   const format = readOptionalText(fields.take("format"), what);
-  const mediaType = readOptionalText(fields.takeFirst(["media_type", "mime_type"]), what) ?? (format && `image/${format}`);
+  const mediaType =
+    readOptionalText(fields.takeFirst(["media_type", "mime_type"]), what) ?? (format && `image/${format}`);
   if (mediaType && !mediaType.startsWith("image")) throw unsupportedMedia(what, mediaType);
   const detail = readOptionalText(fields.take("detail"), what);
   const data = fields.takeFirst(BASE64_KEYS);
@@ -100,11 +102,18 @@ function readPictureFields(fields: Fields, what: string, reading: Reading, depth
 }
 
 export function unsupportedMedia(what: string, kind: string): ChatError {
-  return unsupported(phrase`${what} holds ${describe(kind)}. Only text and pictures can be read, and an answer must not be trained without what it is about`);
+  return unsupported(
+    phrase`${what} holds ${describe(kind)}. Only text and pictures can be read, and an answer must not be trained without what it is about`,
+  );
 }
 
 /** Gives each turn its `images`. `isIgnored` says that the row has pictures in a column that was set aside. */
-export function placePictures(conversation: Conversation, row: Fields, isIgnored: boolean, reading: Reading): Conversation {
+export function placePictures(
+  conversation: Conversation,
+  row: Fields,
+  isIgnored: boolean,
+  reading: Reading,
+): Conversation {
   const columns = IMAGE_COLUMNS.filter((name) => row.peek(name) !== undefined);
   if (columns.length === 0 && !reading.hasPictureParts && !isIgnored) return conversation;
   const column = columns.find((name) => !isEmpty(row.peek(name))) ?? columns[0];
@@ -127,7 +136,8 @@ export function placePictures(conversation: Conversation, row: Fields, isIgnored
   }
 
   const placed = mapMessageLists(conversation, (messages) => messages.map(place));
-  const isCopy = markers === 0 && listed.every(({ source }) => reading.pictures.some((own) => isSame(own.source, source)));
+  const isCopy =
+    markers === 0 && listed.every(({ source }) => reading.pictures.some((own) => isSame(own.source, source)));
   if (markers === listed.length || isCopy) return placed;
   const files = listed.flatMap(({ source }) => (typeof source === "string" ? [describe(source)] : [])).slice(0, 3);
   const counts = phrase`the row has ${markers} ${IMAGE_MARKER} markers for ${listed.length} pictures${files.length > 0 ? ` (${files.join(", ")})` : ""}`;

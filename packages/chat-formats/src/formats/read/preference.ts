@@ -34,7 +34,11 @@ export function withRejectedSide(conversation: Conversation, row: Fields, readin
   if (repeatsPrompt(rejected)) return { ...conversation, ...splitAtLastSharedTurn([messages, rejected]) };
   const start = messages.findLastIndex(({ role }) => role === "user") + 1;
   if (start === messages.length) throw invalidRow(phrase`the row has "${column}", but no chosen answer`);
-  return { ...conversation, messages: messages.slice(0, start), preference: { chosen: messages.slice(start), rejected } };
+  return {
+    ...conversation,
+    messages: messages.slice(0, start),
+    preference: { chosen: messages.slice(start), rejected },
+  };
 }
 
 // Datasets also use these names for scores and flags.

@@ -33,14 +33,18 @@ export function findQuestionReader(row: Fields, plan: ReadPlan, fresh: () => Fie
   const reader = whole ?? findReader(row, plan, fresh);
   if (reader) return reader;
   const remedy = phrase`Map its question with ${option("columns", { YOURS: "prompt" })}, or build one with ${option("prompt")}`;
-  throw new ChatError("unknown-format", phrase`the row holds no prompt. Its columns are ${describeNames(row.keys)}. ${remedy}`);
+  throw new ChatError(
+    "unknown-format",
+    phrase`the row holds no prompt. Its columns are ${describeNames(row.keys)}. ${remedy}`,
+  );
 }
 
 /** Cuts off all that follows the last question, if it ends in an answer. A trace that ends in a result awaits one. */
 export function withoutAnswer({ preference, label: _, ...conversation }: Conversation, reading: Reading): Conversation {
   const { messages } = conversation;
   const isAnswered = messages.at(-1)?.role === "assistant";
-  if (isAnswered || preference) reading.note("answer-left-out", "the row's last answer is not part of its prompt, and was left out");
+  if (isAnswered || preference)
+    reading.note("answer-left-out", "the row's last answer is not part of its prompt, and was left out");
   if (!isAnswered) return conversation;
   return { ...conversation, messages: messages.slice(0, messages.findLastIndex(({ role }) => role === "user") + 1) };
 }

@@ -19,7 +19,9 @@ export function compilePromptTemplate(source: string): PromptTemplate {
       if (optional.has(column)) return [];
       // Jinja would print nothing for it, and a misspelt name would go unseen.
       const remedy = `If some rows lack it, write {{ ${column} | default("") }}`;
-      throw invalidRow(phrase`${option("prompt")} uses ${describe(column)}, for which the row has no value. Its columns are ${describeNames(row.keys)}. ${remedy}`);
+      throw invalidRow(
+        phrase`${option("prompt")} uses ${describe(column)}, for which the row has no value. Its columns are ${describeNames(row.keys)}. ${remedy}`,
+      );
     });
     return render(jsonObject(cells));
   };
@@ -29,7 +31,9 @@ function compile(source: string): ReturnType<typeof compileRowTemplate> {
   try {
     return compileRowTemplate(source);
   } catch (error) {
-    throw new ChatError("invalid-option", phrase`${option("prompt")} is not valid Jinja: ${(error as Error).message}`, { cause: error });
+    throw new ChatError("invalid-option", phrase`${option("prompt")} is not valid Jinja: ${(error as Error).message}`, {
+      cause: error,
+    });
   }
 }
 

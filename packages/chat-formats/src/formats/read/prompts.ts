@@ -40,7 +40,9 @@ export function readPrompt(row: Fields, column: string, reading: Reading): Messa
   const markup = question && TEMPLATE_MARKUP.exec(question)?.[1];
   if (markup) {
     const remedy = phrase`Take the markup out of the question and the answer; ${option("prompt")} can rewrite the question`;
-    throw invalidRow(phrase`"${column}" starts with ${markup}, so a chat template has made it already, and a second would wrap it again. ${remedy}`);
+    throw invalidRow(
+      phrase`"${column}" starts with ${markup}, so a chat template has made it already, and a second would wrap it again. ${remedy}`,
+    );
   }
   const material = row.takeFirst(column === "input" ? ["context"] : ["input", "context"]);
   const texts = [question, readOptionalText(material, '"input" or "context"')];

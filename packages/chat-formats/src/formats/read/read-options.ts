@@ -92,7 +92,8 @@ const PROMPTS = new WeakMap<ReadConversationOptions, { source: string; template:
 function promptOf(options: ReadConversationOptions): PromptTemplate | undefined {
   if (options.prompt === undefined) return undefined;
   const source = check.text("prompt", options.prompt);
-  if (PROMPTS.get(options)?.source !== source) PROMPTS.set(options, { source, template: compilePromptTemplate(source) });
+  if (PROMPTS.get(options)?.source !== source)
+    PROMPTS.set(options, { source, template: compilePromptTemplate(source) });
   return PROMPTS.get(options)?.template;
 }
 

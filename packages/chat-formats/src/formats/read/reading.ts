@@ -89,7 +89,8 @@ export class Reading {
       for (const [key, value] of fields.rest()) {
         if (isEmpty(value)) continue;
         const ignoring = phrase`${option("ignore", key)} to leave it out without a word`;
-        const remedy = kind === "a turn" ? phrase`${option("columns")} to read it as a known key, or ${ignoring}` : ignoring;
+        const remedy =
+          kind === "a turn" ? phrase`${option("columns")} to read it as a known key, or ${ignoring}` : ignoring;
         const message = phrase`the field ${describe(key)} of ${kind} was left out. Use ${remedy}`;
         this.lose("unread-key", { ...message, gist: message.gist + kind }, key);
       }

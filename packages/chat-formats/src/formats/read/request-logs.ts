@@ -13,7 +13,16 @@ import { readEnding } from "./turn-marks.js";
 import { readTurns } from "./turns.js";
 
 const REQUEST_KEYS = ["request", "request_body", "body", "params", "model_input", "input", "input_body_json"];
-const RESPONSE_KEYS = ["response", "response_body", "body", "result", "model_output", "output", "output_body_json", "completion"];
+const RESPONSE_KEYS = [
+  "response",
+  "response_body",
+  "body",
+  "result",
+  "model_output",
+  "output",
+  "output_body_json",
+  "completion",
+];
 /** A request or a response may lie in an envelope, such as `response.body`. */
 const MAX_ENVELOPES = 3;
 
@@ -97,5 +106,7 @@ function isTurn(value: JsonValue | undefined): boolean {
 }
 
 function isEnvelope(value: JsonValue): boolean {
-  return ["choices", "candidates", "message", ...RESPONSE_KEYS].some((name) => typeof peekField(value, name) === "object");
+  return ["choices", "candidates", "message", ...RESPONSE_KEYS].some(
+    (name) => typeof peekField(value, name) === "object",
+  );
 }

@@ -25,11 +25,14 @@ export function readResponsesItem(item: Fields, what: string, reading: Reading):
     item.take("type");
     const key = isEmpty(item.peek("content")) ? "summary" : "content";
     const texts = readList(item.take(key), what).map((part) => readPlainContent(part, what, reading));
-    if (key === "summary" && texts.length > 0) reading.note("summary", "a summary of reasoning was read as the reasoning");
+    if (key === "summary" && texts.length > 0)
+      reading.note("summary", "a summary of reasoning was read as the reasoning");
     return texts.length > 0 ? [{ role: "assistant", content: "", reasoning: texts.join("\n\n") }] : [];
   }
   if (typeof type === "string" && HOSTED_ITEM.test(type)) {
-    throw unsupported(phrase`${what} is of the type ${describe(type)}. Only messages, reasoning, function calls and their outputs can be read`);
+    throw unsupported(
+      phrase`${what} is of the type ${describe(type)}. Only messages, reasoning, function calls and their outputs can be read`,
+    );
   }
   return undefined;
 }

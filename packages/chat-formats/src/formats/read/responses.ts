@@ -18,7 +18,9 @@ export const RESPONSES: Reader = {
     const [input, output] = [itemsOf(row.peek("input")), itemsOf(row.peek("output"))];
     if ([...input, ...output].some((item) => ITEM_TYPES.includes(peekField(item, "type")))) return true;
     const hasTurns = input.some((item) => peekField(item, "role") !== undefined);
-    return hasTurns && (!isBlank(row.peek("instructions")) || !row.find(["output", "response", "completion", "answer"]));
+    return (
+      hasTurns && (!isBlank(row.peek("instructions")) || !row.find(["output", "response", "completion", "answer"]))
+    );
   },
   read(row: Fields, reading: Reading): Conversation {
     const turnsOf = (column: string, role: "user" | "assistant"): Conversation["messages"] => {

@@ -8,8 +8,30 @@ import type { Reading, Sender } from "./reading.js";
 const NAMES: Readonly<Record<Sender, readonly string[]>> = {
   system: ["system", "developer"],
   user: ["user", "human", "prompter"],
-  assistant: ["assistant", "gpt", "chatgpt", "chat_gpt", "bing", "bard", "claude", "model", "bot", "chatbot", "chat_bot", "ai"],
-  tool: ["tool", "observation", "observations", "function", "function_response", "tool_response", "tool_result", "ipython"],
+  assistant: [
+    "assistant",
+    "gpt",
+    "chatgpt",
+    "chat_gpt",
+    "bing",
+    "bard",
+    "claude",
+    "model",
+    "bot",
+    "chatbot",
+    "chat_bot",
+    "ai",
+  ],
+  tool: [
+    "tool",
+    "observation",
+    "observations",
+    "function",
+    "function_response",
+    "tool_response",
+    "tool_result",
+    "ipython",
+  ],
   function_call: ["function_call", "tool_call"],
 };
 

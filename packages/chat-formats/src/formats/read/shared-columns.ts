@@ -39,7 +39,12 @@ function readVariables(row: Fields): Conversation["variables"] {
 }
 
 /** Puts a column's system prompt before the turns. */
-function withSystemPrompt(messages: readonly Message[], row: Fields, column: string | undefined, reading: Reading): readonly Message[] {
+function withSystemPrompt(
+  messages: readonly Message[],
+  row: Fields,
+  column: string | undefined,
+  reading: Reading,
+): readonly Message[] {
   if (!column || row.isTaken(column)) return messages;
   const given = row.peek(column);
   const isBlocks = typeof given === "string" && /^\s*\[\s*\{\s*["'](?:text|type)["']/.test(given);
@@ -59,7 +64,8 @@ export function addReasoningColumn(conversation: Conversation, row: Fields): Con
   if (!column || row.isTaken(column) || conversation.preference) return conversation;
   const { messages } = conversation;
   const [answer, reasoning] = [messages.at(-1), row.peek(column)];
-  if (answer?.role !== "assistant" || typeof reasoning !== "string" || readBoolean(reasoning) !== undefined) return conversation;
+  if (answer?.role !== "assistant" || typeof reasoning !== "string" || readBoolean(reasoning) !== undefined)
+    return conversation;
   const isList = TURN_COLUMNS.some((name) => row.isTaken(name));
   if (isList && messages.filter(({ role }) => role === "assistant").length > 1) return conversation;
   if (answer.reasoning !== undefined && answer.reasoning.trim() !== reasoning.trim()) return conversation;

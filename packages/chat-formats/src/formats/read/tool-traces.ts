@@ -1,9 +1,11 @@
 // Tool traces in the one shape that templates know: a turn with all its calls, then a result for each, in their order.
-import { phrase } from "@x/contracts";
+import { isJsonArray, jsonEntries, phrase } from "@x/contracts";
 import type { Message, ToolCall } from "../../conversation.js";
 import { describe, invalidRow, unsupported } from "../describe.js";
 import { joinMessages } from "../merge-turns.js";
 import { RESULT_SEPARATOR } from "../sharegpt-message.js";
+import { dataAsText, parseIfJson } from "./cells.js";
+import { isRecord } from "./fields.js";
 import type { Reading } from "./reading.js";
 
 export function tidyToolTrace(messages: readonly Message[], reading: Reading): readonly Message[] {
@@ -17,23 +19,56 @@ export function tidyToolTrace(messages: readonly Message[], reading: Reading): r
  *     calls A and B, result A, result B   gives   call A, result A, call B, result B
  */
 export function toSequentialCalls(messages: readonly Message[]): Message[] {
-  return mapToolUses(messages, (turn, results) => {
+  return mapToolUses(messages, (turn, given) => {
     const { toolCalls = [], name, weight } = turn;
+    const results = splitListedResults(turn, given) ?? given;
     // One result for two calls, with nothing to say whose it is, may hold the answers to both.
     const isClear = results.length === toolCalls.length || results.every(({ toolCallId }) => toolCallId);
     if (toolCalls.length < 2 || results.length > toolCalls.length || !isClear) return [turn, ...results];
-    const later: Message = { role: "assistant", content: "", ...(name && { name }), ...(weight !== undefined && { weight }) };
-    return toolCalls.flatMap((call, at) => [{ ...(at === 0 ? turn : later), toolCalls: [call] }, ...results.slice(at, at + 1)]);
+    const later: Message = {
+      role: "assistant",
+      content: "",
+      ...(name && { name }),
+      ...(weight !== undefined && { weight }),
+    };
+    return toolCalls.flatMap((call, at) => [
+      { ...(at === 0 ? turn : later), toolCalls: [call] },
+      ...results.slice(at, at + 1),
+    ]);
   });
 }
 
+/** One result may list an item for each call: the value itself, or a message with the tool's `name` and `content`. */
+function splitListedResults(turn: Message, results: readonly Message[]): readonly Message[] | undefined {
+  const calls = turn.toolCalls?.length ?? 0;
+  const isShared = results.length === 1 && calls > 1 && !results[0].toolCallId && !results[0].name && !results[0].images;
+  const items = isShared ? parseIfJson(results[0].content) : undefined;
+  if (!isJsonArray(items) || items.length !== calls) return undefined;
+  const split = items.map((item): Message => {
+    const entries = isRecord(item) ? jsonEntries(item) : [];
+    const { name, tool_call_id: id, content } = Object.fromEntries(entries);
+    const isMessage = content !== undefined && entries.every(([key]) => ["role", "name", "tool_call_id", "content"].includes(key));
+    return {
+      role: "tool",
+      content: dataAsText(isMessage ? content : item),
+      ...(typeof name === "string" && turn.toolCalls?.some((call) => call.name === name) && { name }),
+      ...(typeof id === "string" && turn.toolCalls?.some((call) => call.id === id) && { toolCallId: id }),
+    };
+  });
+  return inCallOrder(turn, split);
+}
+
 /** Changes each of the assistant's turns together with the results that follow it. */
-function mapToolUses(messages: readonly Message[], change: (turn: Message, results: Message[]) => Message[]): Message[] {
+function mapToolUses(
+  messages: readonly Message[],
+  change: (turn: Message, results: Message[]) => Message[],
+): Message[] {
   const changed: Message[] = [];
   for (let at = 0, end = 1; at < messages.length; at = end++) {
     const turn = messages[at];
     if (turn.role === "assistant") while (messages[end]?.role === "tool") end++;
-    for (const message of end > at + 1 || turn.toolCalls ? change(turn, messages.slice(at + 1, end)) : [turn]) changed.push(message);
+    for (const message of end > at + 1 || turn.toolCalls ? change(turn, messages.slice(at + 1, end)) : [turn])
+      changed.push(message);
   }
   return changed;
 }
@@ -62,7 +97,8 @@ function joinSpreadAnswers(messages: readonly Message[], reading: Reading): Mess
 }
 
 function continues(last: Message, next: Message, hasCalls: boolean, after: Message | undefined): boolean {
-  if (last.role !== "assistant" || next.role !== "assistant" || (last.name && next.name && last.name !== next.name)) return false;
+  if (last.role !== "assistant" || next.role !== "assistant" || (last.name && next.name && last.name !== next.name))
+    return false;
   if (hasCalls) return next.toolCalls !== undefined || after?.role === "tool";
   if (last.content === "" && last.reasoning) return true;
   return next.toolCalls !== undefined && next.content === "" && !next.reasoning;
@@ -81,7 +117,8 @@ function inCallOrder({ toolCalls: calls = [] }: Message, given: readonly Message
   const results = splitJoinedResults(given, calls.length);
   const strayId = calls.length === 0 ? results.find(({ toolCallId }) => toolCallId)?.toolCallId : undefined;
   if (strayId) throw noSuchCall(strayId);
-  if (calls.length === 0 || (calls.length === 1 && results.every(({ toolCallId }) => toolCallId === calls[0].id))) return results;
+  if (calls.length === 0 || (calls.length === 1 && results.every(({ toolCallId }) => toolCallId === calls[0].id)))
+    return results;
 
   const byId = placesBy(calls, ({ id }) => id);
   const byName = placesBy(calls, ({ name }) => name);
@@ -101,7 +138,9 @@ function inCallOrder({ toolCalls: calls = [] }: Message, given: readonly Message
   const ordered = placed.map((result) => result ?? others.pop());
   const gap = ordered.indexOf(undefined);
   if (gap >= 0 && ordered.slice(gap).some(Boolean)) {
-    throw invalidRow(phrase`the call of ${describe(calls[gap].name)} has no result, so a later call's would stand in its place. Add the result, or remove the call`);
+    throw invalidRow(
+      phrase`the call of ${describe(calls[gap].name)} has no result, so a later call's would stand in its place. Add the result, or remove the call`,
+    );
   }
   return [...ordered.filter((result) => result !== undefined), ...others.reverse()];
 }
@@ -117,7 +156,9 @@ function placesBy(calls: readonly ToolCall[], keyOf: (call: ToolCall) => string 
 }
 
 function noSuchCall(id: string): Error {
-  return invalidRow(phrase`a tool's result answers ${describe(id)}, which is no open call of the turn before it. Mend the id, or put the result after its call`);
+  return invalidRow(
+    phrase`a tool's result answers ${describe(id)}, which is no open call of the turn before it. Mend the id, or put the result after its call`,
+  );
 }
 
 /** LLaMA-Factory holds the results of parallel calls in one turn. */

@@ -132,8 +132,13 @@ export function readToolCall(outer: Fields, what: string, reading: Reading): Too
 /** A call that lost its arguments would teach the model to give none. */
 function refuseHiddenArguments(unread: readonly [string, JsonValue][], what: string): void {
   const hidden = unread.find(
-    ([key, value]) => !isEmpty(value) && !/^(?:cache|provider|caller|extra)/i.test(key) && (isRecord(value) || /arg|param|input/i.test(key)),
+    ([key, value]) =>
+      !isEmpty(value) &&
+      !/^(?:cache|provider|caller|extra)/i.test(key) &&
+      (isRecord(value) || /arg|param|input/i.test(key)),
   );
   if (!hidden) return;
-  throw unsupported(phrase`${what} has no arguments, unless they are in ${describe(hidden[0])}. Name that key "arguments"`);
+  throw unsupported(
+    phrase`${what} has no arguments, unless they are in ${describe(hidden[0])}. Name that key "arguments"`,
+  );
 }

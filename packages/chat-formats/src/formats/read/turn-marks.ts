@@ -45,7 +45,12 @@ function mayBeMark([key, value]: readonly [string, JsonValue]): boolean {
 const BOOKKEEPING = /(?:^|_)(?:id|time|timestamp|at|date|lang|language|model|metadata|usage|status|reason|options)$/;
 
 /** Refuses an answer if a key that was not read may change what it teaches. `opened` is the turn and all inside it. */
-export function refuseDoubtfulAnswer(messages: readonly Message[], turn: Fields, opened: readonly Opened[], what: string): void {
+export function refuseDoubtfulAnswer(
+  messages: readonly Message[],
+  turn: Fields,
+  opened: readonly Opened[],
+  what: string,
+): void {
   const isSilent = messages.every(({ content, toolCalls }) => !content.trim() && !toolCalls);
   for (const { fields } of opened) {
     if (fields.isAllTaken) continue;
@@ -56,12 +61,21 @@ export function refuseDoubtfulAnswer(messages: readonly Message[], turn: Fields,
         const remedy = canMap
           ? phrase`If false masks the turn, use ${option("columns", { [key]: "weight" })}; if true does, ${option("columns", { [key]: MASKED_KEY })}`
           : phrase`Only whole turns can be masked, with a "weight" of 0 on the turn`;
-        throw unsupported(phrase`${what} has ${describe(inner ?? key)}, which may say that it is not to be trained. ${remedy}`);
+        throw unsupported(
+          phrase`${what} has ${describe(inner ?? key)}, which may say that it is not to be trained. ${remedy}`,
+        );
       }
       const mayBeCall = !isEmpty(value) && (typeof value === "string" || isJsonArray(value) || isRecord(value));
-      if (isSilent && mayBeCall && !BOOKKEEPING.test(plainName(key)) && !/signature|encrypted|summary|cache/i.test(key)) {
+      if (
+        isSilent &&
+        mayBeCall &&
+        !BOOKKEEPING.test(plainName(key)) &&
+        !/signature|encrypted|summary|cache/i.test(key)
+      ) {
         const remedy = phrase`If it holds calls, use ${option("columns", { [key]: "tool_calls" })}; if text, ${option("columns", { [key]: "content" })}`;
-        throw invalidRow(phrase`${what} would be an empty answer, since ${describe(key)} was not understood. ${remedy}`);
+        throw invalidRow(
+          phrase`${what} would be an empty answer, since ${describe(key)} was not understood. ${remedy}`,
+        );
       }
     }
   }
@@ -79,7 +93,9 @@ export function readEnding(fields: Fields, what: string): void {
     if (typeof ending !== "string") continue;
     if (WHOLE.test(ending)) fields.take(key);
     else if (CUT_SHORT.test(ending)) {
-      throw unsupported(phrase`${what} is only part of an answer: its "${key}" is ${describe(ending)}. Leave the row out, or complete it`);
+      throw unsupported(
+        phrase`${what} is only part of an answer: its "${key}" is ${describe(ending)}. Leave the row out, or complete it`,
+      );
     }
   }
 }

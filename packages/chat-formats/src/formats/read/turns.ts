@@ -25,13 +25,21 @@ const CALL_KEYS = ["tool_calls", "function_call", "function_calls", "tool_call"]
 const MEDIA_KEYS = ["videos", "video", "audios", "audio", "attachments", "experimental_attachments"];
 
 /** Reads a list of turns. Items with no role are `defaultRole`'s, in a format that has such a rule. */
-export function readTurns(value: JsonValue | undefined, column: string, reading: Reading, defaultRole?: Role): Message[] {
+export function readTurns(
+  value: JsonValue | undefined,
+  column: string,
+  reading: Reading,
+  defaultRole?: Role,
+): Message[] {
   const items = readList(value, `"${column}"`).map(parseIfJson);
-  if (items.length > 0 && items.every((item) => typeof item === "string")) return readAlternating(items, column, reading);
+  if (items.length > 0 && items.every((item) => typeof item === "string"))
+    return readAlternating(items, column, reading);
   const messages: Message[] = [];
   items.forEach((item, at) => {
     const what = `turn ${at + 1} of "${column}"`;
-    for (const message of isJsonArray(item) ? readTuple(item, what, reading) : readItem(item, what, reading, defaultRole)) {
+    for (const message of isJsonArray(item)
+      ? readTuple(item, what, reading)
+      : readItem(item, what, reading, defaultRole)) {
       messages.push(message);
     }
   });
@@ -40,7 +48,10 @@ export function readTurns(value: JsonValue | undefined, column: string, reading:
 
 /** UltraChat and LIMA list only the texts. */
 function readAlternating(texts: readonly string[], column: string, reading: Reading): Message[] {
-  reading.note("no-roles", `"${column}" lists texts without roles, which were read as the user's and the assistant's in turn`);
+  reading.note(
+    "no-roles",
+    `"${column}" lists texts without roles, which were read as the user's and the assistant's in turn`,
+  );
   return texts.map((text, at) => textMessage(at % 2 ? "assistant" : "user", text));
 }
 
@@ -55,7 +66,7 @@ function readTuple(items: readonly JsonValue[], what: string, reading: Reading):
 function readItem(item: JsonValue | undefined, what: string, reading: Reading, defaultRole?: Role): Message[] {
   const firstOpened = reading.opened.length;
   let turn = reading.open(item, what, "a turn", reading.settings.turnKeys);
-  let role = turn.takeFirst(ROLE_KEYS) ?? defaultRole;
+  let role: JsonValue | undefined = turn.takeFirst(ROLE_KEYS) ?? defaultRole;
   let messages: Message[] | undefined;
   if (role === undefined && turn.find(["type"])) {
     messages = readResponsesItem(turn, what, reading);
@@ -76,13 +87,16 @@ function readItem(item: JsonValue | undefined, what: string, reading: Reading, d
 function readTurn(turn: Fields, roleName: JsonValue, what: string, reading: Reading): Message[] {
   const sender = readSender(roleName, what, reading);
   const role = sender === "function_call" ? "assistant" : sender;
-  const key = CONTENT_KEYS.find((name) => !isEmpty(turn.peek(name))) ?? CONTENT_KEYS.findLast((name) => (turn.peek(name) ?? null) !== null);
+  const key =
+    CONTENT_KEYS.find((name) => !isEmpty(turn.peek(name))) ??
+    CONTENT_KEYS.findLast((name) => (turn.peek(name) ?? null) !== null);
   const value = key && turn.take(key);
   if (typeof value === "string" && sender === role && turn.isAllTaken) return [textMessage(role, value)];
 
   // LangChain keeps what a vendor adds to a message in an object of its own.
   const holders = [turn];
-  if (isRecord(turn.peek("additional_kwargs"))) holders.push(reading.open(turn.take("additional_kwargs"), what, "a turn"));
+  if (isRecord(turn.peek("additional_kwargs")))
+    holders.push(reading.open(turn.take("additional_kwargs"), what, "a turn"));
   const given = holders.flatMap((holder) => readCalls(holder, what, reading));
   let messages: Draft[];
   if (sender === "function_call" && given.length === 0) messages = [{ ...readCallTurn(turn, value, what, reading) }];
@@ -127,7 +141,8 @@ function readCallTurn(turn: Fields, value: JsonValue | undefined, what: string, 
   if (!isBlank(value)) {
     const message = callMessage(typeof value === "string" ? value : stringifyJson(value), what, reading);
     const [call, ...others] = message.toolCalls ?? [];
-    const id = others.length === 0 && call.id === undefined ? turn.takeFirst(["tool_call_id", "call_id", "id"]) : undefined;
+    const id =
+      others.length === 0 && call.id === undefined ? turn.takeFirst(["tool_call_id", "call_id", "id"]) : undefined;
     return id === undefined ? message : { ...message, toolCalls: [{ id: readText(id, `the id of ${what}`), ...call }] };
   }
   if (!turn.find(["name", "function"])) throw invalidRow(phrase`${what} is a function_call with no call in it`);
@@ -138,7 +153,9 @@ function readCallTurn(turn: Fields, value: JsonValue | undefined, what: string, 
 function withPictures(text: string, turn: Fields, what: string, reading: Reading): string {
   const slots = pictureSlots(turn.takeFirst(["images", "image"]), what, reading);
   const pieces = text.split("<image>");
-  return pieces.length === slots.length + 1 ? pieces.map((piece, at) => piece + (slots[at] ?? "")).join("") : slots.join("") + text;
+  return pieces.length === slots.length + 1
+    ? pieces.map((piece, at) => piece + (slots[at] ?? "")).join("")
+    : slots.join("") + text;
 }
 
 function messagesOf({ text, reasoning, calls, results }: Step, role: Role, what: string): Draft[] {
@@ -203,5 +220,7 @@ function readExchange(turn: Fields, what: string, reading: Reading): Message[] {
 function missingKey(key: "role" | "content", turn: Fields, what: string): Error {
   const mapping = phrase`If one of them is the ${key}, use ${option("columns", { KEY: key })}`;
   const exchange = phrase`; if two are a question and its answer, ${option("columns", { QUESTION: "user", ANSWER: "assistant" })}`;
-  return invalidRow(phrase`${what} has no ${key}. Its keys are ${describeNames(turn.keys)}. ${mapping}${key === "role" ? exchange : ""}`);
+  return invalidRow(
+    phrase`${what} has no ${key}. Its keys are ${describeNames(turn.keys)}. ${mapping}${key === "role" ? exchange : ""}`,
+  );
 }

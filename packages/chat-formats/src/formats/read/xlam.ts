@@ -14,7 +14,10 @@ export const XLAM: Reader = {
   detect(row: Fields): boolean {
     if (!row.find(["query"])) return false;
     const answers = parseIfJson(row.peek("answers"));
-    return isJsonArray(answers) && answers.every((call) => (peekField(call, "name") ?? peekField(call, "function")) !== undefined);
+    return (
+      isJsonArray(answers) &&
+      answers.every((call) => (peekField(call, "name") ?? peekField(call, "function")) !== undefined)
+    );
   },
   read(row: Fields, reading: Reading): Conversation {
     const toolCalls = readToolCalls(row.take("answers"), 'a call in "answers"', reading);
@@ -33,7 +36,11 @@ export const XLAM: Reader = {
  */
 function withJsonSchema(tool: JsonObject): JsonObject {
   const parameters = jsonField(tool, "parameters");
-  if (!isRecord(parameters) || !jsonEntries(parameters).every(([, value]) => typeof peekField(value, "type") === "string")) return tool;
+  if (
+    !isRecord(parameters) ||
+    !jsonEntries(parameters).every(([, value]) => typeof peekField(value, "type") === "string")
+  )
+    return tool;
   const required: string[] = [];
   const properties = jsonEntries(parameters).map(([name, parameter]): [string, JsonValue] => {
     const type = String(peekField(parameter, "type"));
@@ -47,7 +54,16 @@ function withJsonSchema(tool: JsonObject): JsonObject {
 
 const MAX_TYPE_LENGTH = 200;
 const JSON_TYPES: ReadonlyMap<string, string> = new Map(
-  Object.entries({ str: "string", int: "integer", float: "number", bool: "boolean", dict: "object", list: "array", set: "array", tuple: "array" }),
+  Object.entries({
+    str: "string",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    dict: "object",
+    list: "array",
+    set: "array",
+    tuple: "array",
+  }),
 );
 
 function schemaOf(pythonType: string): JsonObject {

@@ -4,7 +4,18 @@ import type { Conversation, Message, MessageImage } from "../../conversation.js"
 import { inlineData } from "../../pictures/picture-data.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { linkCalls } from "../link-calls.js";
-import { addressOf, argumentsAsObject, contentParts, groupingResults, linkOf, sideOf, splitSystem, warnOfLosses, withObjectSchema, writeDefinition } from "./parts.js";
+import {
+  addressOf,
+  argumentsAsObject,
+  contentParts,
+  groupingResults,
+  linkOf,
+  sideOf,
+  splitSystem,
+  warnOfLosses,
+  withObjectSchema,
+  writeDefinition,
+} from "./parts.js";
 import { splitSides } from "./sides.js";
 
 const FORMAT = "Anthropic's format";
@@ -24,11 +35,20 @@ export function writeAnthropic(conversation: Conversation, warn: Warn): DatasetR
     return [
       ...(reasoning ? [{ type: "thinking", thinking: reasoning, signature: "" }] : []),
       ...contentParts<JsonValue>(message, (text) => ({ type: "text", text }), writeImage),
-      ...toolCalls.map((call) => ({ type: "tool_use", id: call.id, name: call.name, input: argumentsAsObject(call, FORMAT) })),
+      ...toolCalls.map((call) => ({
+        type: "tool_use",
+        id: call.id,
+        name: call.name,
+        input: argumentsAsObject(call, FORMAT),
+      })),
     ];
   }
 
-  const writeResult = (result: Message): JsonValue => ({ type: "tool_result", tool_use_id: linkOf(result.toolCallId, FORMAT), content: writeContent(result) });
+  const writeResult = (result: Message): JsonValue => ({
+    type: "tool_result",
+    tool_use_id: linkOf(result.toolCallId, FORMAT),
+    content: writeContent(result),
+  });
   const writeTurns = (turns: readonly Message[]): JsonValue[] =>
     groupingResults<JsonValue>(
       linkCalls(turns, { addsIds: true, keepsId: (id) => /^[\w-]+$/.test(id) }),

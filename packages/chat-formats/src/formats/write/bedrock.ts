@@ -4,7 +4,18 @@ import type { Conversation, Message, MessageImage } from "../../conversation.js"
 import { inlineData, mediaTypeOf } from "../../pictures/picture-data.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { linkCalls } from "../link-calls.js";
-import { addressOf, argumentsAsObject, contentParts, groupingResults, linkOf, sideOf, splitSystem, warnOfLosses, withObjectSchema, writeDefinition } from "./parts.js";
+import {
+  addressOf,
+  argumentsAsObject,
+  contentParts,
+  groupingResults,
+  linkOf,
+  sideOf,
+  splitSystem,
+  warnOfLosses,
+  withObjectSchema,
+  writeDefinition,
+} from "./parts.js";
 import { splitSides } from "./sides.js";
 
 const FORMAT = "Bedrock's format";
@@ -22,7 +33,9 @@ export function writeBedrock(conversation: Conversation, warn: Warn): DatasetRow
     const blocks = [
       ...(reasoning ? [{ reasoningContent: { reasoningText: { text: reasoning } } }] : []),
       ...contentParts<JsonValue>(message, (text) => ({ text }), writeImage),
-      ...toolCalls.map((call) => ({ toolUse: { toolUseId: call.id, name: call.name, input: argumentsAsObject(call, FORMAT) } })),
+      ...toolCalls.map((call) => ({
+        toolUse: { toolUseId: call.id, name: call.name, input: argumentsAsObject(call, FORMAT) },
+      })),
     ];
     return blocks.length > 0 ? blocks : [{ text: "" }];
   }
@@ -30,10 +43,14 @@ export function writeBedrock(conversation: Conversation, warn: Warn): DatasetRow
   function writeTool(tool: JsonObject): JsonValue {
     const entries = jsonEntries(writeDefinition(withObjectSchema(tool), FORMAT, TOOL_KEYS, warn));
     const given = entries.filter(([, value]) => value !== "" && value !== null);
-    return { toolSpec: jsonObject(given.map(([key, value]) => [key, key === "inputSchema" ? { json: value } : value])) };
+    return {
+      toolSpec: jsonObject(given.map(([key, value]) => [key, key === "inputSchema" ? { json: value } : value])),
+    };
   }
 
-  const writeResult = (result: Message): JsonValue => ({ toolResult: { toolUseId: linkOf(result.toolCallId, FORMAT), content: writeBlocks(result) } });
+  const writeResult = (result: Message): JsonValue => ({
+    toolResult: { toolUseId: linkOf(result.toolCallId, FORMAT), content: writeBlocks(result) },
+  });
   const writeTurns = (turns: readonly Message[]): JsonValue[] =>
     groupingResults<JsonValue>(
       linkCalls(turns, { addsIds: true, keepsId: (id) => /^[\w-]{1,64}$/.test(id) }),
@@ -42,7 +59,8 @@ export function writeBedrock(conversation: Conversation, warn: Warn): DatasetRow
     );
 
   warnOfLosses(FORMAT, conversation, ["name", "weight", "detail"], warn);
-  if (conversation.preference) warn(`${FORMAT} has no preference pairs; the sides were written as "chosen" and "rejected"`);
+  if (conversation.preference)
+    warn(`${FORMAT} has no preference pairs; the sides were written as "chosen" and "rejected"`);
   const { system, rest } = splitSystem(conversation, FORMAT);
   const { messages, sides } = splitSides(rest, writeTurns);
   return {

@@ -7,7 +7,17 @@ import { unsupported } from "../describe.js";
 import { linkCalls } from "../link-calls.js";
 import { dataAsText, parseIfJson } from "../read/cells.js";
 import { isRecord, plainName } from "../read/fields.js";
-import { addressOf, argumentsAsObject, contentParts, groupingResults, linkOf, sideOf, splitSystem, warnOfLosses, writeDefinition } from "./parts.js";
+import {
+  addressOf,
+  argumentsAsObject,
+  contentParts,
+  groupingResults,
+  linkOf,
+  sideOf,
+  splitSystem,
+  warnOfLosses,
+  writeDefinition,
+} from "./parts.js";
 
 const FORMAT = "Gemini's format";
 
@@ -23,23 +33,38 @@ export function writeGemini(conversation: Conversation, warn: Warn): DatasetRow 
     const parts = [
       ...(reasoning ? [{ text: reasoning, thought: true }] : []),
       ...contentParts<JsonValue>(message, (text) => ({ text }), writeImage),
-      ...toolCalls.map((call) => ({ functionCall: { id: call.id, name: call.name, args: argumentsAsObject(call, FORMAT) } })),
+      ...toolCalls.map((call) => ({
+        functionCall: { id: call.id, name: call.name, args: argumentsAsObject(call, FORMAT) },
+      })),
     ];
-    return { role: sideOf(message, FORMAT, warn) === "user" ? "user" : "model", parts: parts.length > 0 ? parts : [{ text: "" }] };
+    return {
+      role: sideOf(message, FORMAT, warn) === "user" ? "user" : "model",
+      parts: parts.length > 0 ? parts : [{ text: "" }],
+    };
   }
 
   function writeResult({ toolCallId: id, name, content, images }: Message): JsonValue {
     if (images?.some(({ at }) => at < content.length)) warn(`${FORMAT} has a result's pictures after its text`);
-    return { functionResponse: { id, name: linkOf(name, FORMAT), response: asResponse(content), parts: images?.map(writeImage) } };
+    return {
+      functionResponse: {
+        id,
+        name: linkOf(name, FORMAT),
+        response: asResponse(content),
+        parts: images?.map(writeImage),
+      },
+    };
   }
 
-  if (conversation.preference) throw unsupported(`${FORMAT} cannot hold a preference pair. Convert to trl or openai instead`);
+  if (conversation.preference)
+    throw unsupported(`${FORMAT} cannot hold a preference pair. Convert to trl or openai instead`);
   warnOfLosses(FORMAT, conversation, ["name", "weight", "detail"], warn);
   const { system, rest } = splitSystem(conversation, FORMAT);
   const turns = linkCalls(rest.messages, { addsIds: false });
   const functionDeclarations = conversation.tools?.map((tool) => writeDeclaration(tool, warn));
   return {
-    ...(system.length > 0 && { systemInstruction: { parts: [{ text: system.map(({ content }) => content).join("\n\n") }] } }),
+    ...(system.length > 0 && {
+      systemInstruction: { parts: [{ text: system.map(({ content }) => content).join("\n\n") }] },
+    }),
     contents: groupingResults(turns, writeTurn, (results) => ({ role: "user", parts: results.map(writeResult) })),
     ...(functionDeclarations?.length && { tools: [{ functionDeclarations }] }),
   };
@@ -48,7 +73,8 @@ export function writeGemini(conversation: Conversation, warn: Warn): DatasetRow 
 /** A response is an object. A result that is one stays as it is, if it reads back the same; any other is its `output`. */
 function asResponse(content: string): JsonValue {
   const value = parseIfJson(content);
-  const isOwn = isRecord(value) && dataAsText(value) === content && jsonEntries(value).some(([key]) => plainName(key) !== "output");
+  const isOwn =
+    isRecord(value) && dataAsText(value) === content && jsonEntries(value).some(([key]) => plainName(key) !== "output");
   return isOwn ? value : { output: content };
 }
 
@@ -65,8 +91,10 @@ function isOpenApiSchema(schema: JsonValue | undefined): boolean {
   return jsonEntries(schema).every(([key, value]) => {
     if (key === "type") return OPEN_API_TYPES.includes(value);
     if (key === "items") return isOpenApiSchema(value);
-    if (key === "properties") return isRecord(value) && jsonEntries(value).every(([, property]) => isOpenApiSchema(property));
-    if (key === "enum" || key === "required") return Array.isArray(value) && value.every((item) => typeof item === "string");
+    if (key === "properties")
+      return isRecord(value) && jsonEntries(value).every(([, property]) => isOpenApiSchema(property));
+    if (key === "enum" || key === "required")
+      return Array.isArray(value) && value.every((item) => typeof item === "string");
     return key === "description" && typeof value === "string";
   });
 }

@@ -10,7 +10,11 @@ import { splitSides } from "./sides.js";
 const FORMAT = "OpenAI's format";
 const TOOL_KEYS = { name: "name", description: "description", parameters: "parameters", strict: "strict" };
 
-function writeTurn({ role, reasoning, toolCalls, toolCallId, name, weight }: Message, content: JsonValue, argumentsAsText: boolean): JsonValue {
+function writeTurn(
+  { role, reasoning, toolCalls, toolCallId, name, weight }: Message,
+  content: JsonValue,
+  argumentsAsText: boolean,
+): JsonValue {
   const calls = toolCalls?.map((call) => ({
     id: call.id,
     type: "function",
@@ -31,10 +35,13 @@ function toolsColumn(tools: readonly JsonValue[] | undefined): DatasetRow {
 /** OpenAI wants ids on calls, and their arguments as text. */
 export function writeOpenAi(conversation: Conversation, warn: Warn): DatasetRow {
   function writeContent(message: Message): JsonValue {
-    if (message.reasoning) warn('OpenAI\'s own API has no "reasoning_content"; it was written as vLLM and DeepSeek take it');
-    if (message.role === "tool" && !message.toolCallId) warn(`${FORMAT} wants each result to follow a call; one that does not was written all the same`);
+    if (message.reasoning)
+      warn('OpenAI\'s own API has no "reasoning_content"; it was written as vLLM and DeepSeek take it');
+    if (message.role === "tool" && !message.toolCallId)
+      warn(`${FORMAT} wants each result to follow a call; one that does not was written all the same`);
     if (!message.images) return message.content;
-    if (message.role !== "user") warn(`${FORMAT} has pictures only in the user's turns; others were written all the same`);
+    if (message.role !== "user")
+      warn(`${FORMAT} has pictures only in the user's turns; others were written all the same`);
     return contentParts(message, textPart, (image) => ({
       type: "image_url",
       image_url: { url: addressOf(image, FORMAT, /^(?:https?|data):/i, warn), detail: image.detail },
@@ -55,7 +62,9 @@ export function writeTrl(conversation: Conversation, warn: Warn): DatasetRow {
   // A column has one type, so in a row with pictures every turn has parts.
   const writeContent = (turn: Message): JsonValue =>
     images.images ? contentParts(turn, textPart, () => ({ type: "image" })) : turn.content;
-  const { messages, sides } = splitSides(conversation, (turns) => turns.map((turn) => writeTurn(turn, writeContent(turn), false)));
+  const { messages, sides } = splitSides(conversation, (turns) =>
+    turns.map((turn) => writeTurn(turn, writeContent(turn), false)),
+  );
   const shared = { ...toolsColumn(conversation.tools), ...images };
   if (sides) return { prompt: messages, chosen: sides[0], rejected: sides[1], ...shared };
   if (conversation.label === undefined) return { messages, ...shared };

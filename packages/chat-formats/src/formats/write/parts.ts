@@ -29,9 +29,14 @@ export function withImageMarkers(conversation: Conversation): { marked: Conversa
   const images = imagesColumn(conversation);
   if (!images.images) return { marked: conversation, images };
   if (allMessages(conversation).some(({ content }) => content.includes(IMAGE_MARKER))) {
-    throw unsupported(phrase`the text has ${IMAGE_MARKER}, which this format would take for a picture. Convert to openai instead`);
+    throw unsupported(
+      phrase`the text has ${IMAGE_MARKER}, which this format would take for a picture. Convert to openai instead`,
+    );
   }
-  const mark = (message: Message): Message => ({ ...message, content: contentParts(message, String, () => IMAGE_MARKER).join("") });
+  const mark = (message: Message): Message => ({
+    ...message,
+    content: contentParts(message, String, () => IMAGE_MARKER).join(""),
+  });
   return { marked: mapMessageLists(conversation, (messages) => messages.map(mark)), images };
 }
 
@@ -41,23 +46,37 @@ export function imagesColumn(conversation: Conversation): DatasetRow {
 }
 
 /** Names the details of turns that a format has no place for. */
-export function warnOfLosses(format: string, conversation: Conversation, details: readonly ("name" | "weight" | "detail")[], warn: Warn): void {
+export function warnOfLosses(
+  format: string,
+  conversation: Conversation,
+  details: readonly ("name" | "weight" | "detail")[],
+  warn: Warn,
+): void {
   for (const { role, name, weight, images = [] } of allMessages(conversation)) {
-    if (details.includes("name") && name !== undefined && role !== "tool") warn(`${format} has no place for a speaker's name`);
-    if (details.includes("weight") && weight === 0) warn(`${format} has no place for weights, so masked turns will be trained`);
-    if (details.includes("detail") && images.some(({ detail }) => detail)) warn(`${format} has no place for a picture's "detail"`);
+    if (details.includes("name") && name !== undefined && role !== "tool")
+      warn(`${format} has no place for a speaker's name`);
+    if (details.includes("weight") && weight === 0)
+      warn(`${format} has no place for weights, so masked turns will be trained`);
+    if (details.includes("detail") && images.some(({ detail }) => detail))
+      warn(`${format} has no place for a picture's "detail"`);
   }
 }
 
 /** A picture's address, for a vendor that opens only those that match `opens`. */
 export function addressOf(image: MessageImage, format: string, opens: RegExp, warn: Warn): string {
   const address = sourceAsText(image);
-  if (!opens.test(address)) warn(`${format} cannot open a picture by such a path or URL; it was written all the same. Embed the pictures`);
+  if (!opens.test(address))
+    warn(`${format} cannot open a picture by such a path or URL; it was written all the same. Embed the pictures`);
   return address;
 }
 
 /** A definition with only the keys that a vendor's schema allows, under its names for them. */
-export function writeDefinition(tool: JsonObject, format: string, keys: Readonly<Record<string, string>>, warn: Warn): JsonObject {
+export function writeDefinition(
+  tool: JsonObject,
+  format: string,
+  keys: Readonly<Record<string, string>>,
+  warn: Warn,
+): JsonObject {
   return jsonObject(
     jsonEntries(tool).flatMap(([key, value]): [string, JsonValue][] => {
       if (Object.hasOwn(keys, key)) return [[keys[key], value]];
@@ -78,7 +97,9 @@ export function withObjectSchema(tool: JsonObject): JsonObject {
 
 export function argumentsAsObject({ name, arguments: values }: ToolCall, format: string): JsonValue {
   if (isRecord(values)) return values;
-  throw unsupported(phrase`${format} wants arguments to be an object, and those of ${describe(name)} are ${describe(values)}. Convert to openai instead`);
+  throw unsupported(
+    phrase`${format} wants arguments to be an object, and those of ${describe(name)} are ${describe(values)}. Convert to openai instead`,
+  );
 }
 
 /** Takes the system prompt out of the turns, for formats that hold it apart. */
@@ -86,7 +107,8 @@ export function splitSystem(conversation: Conversation, format: string): { syste
   const count = conversation.messages.findIndex(({ role }) => role !== "system");
   const system = count < 0 ? [...conversation.messages] : conversation.messages.slice(0, count);
   const rest = { ...conversation, messages: conversation.messages.slice(system.length) };
-  if (system.some(({ images }) => images)) throw unsupported(phrase`${format} cannot hold a picture in the system prompt. Convert to sharegpt instead`);
+  if (system.some(({ images }) => images))
+    throw unsupported(phrase`${format} cannot hold a picture in the system prompt. Convert to sharegpt instead`);
   return { system, rest };
 }
 

@@ -40,7 +40,8 @@ function writeTurns(messages: readonly Message[]): Turn[] {
 
 function alternates(turns: readonly Turn[]): boolean {
   const spoken = turns.slice(turns[0]?.from === "system" ? 1 : 0);
-  const isInPlace = ({ from }: Turn, at: number): boolean => (at % 2 ? ["gpt", "function_call"] : ["human", "observation"]).includes(from);
+  const isInPlace = ({ from }: Turn, at: number): boolean =>
+    (at % 2 ? ["gpt", "function_call"] : ["human", "observation"]).includes(from);
   return spoken.length % 2 === 0 && spoken.every(isInPlace);
 }
 
@@ -52,7 +53,9 @@ export function writeShareGpt(conversation: Conversation, warn: Warn): DatasetRo
   const { marked, images } = withImageMarkers(conversation);
   const { messages, sides } = splitSides(marked, writeTurns);
   if (!(sides ?? [[]]).every((side) => side.length <= 1 && alternates([...messages, ...side]))) {
-    warn("LLaMA-Factory discards a row unless questions and answers alternate, and an answer ends it; it was written all the same");
+    warn(
+      "LLaMA-Factory discards a row unless questions and answers alternate, and an answer ends it; it was written all the same",
+    );
   }
   const [chosen, rejected] = sides?.map((side) => (side.length === 1 ? side[0] : side)) ?? [];
   return {
