@@ -65,7 +65,10 @@ const MAX_PICTURE_TOKENS = 1 << 20;
 
 export function checkTokenCount(count: number): number {
   if (count <= MAX_PICTURE_TOKENS) return count;
-  throw new ChatError("limit-exceeded", phrase`a picture would take ${count} tokens, and the limit is ${MAX_PICTURE_TOKENS}`);
+  throw new ChatError(
+    "limit-exceeded",
+    phrase`a picture would take ${count} tokens, and the limit is ${MAX_PICTURE_TOKENS}`,
+  );
 }
 
 export function repeatToken(token: string, count: number): string {

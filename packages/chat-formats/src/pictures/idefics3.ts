@@ -2,7 +2,15 @@
 // of tokens after a tag with its place, and a small copy of the whole picture comes last.
 //
 //     640 x 480, scaled to 1456 x 1092, in tiles of 364   gives   3 rows of 4 tiles, and the copy
-import { checkTokenCount, countSetting, type PictureFamily, type PictureModel, type PictureSettings, type PictureSize, repeatToken } from "./family.js";
+import {
+  checkTokenCount,
+  countSetting,
+  type PictureFamily,
+  type PictureModel,
+  type PictureSettings,
+  type PictureSize,
+  repeatToken,
+} from "./family.js";
 
 const MAX_SIDE = 4096;
 
@@ -49,5 +57,7 @@ function scale(size: PictureSize, length: number): PictureSize {
 /** The operations are Python's, since others would round differently. */
 function withLongSide({ width, height }: PictureSize, length: number): PictureSize {
   const ratio = width / height;
-  return width >= height ? { width: length, height: Math.trunc(length / ratio) } : { width: Math.trunc(length * ratio), height: length };
+  return width >= height
+    ? { width: length, height: Math.trunc(length / ratio) }
+    : { width: Math.trunc(length * ratio), height: length };
 }

@@ -29,7 +29,10 @@ export interface PictureExpanderOptions {
  * const pictures = createPictureExpander(tokenizer, { sizeOf: ({ source }) => pictureSize(source) });
  * createChatEncoder(tokenizer, { pictures }).encode(conversation);
  */
-export function createPictureExpander(tokenizer: Tokenizer, { sizeOf, families }: PictureExpanderOptions): PictureExpander {
+export function createPictureExpander(
+  tokenizer: Tokenizer,
+  { sizeOf, families }: PictureExpanderOptions,
+): PictureExpander {
   const model = pictureModel(tokenizer, families);
   function expand(image: MessageImage): string {
     const size = sizeOf(image);
@@ -45,16 +48,6 @@ export function createPictureExpander(tokenizer: Tokenizer, { sizeOf, families }
   return { placeholder: model.placeholder, expand: (images) => images.map(expand) };
 }
 
-/** The ids that stand for pictures and must never be trained. There are none if the model's family is not known. */
-export function pictureTokenIds(tokenizer: Tokenizer, families?: readonly PictureFamily[]): number[] {
-  try {
-    return pictureModel(tokenizer, families).tokens.flatMap((token) => tokenizer.tokenToId(token) ?? []);
-  } catch (error) {
-    if (isProblem(error)) return [];
-    throw error;
-  }
-}
-
 function pictureModel(tokenizer: Tokenizer, own: readonly PictureFamily[] = []): PictureModel {
   const settings = settingsOf(tokenizer);
   const { imageProcessor, processor } = settings;
@@ -68,18 +61,26 @@ function pictureModel(tokenizer: Tokenizer, own: readonly PictureFamily[] = []):
   );
   if (!family) {
     const name = processorClass ? `${quote(type)} under ${quote(processorClass)}` : quote(type);
-    const known = "Those of Qwen2-VL to Qwen3-VL, Gemma 3, Idefics3, SmolVLM and LLaVA 1.5 are; a script can add a family";
+    const known =
+      "Those of Qwen2-VL to Qwen3-VL, Gemma 3, Idefics3, SmolVLM and LLaVA 1.5 are; a script can add a family";
     throw new ChatError("unsupported-content", phrase`the image processor ${name} is not known. ${known}`);
   }
   const model = family.create(settings);
   const missing = model.tokens.find((token) => tokenizer.tokenToId(token) === undefined);
   if (missing === undefined) return model;
-  throw new ChatError("unsupported-content", phrase`the tokenizer has no token ${missing}, which ${type} needs. Use the model's own tokenizer`);
+  throw new ChatError(
+    "unsupported-content",
+    phrase`the tokenizer has no token ${missing}, which ${type} needs. Use the model's own tokenizer`,
+  );
 }
 
 /** transformers 5 keeps the image processor's settings inside the processor's, and reads those first. */
 function settingsOf({ config }: Tokenizer): PictureSettings {
   const { preprocessorConfig = {}, processorConfig = {} } = config.processor ?? {};
   const nested = processorConfig.image_processor as PictureSettings["imageProcessor"] | undefined;
-  return { imageProcessor: nested ?? preprocessorConfig, processor: processorConfig, namedTokens: config.namedTokens ?? {} };
+  return {
+    imageProcessor: nested ?? preprocessorConfig,
+    processor: processorConfig,
+    namedTokens: config.namedTokens ?? {},
+  };
 }

@@ -4,7 +4,14 @@
 //     640 x 480 in squares of 28   gives   23 x 17 = 391 tokens
 import { phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
-import { countSetting, type PictureFamily, type PictureModel, type PictureSettings, type PictureSize, repeatToken } from "./family.js";
+import {
+  countSetting,
+  type PictureFamily,
+  type PictureModel,
+  type PictureSettings,
+  type PictureSize,
+  repeatToken,
+} from "./family.js";
 
 const MAX_ASPECT_RATIO = 200;
 
@@ -47,5 +54,8 @@ function roundHalfToEven(value: number): number {
 }
 
 function refused(width: number, height: number, reason: string): ChatError {
-  return new ChatError("unsupported-content", phrase`the model's processor refuses ${width} x ${height} pixels: ${reason}. Resize the picture`);
+  return new ChatError(
+    "unsupported-content",
+    phrase`the model's processor refuses ${width} x ${height} pixels: ${reason}. Resize the picture`,
+  );
 }

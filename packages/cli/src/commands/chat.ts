@@ -1,7 +1,7 @@
 import { type ChatOptions, prepareChat } from "@x/pipeline";
 import type { Command } from "commander";
 import type { CliCommand, FlagsOf } from "../command.js";
-import { addFormatFlags } from "../flags/conversations.js";
+import { addFormatFlags, addImageRootFlag } from "../flags/conversations.js";
 import { addLabelFlags } from "../flags/labels.js";
 import { integerFrom } from "../flags/parsers.js";
 import { addRowFlags } from "../flags/rows.js";
@@ -26,6 +26,7 @@ export const chat: CliCommand<FlagsOf<ChatOptions>> = {
     addTokenizerFlags(command);
     addTemplateFlags(command);
     addFormatFlags(command);
+    addImageRootFlag(command);
     addLabelFlags(command);
     command
       .option("--pack", "fit several samples into each row of --max-length tokens, with position_ids")

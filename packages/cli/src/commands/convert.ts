@@ -1,7 +1,7 @@
 import { type ConvertOptions, convertChat } from "@x/pipeline";
 import type { Command } from "commander";
 import type { CliCommand, FlagsOf } from "../command.js";
-import { addFormatFlags } from "../flags/conversations.js";
+import { addFormatFlags, addImageRootFlag } from "../flags/conversations.js";
 import { addRowFlags } from "../flags/rows.js";
 import { runWriting } from "../run.js";
 
@@ -12,8 +12,10 @@ export const convert: CliCommand<FlagsOf<ConvertOptions>> = {
   examples: ["tokenprep convert glaive.json --to openai -o train.jsonl"],
 
   addFlags(command: Command): void {
-    command.requiredOption("--to <format>", "openai, sharegpt, anthropic, alpaca or trl");
+    command.requiredOption("--to <format>", "openai, sharegpt, anthropic, gemini, bedrock, alpaca or trl");
+    command.option("--embed-images", "put the bytes of picture files into the rows, as vendors' APIs need");
     addFormatFlags(command);
+    addImageRootFlag(command);
     addRowFlags(command);
   },
 

@@ -2,7 +2,7 @@ import { type ShowRowsOptions, showRows } from "@x/pipeline";
 import { type Command, InvalidArgumentError } from "commander";
 import type { CliCommand, FlagsOf } from "../command.js";
 import { addColorFlags, type ColorFlags, usesColor } from "../flags/color.js";
-import { addFormatFlags } from "../flags/conversations.js";
+import { addFormatFlags, addImageRootFlag } from "../flags/conversations.js";
 import { addLabelFlags } from "../flags/labels.js";
 import { integerFrom } from "../flags/parsers.js";
 import { addQaRowFlags } from "../flags/qa-rows.js";
@@ -35,6 +35,7 @@ export const show: CliCommand<ShowFlags> = {
     addTokenizerFlags(command);
     addTemplateFlags(command);
     addFormatFlags(command);
+    addImageRootFlag(command);
     addLabelFlags(command);
     addReadFlags(command);
   },

@@ -1,7 +1,7 @@
 import { type ChatStatistics, type MeasureChatOptions, measureChat } from "@x/pipeline";
 import { type Command, Option } from "commander";
 import type { CliCommand, FlagsOf } from "../command.js";
-import { addFormatFlags } from "../flags/conversations.js";
+import { addFormatFlags, addImageRootFlag } from "../flags/conversations.js";
 import { addLabelFlags } from "../flags/labels.js";
 import { integerFrom } from "../flags/parsers.js";
 import { addInputFlags } from "../flags/rows.js";
@@ -32,6 +32,7 @@ export const stats: CliCommand<StatsFlags> = {
     addTokenizerFlags(command);
     addTemplateFlags(command);
     addFormatFlags(command);
+    addImageRootFlag(command);
     addLabelFlags(
       command,
       new Option("--max-length <n,…>", "the limits to try (default: powers of two)").argParser(addLimits),

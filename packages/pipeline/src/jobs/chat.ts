@@ -1,4 +1,4 @@
-import type { ChatEncoder, Conversation, Pack } from "@x/chat-formats";
+import type { ChatEncoder, Conversation, MessageImage, Pack, PictureExpander } from "@x/chat-formats";
 import { type LabelledTokens, notice, option, phrase, tokenColumnTypes } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
@@ -7,8 +7,14 @@ import type { JobDefinition, JobThread, RowContext, RowJob, RowStage } from "../
 import { BOOLEAN, count } from "../run/option-rules.js";
 import type { Report } from "../run/report.js";
 import { ROW_OPTIONS, type RowOptions, runJob } from "../run/run-job.js";
-import { CONVERSATION_OPTIONS, type ConversationOptions, openConversationReader } from "../setup/conversations.js";
+import {
+  CONVERSATION_OPTIONS,
+  type ConversationOptions,
+  keptColumns,
+  openConversationReader,
+} from "../setup/conversations.js";
 import { LABEL_OPTIONS, type LabelOptions, openChatEncoder, trainerRows } from "../setup/labels.js";
+import { openPictures, PICTURE_OPTIONS, type PictureOptions } from "../setup/pictures.js";
 import { type ChatTemplateOptions, TEMPLATE_OPTIONS } from "../setup/template.js";
 import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
 import { TRAINER_OPTIONS, type TrainerOptions, trainerOutput } from "../trainers/trainer-folder.js";
@@ -19,6 +25,7 @@ export interface ChatOptions
     TokenizerOptions,
     ChatTemplateOptions,
     ConversationOptions,
+    PictureOptions,
     LabelOptions,
     TrainerOptions {
   /** Fit several samples into each row of `maxLength` tokens, with `position_ids`. */
@@ -29,7 +36,7 @@ export interface ChatOptions
 
 /**
  * Turns conversations into token ids with exact loss masks, as `tokenprep chat` does. The report counts `tokens`,
- * `trained_tokens` and `cut_tokens`.
+ * `trained_tokens`, `cut_tokens` and `pictures`.
  *
  * @example
  * const report = await prepareChat({ inputs: ["train.json"], tokenizer: "Qwen/Qwen3-8B", output: "train.parquet" });
@@ -41,6 +48,7 @@ export function prepareChat(options: ChatOptions): Promise<Report> {
 const SAMPLE_TYPES: ColumnTypes = tokenColumnTypes("input_ids", "attention_mask", "labels");
 const PAIR_TYPES: ColumnTypes = tokenColumnTypes("prompt_ids", "chosen_ids", "rejected_ids");
 const KTO_TYPES: ColumnTypes = { ...tokenColumnTypes("prompt_ids", "completion_ids"), label: "bool" };
+export const IMAGE_TYPES: ColumnTypes = { images: { list: "picture" } };
 
 export const CHAT: JobDefinition<ChatOptions> = {
   name: "chat",
@@ -49,6 +57,7 @@ export const CHAT: JobDefinition<ChatOptions> = {
     ...TOKENIZER_OPTIONS,
     ...TEMPLATE_OPTIONS,
     ...CONVERSATION_OPTIONS,
+    ...PICTURE_OPTIONS,
     ...LABEL_OPTIONS,
     ...TRAINER_OPTIONS,
     pack: BOOLEAN,
@@ -62,6 +71,7 @@ export const CHAT: JobDefinition<ChatOptions> = {
 export interface ChatJob extends RowJob {
   readonly tokenizer: Tokenizer;
   readonly encoder: ChatEncoder;
+  readonly pictures?: PictureExpander;
   run(row: Row, context: RowContext): Row[];
 }
 
@@ -73,9 +83,15 @@ export async function setUpChat(
 ): Promise<ChatJob> {
   const openOutput = trainerOutput(options);
   const stage = options.pack ? await packingStage(options) : undefined;
-  const reader = await openConversationReader(options);
+  // To keep `images` is to have the output's own column of that name on every row.
+  const keepsImages = options.keep?.includes("images");
+  const keep = options.keep?.filter((name) => name !== "images");
+  const reader = await openConversationReader({ ...options, keep });
   const tokenizer = await openTokenizer(options, thread);
-  const encoder = await openChatEncoder(tokenizer, options, thread);
+  const pictures = await openPictures(tokenizer, options);
+  const imagesColumn = (images: readonly MessageImage[] = []): Row | undefined =>
+    images.length > 0 || keepsImages ? { images: pictures.column(images) } : undefined;
+  const encoder = await openChatEncoder(tokenizer, options, thread, pictures.expander);
   for (const found of encoder.describeTemplate().notices) thread.notify(found);
   const { maxLength = Number.POSITIVE_INFINITY } = tokenizer.config;
   const overModelLength = notice(
@@ -85,22 +101,28 @@ export async function setUpChat(
   return {
     tokenizer,
     encoder,
+    pictures: pictures.expander,
     input: { ...reader.input, forTraining: true },
     vocabularySize: tokenizer.vocabSize,
-    types: { ...SAMPLE_TYPES, ...PAIR_TYPES, ...KTO_TYPES },
-    tableTypes: (first) => (first?.chosen_ids ? PAIR_TYPES : first?.completion_ids ? KTO_TYPES : SAMPLE_TYPES),
+    types: { ...SAMPLE_TYPES, ...PAIR_TYPES, ...KTO_TYPES, ...IMAGE_TYPES },
+    keepsColumns: Boolean(keep?.length),
+    optionalColumn: pictures.expander && "images",
+    tableTypes: (first) => ({
+      ...(first?.chosen_ids ? PAIR_TYPES : first?.completion_ids ? KTO_TYPES : SAMPLE_TYPES),
+      ...((keepsImages || first?.images !== undefined) && IMAGE_TYPES),
+    }),
     stage,
     openOutput,
     run(row, context): Row[] {
-      const conversation = reader.read(row, context);
+      const conversation = pictures.locate(reader.read(row, context), context);
       onConversation?.(conversation);
-      const rows = trainerRows(encoder, conversation, context);
+      const rows = trainerRows(encoder, conversation, context, imagesColumn);
       if (rows.length === 0) return context.drop("too-long", phrase`longer than ${option("maxLength")}`);
       if (stage && !rows[0].input_ids) throw dataError("preference and KTO rows cannot be packed");
       if (rows.some(({ input_ids: ids }) => ids instanceof Int32Array && ids.length > maxLength)) {
         context.warn(overModelLength);
       }
-      return rows;
+      return conversation.kept ? rows.map((tokens) => ({ ...tokens, ...keptColumns(conversation) })) : rows;
     },
   };
 }
@@ -121,6 +143,8 @@ export async function packingStage({
     labels,
     position_ids: positionIds,
     seq_lengths: samples.map((sample) => sample.ids.length),
+    ...(samples.some(({ images }) => images) && { images: samples.flatMap(({ images }) => images ?? []) }),
+    ...keptInPack(samples),
   });
   return {
     // A pack has no attention mask: with one, transformers would ignore the positions and attend across samples.
@@ -128,8 +152,17 @@ export async function packingStage({
       rows: { list: "int64" },
       ...(namesFiles && { files: { list: "string" } }),
       ...tokenColumnTypes("input_ids", "labels", "position_ids", "seq_lengths"),
+      ...IMAGE_TYPES,
     }),
     push: (row) => packer.push({ ...row, ids: row.input_ids } as Sample).map(toRow),
     end: () => packer.end().map(toRow),
   };
+}
+
+const PACKED_COLUMNS = new Set(["dataset", "row", "file", "ids", "images", ...Object.keys(SAMPLE_TYPES)]);
+
+/** A column that was kept becomes a list, with a value for each sample. */
+function keptInPack(samples: readonly Row[]): Row {
+  const names = new Set(samples.flatMap((sample) => Object.keys(sample).filter((name) => !PACKED_COLUMNS.has(name))));
+  return Object.fromEntries(Array.from(names, (name) => [name, samples.map((sample) => sample[name] ?? null)]));
 }

@@ -4,7 +4,12 @@ import type { JobDefinition, JobThread, RowContext, RowJob } from "../run/job.js
 import { BOOLEAN } from "../run/option-rules.js";
 import type { Report } from "../run/report.js";
 import { ROW_OPTIONS, type RowOptions, runJob } from "../run/run-job.js";
-import { CONVERSATION_OPTIONS, type ConversationOptions, openConversationReader } from "../setup/conversations.js";
+import {
+  CONVERSATION_OPTIONS,
+  type ConversationOptions,
+  keptColumns,
+  openConversationReader,
+} from "../setup/conversations.js";
 import { type ChatTemplateOptions, TEMPLATE_OPTIONS, templateOptionsOf } from "../setup/template.js";
 import { hasTokenizer, openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
 
@@ -57,13 +62,14 @@ export const RENDER: JobDefinition<RenderOptions> = {
           options,
         );
         for (const found of notices) context.warn(found);
-        return { side, text };
+        return { side, text, ...keptColumns(conversation, ["side", "text"]) };
       });
     }
 
     return {
       input: { ...reader.input, jsonColumns: options.asIs ? ["messages", "tools"] : [] },
       types: { side: "string", text: "string" },
+      keepsColumns: Boolean(options.keep?.length),
       run: options.asIs ? renderAsIs : render,
     };
   },

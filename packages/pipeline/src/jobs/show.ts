@@ -11,6 +11,7 @@ import { withRun } from "../run/run.js";
 import { visitRows } from "../run/run-job.js";
 import { CONVERSATION_OPTIONS, type ConversationOptions, openConversationReader } from "../setup/conversations.js";
 import { LABEL_OPTIONS, type LabelOptions } from "../setup/labels.js";
+import { PICTURE_OPTIONS, type PictureOptions } from "../setup/pictures.js";
 import { type ChatTemplateOptions, TEMPLATE_OPTIONS } from "../setup/template.js";
 import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
 import { CHAT, type ChatOptions } from "./chat.js";
@@ -21,6 +22,7 @@ export interface ShowRowsOptions
     TokenizerOptions,
     ChatTemplateOptions,
     ConversationOptions,
+    PictureOptions,
     LabelOptions,
     QaRowOptions {
   /** How many of the first rows to show. Default: 5. */
@@ -34,6 +36,7 @@ const OPTIONS: OptionRules<ShowRowsOptions> = {
   ...TOKENIZER_OPTIONS,
   ...TEMPLATE_OPTIONS,
   ...CONVERSATION_OPTIONS,
+  ...PICTURE_OPTIONS,
   ...LABEL_OPTIONS,
   count: count(1),
   paddingSide: choice("left", "right"),

@@ -69,7 +69,7 @@ export const STATS: JobDefinition<MeasureChatOptions> = {
     });
     const limits = limitsOf(options);
     const encoders = await Promise.all(
-      limits.map((maxLength) => openChatEncoder(chat.tokenizer, { ...options, maxLength }, thread)),
+      limits.map((maxLength) => openChatEncoder(chat.tokenizer, { ...options, maxLength }, thread, chat.pictures)),
     );
     return {
       input: chat.input,

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { shuffle } from "@x/curate";
 import type { ColumnTypes, Row } from "@x/dataset-io";
 import type { Auditor, AuditReport, CheckName } from "@x/label-debug";
-import { packingStage } from "../jobs/chat.js";
+import { IMAGE_TYPES, packingStage } from "../jobs/chat.js";
 import { openOutput } from "../run/outputs.js";
 import type { Run } from "../run/run.js";
 import { openTrainerFolder } from "../trainers/trainer-folder.js";
@@ -32,10 +32,12 @@ export async function writeSplits(
   const namesFiles = datasets.some(({ files }) => files.length > 1);
   const stage = recipe.pack ? await packingStage(recipe) : undefined;
   const auditor = await createRecipeAuditor(plan);
-  const types: ColumnTypes = stage
+  const hasPictures = [...catalog.tallies.values()].some(({ counts }) => counts.has("pictures")) || datasets.some(({ options }) => options.keep?.includes("images"));
+  const { images: _, ...tokenTypes }: ColumnTypes = stage
     ? { datasets: { list: "string" }, ...stage.types(namesFiles) }
     : { dataset: "string", ...(namesFiles && { file: "string" }), row: "int64", ...sampleTypes(plan, catalog, choice) };
-  const infersOthers = !stage && datasets.some(({ job }) => job.keepsColumns);
+  const types = { ...tokenTypes, ...(hasPictures && IMAGE_TYPES) };
+  const infersOthers = datasets.some(({ job }) => job.keepsColumns);
 
   const { trainer, output: finalFolder, maxLength } = recipe;
   const trainerFolder = trainer && openTrainerFolder({ trainer, folder, finalFolder, maxLength }, run);

@@ -47,6 +47,8 @@ export interface RowJob {
    * starts with this row, or has none. A row with any other column is then a bad row.
    */
   tableTypes?(first: Row | undefined): ColumnTypes;
+  /** A column that only some rows give. A table has it if a row of the first batch gives it, or `keep` names it. */
+  readonly optionalColumn?: string;
   /** Rows may also have columns of the input that `types` lacks, whose types a table then infers. */
   readonly keepsColumns?: boolean;
   /** The tokenizer's number of ids, by which Megatron's files get 16 or 32 bits for each. */
@@ -76,6 +78,8 @@ export interface JobInput
     ReadOptions,
     "columns" | "jsonColumns" | "listColumn" | "exact" | "parse" | "expand" | "bareTsvColumns" | "forTraining"
   > {
+  /** Throws if a run over all the rows shows that an option was wrong. The output is then not kept. */
+  confirm?(notices: readonly (Notice & { readonly rows?: number })[], goodRows: number): void;
   /** Replaces the search for dataset files. */
   findFiles?(paths: readonly string[], options: FindOptions): Promise<InputFile[]>;
   /** Replaces the readers of dataset files. */

@@ -1,5 +1,5 @@
 // The work that threads share out: parse a batch of rows, run the job on each, and encode what it gives.
-import { describePlace, type Notice, type Problem, phrase, quote } from "@x/contracts";
+import { describePlace, type Notice, option, type Problem, phrase, quote } from "@x/contracts";
 import {
   type ColumnTypes,
   createEncoder,
@@ -102,12 +102,16 @@ export async function createBatchRunner(job: RowJob, settings: BatchSettings): P
   };
 }
 
-function fitToTable(row: Row, columns: readonly string[], { keepsColumns, types = {} }: RowJob): Row {
+function fitToTable(row: Row, columns: readonly string[], { keepsColumns, optionalColumn, types = {} }: RowJob): Row {
   for (const name in row) {
     if (row[name] === undefined || columns.includes(name) || (keepsColumns && !Object.hasOwn(types, name))) continue;
+    const remedy =
+      name === optionalColumn
+        ? phrase`Use ${option("keep", name)} to give every row that column`
+        : phrase`Keep each kind in a file of its own, or write JSON Lines`;
     throw new PipelineError(
       "other-kind",
-      phrase`the row gives the column ${quote(name)}, which the first row does not, and a table holds one kind of row. Keep each kind in a file of its own, or write JSON Lines`,
+      phrase`the row gives the column ${quote(name)}, which the first row does not, and a table holds one kind of row. ${remedy}`,
     );
   }
   for (const name of columns) row[name] ??= null;

@@ -66,6 +66,7 @@ export async function runRows(job: RowJob, options: RowOptions, run: Run, task?:
 
   // The output comes last, so that whoever sees it can count on the rejects too.
   const report = toReport(tally, rowsOut, run);
+  if (!options.shard && !job.isDone?.()) job.input?.confirm?.(report.notices, report.rows.written + report.rows.dropped);
   await rejects.commit();
   if (options.summary !== undefined) writeWholeFile(options.summary, summaryJson(report));
   await output.commit();
@@ -154,7 +155,11 @@ async function findFirstOutput(
     seen.push(batch);
     for (const row of batch.rows) {
       const [first] = (await runBatch({ file: batch.file, rows: [row] })).rows;
-      if (first) return { first, seen };
+      if (!first) continue;
+      const { optionalColumn: optional } = job;
+      if (optional === undefined || first[optional]) return { first, seen };
+      const fuller = (await runBatch(batch)).rows.find((other) => other[optional]);
+      return { first: { ...first, [optional]: fuller?.[optional] }, seen };
     }
   }
   return { seen };

@@ -1,5 +1,5 @@
 // The options that say what is trained, and the rows that a trainer reads for a conversation.
-import type { ChatEncoder, ChatEncoderOptions, Conversation } from "@x/chat-formats";
+import type { ChatEncoder, ChatEncoderOptions, Conversation, MessageImage, PictureExpander } from "@x/chat-formats";
 import { countTrained, notice, option, phrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
@@ -26,10 +26,11 @@ export async function openChatEncoder(
   tokenizer: Tokenizer,
   options: LabelOptions & ChatTemplateOptions,
   thread: JobThread,
+  pictures?: PictureExpander,
 ): Promise<ChatEncoder> {
   const { createChatEncoder } = await import("@x/chat-formats");
   const labels: LabelOptions = options;
-  return createChatEncoder(tokenizer, { ...labels, ...templateOptionsOf(options, thread) });
+  return createChatEncoder(tokenizer, { ...labels, ...templateOptionsOf(options, thread), pictures });
 }
 
 const WAS_CUT = notice("cut", phrase`cut to ${option("maxLength")}`);
@@ -43,10 +44,16 @@ export function ones(length: number): Int8Array {
 }
 
 /** The rows that a trainer reads for a conversation, a preference pair or a KTO example. */
-export function trainerRows(encoder: ChatEncoder, conversation: Conversation, { count, warn }: RowContext): Row[] {
+export function trainerRows(
+  encoder: ChatEncoder,
+  conversation: Conversation,
+  { count, warn }: RowContext,
+  imagesColumn?: (images: readonly MessageImage[] | undefined) => Row | undefined,
+): Row[] {
   const encoded = encoder.encodeAny(conversation);
   for (const found of encoded.notices) warn(found);
-  for (const { cutTokens } of encoded.samples) {
+  for (const { cutTokens, images } of encoded.samples) {
+    if (images?.length) count("pictures", images.length);
     if (cutTokens === 0) continue;
     count("cut_tokens", cutTokens);
     warn(WAS_CUT);
@@ -58,19 +65,19 @@ export function trainerRows(encoder: ChatEncoder, conversation: Conversation, { 
 
   switch (encoded.kind) {
     case "sft":
-      return encoded.samples.map(({ ids, labels }) => {
+      return encoded.samples.map(({ ids, labels, images }) => {
         countTokens(ids.length, countTrained(labels));
-        return { input_ids: ids, attention_mask: ones(ids.length), labels };
+        return { input_ids: ids, attention_mask: ones(ids.length), labels, ...imagesColumn?.(images) };
       });
     case "preference":
-      return encoded.samples.map(({ promptIds, chosenIds, rejectedIds }) => {
+      return encoded.samples.map(({ promptIds, chosenIds, rejectedIds, images }) => {
         for (const { length } of [chosenIds, rejectedIds]) countTokens(promptIds.length + length, length);
-        return { prompt_ids: promptIds, chosen_ids: chosenIds, rejected_ids: rejectedIds };
+        return { prompt_ids: promptIds, chosen_ids: chosenIds, rejected_ids: rejectedIds, ...imagesColumn?.(images) };
       });
     case "kto":
-      return encoded.samples.map(({ promptIds, completionIds, label }) => {
+      return encoded.samples.map(({ promptIds, completionIds, label, images }) => {
         countTokens(promptIds.length + completionIds.length, completionIds.length);
-        return { prompt_ids: promptIds, completion_ids: completionIds, label };
+        return { prompt_ids: promptIds, completion_ids: completionIds, label, ...imagesColumn?.(images) };
       });
   }
 }

@@ -131,7 +131,8 @@ function addInvocation(part: Fields, content: Content, toolName?: string): void 
 
 /** Reads the object that a part holds under a key. */
 function inside(key: string, read: PartReader): PartReader {
-  return (part, content): void => read(content.reading.open(part.take(key), `"${key}" in ${content.what}`, "a content part"), content);
+  return (part, content): void =>
+    read(content.reading.open(part.take(key), `"${key}" in ${content.what}`, "a content part"), content);
 }
 
 const BY_TYPE: ReadonlyMap<string, PartReader> = new Map(

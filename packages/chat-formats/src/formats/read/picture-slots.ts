@@ -139,7 +139,11 @@ export function placePictures(
   const isCopy =
     markers === 0 && listed.every(({ source }) => reading.pictures.some((own) => isSame(own.source, source)));
   if (markers === listed.length || isCopy) return placed;
-  const files = listed.flatMap(({ source }) => (typeof source === "string" ? [describe(source)] : [])).slice(0, 3);
+  const files = listed
+    .flatMap(({ source }) =>
+      typeof source === "string" && !source.startsWith("data:") ? [JSON.stringify(source.slice(-200))] : [],
+    )
+    .slice(0, 3);
   const counts = phrase`the row has ${markers} ${IMAGE_MARKER} markers for ${listed.length} pictures${files.length > 0 ? ` (${files.join(", ")})` : ""}`;
   if (markers > 0 || !key) throw invalidRow(phrase`${counts}. Give one picture for each marker, in "images"`);
   const remedy = phrase`Put a marker where each stands, as ${option("prompt")} can, or use ${option("ignore", key)} if the text is not about them`;

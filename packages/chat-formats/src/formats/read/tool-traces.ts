@@ -41,13 +41,15 @@ export function toSequentialCalls(messages: readonly Message[]): Message[] {
 /** One result may list an item for each call: the value itself, or a message with the tool's `name` and `content`. */
 function splitListedResults(turn: Message, results: readonly Message[]): readonly Message[] | undefined {
   const calls = turn.toolCalls?.length ?? 0;
-  const isShared = results.length === 1 && calls > 1 && !results[0].toolCallId && !results[0].name && !results[0].images;
+  const isShared =
+    results.length === 1 && calls > 1 && !results[0].toolCallId && !results[0].name && !results[0].images;
   const items = isShared ? parseIfJson(results[0].content) : undefined;
   if (!isJsonArray(items) || items.length !== calls) return undefined;
   const split = items.map((item): Message => {
     const entries = isRecord(item) ? jsonEntries(item) : [];
     const { name, tool_call_id: id, content } = Object.fromEntries(entries);
-    const isMessage = content !== undefined && entries.every(([key]) => ["role", "name", "tool_call_id", "content"].includes(key));
+    const isMessage =
+      content !== undefined && entries.every(([key]) => ["role", "name", "tool_call_id", "content"].includes(key));
     return {
       role: "tool",
       content: dataAsText(isMessage ? content : item),

@@ -66,7 +66,9 @@ export function warnOfLosses(
 export function addressOf(image: MessageImage, format: string, opens: RegExp, warn: Warn): string {
   const address = sourceAsText(image);
   if (!opens.test(address))
-    warn(`${format} cannot open a picture by such a path or URL; it was written all the same. Embed the pictures`);
+    warn(
+      `${format} cannot open a picture by such a path or URL; it was written all the same. Give it as bytes or as a URL`,
+    );
   return address;
 }
 

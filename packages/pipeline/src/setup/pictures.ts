@@ -1,0 +1,154 @@
+// A row's pictures: which files may be read, how large they are, and how the output names them.
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Conversation, Message, MessageImage, PictureExpander, PictureFamily, PictureSize } from "@x/chat-formats";
+import { isProblem, option, phrase, quote } from "@x/contracts";
+import { pictureSize } from "@x/dataset-io";
+import type { Tokenizer } from "@x/tokenizer-adapter";
+import { dataError, optionError } from "../pipeline-error.js";
+import type { RowContext } from "../run/job.js";
+import { isText, type OptionRules, TEXT, valueThat } from "../run/option-rules.js";
+import type { OutputOptions } from "../run/outputs.js";
+
+/** Where pictures are. */
+export interface ImageRootOptions {
+  /** A folder in which pictures are looked for first. Without it, only the dataset's own folder is read. */
+  readonly imageRoot?: string;
+}
+
+/** How a job turns pictures into tokens. */
+export interface PictureOptions extends ImageRootOptions {
+  /** Families of picture models of your own. Workers cannot be given them, so the job runs on one thread. */
+  readonly pictureFamilies?: readonly PictureFamily[];
+}
+
+export const PICTURE_OPTIONS: OptionRules<PictureOptions> = {
+  imageRoot: TEXT,
+  pictureFamilies: valueThat(
+    (value) => Array.isArray(value) && value.every((family) => typeof family?.create === "function"),
+    "a list of families",
+  ),
+};
+
+export interface Pictures {
+  /** Missing if the model takes no pictures that we know how to expand. */
+  readonly expander?: PictureExpander;
+  /** Gives each picture of a row the full path of a file that may be read, or its bytes. */
+  locate(conversation: Conversation, context: RowContext): Conversation;
+  /** The `images` of an output row. Paths are relative to the output. */
+  column(images: readonly MessageImage[]): (string | Uint8Array)[];
+}
+
+export async function openPictures(
+  tokenizer: Tokenizer,
+  options: PictureOptions & OutputOptions & { readonly trainer?: string },
+): Promise<Pictures> {
+  const { createPictureExpander } = await import("@x/chat-formats");
+  const findPicture = pictureFinder(options);
+  const { output } = options;
+  const isFolder = isText(output) && (options.trainer !== undefined || /[/\\]$/.test(output));
+  const outputFolder = realFolder(!isText(output) || output === "-" ? "." : isFolder ? output : dirname(output));
+  let expander: PictureExpander | undefined;
+  // A model whose pictures we cannot expand still serves for rows of text.
+  let refusal: Error | undefined;
+  try {
+    expander = createPictureExpander(tokenizer, { sizeOf, families: options.pictureFamilies });
+  } catch (error) {
+    if (!isProblem(error)) throw error;
+    refusal = error;
+  }
+  return {
+    expander,
+    locate: (conversation, { place }) =>
+      mapImages(conversation, (image) => {
+        if (refusal) throw refusal;
+        return { ...image, source: findPicture(image.source, place.file) };
+      }),
+    column: (images) =>
+      images.map(({ source }) => (isText(source) ? relative(outputFolder, source).split(sep).join("/") : source)),
+  };
+}
+
+function sizeOf({ source }: MessageImage): PictureSize {
+  return pictureSize(source);
+}
+
+/** Changes each picture of a conversation. One that has none is given back as it is. */
+export function mapImages(conversation: Conversation, change: (image: MessageImage) => MessageImage): Conversation {
+  const { messages, preference } = conversation;
+  const lists = preference ? [messages, preference.chosen, preference.rejected] : [messages];
+  if (!lists.some((list) => list.some(({ images }) => images))) return conversation;
+  const changeTurn = (turn: Message): Message => (turn.images ? { ...turn, images: turn.images.map(change) } : turn);
+  const [shared, chosen, rejected] = lists.map((list) => list.map(changeTurn));
+  return { ...conversation, messages: shared, ...(preference && { preference: { chosen, rejected } }) };
+}
+
+export function isUrl(source: MessageImage["source"]): boolean {
+  return isText(source) && /^[a-z][a-z\d+.-]+:\/\//i.test(source) && !source.startsWith("file://");
+}
+
+/**
+ * A dataset comes from a stranger, and what it names ends up in a model. So a URL is never fetched, and a file is read
+ * only if it truly lies, links followed, in the dataset's folder or in `imageRoot`.
+ */
+export function pictureFinder({
+  imageRoot,
+}: ImageRootOptions): (source: MessageImage["source"], datasetFile: string) => string | Uint8Array {
+  if (imageRoot !== undefined && !statSync(imageRoot, { throwIfNoEntry: false })?.isDirectory()) {
+    throw optionError(phrase`${option("imageRoot", imageRoot)} is not a folder`);
+  }
+  const foldersByFile = new Map<string, { bases: string[]; allowed: string[] }>();
+
+  function foldersOf(file: string): { bases: string[]; allowed: string[] } {
+    const isFile = existsSync(file);
+    const given = [...(imageRoot === undefined ? [] : [imageRoot]), isFile ? dirname(file) : "."];
+    const bases = given.map(realFolder);
+    // In the hub's cache, the dataset and its pictures are all links into one other folder.
+    const linked =
+      isFile && existsSync(join(dirname(realpathSync(file)), "..", "snapshots")) ? [dirname(realpathSync(file))] : [];
+    const folders = { bases, allowed: [...bases, ...given.map((folder) => resolve(folder)), ...linked] };
+    foldersByFile.set(file, folders);
+    return folders;
+  }
+
+  return (source, file) => {
+    if (!isText(source)) return source;
+    if (source.startsWith("data:")) return decodeDataUrl(source);
+    if (isUrl(source))
+      throw dataError(
+        phrase`the picture ${shown(source)} is a URL, which is never fetched. Download it, and give its path`,
+      );
+    const { bases, allowed } = foldersByFile.get(file) ?? foldersOf(file);
+    const isAllowed = (path: string): boolean => allowed.some((folder) => path.startsWith(join(folder, sep)));
+    const name = source.startsWith("file://") ? source.slice("file://".length) : source;
+    const paths = bases.map((base) => resolve(base, name));
+    const path = paths.find((candidate) => isAllowed(candidate) && existsSync(candidate));
+    const outside = path === undefined ? (paths.some(isAllowed) ? undefined : paths.at(-1)) : realpathSync.native(path);
+    if (outside !== undefined && !isAllowed(outside)) {
+      const remedy = phrase`Allow its folder, as in ${option("imageRoot", dirname(outside))}`;
+      throw dataError(phrase`the picture ${shown(source)} is outside the dataset's folder. ${remedy}`);
+    }
+    if (path !== undefined && statSync(path).isFile()) return path;
+    const remedy = isAbsolute(name)
+      ? phrase`Mend its path`
+      : phrase`Mend its path, or give its folder as ${option("imageRoot")}`;
+    throw dataError(phrase`the picture ${shown(source)} is not a file in ${bases.join(" or ")}. ${remedy}`);
+  };
+}
+
+/** A long path loses its start, since its end names the file. */
+function shown(source: string): string {
+  return JSON.stringify(source.length > 200 ? `…${source.slice(-200)}` : source);
+}
+
+function decodeDataUrl(url: string): Uint8Array {
+  const comma = url.indexOf(",");
+  if (url.slice(0, comma).endsWith(";base64")) return Buffer.from(url.slice(comma + 1), "base64");
+  throw dataError(phrase`the picture ${quote(url)} is a data: URL that is not in base 64`);
+}
+
+/** The folder's path with links followed. It may not exist yet. */
+function realFolder(folder: string): string {
+  const path = resolve(folder);
+  return existsSync(path) ? realpathSync(path) : join(realFolder(dirname(path)), relative(dirname(path), path));
+}
