@@ -32,7 +32,9 @@ export async function writeSplits(
   const namesFiles = datasets.some(({ files }) => files.length > 1);
   const stage = recipe.pack ? await packingStage(recipe) : undefined;
   const auditor = await createRecipeAuditor(plan);
-  const hasPictures = [...catalog.tallies.values()].some(({ counts }) => counts.has("pictures")) || datasets.some(({ options }) => options.keep?.includes("images"));
+  const hasPictures =
+    [...catalog.tallies.values()].some(({ counts }) => counts.has("pictures")) ||
+    datasets.some(({ options }) => options.keep?.includes("images"));
   const { images: _, ...tokenTypes }: ColumnTypes = stage
     ? { datasets: { list: "string" }, ...stage.types(namesFiles) }
     : { dataset: "string", ...(namesFiles && { file: "string" }), row: "int64", ...sampleTypes(plan, catalog, choice) };

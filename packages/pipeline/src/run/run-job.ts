@@ -66,7 +66,8 @@ export async function runRows(job: RowJob, options: RowOptions, run: Run, task?:
 
   // The output comes last, so that whoever sees it can count on the rejects too.
   const report = toReport(tally, rowsOut, run);
-  if (!options.shard && !job.isDone?.()) job.input?.confirm?.(report.notices, report.rows.written + report.rows.dropped);
+  if (!options.shard && !job.isDone?.())
+    job.input?.confirm?.(report.notices, report.rows.written + report.rows.dropped);
   await rejects.commit();
   if (options.summary !== undefined) writeWholeFile(options.summary, summaryJson(report));
   await output.commit();
