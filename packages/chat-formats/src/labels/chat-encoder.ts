@@ -30,7 +30,7 @@ import {
   splitPrompt,
 } from "./samples.js";
 import { splitTurns } from "./split-turns.js";
-import { createChatTokenizer } from "./tokenize-chat.js";
+import { createChatTokenizer, withOwnIds } from "./tokenize-chat.js";
 import { probeTurnStyle } from "./turn-style.js";
 
 /** What one conversation gives. */
@@ -145,7 +145,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const rendered = renderTurns(template, { ...chat, messages }, (at) => at === messages.length - 1);
       const tokenized = tokenize(template, rendered);
       for (const one of withReasoningRemedy(tokenized.remarks, template, rendered, false)) remarks.push(one);
-      return tokenized;
+      return withOwnIds(tokenized);
     });
     const split = splitPrompt(sides, options);
     return { samples: split ? [split] : [], ...report(remarks, options.strict) };

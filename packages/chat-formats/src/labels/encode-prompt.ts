@@ -9,7 +9,7 @@ import type { Chat } from "../templates/renderer.js";
 import type { ProbedTemplate } from "./find-spans.js";
 import type { RenderedChat } from "./render-chat.js";
 import { withImages } from "./samples.js";
-import type { TokenizeChat, TokenizedChat } from "./tokenize-chat.js";
+import { type TokenizeChat, type TokenizedChat, withOwnIds } from "./tokenize-chat.js";
 
 /** Options of `ChatEncoder.encodePrompt`. */
 export interface PromptOptions {
@@ -48,11 +48,10 @@ export function encodePrompt(
     (first: number) =>
     (message: Message, at: number): boolean =>
       at >= first || message.role === "system";
-  const encodeFrom = (first: number): TokenizedChat =>
-    tokenize(
-      template,
-      renderPrompt(template, { messages: [...messages.filter(isKept(first)), ...added], tools }, Boolean(prefill)),
-    );
+  function encodeFrom(first: number): TokenizedChat {
+    const chat = { messages: [...messages.filter(isKept(first)), ...added], tools };
+    return withOwnIds(tokenize(template, renderPrompt(template, chat, Boolean(prefill))));
+  }
 
   let first = 0;
   let prompt = encodeFrom(first);

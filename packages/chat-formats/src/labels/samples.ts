@@ -36,36 +36,44 @@ export interface KtoSample extends KtoTokens, SampleDetails {}
 
 /** Gives nothing for a sample that is too long and is dropped, or of which no trained token would be left. */
 export function makeSample(chat: TokenizedChat, options: ChatEncoderOptions): ChatSample | undefined {
-  const { ids, messageIndices } = chat;
-  const { maxLength = ids.length, overflow = "turn" } = options;
-  if (ids.length > maxLength && overflow === "drop") return undefined;
-  const labels = makeLabels(chat, options);
-  const length = ids.length <= maxLength ? ids.length : findCut(chat, maxLength, overflow);
+  const whole = chat.ids.length;
+  const { maxLength = whole, overflow = "turn" } = options;
+  if (whole > maxLength && overflow === "drop") return undefined;
+  const length = whole <= maxLength ? whole : findCut(chat, maxLength, overflow);
 
-  // No model predicts the first token.
-  let trained = 1;
-  while (trained < length && labels[trained] === IGNORED_LABEL) trained++;
-  if (trained >= length) {
-    if (length === ids.length) throw nothingToTrain();
+  const ids = chat.ids.slice(0, length);
+  const labels = new Int32Array(length);
+  fillLabels(labels, chat, options);
+  if (!trainsAny(labels)) {
+    if (length === whole) throw nothingToTrain();
     return undefined;
   }
 
-  const kept = (column: Int32Array): Int32Array => (length < column.length ? column.slice(0, length) : column);
-  const sample = { ids: kept(ids), labels: kept(labels), cutTokens: ids.length - length };
-  return withImages(messageIndices ? { ...sample, messageIndices: kept(messageIndices) } : sample, chat, length);
+  const sample = { ids, labels, cutTokens: whole - length };
+  const messageIndices = chat.messageIndices?.slice(0, length);
+  return withImages(messageIndices ? { ...sample, messageIndices } : sample, chat, length);
 }
 
-function makeLabels(
+/** `labels` is shorter than the chat if that is cut. */
+function fillLabels(
+  labels: Int32Array,
   { ids, spans, pictures, messages }: TokenizedChat,
   { train, reasoning }: ChatEncoderOptions,
-): Int32Array {
-  const labels = train === "all" ? ids.slice() : new Int32Array(ids.length).fill(IGNORED_LABEL);
+): void {
+  if (train === "all") labels.set(ids.subarray(0, labels.length));
+  else labels.fill(IGNORED_LABEL);
   for (const { message, start, answerStart, end } of spans) {
     const firstTrained = messages[message].weight === 0 ? end : reasoning === "mask" ? answerStart : start;
-    for (let at = start; at < end; at++) labels[at] = at < firstTrained ? IGNORED_LABEL : ids[at];
+    const kept = Math.min(end, labels.length);
+    for (let at = start; at < kept; at++) labels[at] = at < firstTrained ? IGNORED_LABEL : ids[at];
   }
   for (const { start, end } of pictures) labels.fill(IGNORED_LABEL, start, end);
-  return labels;
+}
+
+/** No model predicts the first token. */
+function trainsAny(labels: Int32Array): boolean {
+  for (let at = labels.length - 1; at > 0; at--) if (labels[at] !== IGNORED_LABEL) return true;
+  return false;
 }
 
 /** After the last answer that fits, or anywhere but inside a picture. */

@@ -13,6 +13,7 @@ import { TypedTokens } from "./typed-tokens.js";
 /** A rendered conversation as tokens. The spans count tokens here. */
 export interface TokenizedChat {
   readonly messages: readonly Message[];
+  /** Borrowed from the tokenizer, so good only until its next call. */
   readonly ids: Int32Array;
   readonly spans: readonly TurnSpan[];
   readonly pictures: readonly PictureSpan[];
@@ -32,7 +33,12 @@ export function createChatTokenizer(tokenizer: Tokenizer, options: ChatEncoderOp
     const { chat, pictures } = expander ? expandPictures(given, expander) : { chat: given, pictures: [] };
     const data = chat.marks.filter(({ start, end }) => start < end);
     const specialTokensAsText = typedTokens !== undefined && data;
-    const encoding = tokenizer.encode(chat.text, { addSpecialTokens: false, offsets: true, specialTokensAsText });
+    const encoding = tokenizer.encode(chat.text, {
+      addSpecialTokens: false,
+      offsets: true,
+      specialTokensAsText,
+      borrow: true,
+    });
     const typed = typedTokens?.check(template, chat, data, encoding) ?? [];
     const { ids } = encoding;
     const edges = new TokenEdges(chat.text, encoding.offsets);
@@ -64,6 +70,10 @@ export function createChatTokenizer(tokenizer: Tokenizer, options: ChatEncoderOp
       messageIndices: options.messageIndices ? findMessageIndices(ids.length, data, spans, edges) : undefined,
     };
   };
+}
+
+export function withOwnIds(chat: TokenizedChat): TokenizedChat {
+  return { ...chat, ids: chat.ids.slice() };
 }
 
 function findMessageIndices(

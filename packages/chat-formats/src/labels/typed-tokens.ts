@@ -16,19 +16,18 @@ const HTML_TAG = /^<\/?[a-z][a-z\d]*>$/;
 
 export class TypedTokens {
   private readonly added: ReadonlyMap<number, AddedToken>;
-  /** By id. Every token of every row is looked up, which a table does much faster than the map. */
-  private readonly isAdded: Uint8Array;
   private readonly spellsSpecial: RegExp;
+  /** The first two characters of each added token. */
+  private readonly tokenStart: RegExp;
 
-  constructor({ addedTokens, vocabSize }: Tokenizer) {
+  constructor({ addedTokens }: Tokenizer) {
     const visible = addedTokens.filter(({ text }) => text.trim());
     this.added = new Map(visible.map((token) => [token.id, token]));
-    this.isAdded = new Uint8Array(vocabSize);
-    for (const { id } of visible) this.isAdded[id] = 1;
-    const specials = addedTokens
-      .filter(({ special }) => special)
-      .map(({ text }) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    this.spellsSpecial = new RegExp(specials.join("|") || "(?!)");
+    this.spellsSpecial = anyOf(addedTokens.filter(({ special }) => special).map(({ text }) => text));
+    const starts = addedTokens
+      .filter(({ text, special }) => special || text.trim())
+      .map(({ text }) => text.slice(0, 2));
+    this.tokenStart = anyOf(starts);
   }
 
   /** What to say of the tokens that are spelt in `data`, the marks that are not empty. It throws for one that breaks a turn. */
@@ -39,23 +38,29 @@ export class TypedTokens {
     { ids, offsets }: EncodingWithOffsets,
   ): Remark[] {
     const { text } = chat;
+    // Nearly no row has anything like a token, and this spares those a look at each of their ids.
+    if (!data.some(({ start, end }) => this.tokenStart.test(text.slice(start, end)))) return [];
     const remarks = data.some(({ start, end }) => this.spellsSpecial.test(text.slice(start, end)))
       ? [SPECIAL_TEXT]
       : [];
-    const { isAdded } = this;
     let next = 0;
     for (let at = 0; at < ids.length; at++) {
-      if (isAdded[ids[at]] === 0) continue;
+      const token = this.added.get(ids[at]);
+      if (!token) continue;
       const [start, end] = [offsets[2 * at], offsets[2 * at + 1]];
       while (next < data.length && data[next].end < end) next++;
       if (next === data.length) break;
-      const token = data[next].start <= start ? this.added.get(ids[at]) : undefined;
-      if (!token || text.slice(start, end).trim() !== token.text) continue;
+      if (data[next].start > start || text.slice(start, end).trim() !== token.text) continue;
       const named = judge(token, chat.messages[data[next].source.message]?.role === "assistant", template);
       if (named) remarks.push(named);
     }
     return remarks;
   }
+}
+
+function anyOf(texts: readonly string[]): RegExp {
+  const escaped = Array.from(new Set(texts), (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(escaped.join("|") || "(?!)");
 }
 
 /**

@@ -96,7 +96,8 @@ function checkCalls(message: Message, own: readonly DataMark[], at: number, rend
   for (const { source } of own)
     if (source.call !== undefined) (source.field === "callName" ? named : argued)[source.call] = true;
 
-  for (const [index, { arguments: values }] of toolCalls.entries()) {
+  for (let index = 0; index < toolCalls.length; index++) {
+    const values = toolCalls[index].arguments;
     if (named[index] && (argued[index] || !isJsonObject(values) || jsonEntries(values).length === 0)) continue;
     const call = toolCalls.length > 1 ? phrase`tool call ${index + 1}` : phrase`the tool call`;
     if (named[index]) throw dropped(phrase`the arguments of ${call} in turn ${at + 1}`);

@@ -26,17 +26,21 @@ export interface TracedText extends Rendered {
 export function marksByMessage({ marks }: TracedText, count: number): DataMark[][] {
   const byMessage: DataMark[][] = [];
   while (byMessage.length < count) byMessage.push([]);
-  const namedCalls = new Set<Origin>();
+  let namedCalls: Set<Origin> | undefined;
   for (const mark of marks) {
     const { source } = mark;
     if (source.field === "detail" || source.field === "tool") continue;
-    // Some templates print a call's name again, in the header of its result.
-    if (source.field === "callName" && namedCalls.size === namedCalls.add(source).size) continue;
+    if (source.field === "callName") {
+      // Some templates print a call's name again, in the header of its result.
+      namedCalls ??= new Set();
+      if (namedCalls.has(source)) continue;
+      namedCalls.add(source);
+    }
     byMessage[source.message].push(mark);
   }
   // A template may print the empty content of a turn that calls tools anywhere, even after their results.
   const isCall = ({ source }: DataMark): boolean => source.field === "callName";
-  return namedCalls.size === 0 ? byMessage : byMessage.map((own) => (own.some(isCall) ? own.filter(isPlaced) : own));
+  return namedCalls ? byMessage.map((own) => (own.some(isCall) ? own.filter(isPlaced) : own)) : byMessage;
 }
 
 function isPlaced({ start, end, source }: DataMark): boolean {

@@ -53,26 +53,31 @@ function write(value: JsonValue, options: StringifyJsonOptions, Failure: JsonErr
   if (depth >= MAX_JSON_DEPTH) {
     throw new Failure("limit-exceeded", `JSON is nested more than ${MAX_JSON_DEPTH} levels deep`);
   }
+  const { separators, indent } = options;
+  const outer = indent === undefined ? "" : `\n${indent.repeat(depth)}`;
+  const inner = outer + (indent ?? "");
+  const comma = (separators?.[0] ?? ",") + inner;
+  let items = "";
   if (isJsonArray(value)) {
-    const items = value.map((item) => write(item ?? null, options, Failure, depth + 1));
-    return `[${join(items, options, depth)}]`;
+    for (let at = 0; at < value.length; at++)
+      items += (at > 0 ? comma : inner) + write(value[at] ?? null, options, Failure, depth + 1);
+    return items ? `[${items}${outer}]` : "[]";
   }
   const entries = jsonEntries(value);
   if (options.sortKeys) entries.sort(([a], [b]) => compareCodePoints(a, b));
-  const colon = options.separators?.[1] ?? ":";
-  const items = entries.map(([key, item]) => quote(key, options) + colon + write(item, options, Failure, depth + 1));
-  return `{${join(items, options, depth)}}`;
+  const colon = separators?.[1] ?? ":";
+  for (let at = 0; at < entries.length; at++) {
+    const entry = entries[at];
+    items += (at > 0 ? comma : inner) + quote(entry[0], options) + colon + write(entry[1], options, Failure, depth + 1);
+  }
+  return items ? `{${items}${outer}}` : "{}";
 }
 
-function join(items: readonly string[], { separators, indent }: StringifyJsonOptions, depth: number): string {
-  const comma = separators?.[0] ?? ",";
-  if (indent === undefined || items.length === 0) return items.join(comma);
-  const outer = `\n${indent.repeat(depth)}`;
-  const inner = outer + indent;
-  return inner + items.join(comma + inner) + outer;
-}
+/** Printable ASCII that needs no escape. Most texts are, and testing is much faster than `JSON.stringify`. */
+const PLAIN_TEXT = /^[ !#-[\]-~]*$/;
 
 function quote(text: string, { ensureAscii }: StringifyJsonOptions): string {
+  if (PLAIN_TEXT.test(text)) return `"${text}"`;
   const quoted = JSON.stringify(text);
   if (!ensureAscii) return quoted;
   return quoted.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);

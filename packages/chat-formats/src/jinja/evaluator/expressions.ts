@@ -6,7 +6,7 @@ import { getAttribute, getItem } from "../library/members.js";
 import { DICT_METHODS, TEXT_METHODS } from "../library/methods.js";
 import { applySign, OPERATORS } from "../library/operators.js";
 import type { Builtin } from "../library/signature.js";
-import { TESTS } from "../library/tests.js";
+import { PREDICATES, TESTS } from "../library/tests.js";
 import type { Application, Arguments, Expression, Link, SliceBounds } from "../syntax/tree.js";
 import { COMPARISONS } from "../values/compare.js";
 import { getSlice } from "../values/items.js";
@@ -154,9 +154,8 @@ function compileMember(owner: Evaluate, name: string, getMember: (owner: Value, 
   if (!isUndefined(absent) || DICT_METHODS.has(name)) return (scope) => getMember(owner(scope), name);
   return (scope) => {
     const value = owner(scope);
-    if (!isDict(value)) return getMember(value, name);
-    const field = value.fields.get(name);
-    return field === undefined ? absent : field;
+    const field = isDict(value) ? value.fields.get(name) : isAttributes(value) ? value.get(name) : undefined;
+    return field !== undefined ? field : isDict(value) ? absent : getMember(value, name);
   };
 }
 
@@ -253,7 +252,8 @@ function compileCall(calleeNode: Expression, args: Arguments, context: Context):
   const [textMethod, dictMethod] = [TEXT_METHODS.get(name), DICT_METHODS.get(name)];
   return (scope) => {
     const value = owner(scope);
-    const [given, named] = [positional(scope), keywords(scope)];
+    const given = positional(scope);
+    const named = keywords(scope);
     if (dictMethod && isDict(value)) return budget.payForMaking(dictMethod(value, given, named));
     payForOperands(value, given, named, budget);
     if (textMethod && isText(value)) return budget.payForReading(textMethod(value, given, named));
@@ -267,6 +267,10 @@ function payForOperands(subject: Value, args: readonly Value[], keywords: Keywor
   if (keywords !== NO_KEYWORDS) budget.payForItems([...keywords.values()]);
 }
 
+function hasArguments({ args }: Application): boolean {
+  return args.positional.length + args.named.length > 0 || Boolean(args.spreadList ?? args.spreadDict);
+}
+
 function lookUp({ name, range }: Application, builtins: ReadonlyMap<string, Builtin>, context: Context): Builtin {
   const reason = `there is no ${builtins === TESTS ? "test" : "filter"} named "${name}"`;
   if (!builtins.has(name) && !context.isConditional) throw syntaxError(reason, range);
@@ -277,11 +281,12 @@ export function compileFilter(node: Application, context: Context): (subject: Va
   const filter = lookUp(node, FILTERS, context);
   const { positional, keywords } = compileArguments(node.args, context);
   const { budget } = context;
-  const isLength = node.name === "length" && node.args.positional.length + node.args.named.length === 0;
+  const isLength = node.name === "length" && !hasArguments(node);
   return (subject, scope) => {
     // Templates ask for the number of messages in every round of a loop over them, which costs nothing.
     if (isLength && isList(subject)) return subject.length;
-    const [args, named] = [positional(scope), keywords(scope)];
+    const args = positional(scope);
+    const named = keywords(scope);
     payForOperands(subject, args, named, budget);
     // `select` and `map` go through their arguments again for each item.
     if (args.length > 1 && isList(subject)) for (const _ of subject) budget.payForItems(args);
@@ -291,12 +296,16 @@ export function compileFilter(node: Application, context: Context): (subject: Va
 
 function compileTest(subject: Evaluate, node: Application, context: Context): Evaluate {
   const test = lookUp(node, TESTS, context);
+  const predicate = hasArguments(node) ? undefined : PREDICATES.get(node.name);
+  if (predicate) return (scope) => predicate(subject(scope));
   const { positional, keywords } = compileArguments(node.args, context);
   const { budget } = context;
   // Only `lower` and `upper` read their subject without an argument to compare it with.
   const readsSubject = node.args.positional.length > 0 || ["lower", "upper"].includes(node.name);
   return (scope) => {
-    const [value, args, named] = [subject(scope), positional(scope), keywords(scope)];
+    const value = subject(scope);
+    const args = positional(scope);
+    const named = keywords(scope);
     if (readsSubject) payForOperands(value, args, named, budget);
     return test(value, args, named);
   };

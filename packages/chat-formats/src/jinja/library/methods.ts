@@ -40,7 +40,7 @@ const string = (value: Value): string => plain(asText(value));
 function searching(run: (within: string, sought: Value, offset: number) => Value): Builtin<Text> {
   return signature({ sub: undefined, start: null, end: null }, (text, sought, start, end) => {
     if (start === null && end === null) return run(plain(text), sought, 0);
-    return run(string(getSlice(text, start, end, null)), sought, sliceBounds(lengthOf(text), start, end, 1)[0]);
+    return run(string(getSlice(text, start, end, null)), sought, sliceBounds(lengthOf(text), start, end, 1).from);
   });
 }
 

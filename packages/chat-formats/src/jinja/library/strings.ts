@@ -25,7 +25,8 @@ export function strip(text: Text, chars: Value, sides: "left" | "right" | "both"
   /** The width of the character at `at` if it is to go, else 0. */
   function strippedWidth(at: number): number {
     if (set === undefined) return isSpace(whole.charCodeAt(at)) ? 1 : 0;
-    const character = String.fromCodePoint(whole.codePointAt(at) as number);
+    const point = whole.codePointAt(at) as number;
+    const character = point > 0xffff ? String.fromCodePoint(point) : whole[at];
     return set.includes(character) ? character.length : 0;
   }
   let start = 0;

@@ -33,28 +33,34 @@ const COMPARISON_NAMES = {
   in: [],
 };
 
+/** The tests that take no argument. */
+export const PREDICATES: ReadonlyMap<string, (value: Value) => boolean> = new Map(
+  Object.entries<(value: Value) => boolean>({
+    defined: (value) => !isUndefined(value),
+    undefined: (value) => isUndefined(value),
+    none: (value) => value === null,
+    true: (value) => value === true,
+    false: (value) => value === false,
+    boolean: (value) => typeof value === "boolean",
+    integer: (value) => typeName(value) === "int",
+    float: isFloat,
+    number: isNumber,
+    string: isText,
+    mapping: (value) => isDict(value),
+    iterable: isIterable,
+    sequence: (value) => (isSequence(value) ? ["tuple", "range"].includes(value.type) : isIterable(value)),
+    callable: (value) =>
+      typeof value === "function" || (isAttributes(value) && value.call !== undefined) || isUndefined(value),
+    escaped: (value) => isText(value) && isMarkup(value),
+    odd: (value) => leaves(value, 2, 1),
+    even: (value) => leaves(value, 2, 0),
+  }),
+);
+
 /** What may follow `is`. */
 export const TESTS: ReadonlyMap<string, Builtin> = new Map([
+  ...Array.from(PREDICATES, ([name, test]): [string, Builtin] => [name, is(test)]),
   ...Object.entries<Builtin>({
-    defined: is((value) => !isUndefined(value)),
-    undefined: is((value) => isUndefined(value)),
-    none: is((value) => value === null),
-    true: is((value) => value === true),
-    false: is((value) => value === false),
-    boolean: is((value) => typeof value === "boolean"),
-    integer: is((value) => typeName(value) === "int"),
-    float: is(isFloat),
-    number: is(isNumber),
-    string: is(isText),
-    mapping: is((value) => isDict(value)),
-    iterable: is(isIterable),
-    sequence: is((value) => (isSequence(value) ? ["tuple", "range"].includes(value.type) : isIterable(value))),
-    callable: is(
-      (value) => typeof value === "function" || (isAttributes(value) && value.call !== undefined) || isUndefined(value),
-    ),
-    escaped: is((value) => isText(value) && isMarkup(value)),
-    odd: is((value) => leaves(value, 2, 1)),
-    even: is((value) => leaves(value, 2, 0)),
     divisibleby: signature({ num: undefined }, (value, divisor) => leaves(value, divisor, 0)),
     sameas: signature({ other: undefined }, (value, other) => value === other),
     lower: (value, args, keywords) => textMethod("islower")(toText(value), args, keywords),

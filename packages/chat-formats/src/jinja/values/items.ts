@@ -42,20 +42,21 @@ function characterAt(text: Text, index: number): Value | undefined {
 }
 
 /** Python's `slice.indices`. */
-export function sliceBounds(length: number, start: Value, stop: Value, step: number): [number, number] {
-  const [least, most] = step > 0 ? [0, length] : [-1, length - 1];
+export function sliceBounds(length: number, start: Value, stop: Value, step: number): { from: number; to: number } {
+  const least = step > 0 ? 0 : -1;
+  const most = least + length;
   function resolve(bound: Value, fallback: number): number {
     if (bound === null) return fallback;
     const index = asInteger(bound);
     return Math.min(most, Math.max(least, index < 0 ? index + length : index));
   }
-  return step > 0 ? [resolve(start, least), resolve(stop, most)] : [resolve(start, most), resolve(stop, least)];
+  return { from: resolve(start, step > 0 ? least : most), to: resolve(stop, step > 0 ? most : least) };
 }
 
 export function getSlice(owner: Value, start: Value, stop: Value, stride: Value): Value {
   const step = stride === null ? 1 : asInteger(stride) || fail("a slice's step cannot be zero");
   function pick<Item>(items: readonly Item[]): Item[] {
-    const [from, to] = sliceBounds(items.length, start, stop, step);
+    const { from, to } = sliceBounds(items.length, start, stop, step);
     const picked: Item[] = [];
     for (let at = from; step > 0 ? at < to : at > to; at += step) picked.push(items[at]);
     return picked;
@@ -67,6 +68,6 @@ export function getSlice(owner: Value, start: Value, stop: Value, stride: Value)
   if (step !== 1) return withMarkup(join(pick(characters(owner))), isMarkup(owner));
   const points = hasSurrogates(plain(owner)) ? Array.from(plain(owner)) : undefined;
   const bounds = sliceBounds(points?.length ?? plain(owner).length, start, stop, 1);
-  const [from, to] = bounds.map((bound) => points?.slice(0, bound).join("").length ?? bound);
+  const [from, to] = [bounds.from, bounds.to].map((bound) => points?.slice(0, bound).join("").length ?? bound);
   return cut(owner, from, Math.max(from, to));
 }

@@ -66,7 +66,8 @@ export class TextBuilder {
     this.text += plain(piece);
     if (typeof piece === "string") return this;
     checkItemCount(this.marks.length + piece.marks.length);
-    for (const mark of piece.marks) {
+    for (let at = 0; at < piece.marks.length; at++) {
+      const mark = piece.marks[at];
       this.marks.push(shift === 0 ? mark : { start: mark.start + shift, end: mark.end + shift, source: mark.source });
     }
     return this;
