@@ -129,6 +129,9 @@ importers:
       '@x/codegeex-tokenizer':
         specifier: workspace:^
         version: link:../packages/codegeex-tokenizer
+      '@x/curate':
+        specifier: workspace:^
+        version: link:../packages/curate
       '@x/dataset-io':
         specifier: workspace:^
         version: link:../packages/dataset-io

@@ -1,34 +1,25 @@
 // Whole commands, with start-up, reading and writing.
-import { execFileSync } from "node:child_process";
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { REPOSITORY, realTokenizerFolder, scratchFolder } from "@x/testing";
+import { realTokenizerFolder, scratchFolder } from "@x/testing";
 import { conversations, questions } from "./data.js";
-import { askPython, eachRun, median, medianOf, printTable, readFlags, times } from "./harness.js";
-
-interface Usage {
-  readonly seconds: number;
-  readonly cpuSeconds: number;
-  readonly peakMegabytes: number;
-}
+import {
+  askPython,
+  eachRun,
+  median,
+  medianOf,
+  printTable,
+  readFlags,
+  runCommand,
+  times,
+  type Usage,
+} from "./harness.js";
 
 const { dataFile, full } = readFlags();
 const scratch = scratchFolder();
-const REPORT_USAGE = `data:text/javascript,import { isMainThread } from "node:worker_threads";
-  if (isMainThread) process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
 
 function run(args: readonly string[], workers = 1): Usage {
-  const output = ["--workers", String(workers), "-o", join(scratch.path, "out.arrow")];
-  const command = ["--import", REPORT_USAGE, join(REPOSITORY, "packages/cli/dist/main.js"), ...args, ...output];
-  const started = performance.now();
-  const usage: NodeJS.ResourceUsage = JSON.parse(
-    execFileSync(process.execPath, command, { encoding: "utf8", stdio: "pipe" }),
-  );
-  return {
-    seconds: (performance.now() - started) / 1000,
-    cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6,
-    peakMegabytes: usage.maxRSS / 1000,
-  };
+  return runCommand([...args, "--workers", String(workers), "-o", join(scratch.path, "out.arrow")]);
 }
 
 const folder: string = realTokenizerFolder("qwen3");

@@ -81,3 +81,27 @@ export function eachRun<Result>(work: (run: number) => Result): Result[] {
 export function medianOf(measure: (run: number) => number): number {
   return median(eachRun(measure));
 }
+
+/** What one run of a command took. */
+export interface Usage {
+  readonly seconds: number;
+  readonly cpuSeconds: number;
+  readonly peakMegabytes: number;
+}
+
+const REPORT_USAGE = `data:text/javascript,import { isMainThread } from "node:worker_threads";
+  if (isMainThread) process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
+
+/** Runs `tokenprep` in a new process. */
+export function runCommand(args: readonly string[]): Usage {
+  const command = ["--import", REPORT_USAGE, resolve(REPOSITORY, "packages/cli/dist/main.js"), ...args];
+  const started = performance.now();
+  const usage: NodeJS.ResourceUsage = JSON.parse(
+    execFileSync(process.execPath, command, { encoding: "utf8", stdio: "pipe" }),
+  );
+  return {
+    seconds: (performance.now() - started) / 1000,
+    cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6,
+    peakMegabytes: usage.maxRSS / 1000,
+  };
+}

@@ -127,11 +127,14 @@ async function startPool(workers: number, { task, settings }: Sharing, run: Run)
 }
 
 /** What a worker has no use for, or gets through `handOver`. */
-const MAIN_THREAD_OPTIONS = ["inputs", "output", "tokenizer", "signal", "onProgress", "onNotice", "spellOption"];
+const MAIN_THREAD_OPTIONS = ["inputs", "tokenizer", "signal", "onProgress", "onNotice", "spellOption"];
 
 /** Nothing if the job needs a function, such as an app's own format or tokenizer, which cannot go to another thread. */
 function portableSetup({ job, options }: WorkerTask, settings: BatchSettings, run: Run): WorkerSetup | undefined {
-  const needed = Object.entries(options).filter(([name]) => !MAIN_THREAD_OPTIONS.includes(name));
+  // An output's path matters to a worker, since the paths of pictures are relative to it.
+  const needed = Object.entries(options).filter(([name, value]) =>
+    name === "output" ? typeof value === "string" : !MAIN_THREAD_OPTIONS.includes(name),
+  );
   const setup = { job, options: Object.fromEntries(needed), settings, handed: run.handed() };
   return holdsFunction(setup) ? undefined : setup;
 }

@@ -41,13 +41,13 @@ export async function makeParts(plan: Plan, settings: PartSettings): Promise<Mad
 
 async function makeDatasetParts(
   dataset: PlannedDataset,
-  { datasets, partsFolder, recipe }: Plan,
+  { datasets, partsFolder }: Plan,
   { workers, shard = { index: 0, count: 1 }, reader, onProgress }: PartSettings,
   { made, reused, tally }: MadeParts,
 ): Promise<void> {
   const { job, options, run, source } = dataset;
   const allFiles = datasets.flatMap(({ files }) => files);
-  const inputFolderOf = (file: PlannedFile): string => relative(recipe.output, dirname(file.path));
+  const inputFolderOf = (file: PlannedFile): string => relative(options.outputFolder, dirname(file.path));
 
   function isCurrent(path: string, file: PlannedFile): boolean {
     if (!existsSync(path)) return false;
@@ -58,9 +58,9 @@ async function makeDatasetParts(
     // Pictures are not in the key, since only the rows tell which they are.
     const { pictures, inputFolder, leftOut } = reader.readIndex(path);
     reader.close();
-    if (leftOut.some(({ reason }) => reason.code.includes("picture"))) return false;
+    if (leftOut.some(({ reason }) => reason.code === "invalid-picture")) return false;
     return pictures.every(({ path, size, mtimeMs }) => {
-      const status = statSync(resolve(recipe.output, path), { throwIfNoEntry: false });
+      const status = statSync(resolve(options.outputFolder, path), { throwIfNoEntry: false });
       return inputFolder === inputFolderOf(file) && status?.size === size && status.mtimeMs === mtimeMs;
     });
   }

@@ -4,9 +4,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameS
 import { join, sep } from "node:path";
 import { option, phrase } from "@x/contracts";
 import { optionError } from "../pipeline-error.js";
+import { realPath } from "../run/outputs.js";
 import type { Run } from "../run/run.js";
 import { MANIFEST_FORMAT, type Manifest, type ManifestFile } from "./manifest.js";
-import { draftFolder, realFolder } from "./parts-folder.js";
+import { draftFolder } from "./parts-folder.js";
 import { hashFile } from "./plan.js";
 
 export const MANIFEST_FILE = "manifest.json";
@@ -70,7 +71,7 @@ export function openDraft(output: string, partsFolder: string, run: Run): Draft 
     },
     commit(): void {
       checkReplaceable(output);
-      const target = realFolder(output);
+      const target = realPath(output);
       if (existsSync(target)) renameSync(target, join(holder, "old"));
       renameSync(path, target);
     },

@@ -103,7 +103,7 @@ function textOf(turns: readonly Message[]): string {
 /** A picture is known by its bytes, whatever its name. A file is also stamped, so that a change to it is noticed. */
 function identify(image: unknown, folder: string, stamps: PictureStamp[]): string {
   let content = image as string | Uint8Array;
-  if (isText(image) && !/^[a-z][a-z\d+.-]+:/i.test(image)) {
+  if (isText(image)) {
     const { size, mtimeMs } = statSync(resolve(folder, image));
     stamps.push({ path: image, size, mtimeMs });
     content = readFileSync(resolve(folder, image));

@@ -4,24 +4,10 @@
 //   KEY-0.part, KEY-1.part, …   the parts of one input file
 //   KEY.json                    how many they are
 //   time/now.txt                what a template that prints the time was given
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { writeWholeFile } from "@x/dataset-io";
 import { PART_VERSION } from "./part-file.js";
-
-/** An output may be a link to a folder on another disk. The parts lie beside that folder, so that a rename reaches it. */
-export function realFolder(output: string): string {
-  return existsSync(output) ? realpathSync(output) : resolve(output);
-}
 
 export function partPath(folder: string, key: string, part: number): string {
   return join(folder, `${key}-${part}.part`);

@@ -13,12 +13,13 @@ import type { ChatJob } from "../jobs/chat.js";
 import { optionError } from "../pipeline-error.js";
 import { openSource, type Source } from "../run/inputs.js";
 import { isText } from "../run/option-rules.js";
+import { realPath } from "../run/outputs.js";
 import type { Run } from "../run/run.js";
 import { templateOptionsOf } from "../setup/template.js";
 import { openSourceTokenizer } from "../setup/tokenizer.js";
 import { PART_VERSION } from "./part-file.js";
 import { type PartOptions, setUpPart } from "./part-job.js";
-import { firstRunTime, realFolder } from "./parts-folder.js";
+import { firstRunTime } from "./parts-folder.js";
 import { type Question, readQuestions } from "./questions.js";
 import type { CheckedDataset, CheckedRecipe } from "./read-recipe.js";
 import type { DatasetOptions } from "./recipe.js";
@@ -59,7 +60,9 @@ export interface Plan {
 }
 
 export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: AbortSignal): Promise<Plan> {
-  const partsFolder = `${realFolder(recipe.output)}.parts`;
+  // The output may be a link to another disk. The parts lie beside its target, so that a rename reaches that.
+  const outputFolder = realPath(recipe.output);
+  const partsFolder = `${outputFolder}.parts`;
   const questions: Question[][] = [];
   const evaluationFiles: HashedFile[] = [];
   for (const [at, { path, column, ...reading }] of recipe.decontaminate.entries()) {
@@ -89,7 +92,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
       tokenizer,
       saveTokenizer: name === recipe.datasets[0].name ? recipe.saveTokenizer : undefined,
       output: join(recipe.output, "train.parquet"),
-      outputFolder: recipe.output,
+      outputFolder,
       findsNearCopies: recipe.dedupe === "near",
     };
     const job = await setUpPart(options, own, texts);

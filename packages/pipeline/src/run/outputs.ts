@@ -114,7 +114,8 @@ function statusOf(path: string): BigIntStats | undefined {
   }
 }
 
-function realPath(path: string): string {
+/** The full path, with links followed. It need not exist yet. */
+export function realPath(path: string): string {
   const whole = resolve(path);
   if (statusOf(whole)) return realpathSync(whole);
   return dirname(whole) === whole ? whole : join(realPath(dirname(whole)), basename(whole));

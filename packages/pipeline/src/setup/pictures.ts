@@ -2,13 +2,13 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Conversation, Message, MessageImage, PictureExpander, PictureFamily, PictureSize } from "@x/chat-formats";
-import { isProblem, option, phrase, quote } from "@x/contracts";
+import { isProblem, option, type Phrase, phrase, quote } from "@x/contracts";
 import { pictureSize } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { dataError, optionError } from "../pipeline-error.js";
+import { dataError, optionError, PipelineError } from "../pipeline-error.js";
 import type { RowContext } from "../run/job.js";
 import { isText, type OptionRules, TEXT, valueThat } from "../run/option-rules.js";
-import type { OutputOptions } from "../run/outputs.js";
+import { type OutputOptions, realPath } from "../run/outputs.js";
 
 /** Where pictures are. */
 export interface ImageRootOptions {
@@ -47,7 +47,7 @@ export async function openPictures(
   const findPicture = pictureFinder(options);
   const { output } = options;
   const isFolder = isText(output) && (options.trainer !== undefined || /[/\\]$/.test(output));
-  const outputFolder = realFolder(!isText(output) || output === "-" ? "." : isFolder ? output : dirname(output));
+  const outputFolder = realPath(!isText(output) || output === "-" ? "." : isFolder ? output : dirname(output));
   let expander: PictureExpander | undefined;
   // A model whose pictures we cannot expand still serves for rows of text.
   let refusal: Error | undefined;
@@ -102,7 +102,7 @@ export function pictureFinder({
   function foldersOf(file: string): { bases: string[]; allowed: string[] } {
     const isFile = existsSync(file);
     const given = [...(imageRoot === undefined ? [] : [imageRoot]), isFile ? dirname(file) : "."];
-    const bases = given.map(realFolder);
+    const bases = given.map(realPath);
     // In the hub's cache, the dataset and its pictures are all links into one other folder.
     const linked =
       isFile && existsSync(join(dirname(realpathSync(file)), "..", "snapshots")) ? [dirname(realpathSync(file))] : [];
@@ -126,14 +126,19 @@ export function pictureFinder({
     const outside = path === undefined ? (paths.some(isAllowed) ? undefined : paths.at(-1)) : realpathSync.native(path);
     if (outside !== undefined && !isAllowed(outside)) {
       const remedy = phrase`Allow its folder, as in ${option("imageRoot", dirname(outside))}`;
-      throw dataError(phrase`the picture ${shown(source)} is outside the dataset's folder. ${remedy}`);
+      throw pictureError(phrase`the picture ${shown(source)} is outside the dataset's folder. ${remedy}`);
     }
     if (path !== undefined && statSync(path).isFile()) return path;
     const remedy = isAbsolute(name)
       ? phrase`Mend its path`
       : phrase`Mend its path, or give its folder as ${option("imageRoot")}`;
-    throw dataError(phrase`the picture ${shown(source)} is not a file in ${bases.join(" or ")}. ${remedy}`);
+    throw pictureError(phrase`the picture ${shown(source)} is not a file in ${bases.join(" or ")}. ${remedy}`);
   };
+}
+
+/** A fault of the picture's file, not of the row: it may be gone in a later run. */
+function pictureError(message: Phrase): PipelineError {
+  return new PipelineError("invalid-picture", message);
 }
 
 /** A long path loses its start, since its end names the file. */
@@ -145,10 +150,4 @@ function decodeDataUrl(url: string): Uint8Array {
   const comma = url.indexOf(",");
   if (url.slice(0, comma).endsWith(";base64")) return Buffer.from(url.slice(comma + 1), "base64");
   throw dataError(phrase`the picture ${quote(url)} is a data: URL that is not in base 64`);
-}
-
-/** The folder's path with links followed. It may not exist yet. */
-function realFolder(folder: string): string {
-  const path = resolve(folder);
-  return existsSync(path) ? realpathSync(path) : join(realFolder(dirname(path)), relative(dirname(path), path));
 }
