@@ -8,6 +8,7 @@ export { type DecodeTextsOptions, decodeTexts } from "./jobs/decode.js";
 export { type EncodeTextsOptions, encodeTexts } from "./jobs/encode.js";
 export { type PrepareOptions, prepareRecipe, type RecipeReport } from "./jobs/prepare.js";
 export { type PretrainOptions, preparePretraining } from "./jobs/pretrain.js";
+export { type PromptsOptions, preparePrompts } from "./jobs/prompts.js";
 export { type AnswerOptions, type AnswerReport, answerQuestions } from "./jobs/qa/answer.js";
 export { prepareQa, type QaOptions } from "./jobs/qa/features.js";
 export { type ScoreAnswersOptions, scoreAnswers } from "./jobs/qa/score.js";

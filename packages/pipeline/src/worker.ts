@@ -9,6 +9,7 @@ import { CONVERT } from "./jobs/convert.js";
 import { DECODE } from "./jobs/decode.js";
 import { ENCODE } from "./jobs/encode.js";
 import { PRETRAIN } from "./jobs/pretrain.js";
+import { PROMPTS } from "./jobs/prompts.js";
 import { QA_FEATURES } from "./jobs/qa/features.js";
 import { REGEX_DATASET } from "./jobs/regex/dataset.js";
 import { REGEX_RANK } from "./jobs/regex/rank.js";
@@ -29,6 +30,7 @@ const JOBS: readonly Pick<JobDefinition<object>, "name" | "setUp">[] = [
   DECODE,
   ENCODE,
   PRETRAIN,
+  PROMPTS,
   QA_FEATURES,
   REGEX_DATASET,
   REGEX_RANK,

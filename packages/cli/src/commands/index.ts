@@ -9,6 +9,7 @@ import { decode } from "./decode.js";
 import { encode } from "./encode.js";
 import { prepare } from "./prepare.js";
 import { pretrain } from "./pretrain.js";
+import { prompts } from "./prompts.js";
 import { qaAnswer } from "./qa/answer.js";
 import { qaFeatures } from "./qa/features.js";
 import { qaScore } from "./qa/score.js";
@@ -25,7 +26,7 @@ import { template } from "./template.js";
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: readonly AnyCommand[] = [
-  ...[chat, prepare, stats, convert, render, template, show, audit, encode, decode, pretrain, tags],
+  ...[chat, prepare, stats, prompts, convert, render, template, show, audit, encode, decode, pretrain, tags],
   ...[qaFeatures, qaAnswer, qaScore],
   ...[codeEncode, codeDecode, codeStats],
   ...[regexSynth, regexCheck, regexExamples, regexDataset, regexRank],

@@ -122,7 +122,7 @@ export async function setUpChat(
       if (rows.some(({ input_ids: ids }) => ids instanceof Int32Array && ids.length > maxLength)) {
         context.warn(overModelLength);
       }
-      return conversation.kept ? rows.map((tokens) => ({ ...tokens, ...keptColumns(conversation) })) : rows;
+      return conversation.kept ? rows.map((tokens) => ({ ...tokens, ...keptColumns(conversation, ["label"]) })) : rows;
     },
   };
 }

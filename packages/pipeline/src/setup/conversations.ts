@@ -99,17 +99,7 @@ function refuseUnusedMappings(notices: Report["notices"], goodRows: number): voi
   if (unused) throw optionError(phrase`${option("column")} maps ${quote(unused.subject)}, which no row has`);
 }
 
-const OWN_COLUMNS = new Set([
-  ...TOKEN_COLUMNS,
-  "row",
-  "rows",
-  "file",
-  "files",
-  "dataset",
-  "datasets",
-  "label",
-  "images",
-]);
+const OWN_COLUMNS = new Set([...TOKEN_COLUMNS, "row", "rows", "file", "files", "dataset", "datasets", "images"]);
 
 /** The columns to keep. One whose name the output uses, always or as one of `others`, gains the prefix `original_`. */
 export function keptColumns({ kept = {} }: Conversation, others: readonly string[] = []): Row {
