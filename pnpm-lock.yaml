@@ -123,6 +123,12 @@ importers:
       '@huggingface/transformers':
         specifier: 4.3.2
         version: 4.3.2(@types/node@20.19.43)
+      '@hypertok/vocab-gpt2':
+        specifier: 1.0.0
+        version: 1.0.0
+      '@hypertok/vocab-llama3':
+        specifier: 1.0.0
+        version: 1.0.0
       '@x/chat-formats':
         specifier: workspace:^
         version: link:../packages/chat-formats
@@ -153,6 +159,9 @@ importers:
       gpt-tokenizer:
         specifier: 4.1.2
         version: 4.1.2
+      hypertok:
+        specifier: 0.3.4
+        version: 0.3.4
 
   packages/chat-formats:
     dependencies:
@@ -1056,6 +1065,12 @@ packages:
 
   '@huggingface/transformers@4.3.2':
     resolution: {integrity: sha512-V3+dqf3iWlRYJ9I9GreM3zGQd0lAXnnoPeddmkOQYWAEE4l/+Fi6p7tx/qVUJlKQgLXGim2W76rTOzz+eC0i7g==}
+
+  '@hypertok/vocab-gpt2@1.0.0':
+    resolution: {integrity: sha512-vagcVHOKkO/jx7QQNfvvqPJEE+65C1q4Hd30Ye5fZ4UyKFgbb+p61B9G5Q2ScSVP+yXZGrCgL3mhHevt8DWL5Q==}
+
+  '@hypertok/vocab-llama3@1.0.0':
+    resolution: {integrity: sha512-HDCuqc97lArBowl6+egcRdRKbKl3kSYf6q8Y6QX2sbvPdy9rHy5Wr0ImFyxm5dIRqRfl98HKuoB5C7d0ibcOmQ==}
 
   '@img/colour@1.1.0':
     resolution: {integrity: sha512-Td76q7j57o/tLVdgS746cYARfSyxk8iEfRxewL9h4OMzYhbW4TAcppl0mT4eyqXddh6L/jwoM75mo7ixa/pCeQ==}
@@ -2302,6 +2317,10 @@ packages:
 
   hyparquet@1.35.0:
     resolution: {integrity: sha512-q3OnNzTk/o4zMeMA4O0UE0+nTOwRBV+o82tV5e+/R75SSQH5+Ty4JsXktygoiC9xiUqd1FPY6qItNABb5oA0Lg==}
+
+  hypertok@0.3.4:
+    resolution: {integrity: sha512-n1AhTy46BjBCpTk0ut7tIIAi4lYEjLvMeVgW8HApYXsJzVnqZMucLJudFZKFla/LbU1NhV5laHFZcXYbqtVchw==}
+    engines: {node: '>=20'}
 
   hysnappy@1.1.1:
     resolution: {integrity: sha512-/V9XcN2NtRyWjR4LYMfvnvasVVF8jbT/ej0eofBQjZel91E3D813FQ3mQC6gDSMMTCq/FJh28XHeyqr3I/oBRw==}
@@ -3740,6 +3759,10 @@ snapshots:
     transitivePeerDependencies:
       - '@types/node'
 
+  '@hypertok/vocab-gpt2@1.0.0': {}
+
+  '@hypertok/vocab-llama3@1.0.0': {}
+
   '@img/colour@1.1.0': {}
 
   '@img/sharp-darwin-arm64@0.35.6':
@@ -4810,6 +4833,8 @@ snapshots:
   hyparquet@1.31.5: {}
 
   hyparquet@1.35.0: {}
+
+  hypertok@0.3.4: {}
 
   hysnappy@1.1.1: {}
 

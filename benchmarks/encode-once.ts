@@ -2,38 +2,82 @@
 import { readFileSync } from "node:fs";
 import { cpuSeconds } from "./harness.js";
 
-interface Job {
-  readonly library: keyof typeof LOADERS;
+export interface EncodeJob {
+  readonly library: string;
   readonly folder: string;
-  readonly corpora: readonly (readonly (readonly string[])[])[];
+  /** The name of its vocabulary among hypertok's. */
+  readonly vocabulary?: string;
+  readonly corpora: readonly (readonly [warmUp: readonly string[], unseen: readonly string[]])[];
 }
 
-type Encode = (text: string) => unknown;
-
-async function loadOurs(folder: string, offsets: boolean): Promise<Encode> {
-  const tokenizer = await (await import("@x/tokenizer-adapter/node")).loadTokenizer(folder);
-  return (text) => tokenizer.encode(text, { addSpecialTokens: false, offsets });
+export interface EncodeResult {
+  /** Seconds by the clock, from reading the files to the first token. */
+  readonly load: number;
+  /** For each corpus, the CPU time of its unseen texts. */
+  readonly seconds: readonly number[];
+  readonly tokens: number;
+  /** How much the resident memory grew, by the end. */
+  readonly megabytes: number;
 }
 
-const LOADERS = {
-  ours: (folder: string): Promise<Encode> => loadOurs(folder, true),
-  oursIdsOnly: (folder: string): Promise<Encode> => loadOurs(folder, false),
-  async transformers(folder: string): Promise<Encode> {
-    const tokenizer = await (await import("@huggingface/transformers")).AutoTokenizer.from_pretrained(folder);
-    return (text): unknown => tokenizer.encode(text, { add_special_tokens: false });
-  },
-  async gptTokenizer(): Promise<Encode> {
-    const { encode } = await import("gpt-tokenizer/encoding/gpt2");
-    return (text): unknown => encode(text, { allowedSpecial: "all" });
-  },
+/** Imports a library, and gives what loads its tokenizer, which in turn gives what counts a text's tokens. */
+type Library = (job: EncodeJob) => Promise<() => Promise<(text: string) => number>>;
+
+function ours(offsets: boolean, webAssembly: boolean): Library {
+  return async ({ folder }) => {
+    const { loadTokenizer } = await import("@x/tokenizer-adapter/node");
+    return async () => {
+      const tokenizer = await loadTokenizer(folder, { webAssembly });
+      return (text: string): number => tokenizer.encode(text, { addSpecialTokens: false, offsets }).ids.length;
+    };
+  };
+}
+
+const transformers: Library = async ({ folder }) => {
+  const { AutoTokenizer } = await import("@huggingface/transformers");
+  return async () => {
+    const tokenizer = await AutoTokenizer.from_pretrained(folder);
+    return (text: string): number => tokenizer.encode(text, { add_special_tokens: false }).length;
+  };
 };
 
-const { library, folder, corpora }: Job = JSON.parse(readFileSync(0, "utf8"));
-await import(library === "transformers" ? "@huggingface/transformers" : "@x/tokenizer-adapter/node");
+/** Its vocabulary is a module, so to import it is to load it. */
+const gptTokenizer: Library = async () => async () => {
+  const { encode } = await import("gpt-tokenizer/encoding/gpt2");
+  return (text: string): number => encode(text, { allowedSpecial: "all" }).length;
+};
+
+const hypertok: Library = async ({ vocabulary }) => {
+  const { fromBytes } = await import("hypertok");
+  const file: URL = (await import(`@hypertok/vocab-${vocabulary}`)).vocabulary;
+  return async () => {
+    const tokenizer = await fromBytes(readFileSync(file), { tier: "single" });
+    return (text: string): number => tokenizer.encodeSync(text).length;
+  };
+};
+
+const LIBRARIES: Record<string, Library> = {
+  ids: ours(false, true),
+  offsets: ours(true, true),
+  typescript: ours(true, false),
+  transformers,
+  gptTokenizer,
+  hypertok,
+};
+
+const job: EncodeJob = JSON.parse(readFileSync(0, "utf8"));
+const loadTokenizer = await LIBRARIES[job.library](job);
+const memory: number = process.memoryUsage.rss();
 const started: number = performance.now();
-const encode: Encode = await LOADERS[library](folder);
+const count: (text: string) => number = await loadTokenizer();
+count("a");
 const load: number = (performance.now() - started) / 1000;
-const seconds: number[] = corpora.map(
-  (parts) => parts.map((texts) => cpuSeconds(() => texts.reduce((_, text) => encode(text), undefined as unknown)))[1],
-);
-console.log(JSON.stringify({ load, seconds }));
+let tokens = 0;
+const seconds: number[] = job.corpora.map(([warmUp, unseen]) => {
+  for (const text of warmUp) count(text);
+  return cpuSeconds(() => {
+    for (const text of unseen) tokens += count(text);
+  });
+});
+const result: EncodeResult = { load, seconds, tokens, megabytes: (process.memoryUsage.rss() - memory) / 1e6 };
+console.log(JSON.stringify(result));

@@ -1,10 +1,12 @@
 """The Python side of the benchmarks: `reference.py TASK` reads its arguments as JSON and prints CPU seconds."""
 
 import json
+import mmap
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,30 +19,44 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - before
 
 
-def encode(file: str, corpora: list[list[list[str]]], library: str) -> list[float]:
-    """For each corpus: the time of its second part, after a warm-up on its first."""
+def resident_megabytes() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE / 1e6
+
+
+def load_encoder(file: str, library: str) -> Callable[[list[str]], int]:
+    """A function that encodes texts by the library's fastest call on one thread, and counts their tokens."""
     if library == "gigatoken":
-        import gigatoken
+        encode_one = import_module("gigatoken").Tokenizer(file).encode
+        return lambda texts: sum(len(encode_one(text)) for text in texts)
+    tokenizers = import_module("tokenizers")
+    tokenizer = tokenizers.Tokenizer.from_file(file)
+    if library == "compiled":
+        tokenizers.set_max_threads(1)
+        encode_one = tokenizer.compile().encode
+        return lambda texts: sum(len(encode_one(text, add_special_tokens=False)) for text in texts)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return lambda texts: sum(
+        len(encoding.offsets)
+        for at in range(0, len(texts), 64)
+        for encoding in tokenizer.encode_batch(texts[at : at + 64], add_special_tokens=False)
+    )
 
-        fast = gigatoken.Tokenizer(file)
 
-        def run(texts: list[str]) -> object:
-            return fast.encode_batch(texts, parallel=False)
-    else:
-        import tokenizers
-
-        tokenizer = tokenizers.Tokenizer.from_file(file)
-        if library == "compiled":
-            tokenizer = tokenizer.compile()
-
-        def run(texts: list[str]) -> object:
-            encodings = tokenizer.encode_batch(texts, add_special_tokens=False)
-            return [encoding.offsets for encoding in encodings] if library == "offsets" else encodings
-
-    def run_all(texts: list[str]) -> float:
-        return sum(seconds(partial(run, texts[at : at + 64])) for at in range(0, len(texts), 64))
-
-    return [[run_all(part) for part in corpus][1] for corpus in corpora]
+def encode(folder: str, corpora: list[list[list[str]]], library: str) -> Row:
+    """The same measures as `encode-once.ts` takes."""
+    import_module("gigatoken" if library == "gigatoken" else "tokenizers")
+    memory, started = resident_megabytes(), time.perf_counter()
+    count = load_encoder(f"{folder}/tokenizer.json", library)
+    count(["a"])
+    load = time.perf_counter() - started
+    times, tokens = [], 0
+    for warm_up, unseen in corpora:
+        count(warm_up)
+        before = time.process_time()
+        tokens += count(unseen)
+        times.append(time.process_time() - before)
+    return {"load": load, "seconds": times, "tokens": tokens, "megabytes": resident_megabytes() - memory}
 
 
 def chat(folder: str, rows: list[Row]) -> float:
