@@ -50,7 +50,7 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
   const addedByText = new Map(addedTokens.map((token) => [token.text, token]));
   const addedById = new Map(addedTokens.map((token) => [token.id, token]));
   const vocabSize = addedTokens.reduce((size, { id }) => Math.max(size, id + 1), vocabulary.size);
-  const encoder = new StagedEncoder(addedTokens, core.stages.current(), trims.length > 0);
+  const encoder = new StagedEncoder(addedTokens, core.stages.usual, trims.length > 0);
   const toJson = (): Record<string, unknown> => ({ ...file.fields, added_tokens: addedTokens.map(writeAddedToken) });
 
   function idToToken(id: number): string | undefined {
@@ -72,13 +72,11 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
 
   function encode(text: string, options: EncodeOptions = {}): Encoding {
     checkText(text);
-    const stages = core.stages.current();
+    const stages = core.stages.stagesFor(text);
     const tokens = stages.tokens.clear(options.wordIds ? WITH_WORD_IDS : options.offsets ? WITH_OFFSETS : IDS_ONLY);
-    try {
-      encoder.encode(text, stages, options.specialTokensAsText);
-    } finally {
-      core.stages.releaseAfter(text);
-    }
+    encoder.encode(text, stages, options.specialTokensAsText);
+    // The runtime holds on to the subject of the last match, as `RegExp.input`.
+    if (stages !== core.stages.usual) /^/.test("");
     if (options.offsets && trims.length > 0) trim(text, tokens);
     return frameTokens(text, tokens, layout, options);
   }

@@ -13,8 +13,10 @@ import { AlignedText } from "./text/aligned-text.js";
 import { TokenList } from "./token-list.js";
 import { type PieceEncoder, WordEncoder } from "./word-encoder.js";
 
-/** Buffers take some tens of bytes for each unit of the longest text so far. Past this length they are not kept. */
-const MAX_KEPT_UNITS = 1 << 19;
+/** Buffers take some tens of bytes for each unit of the longest text so far, so a longer text gets stages of its own. */
+const MAX_USUAL_UNITS = 1 << 18;
+/** Up to this length, those are held weakly: the next long text finds them, unless they are collected first. */
+const MAX_SPARE_UNITS = 1 << 22;
 
 /** The pre-tokenizers that run in TypeScript, and what takes their pieces. */
 interface LastStages {
@@ -48,11 +50,12 @@ export class Stages {
   }
 }
 
-/** Holds a model's stages, and makes them anew after a huge text, which frees all their buffers at once. */
+/** Holds a model's stages, in such a way that a huge text leaves no memory held. */
 export class StageKeeper {
   /** It is loaded for the first text, so a tokenizer that only decodes, or is only handed to workers, has none. */
   readonly kernel: () => Kernel | undefined;
-  private stages: Stages | undefined;
+  readonly usual: Stages;
+  private spare: WeakRef<Stages> | undefined;
 
   constructor(
     private readonly normalizers: readonly StageConfig[],
@@ -64,21 +67,21 @@ export class StageKeeper {
       const { steps, defersBytes } = createPreTokenizers(preTokenizers);
       return wantsKernel ? loadKernel(model, findScanner(steps), defersBytes) : undefined;
     });
+    this.usual = this.create();
   }
 
-  current(): Stages {
-    if (this.stages) return this.stages;
+  stagesFor({ length }: string): Stages {
+    if (length <= MAX_USUAL_UNITS) return this.usual;
+    if (length > MAX_SPARE_UNITS || typeof WeakRef === "undefined") return this.create();
+    const stages = this.spare?.deref() ?? this.create();
+    this.spare = new WeakRef(stages);
+    return stages;
+  }
+
+  private create(): Stages {
     const preTokenizers = createPreTokenizers(this.preTokenizers);
     const lastStages = once(() => chooseLastStages(preTokenizers, this.model, this.kernel()));
-    this.stages = new Stages(createNormalizer(this.normalizers), lastStages);
-    return this.stages;
-  }
-
-  releaseAfter(text: string): void {
-    if (text.length <= MAX_KEPT_UNITS) return;
-    this.stages = undefined;
-    // The runtime holds on to the subject of the last match, as `RegExp.input`.
-    /^/.test("");
+    return new Stages(createNormalizer(this.normalizers), lastStages);
   }
 
   withoutKernel(): StageKeeper {

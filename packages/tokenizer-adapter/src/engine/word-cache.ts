@@ -1,3 +1,4 @@
+// A few thousand words make up most of any text, so the TypeScript engine asks the model about each word only once.
 import type { Symbols } from "./models/model.js";
 
 /** Longer words hardly ever come again. */

@@ -1,6 +1,6 @@
 // The last stage in TypeScript: from words to tokens. It defines what the kernel must give, and it runs where the
 // kernel cannot.
-import type { Joins } from "./models/joins.js";
+import type { CutTable } from "./models/cut-table.js";
 import { type Model, Symbols, type WordModel } from "./models/model.js";
 import type { Pieces } from "./pre-tokenizers/pre-tokenizer.js";
 import type { AlignedText } from "./text/aligned-text.js";
@@ -24,18 +24,18 @@ export class WordEncoder implements PieceEncoder {
   /** Over the units of the text in hand, for the cache. */
   private view: DataView = new DataView(new ArrayBuffer(0));
   private readonly encodeWord: WordModel;
-  private readonly joins: Joins | undefined;
+  private readonly cuts: CutTable | undefined;
 
   constructor(
     model: Model,
     private readonly spellsBytes: boolean,
   ) {
     this.encodeWord = model.createEncoder();
-    this.joins = spellsBytes ? undefined : model.joins?.();
+    this.cuts = spellsBytes ? undefined : model.cuts?.();
   }
 
   encode({ text, spans: { bounds, size } }: Pieces, tokens: TokenList): void {
-    const { cache, joins } = this;
+    const { cache, cuts } = this;
     const { records } = cache;
     const { units, origin, starts, ends } = text;
     if (this.view.buffer !== units.buffer) this.view = new DataView(units.buffer);
@@ -43,7 +43,7 @@ export class WordEncoder implements PieceEncoder {
     for (let index = 0; index < size; index += 2, tokens.word++) {
       const wordEnd = bounds[index + 1];
       for (let start = bounds[index], end = start; start < wordEnd; start = end) {
-        end = joins === undefined ? wordEnd : joins.nextCut(units, start, wordEnd);
+        end = cuts === undefined ? wordEnd : cuts.nextCut(units, start, wordEnd);
         const record = end - start <= MAX_CACHED_UNITS ? cache.find(view, start, end) : 0;
         if (record === 0) {
           this.encodeNewWord(text, start, end, tokens);

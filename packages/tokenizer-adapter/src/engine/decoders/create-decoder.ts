@@ -1,3 +1,5 @@
+// A decoder turns tokens, as the vocabulary spells them, back into text. It undoes what the other stages did for the
+// model's sake: `Ġ` or `▁` for a space, `##` within a word, `<0x41>` for a byte.
 import { readRegex } from "../patterns/pattern.js";
 import { readPrependScheme } from "../pre-tokenizers/metaspace.js";
 import type { StageConfig } from "../stage-config.js";

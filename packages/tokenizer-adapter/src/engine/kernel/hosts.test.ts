@@ -32,11 +32,11 @@ const HELD = `async function held() {
   return (heapUsed + external) / 1e6;
 }`;
 
-test("a huge text leaves no memory held", () => {
+test.each([200_000, 500_000])("a text of %i phrases leaves no memory held", (phrases) => {
   const body = `const tokenizer = await load();
 tokenizer.encode("warm");
 const before = await held();
-(() => tokenizer.encode("Some words, é. ".repeat(500_000), { offsets: true, wordIds: true }).ids.length)();
+(() => tokenizer.encode("Some words, é. ".repeat(${phrases}), { offsets: true, wordIds: true }).ids.length)();
 return [(await held()) - before, tokenizer.vocabSize];`;
   expect(run(["--expose-gc"], body, HELD)[0]).toBeLessThan(3);
 });

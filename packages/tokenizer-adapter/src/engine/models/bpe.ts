@@ -1,7 +1,7 @@
 // Byte-pair encoding. A word starts as a token for each character, and the merges join neighbours in order of rank.
 import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
-import { Joins } from "./joins.js";
+import { CutTable } from "./cut-table.js";
 import { Merger } from "./merger.js";
 import { type Merges, mergesAnyOf, readMerges } from "./merges.js";
 import { addByteTokens, type Model, requireUnknownId, Symbols, type WordModel } from "./model.js";
@@ -75,13 +75,13 @@ export function createBpe(config: StageConfig): Model {
   }
 
   /** A cut goes by the text that merges join. So no character may be unknown, and `<0x41>` must not merge as an `A`. */
-  function joins(): Joins | undefined {
+  function cuts(): CutTable | undefined {
     const mayCut = !ignoresMerges && byteIds && !byteIds.includes(-1) && !mergesAnyOf(merges, byteIds);
-    return mayCut ? joinsOf(merges, vocabulary) : undefined;
+    return mayCut ? cutTableOf(merges, vocabulary) : undefined;
   }
 
   const tables = hasAffixes ? undefined : ({ type: "BPE", merges, fallsBackToBytes, ignoresMerges } as const);
-  return { vocabulary, unknownToken, tables, joins: once(joins), createEncoder };
+  return { vocabulary, unknownToken, tables, cuts: once(cuts), createEncoder };
 }
 
 function rankPairs({ leftIds, rightIds }: Merges): PairTable {
@@ -90,9 +90,9 @@ function rankPairs({ leftIds, rightIds }: Merges): PairTable {
   return ranks;
 }
 
-function joinsOf({ leftIds, rightIds }: Merges, vocabulary: Vocabulary): Joins {
+function cutTableOf({ leftIds, rightIds }: Merges, vocabulary: Vocabulary): CutTable {
   const tokens = vocabulary.tokens() as readonly string[];
-  const joins = new Joins();
-  for (let rank = 0; rank < leftIds.length; rank++) joins.add(tokens[leftIds[rank]], tokens[rightIds[rank]]);
-  return joins;
+  const cuts = new CutTable();
+  for (let rank = 0; rank < leftIds.length; rank++) cuts.add(tokens[leftIds[rank]], tokens[rightIds[rank]]);
+  return cuts;
 }

@@ -4,7 +4,7 @@ import { phrase, quote } from "@x/contracts";
 import { TokenizerError } from "../../tokenizer-error.js";
 import { withRoom } from "../text/buffers.js";
 import { utf8Byte, utf8Length } from "../text/code-points.js";
-import type { Joins } from "./joins.js";
+import type { CutTable } from "./cut-table.js";
 import type { Merges } from "./merges.js";
 import type { Vocabulary } from "./vocabulary.js";
 
@@ -48,7 +48,7 @@ export interface Model {
   /** Set where the kernel can run the model. */
   readonly tables?: ModelTables;
   /** Where a word may be cut without changing its tokens. SentencePiece models take a whole text as one word. */
-  joins?(): Joins | undefined;
+  cuts?(): CutTable | undefined;
   /** Each encoder has buffers of its own. The first builds the lookup tables, which the kernel makes needless. */
   createEncoder(): WordModel;
 }

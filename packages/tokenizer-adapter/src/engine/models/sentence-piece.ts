@@ -4,7 +4,7 @@
 import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
 import { utf8Length } from "../text/code-points.js";
-import { Joins } from "./joins.js";
+import { CutTable } from "./cut-table.js";
 import { addByteTokens, type Model, requireUnknownId, Symbols, type WordModel } from "./model.js";
 import { NO_RANK, RankTree } from "./rank-tree.js";
 import { Trie } from "./trie.js";
@@ -63,8 +63,8 @@ export function createSentencePiece(config: StageConfig): Model {
   }
 
   // Unknown characters in a row are one token, so a word can be cut only where none is unknown.
-  const joins = algorithm === "bpe" && byteIds && !byteIds.includes(-1) ? once(() => joinsOf(pieces)) : undefined;
-  return { vocabulary, unknownToken: pieces.texts[unknownId], joins, createEncoder };
+  const cuts = algorithm === "bpe" && byteIds && !byteIds.includes(-1) ? once(() => cutTableOf(pieces)) : undefined;
+  return { vocabulary, unknownToken: pieces.texts[unknownId], cuts, createEncoder };
 }
 
 function readPieces(config: StageConfig): Pieces {
@@ -79,13 +79,13 @@ function readPieces(config: StageConfig): Pieces {
   return { texts: texts as string[], scores: scores as number[], types: types as number[], trie };
 }
 
-function joinsOf({ texts, types }: Pieces): Joins {
-  const joins = new Joins();
+function cutTableOf({ texts, types }: Pieces): CutTable {
+  const cuts = new CutTable();
   for (const [id, text] of texts.entries()) {
     if (types[id] !== NORMAL && types[id] !== USER_DEFINED && types[id] !== UNUSED) continue;
-    for (let at = 1; at < text.length; at++) joins.add(text[at - 1], text[at]);
+    for (let at = 1; at < text.length; at++) cuts.add(text[at - 1], text[at]);
   }
-  return joins;
+  return cuts;
 }
 
 /** The piece that the characters `start` to `end` spell. */

@@ -1,3 +1,4 @@
+// BERT's normalizer drops control characters, puts spaces around ideographs, strips accents and lowers the case.
 import type { StageConfig } from "../stage-config.js";
 import { pointsOf } from "../text/code-points.js";
 import { referenceTable, WHITE_SPACE } from "../text/unicode.js";

@@ -1,3 +1,4 @@
+// The patterns by which normalizers replace and pre-tokenizers split. Python's are Oniguruma's, so they are translated.
 import { toRegExp } from "oniguruma-to-es";
 import type { StageConfig } from "../stage-config.js";
 import type { AlignedText } from "../text/aligned-text.js";

@@ -1,3 +1,5 @@
+// A post-processor says which special tokens go around a text or a pair of texts, and whether offsets leave out a
+// token's spaces. It is read into data here, and `frame-tokens.ts` and `trim-offsets.ts` apply that.
 import type { InputLayout, LayoutPart } from "../../tokenizer.js";
 import type { StageConfig } from "../stage-config.js";
 

@@ -1,3 +1,4 @@
+// SentencePiece's way with spaces: each becomes a marker that starts a word, so `Hi there` is `▁Hi`, `▁there`.
 import type { Pattern } from "../patterns/pattern.js";
 import type { StageConfig } from "../stage-config.js";
 import { pointAt } from "../text/code-points.js";

@@ -1,3 +1,5 @@
+// What the stages know of a character. Python's stages use several versions of Unicode, and a runtime has its own, so
+// the tables that decide ids are taken from Python.
 import tables from "./unicode-tables.json";
 
 /** A number from 0 to 254 for each character, worked out when it is first asked for. */

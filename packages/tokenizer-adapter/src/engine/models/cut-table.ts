@@ -1,3 +1,8 @@
+// Where a word can be cut without changing its tokens. To a SentencePiece model a whole text is one word, which never
+// comes again, but its parts do, and the cache can hold those.
+//
+//   merges   ▁ a,  a t,  ▁a t
+//   text     ▁at|▁a|x      no merge joins `t` to `▁`, or `a` to `x`
 /** All but ASCII share the upper half of the table, which only costs some cuts. Surrogates have the last place. */
 function fold(unit: number): number {
   if (unit < 0x80) return unit;
@@ -5,7 +10,7 @@ function fold(unit: number): number {
 }
 
 /** The pairs of neighbouring characters that a merge may join. Between any others, a word can be cut. */
-export class Joins {
+export class CutTable {
   private readonly pairs = new Uint8Array(1 << 16).fill(1, 0xff00);
 
   add(left: string, right: string): void {
