@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -31,3 +31,30 @@ export function runPython(source: string, input = ""): string {
   if (result.status !== 0) throw result.error ?? new Error(result.stderr);
   return result.stdout;
 }
+
+/** Fills a folder with the example tokenizer, made into a model that takes pictures as Qwen2-VL does. */
+export function writePictureModel(folder: string): void {
+  cpSync(EXAMPLE_TOKENIZER, folder, { recursive: true });
+  const tokenizer = JSON.parse(readFileSync(join(folder, "tokenizer.json"), "utf8"));
+  const added: { id: number }[] = tokenizer.added_tokens;
+  const id = 1 + Math.max(...added.map(({ id }) => id), ...Object.values<number>(tokenizer.model.vocab));
+  tokenizer.added_tokens.push({ ...added[0], id, content: "<|image_pad|>" });
+  const parts = "{% for part in message.content %}{{ part.text or '<|image_pad|>' }}{% endfor %}";
+  const content = `{% if message.content is string %}{{ message.content }}{% else %}${parts}{% endif %}`;
+  const turns = `{% for message in messages %}<|im_start|>{{ message.role }}\n${content}<|im_end|>{% endfor %}`;
+  const files = {
+    "tokenizer.json": JSON.stringify(tokenizer),
+    "chat_template.jinja": `${turns}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}`,
+    "preprocessor_config.json": JSON.stringify({ image_processor_type: "Qwen2VLImageProcessor" }),
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+}
+
+/** A row about a picture of 112 x 84 pixels, which is 12 tokens under `writePictureModel`. It is only a GIF's header. */
+export const PICTURE_ROW: object = {
+  image: `data:image/gif;base64,${btoa("GIF89a\x70\0\x54\0\0\0\0")}`,
+  conversations: [
+    { from: "human", value: "<image>What is this?" },
+    { from: "gpt", value: "A square." },
+  ],
+};

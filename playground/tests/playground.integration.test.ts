@@ -1,7 +1,14 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { EXAMPLE_TOKENIZER, REPOSITORY, realTokenizerFolder, scratchFolder } from "@x/testing";
+import {
+  EXAMPLE_TOKENIZER,
+  PICTURE_ROW,
+  REPOSITORY,
+  realTokenizerFolder,
+  scratchFolder,
+  writePictureModel,
+} from "@x/testing";
 import { hasLightText, overflows, SCREENS, shownTexts, useBrowser } from "@x/testing/browser";
 import { afterAll, describe, expect, test } from "vitest";
 import { describeCommand } from "../src/tokens/command.js";
@@ -136,6 +143,34 @@ describe.each(SCREENS)("$name", (screen) => {
       await page.select("#option-overflow", "cut");
       await settle(page);
       expect(await textOf(page, "#row-view h3")).toContain("30 tokens");
+    });
+
+    test("a refusal's hint leads to a result", async () => {
+      const page = await open();
+      await change(
+        page,
+        "#rows-text",
+        JSON.stringify({
+          dialog: [
+            { role: "user", content: "Hi" },
+            { role: "assistant", content: "Yes." },
+          ],
+        }),
+      );
+      expect(await textOf(page, "#row-view .error")).not.toContain("--");
+      await press(page, "#row-view .hint::-p-text(dialog=messages)");
+      expect(await trained(page)).toBe("Yes.<|im_end|>");
+      expect(await copy(page, "#command")).toContain("--column dialog=messages");
+    });
+
+    test("a picture inside a row is expanded, and a path is refused by name", async () => {
+      const page = await open();
+      writePictureModel(inFolder("seeing"));
+      await drop(page, "header", ...filesOf(inFolder("seeing")));
+      const rows = [PICTURE_ROW, { ...PICTURE_ROW, image: "cat.png" }];
+      await change(page, "#rows-text", JSON.stringify(rows));
+      expect(await textOf(page, "#row-view")).toContain("<|image_pad|>×12");
+      expect(await textOf(page, "#audit-card")).toMatch(/2 rows read, 1 refused\..*"cat\.png" is not in the row/s);
     });
 
     test("a dropped dataset can be paged through, and its command gives the same audit", async () => {

@@ -8,6 +8,7 @@ import { WHOLE_FILE } from "./read/share.js";
 import type { PlacedRow } from "./row.js";
 
 export { DatasetError, type DatasetErrorCode } from "./dataset-error.js";
+export { measureBytes as pictureSize, type PictureSize } from "./pictures/measure-picture.js";
 export type { PlacedRow, Row } from "./row.js";
 
 const CHUNK_BYTES = 256 * 1024;

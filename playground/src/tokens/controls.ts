@@ -36,10 +36,15 @@ export const CONTROLS = {
   ],
   reading: [
     { name: "from", label: "Format", kind: "text", example: "detected for each row" },
+    { name: "prompt", label: "Prompt", kind: "code", example: "{{ passage }} {{ question }}" },
     { name: "columns", label: "Column names", kind: "pairs", flag: "column", example: "dialog=messages" },
     { name: "roles", label: "Role names", kind: "pairs", flag: "role", example: "agent=assistant" },
+    { name: "keep", label: "Keep columns", kind: "list" },
+    { name: "ignore", label: "Ignore columns", kind: "list" },
     { name: "encoding", label: "Text encoding", kind: "text", example: "utf-8" },
     { name: "mergeTurns", label: "Merge turns", kind: "switch" },
+    { name: "sequentialCalls", label: "Sequential calls", kind: "switch" },
+    { name: "strict", label: "Strict", kind: "switch" },
   ],
   labels: [
     { name: "train", label: "Train", kind: "choice", choices: ["assistant", "last", "all"] },
@@ -51,6 +56,7 @@ export const CONTROLS = {
   ],
   audit: [
     { name: "ignoreChecks", label: "Ignore checks", kind: "list", flag: "ignore", example: "duplicates" },
+    { name: "pictureTokens", label: "Picture tokens", kind: "list", flag: "picture-token" },
     { name: "paddingSide", label: "Padding side", kind: "choice", choices: ["the model's", "right", "left"] },
   ],
 } as const satisfies Record<string, readonly Control[]>;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { EXAMPLE_TOKENIZER, realTokenizerFolder } from "@x/testing";
+import { EXAMPLE_TOKENIZER, PICTURE_ROW, realTokenizerFolder, writePictureModel } from "@x/testing";
 import { describe, expect, test } from "vitest";
 import { folderWith, runCli } from "../testing/run-cli.js";
 
@@ -27,6 +27,19 @@ test("a trained picture token is found, whatever its name", () => {
   expect(checksOf(audit("--picture-token", "<photo>"))).toContainEqual(["picture-trained", [0]]);
   const { status, stderr } = audit("--picture-token", "<foto>");
   expect([status, stderr]).toEqual([2, expect.stringContaining("--picture-token")]);
+});
+
+test("a picture is shown once, and passes the audit through Parquet until it is trained", () => {
+  const cwd = folderWith({ "rows.jsonl": [PICTURE_ROW] });
+  writePictureModel(join(cwd, "model"));
+  const run = (args, input) => runCli([...args.split(" "), "--tokenizer", "model"], { cwd, input });
+  run("chat rows.jsonl -o train.parquet");
+  for (const file of ["rows.jsonl", "train.parquet"]) {
+    expect(run(`show ${file}`).stdout).toMatch(/1 picture.*<\|image_pad\|>»?×12.*⟦A square/s);
+  }
+  expect(checksOf(run("audit train.parquet --json"))).toEqual([]);
+  const trainedWhole = run("chat rows.jsonl").rows.map((row) => ({ ...row, labels: row.input_ids }));
+  expect(checksOf(run("audit - --json", trainedWhole))).toContainEqual(["picture-trained", [0]]);
 });
 
 describe("question-answering rows", () => {

@@ -27,13 +27,15 @@ export function readPictureNames(row: Columns): string[] | undefined {
   return (Array.isArray(value) ? value : [value]).map(nameOf);
 }
 
-/** A picture is a path, a URL, bytes, or the `{ path, bytes }` of Python's `datasets`. */
+/** A picture is a path, a URL, bytes, an encoder's `{ source }`, or the `{ path, bytes }` of Python's `datasets`. */
 function nameOf(picture: unknown): string {
+  if (typeof picture === "string" && picture.startsWith("data:")) return "inline";
   if (typeof picture === "string") return picture.length > 200 ? `${picture.slice(0, 30)}…` : picture;
   if (isList(picture)) return `${picture.length} bytes`;
   if (typeof picture !== "object" || picture === null) return "a picture";
-  const { path, bytes } = picture as Columns;
-  return nameOf(path ?? bytes);
+  const { source, path, bytes } = picture as Columns;
+  // A table's bytes arrive in base 64.
+  return nameOf(source ?? path ?? (typeof bytes === "string" ? "data:" : bytes));
 }
 
 /** Text that is the same for two rows just when their pictures are. */

@@ -54,8 +54,7 @@ export function auditRows(options: AuditRowsOptions): Promise<AuditedRows> {
   });
 }
 
-/** The audit as a step of a run that has its tokenizer. `options.tokenizer` only names it on the page. */
-export async function auditWith(tokenizer: Tokenizer, options: AuditRowsOptions, run: Run): Promise<AuditedRows> {
+async function auditWith(tokenizer: Tokenizer, options: AuditRowsOptions, run: Run): Promise<AuditedRows> {
   const { createAuditor, reportToHtml } = await import("@x/label-debug");
   const { html, ignore, maxLength, paddingSide, pictureToken } = options;
   const auditor = createAuditor(tokenizer, {

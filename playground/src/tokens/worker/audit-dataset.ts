@@ -60,7 +60,8 @@ export async function auditDataset(
       sliceEnd = performance.now() + SLICE_MS;
     }
     const report = auditor.report();
-    const notes = [...causes.values(), ...(report.rows > 0 ? notesOf(report) : [])];
+    const ofTemplate = labeller.notices.map(({ phrase }) => ({ phrase, isError: false }));
+    const notes: Note[] = [...ofTemplate, ...causes.values(), ...(report.rows > 0 ? notesOf(report) : [])];
     const page =
       report.rows > 0 ? reportToHtml(report, { inputs: [dataset.file.name], tokenizer: modelName }) : undefined;
     return {

@@ -13,10 +13,14 @@ import type { Row } from "@x/dataset-io/web";
 import { type AuditOptions, type CheckName, isTokenizedRow } from "@x/label-debug";
 import { expandSpecialTokens, type PretrainedTokenizer, type Tokenizer } from "@x/tokenizer-adapter";
 import { linesOf, type Settings } from "../controls.js";
+import { openPictures } from "./pictures.js";
 
 const DROPPED = notice("too-long", phrase`the row is dropped, since it is longer than ${option("maxLength")}`);
+const CUT = notice("cut", phrase`the row is cut to ${option("maxLength")}`);
 
 export interface Labeller {
+  /** What holds for all conversations, such as a template's lack of a stop token. */
+  readonly notices: readonly Notice[];
   readonly tokenizer: Tokenizer;
   readonly auditOptions: AuditOptions;
   /** A tokenized row is its own sample. It throws for a row that is refused. */
@@ -31,10 +35,16 @@ export function createLabeller(source: PretrainedTokenizer, settings: Settings):
     from: settings.from?.trim(),
     columns: pairsOf(settings, "columns"),
     roles: pairsOf(settings, "roles"),
+    prompt: settings.prompt,
+    keep: linesOf(settings.keep),
+    ignore: linesOf(settings.ignore),
     mergeTurns: isOn("mergeTurns"),
+    sequentialCalls: isOn("sequentialCalls"),
+    strict: isOn("strict"),
   };
   checkReadOptions(readOptions);
   const variables = Object.entries(pairsOf(settings, "variables")).map(([name, text]) => [name, readValue(text)]);
+  const pictures = openPictures(tokenizer);
   const chatOptions: ChatEncoderOptions = {
     ...(pick(settings, "train", "reasoning", "overflow") as ChatEncoderOptions),
     template: settings.template,
@@ -42,32 +52,34 @@ export function createLabeller(source: PretrainedTokenizer, settings: Settings):
     maxLength,
     splitTurns: isOn("splitTurns"),
     parseSpecialTokens: isOn("parseSpecialTokens"),
+    strict: isOn("strict"),
+    pictures: pictures.expander,
   };
   // Tokenized rows need no template, so the lack of one is an error only for a conversation.
   const hasTemplate = isOn("template") || tokenizer.config.chatTemplates.default !== undefined;
   let encoder: ChatEncoder | undefined = hasTemplate ? createChatEncoder(tokenizer, chatOptions) : undefined;
+  const template = encoder?.describeTemplate();
 
   return {
+    notices: template?.notices ?? [],
     tokenizer,
     auditOptions: {
       ...(pick(settings, "paddingSide") as AuditOptions),
-      turnMarkers: encoder?.describeTemplate().turnMarkers,
+      turnMarkers: template?.turnMarkers,
+      pictureTokens: linesOf(settings.pictureTokens),
       ignore: linesOf(settings.ignoreChecks) as CheckName[],
       maxLength,
     },
     label(row: Row): ReturnType<Labeller["label"]> {
       if (isTokenizedRow(row)) return { samples: [row], notices: [] };
       const conversation = readConversation(row, readOptions);
+      if (pictures.refusal && conversation.messages.some(({ images }) => images)) throw pictures.refusal;
       encoder ??= createChatEncoder(tokenizer, chatOptions);
-      const { samples, notices } = encoder.encodeAny(conversation);
-      return {
-        samples,
-        notices: [
-          ...(conversation.warnings ?? []).map((text) => notice("warning", text)),
-          ...notices,
-          ...(samples.length === 0 ? [DROPPED] : []),
-        ],
-      };
+      const encoded = encoder.encodeAny(conversation);
+      const notices = [...(conversation.notices ?? []), ...encoded.notices];
+      if (encoded.samples.length === 0) notices.push(DROPPED);
+      if (encoded.samples.some(({ cutTokens }) => cutTokens > 0)) notices.push(CUT);
+      return { samples: encoded.samples, notices };
     },
   };
 }
