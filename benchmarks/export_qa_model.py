@@ -4,6 +4,7 @@ pip install torch onnx transformers
 python benchmarks/export_qa_model.py distilbert/distilbert-base-cased-distilled-squad FOLDER
 """
 
+import inspect
 import sys
 from pathlib import Path
 
@@ -17,7 +18,9 @@ def export(name: str, folder: Path) -> None:
     tokenizer.save_pretrained(folder)
     model.config.save_pretrained(folder)
     sample = tokenizer("Who came?", "Ann came.", return_tensors="pt")
-    inputs = [key for key in ("input_ids", "attention_mask", "token_type_ids") if key in sample]
+    # DistilBERT takes no token_type_ids, though its tokenizer may give them.
+    arguments = inspect.signature(model.forward).parameters
+    inputs = [key for key in ("input_ids", "attention_mask", "token_type_ids") if key in sample and key in arguments]
     outputs = ["start_logits", "end_logits"]
     (folder / "onnx").mkdir(exist_ok=True)
     torch.onnx.export(

@@ -9,8 +9,7 @@ const MAX_PATTERN_LENGTH = 30;
 
 function comesBack(target: string): boolean {
   const [best] = synthesize(teach(target, { count: 10 }));
-  const [first, second] = [target, best.pattern].map((pattern) => `(?a)(?=[ -~]*\\Z)(?:${pattern})`);
-  return comparePatterns(first, second).equivalent;
+  return comparePatterns(target, best.pattern, { ascii: true }).equivalent;
 }
 
 const sampled = [...samplePatterns({ count: 10 * PATTERNS, grammar: "prax", seed: 2024 })];
