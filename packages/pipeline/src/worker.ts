@@ -18,6 +18,7 @@ import { RENDER } from "./jobs/render.js";
 import { STATS } from "./jobs/stats.js";
 import { TAGS } from "./jobs/tags/tags.js";
 import { RECIPE_PART } from "./recipe/part-job.js";
+import { RECIPE_WINDOW } from "./recipe/window-job.js";
 import type { JobDefinition, JobThread } from "./run/job.js";
 import { type BatchRunner, createBatchRunner } from "./run/run-batch.js";
 import type { WorkerAnswer, WorkerSetup } from "./threads.js";
@@ -38,6 +39,7 @@ const JOBS: readonly Pick<JobDefinition<object>, "name" | "setUp">[] = [
   RENDER,
   TAGS,
   RECIPE_PART,
+  RECIPE_WINDOW,
   STATS,
 ];
 

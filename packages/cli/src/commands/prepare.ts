@@ -30,7 +30,7 @@ export const prepare: CliCommand<PrepareFlags> = {
     if (schema) return void process.stdout.write(`${JSON.stringify(recipeSchema(), null, 2)}\n`);
     if (recipe === undefined) throw usageError("give a recipe, such as recipe.yaml");
     const report = await runInTerminal(prepareRecipe, { ...flags, recipe }).catch(keepWording);
-    const { manifest, audit, parts } = report;
+    const { manifest, parts } = report;
     printFates(report, manifest ? "written" : "used");
     printNote(`${formatCount(parts.made, "part")} made, ${formatCount(parts.reused)} kept from an earlier run`);
     if (manifest) {
@@ -38,7 +38,8 @@ export const prepare: CliCommand<PrepareFlags> = {
       for (const line of describeDatasets(manifest)) printNote(line);
     }
     printCauses(report);
-    if (!audit) return;
+    if (!manifest) return;
+    const { audit } = manifest;
     for (const { severity, check, count, problem } of audit.findings) {
       printNote(`audit ${severity}: ${problem} (${check}${count > 0 ? `, ${formatCount(count, "row")}` : ""})`);
     }

@@ -7,7 +7,6 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { type OptionMention, option, phrase } from "@x/contracts";
 import { type Shard, writeWholeFile } from "@x/dataset-io";
-import type { AuditReport } from "@x/label-debug";
 import { optionError } from "../pipeline-error.js";
 import { openCatalog } from "../recipe/catalog.js";
 import { chooseRows } from "../recipe/choose-rows.js";
@@ -24,7 +23,7 @@ import { writeSplits } from "../recipe/write-splits.js";
 import { INPUT_OPTIONS } from "../run/inputs.js";
 import { isRecord, isText, type OptionRules, required, valueThat } from "../run/option-rules.js";
 import { protectInputs } from "../run/outputs.js";
-import { countRows, type Report, summaryJson, toReport } from "../run/report.js";
+import { countRows, type Report, summaryJson, type Tally, toReport } from "../run/report.js";
 import { RUN_OPTIONS, type Run, type RunOptions, withRun } from "../run/run.js";
 import { packingStage } from "./chat.js";
 
@@ -38,14 +37,13 @@ export interface PrepareOptions extends RunOptions {
   readonly shard?: Shard;
 }
 
-/** What a recipe did. For a shard, the rows are those that it tokenized, and there is no manifest or audit. */
+/** What a recipe did. For a shard, the rows are those that it tokenized, and there is no manifest. */
 export interface RecipeReport extends Report {
   /** The output folder. */
   readonly output: string;
   /** How many parts this run made, and how many it found from an earlier one. */
   readonly parts: { readonly made: number; readonly reused: number };
   readonly manifest?: Manifest;
-  readonly audit?: AuditReport;
 }
 
 const OPTIONS: OptionRules<PrepareOptions> = {
@@ -62,7 +60,7 @@ const TOKENIZING_SHARE = 0.8;
  * Mixes, cleans, splits and packs datasets by a recipe, as `tokenprep prepare` does.
  *
  * @example
- * const { manifest, audit } = await prepareRecipe({ recipe: "recipe.yaml" });
+ * const { manifest } = await prepareRecipe({ recipe: "recipe.yaml" });
  */
 export function prepareRecipe(options: PrepareOptions): Promise<RecipeReport> {
   const spelling = isText(options?.recipe) ? { spellOption: spellingOfFile(options) } : {};
@@ -97,13 +95,26 @@ async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions
   }
 
   const catalog = openCatalog(plan, reader);
+  for (const [at, { job }] of plan.datasets.entries()) {
+    const own = toReport(catalog.tallies.get(plan.datasets[at]) as Tally, 0, run);
+    try {
+      job.input?.confirm?.(own.notices, own.rows.written + own.rows.dropped);
+    } catch (error) {
+      throw recipe.locate(error, ["datasets", at]);
+    }
+  }
   const choice = chooseRows(plan, catalog);
   const accounts = drawUpAccounts(catalog, choice);
   const rows = countRows(accounts.tally).read;
 
   const draft = openDraft(output, plan.partsFolder, run);
-  const splits = await writeSplits(draft.path, { plan, catalog, choice }, run, (share) =>
-    run.progress({ rows, share: TOKENIZING_SHARE + share * (1 - TOKENIZING_SHARE) }),
+  const splits = await writeSplits(
+    draft.path,
+    { plan, catalog, choice },
+    {
+      workers: workers ?? recipe.workers,
+      onProgress: (share) => run.progress({ rows, share: TOKENIZING_SHARE + share * (1 - TOKENIZING_SHARE) }),
+    },
   );
   const rejects = join(draft.path, "rejects.jsonl");
   await writeRejects(rejects, { plan, catalog, choice }, reader, run);
@@ -118,7 +129,7 @@ async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions
   draft.commit();
   reader.close();
   removeUnused(plan.partsFolder, new Set(plan.datasets.flatMap(({ files }) => files.map(({ key }) => key))));
-  return { ...report, output, parts, manifest, audit: splits.audit };
+  return { ...report, output, parts, manifest };
 }
 
 async function checkPlan({ recipe, datasets, evaluationFiles, keepsParts }: Plan, shard?: Shard): Promise<void> {

@@ -2,7 +2,7 @@
 // datasets in the recipe's order, and each in its own. It takes about 70 bytes for each row, and 100 more for `near`.
 import type { Row } from "@x/dataset-io";
 import { addTally, emptyTally, type Tally } from "../run/report.js";
-import { joinArrays, type PartIndex, type PartReader, restoreSample } from "./part-file.js";
+import { joinArrays, type PartIndex, type PartReader, readSamples, type SampleLocation } from "./part-file.js";
 import { partPath, readPartCount } from "./parts-folder.js";
 import type { Plan, PlannedDataset, PlannedFile } from "./plan.js";
 
@@ -23,6 +23,7 @@ export interface Catalog
   readonly sampleStarts: Float64Array;
   readonly rowOfSample: Int32Array;
   partOf(row: number): CatalogPart;
+  locate(sample: number): SampleLocation;
   readSample(sample: number): Row;
   readShingles(row: number): Int32Array;
 }
@@ -74,11 +75,12 @@ export function openCatalog({ datasets, partsFolder }: Plan, reader: PartReader)
     tokens: integers((index) => index.tokens),
     trained: integers((index) => index.trained),
     partOf: (row) => parts[partOfRow[row]],
-    readSample(sample: number): Row {
+    locate(sample: number): SampleLocation {
       const { path, firstRow } = catalog.partOf(rowOfSample[sample]);
       const start = sampleOffsets[sample] - sampleOffsets[sampleStarts[firstRow]];
-      return restoreSample(reader.read(path, start, sampleOffsets[sample + 1] - sampleOffsets[sample]));
+      return { path, start, length: sampleOffsets[sample + 1] - sampleOffsets[sample] };
     },
+    readSample: (sample) => readSamples(reader, [catalog.locate(sample)])[0],
     readShingles(row: number): Int32Array {
       const { path, firstRow, rowCount } = catalog.partOf(row);
       const afterSamples = sampleOffsets[sampleStarts[firstRow + rowCount]] - sampleOffsets[sampleStarts[firstRow]];

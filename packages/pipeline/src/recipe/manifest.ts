@@ -1,10 +1,10 @@
 // The accounts of a run: `manifest.json` for the output's later readers, and a tally for the report. The manifest holds
 // nothing that varies between runs of one recipe, such as the time or the number of threads.
-import type { AuditReport } from "@x/label-debug";
 import { addCause, addTally, countRows, emptyTally, type Tally } from "../run/report.js";
 import type { Catalog } from "./catalog.js";
 import type { Choice } from "./choose-rows.js";
 import type { HashedFile, Plan, PlannedDataset } from "./plan.js";
+import type { AuditSummary } from "./window-job.js";
 import { describe } from "./write-rejects.js";
 import type { WrittenSplits } from "./write-splits.js";
 
@@ -55,10 +55,7 @@ export interface Manifest {
   readonly evaluation: readonly ManifestFile[];
   /** The rows in each split's file. A pack is one row. */
   readonly splits: Readonly<Record<string, number>>;
-  readonly audit: {
-    readonly findings: readonly Pick<AuditReport["findings"][number], "check" | "severity" | "count" | "problem">[];
-    readonly skipped: AuditReport["skipped"];
-  };
+  readonly audit: AuditSummary;
   /** Every other file in the folder. */
   readonly outputs: readonly ManifestFile[];
 }
@@ -140,10 +137,7 @@ export function createManifest(
     })),
     evaluation: evaluationFiles.map(listed),
     splits: rows,
-    audit: {
-      findings: audit.findings.map(({ check, severity, count, problem }) => ({ check, severity, count, problem })),
-      skipped: audit.skipped,
-    },
+    audit,
     outputs,
   };
 }

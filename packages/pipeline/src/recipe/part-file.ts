@@ -15,6 +15,8 @@ import { ones } from "../setup/labels.js";
 /** It is in every part's name, so a release never reads a part of another version: it makes the part again. */
 export const PART_VERSION = 1;
 
+const HEADER_NUMBERS = 2;
+const NO_IDS = new Int32Array(0);
 const CHECKSUM_BYTES = 20;
 const TAIL_BYTES = 4 + CHECKSUM_BYTES;
 /** Well under the 256 open files that some systems allow. */
@@ -115,8 +117,12 @@ export class PartReader {
   read(path: string, start: number, length: number): Buffer<ArrayBuffer> {
     // Unlike a slice of Node's pool, this is aligned for any typed array.
     const bytes = Buffer.allocUnsafeSlow(length);
-    if (readSync(this.open(path), bytes, 0, length, start) < length) throw new Error(`${path} changed while in use`);
+    this.readInto(bytes, path, start);
     return bytes;
+  }
+
+  readInto(bytes: Uint8Array, path: string, start: number): void {
+    if (readSync(this.open(path), bytes, 0, bytes.length, start) < bytes.length) throw new Error(`${path} was cut`);
   }
 
   readIndex(path: string): PartIndex {
@@ -143,26 +149,65 @@ export class PartReader {
 }
 
 /**
- * A sample as bytes. Its labels are kept as the places where training starts and stops, and its attention mask, which is
- * all ones, not at all. That more than halves a part: `[-100, -100, 7, 8, -100]` is kept as `[2, 4]`.
+ * A sample as 32-bit numbers, and then its other columns, if it has any, as V8 serializes them:
+ *
+ *   number of ids │ number of edges │ ids │ edges │ other columns
+ *
+ * Edges are the places where training starts and stops: the labels `[-100, -100, 7, 8, -100]` have the edges `[2, 4]`.
+ * The attention mask is all ones, and is not kept. That takes under half the bytes of serializing it all, and less
+ * time.
  */
 export function storeSample(sample: Row): Uint8Array {
-  const labels = sample.labels as Int32Array | undefined;
-  if (!labels) return serialize(sample);
+  const { input_ids: givenIds, labels: givenLabels, attention_mask: _, ...others } = sample;
+  const [ids = NO_IDS, labels = NO_IDS] = [givenIds, givenLabels] as (Int32Array | undefined)[];
   const edges: number[] = [];
-  for (let at = 0; at < labels.length; at++) {
-    if ((labels[at] !== IGNORED_LABEL) !== (edges.length % 2 === 1)) edges.push(at);
+  for (let at = 0, isTrained = false; at < labels.length; at++) {
+    if ((labels[at] !== IGNORED_LABEL) === isTrained) continue;
+    isTrained = !isTrained;
+    edges.push(at);
   }
-  return serialize({ ...sample, attention_mask: null, labels: edges });
+  const tail = Object.keys(others).length > 0 ? serialize(others) : undefined;
+  const count = HEADER_NUMBERS + ids.length + edges.length;
+  // Whole words, so that samples which are read end to end stay aligned.
+  const bytes = Buffer.allocUnsafe(4 * (count + Math.ceil((tail?.length ?? 0) / 4)));
+  const numbers = new Int32Array(bytes.buffer, bytes.byteOffset, count);
+  [numbers[0], numbers[1]] = [ids.length, edges.length];
+  numbers.set(ids, HEADER_NUMBERS);
+  numbers.set(edges, HEADER_NUMBERS + ids.length);
+  tail?.copy(bytes.fill(0, 4 * count), 4 * count);
+  return bytes;
 }
 
-export function restoreSample(bytes: Uint8Array): Row {
-  const sample = deserialize(bytes);
-  const { input_ids: ids, labels: edges } = sample as { input_ids: Int32Array; labels?: number[] };
-  if (!edges) return sample;
-  const labels = ids.slice();
-  for (let at = 0; at <= edges.length; at += 2) labels.fill(IGNORED_LABEL, edges[at - 1] ?? 0, edges[at]);
-  return Object.assign(sample, { attention_mask: ones(ids.length), labels });
+/** Where a sample's bytes are. */
+export interface SampleLocation {
+  readonly path: string;
+  readonly start: number;
+  readonly length: number;
+}
+
+/** All the samples share two buffers, since allocating a typed array takes longer than reading one. */
+export function readSamples(reader: PartReader, locations: readonly SampleLocation[]): Row[] {
+  const stored = Buffer.allocUnsafeSlow(locations.reduce((sum, { length }) => sum + length, 0));
+  const numbers = new Int32Array(stored.buffer);
+  const allLabels = new Int32Array(numbers.length);
+  let offset = 0;
+  return locations.map(({ path, start, length }) => {
+    const bytes = stored.subarray(offset, offset + length);
+    reader.readInto(bytes, path, start);
+    const first = offset / 4 + HEADER_NUMBERS;
+    const [idCount, edgeCount] = [numbers[first - 2], numbers[first - 1]];
+    offset += length;
+    const tail = bytes.subarray(4 * (HEADER_NUMBERS + idCount + edgeCount));
+    const others: Row | undefined = tail.length > 0 ? deserialize(tail) : undefined;
+    if (idCount === 0) return { ...others };
+
+    const ids = numbers.subarray(first, first + idCount);
+    const labels = allLabels.subarray(first, first + idCount);
+    labels.set(ids);
+    const edges = numbers.subarray(first + idCount, first + idCount + edgeCount);
+    for (let at = 0; at <= edgeCount; at += 2) labels.fill(IGNORED_LABEL, at > 0 ? edges[at - 1] : 0, edges[at]);
+    return { input_ids: ids, attention_mask: ones(idCount), labels, ...others };
+  });
 }
 
 type NumberArray = Uint8Array | Int32Array | Float64Array;

@@ -40,7 +40,7 @@ test("a mix has the tokens of chat, and accounts for every row", async () => {
   write("a.jsonl", [...numbered("Apple", 20), ...numbered("Apple", 1), { messages: exchange(long.repeat(9)) }]);
   write("b.jsonl", [...numbered("Pear", 40), { messages: exchange(long) }, { messages: exchange(`${long} too`) }]);
   write("quiz.csv", "Question,answer\nPEAR 7,no");
-  const { manifest, rows, audit } = await prepare(`
+  const { manifest, rows } = await prepare(`
 datasets: [{ path: a.jsonl, weight: 2 }, { path: b.jsonl, name: 007, weight: 0.5, train: last }]
 max-length: 400
 overflow: drop
@@ -71,7 +71,7 @@ shuffle: true`);
   const trained = train.flatMap(({ labels }) => labels).filter((label) => label !== -100).length;
   expect(manifest.datasets[0].train.trained_tokens + manifest.datasets[1].train.trained_tokens).toBe(trained);
   expect(rows).toEqual({ read: 64, written: 42, rejected: 0, dropped: 22 });
-  expect([audit.rows, audit.findings]).toEqual([60, []]);
+  expect([manifest.splits, manifest.audit.findings]).toEqual([{ train: 54, validation: 6 }, []]);
 });
 
 test("copies stay on one side of the split when they are not left out", async () => {
@@ -98,6 +98,22 @@ test("packs mix datasets, and name the files of one that has several", async () 
   expect(pack.rows.map((row, at) => `${pack.datasets[at]} ${pack.files[at]} ${row}`).sort()).toEqual(
     ["b b.jsonl", "many many/1.jsonl", "many many/2.jsonl"].flatMap((place) => [`${place} 0`, `${place} 1`]),
   );
+});
+
+test("the audit's findings are in the manifest", async () => {
+  write("pairs.jsonl", [{ prompt: "Hi", chosen: "Hello there, you", rejected: "Hello there, me" }]);
+  write("tokenizer_config.json", JSON.stringify({ model_max_length: 5, eos_token: "<|im_end|>" }));
+  for (const name of ["tokenizer.json", "chat_template.jinja"])
+    write(name, readFileSync(join(TOKENIZER, name), "utf8"));
+  const { manifest } = await prepare("datasets: [{ path: pairs.jsonl, tokenizer: ./ }]");
+  expect(manifest.audit.findings).toMatchObject([{ check: "too-long", count: 1 }]);
+});
+
+test("a column that one dataset keeps is null in the others", async () => {
+  write("a.jsonl", numbered("Apple", 1));
+  write("b.jsonl", [{ ...numbered("Pear", 1)[0], topic: "fruit" }]);
+  await prepare("datasets: [a.jsonl, { path: b.jsonl, keep: topic }]");
+  expect((await read("out/train.parquet")).map(({ topic = null }) => topic)).toEqual([null, "fruit"]);
 });
 
 test("preference pairs cannot share an output with conversations", async () => {

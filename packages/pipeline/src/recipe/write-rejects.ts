@@ -5,11 +5,11 @@ import { describeRaw, type Row } from "@x/dataset-io";
 import { withJobOptions } from "../pipeline-error.js";
 import { openOutput } from "../run/outputs.js";
 import type { Run } from "../run/run.js";
-import type { Catalog, CatalogPart } from "./catalog.js";
-import type { Choice, Fate } from "./choose-rows.js";
+import type { CatalogPart } from "./catalog.js";
+import type { Fate } from "./choose-rows.js";
 import type { PartReader } from "./part-file.js";
-import type { Plan } from "./plan.js";
 import { spellKey } from "./read-recipe.js";
+import type { Selection } from "./write-splits.js";
 
 /** A row that a weight's share does not take has no fault. */
 const NO_FAULT: readonly Fate[] = ["train", "validation", "weight"];
@@ -18,7 +18,7 @@ type LeftOut = { row: number; details: Row };
 
 export async function writeRejects(
   path: string,
-  { plan, catalog, choice }: { plan: Plan; catalog: Catalog; choice: Choice },
+  { plan, catalog, choice }: Selection,
   reader: PartReader,
   run: Run,
 ): Promise<void> {

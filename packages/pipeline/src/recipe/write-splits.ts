@@ -1,123 +1,148 @@
-// The third stage of a recipe: fetch the chosen samples from their parts, pack them, audit them, and write each split.
+// The third stage of a recipe: cut each split's samples into windows, share the windows out among threads, and write
+// what comes back in order. Each window becomes one row group of the output.
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
-import { shuffle } from "@x/curate";
-import type { ColumnTypes, Row } from "@x/dataset-io";
-import type { Auditor, AuditReport, CheckName } from "@x/label-debug";
+import type { ColumnTypes, RawBatch } from "@x/dataset-io";
+import type { AuditOptions, CheckName } from "@x/label-debug";
 import { IMAGE_TYPES, packingStage } from "../jobs/chat.js";
+import { PipelineError } from "../pipeline-error.js";
 import { openOutput } from "../run/outputs.js";
-import type { Run } from "../run/run.js";
+import { type BatchSettings, createBatchRunner, encodeOptionsOf } from "../run/run-batch.js";
+import { TOKENIZER_OPTIONS } from "../setup/tokenizer.js";
+import { shareBatches } from "../threads.js";
 import { openTrainerFolder } from "../trainers/trainer-folder.js";
 import type { Catalog } from "./catalog.js";
 import type { Choice } from "./choose-rows.js";
 import type { Plan } from "./plan.js";
+import {
+  type AuditSummary,
+  joinAudits,
+  RECIPE_WINDOW,
+  setUpWindow,
+  type Window,
+  type WindowOptions,
+} from "./window-job.js";
 
-/** A row group of the output ends at this many ids and labels, or rows. */
-const GROUP_VALUES = 1 << 19;
-const GROUP_ROWS = 4096;
+const WINDOW_TOKENS = 1 << 18;
+/** The last pack of a window is left part empty, which costs under 1% when there are this many. */
+const PACKS_PER_WINDOW = 128;
+/** Reached only by samples that hold their pictures. */
+const MAX_WINDOW_BYTES = 64 * 2 ** 20;
 
 export interface WrittenSplits {
   /** The rows in each split's file. A pack is one row. */
   readonly rows: Readonly<Record<string, number>>;
-  readonly audit: AuditReport;
+  readonly audit: AuditSummary;
+}
+
+/** All that the earlier stages have settled. */
+export interface Selection {
+  readonly plan: Plan;
+  readonly catalog: Catalog;
+  readonly choice: Choice;
 }
 
 export async function writeSplits(
   folder: string,
-  { plan, catalog, choice }: { plan: Plan; catalog: Catalog; choice: Choice },
-  run: Run,
-  onProgress: (share: number) => void,
+  selection: Selection,
+  { workers, onProgress }: { workers?: number; onProgress: (share: number) => void },
 ): Promise<WrittenSplits> {
+  const { plan, choice } = selection;
   const { recipe, datasets } = plan;
-  const namesFiles = datasets.some(({ files }) => files.length > 1);
-  const stage = recipe.pack ? await packingStage(recipe) : undefined;
-  const auditor = await createRecipeAuditor(plan);
+  const { trainer, output: finalFolder, maxLength } = recipe;
+  // This run hands the first dataset's tokenizer to workers.
+  const [{ run, job: first, options: firstOptions }] = datasets;
+  const tokenizerOptions = Object.entries(firstOptions).filter(([name]) => name in TOKENIZER_OPTIONS);
+  const options: WindowOptions = {
+    tokenizerOptions: { ...Object.fromEntries(tokenizerOptions), tokenizer: undefined },
+    auditOptions: auditOptionsOf(plan),
+    packLength: recipe.pack ? maxLength : undefined,
+    keepsColumns: datasets.some(({ job }) => job.keepsColumns),
+  };
+  const job = await setUpWindow(options, first.tokenizer);
+  const types = await columnTypesOf(selection);
+  // A trainer's folder takes rows as values, since it may change their columns.
+  const format = trainer ? undefined : "parquet";
+  const handling = { skipsBadRows: false, keepsRejects: false, namesFiles: false };
+  const settings: BatchSettings = { ...handling, format, types, columns: Object.keys(types) };
+  const task = { job: RECIPE_WINDOW.name, options };
+  const sharing = { runBatch: await createBatchRunner(job, settings), settings, task, threads: workers };
+  const trainerFolder = trainer && openTrainerFolder({ trainer, folder, finalFolder, maxLength }, run);
+
+  const rows: Record<string, number> = {};
+  let audit: AuditSummary = { findings: [], skipped: [] };
+  let samplesDone = 0;
+  for (const split of ["train", "validation"] as const) {
+    const { length } = choice[split];
+    if (length === 0) continue;
+    const writing = encodeOptionsOf(job, settings);
+    const output = await (trainerFolder?.openSplit(split, writing) ??
+      openOutput(join(folder, `${split}.parquet`), writing, run));
+    rows[split] = 0;
+    await shareBatches(windowsOf(choice[split], selection), sharing, run, async (result, share = 1) => {
+      if (result.failure) throw new PipelineError(result.failure.reason.code, result.failure.reason.phrase);
+      await (result.encoded ? output.writeEncoded?.(result.encoded) : output.write(result.rows));
+      rows[split] += result.encoded?.count ?? result.rows.length;
+      audit = joinAudits(audit, result.summary as AuditSummary);
+      onProgress((samplesDone + share * length) / (choice.train.length + choice.validation.length));
+    });
+    await output.commit();
+    samplesDone += length;
+  }
+  trainerFolder?.writeConfiguration();
+  return { rows, audit };
+}
+
+async function* windowsOf(order: Int32Array, { plan, catalog }: Selection): AsyncGenerator<RawBatch> {
+  const { pack, packWindow, maxLength = 0, shuffle, seed = 0 } = plan.recipe;
+  const mostTokens = Math.max(WINDOW_TOKENS, pack ? PACKS_PER_WINDOW * maxLength : 0);
+  const withFile = namesFiles(plan);
+  const samples: Window["samples"][number][] = [];
+  let [tokens, bytes] = [0, 0];
+  for (const [at, sample] of order.entries()) {
+    const row = catalog.rowOfSample[sample];
+    const { dataset, file } = catalog.partOf(row);
+    const location = catalog.locate(sample);
+    const place = { dataset: dataset.name, ...(withFile && { file: file.name }), row: catalog.rows[row] };
+    samples.push({ ...location, place });
+    tokens += catalog.tokens[sample];
+    bytes += location.length;
+    const isFull =
+      pack && packWindow ? samples.length >= packWindow : tokens >= mostTokens || bytes >= MAX_WINDOW_BYTES;
+    if (!isFull && at + 1 < order.length) continue;
+    const window: Window = { samples: samples.splice(0), seed: shuffle ? `${seed} packs ${at}` : undefined };
+    yield { file: "", rows: [{ row: 0, content: { value: window } }], progress: (at + 1) / order.length };
+    [tokens, bytes] = [0, 0];
+  }
+}
+
+function namesFiles({ datasets }: Plan): boolean {
+  return datasets.some(({ files }) => files.length > 1);
+}
+
+/** Both splits get one schema. */
+async function columnTypesOf({ plan, catalog, choice }: Selection): Promise<ColumnTypes> {
+  const { recipe, datasets } = plan;
+  const { images: _, ...types }: ColumnTypes = recipe.pack
+    ? { datasets: { list: "string" }, ...(await packingStage(recipe)).types(namesFiles(plan)) }
+    : {
+        dataset: "string",
+        ...(namesFiles(plan) && { file: "string" }),
+        row: "int64",
+        ...datasets[0].job.tableTypes?.(catalog.readSample(choice.train[0])),
+      };
   const hasPictures =
     [...catalog.tallies.values()].some(({ counts }) => counts.has("pictures")) ||
     datasets.some(({ options }) => options.keep?.includes("images"));
-  const { images: _, ...tokenTypes }: ColumnTypes = stage
-    ? { datasets: { list: "string" }, ...stage.types(namesFiles) }
-    : { dataset: "string", ...(namesFiles && { file: "string" }), row: "int64", ...sampleTypes(plan, catalog, choice) };
-  const types = { ...tokenTypes, ...(hasPictures && IMAGE_TYPES) };
-  const infersOthers = datasets.some(({ job }) => job.keepsColumns);
-
-  const { trainer, output: finalFolder, maxLength } = recipe;
-  const trainerFolder = trainer && openTrainerFolder({ trainer, folder, finalFolder, maxLength }, run);
-
-  function placedSample(sample: number): Row {
-    const row = catalog.rowOfSample[sample];
-    const { dataset, file } = catalog.partOf(row);
-    const place = { dataset: dataset.name, ...(namesFiles && { file: file.name }), row: catalog.rows[row] };
-    return Object.assign(place, catalog.readSample(sample));
-  }
-
-  const rows: Record<string, number> = {};
-  let samplesDone = 0;
-  for (const split of ["train", "validation"] as const) {
-    if (choice[split].length === 0) continue;
-    const file = `${split}.parquet`;
-    const writing = { types, infersOthers, columns: Object.keys(types) };
-    const output = await (trainerFolder?.openSplit(split, writing) ?? openOutput(join(folder, file), writing, run));
-    const group: Row[] = [];
-    let groupValues = 0;
-    rows[split] = 0;
-
-    async function flush(): Promise<void> {
-      await output.write(group.splice(0));
-      groupValues = 0;
-      // A signal arrives only between turns of the event loop.
-      await setImmediate();
-      onProgress(samplesDone / (choice.train.length + choice.validation.length));
-    }
-    async function write(finished: Row[]): Promise<void> {
-      // The packer gives each window's packs with the longest samples first, which a trainer should not meet in order.
-      if (stage && recipe.shuffle) shuffle(finished, `${recipe.seed ?? 0} packs ${rows[split]}`);
-      for (const row of finished) {
-        auditor.add(row, { file, row: rows[split]++ });
-        group.push(row);
-        for (const value of Object.values(row)) if (value instanceof Int32Array) groupValues += value.length;
-        if (groupValues >= GROUP_VALUES || group.length >= GROUP_ROWS) await flush();
-      }
-    }
-
-    for (const sample of choice[split]) {
-      const row = placedSample(sample);
-      const finished = stage ? [...stage.push(row)] : [row];
-      samplesDone++;
-      if (finished.length > 0) await write(finished);
-    }
-    await write([...(stage?.end() ?? [])]);
-    await flush();
-    await output.commit();
-  }
-  trainerFolder?.writeConfiguration();
-  return { rows, audit: auditor.report() };
+  return { ...types, ...(hasPictures && IMAGE_TYPES) };
 }
 
-/** Every column that some dataset has, so that both splits have one schema. */
-function sampleTypes({ datasets }: Plan, catalog: Catalog, { fateOf }: Choice): ColumnTypes {
-  const types = datasets.map((dataset) => {
-    const parts = catalog.parts.filter((part) => part.dataset === dataset);
-    for (const { firstRow, rowCount } of parts) {
-      for (let row = firstRow; row < firstRow + rowCount; row++) {
-        if (fateOf(row) !== "other-kind")
-          return dataset.job.tableTypes?.(catalog.readSample(catalog.sampleStarts[row]));
-      }
-    }
-    return {};
-  });
-  return Object.assign({}, ...types);
-}
-
-/** What the recipe asks for on purpose is no fault. */
-async function createRecipeAuditor({ datasets }: Plan): Promise<Auditor> {
-  const { createAuditor } = await import("@x/label-debug");
-  const ignore: CheckName[] = [];
-  if (datasets.some(({ weight }) => weight > 1)) ignore.push("duplicates");
+/** What the recipe asks for on purpose is no fault. Duplicates are the business of `dedupe` and `weight`. */
+function auditOptionsOf({ datasets }: Plan): AuditOptions {
+  const ignore: CheckName[] = ["duplicates"];
   if (datasets.some(({ options }) => options.train === "all")) ignore.push("prompt-trained", "exchange-in-answer");
   if (datasets.some(({ options }) => options.overflow === "cut")) ignore.push("answer-cut-off");
-  // With several templates in one pack, no one set of markers can tell the turns. The report then lists those checks.
+  // With several templates in one pack, no one set of markers can tell the turns. The manifest then lists those checks.
   const markers = datasets.map(({ job }) => job.encoder.describeTemplate().turnMarkers);
   const areAlike = new Set(markers.map((each) => JSON.stringify(each))).size === 1;
-  return createAuditor(datasets[0].job.tokenizer, { ignore, turnMarkers: areAlike ? markers[0] : undefined });
+  return { ignore, turnMarkers: areAlike ? markers[0] : undefined };
 }

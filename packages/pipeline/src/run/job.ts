@@ -66,6 +66,8 @@ export interface RowJob {
   /** Sees each batch on the main thread before any thread works on it, for a rule that spans rows, such as unique ids. */
   screen?(batch: RawBatch): RawBatch;
   readonly stage?: RowStage;
+  /** Asked after each batch, on the thread that ran it, for plain data to send back beside its rows. */
+  summarize?(): unknown;
   /** For an output that is more than one file: opens it, on the main thread. It gets a table's rows, as values. */
   readonly openOutput?: (options: WriteOptions, run: OutputOwner) => Promise<OpenOutput>;
   /** Whether the rest of the input can be left unread. It is asked on the main thread, so it suits one thread only. */

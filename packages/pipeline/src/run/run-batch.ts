@@ -44,6 +44,8 @@ export interface BatchResult {
   readonly encoded?: EncodedRows;
   readonly rejects: readonly Reject[];
   readonly tally: Tally;
+  /** What the job's `summarize` gave. */
+  readonly summary?: unknown;
   /** The bad row that ended the batch. */
   readonly failure?: { readonly place: RowPlace; readonly reason: Problem };
 }
@@ -98,7 +100,8 @@ export async function createBatchRunner(job: RowJob, settings: BatchSettings): P
       }
       if (job.isDone?.()) break;
     }
-    return encode ? { rows: [], encoded: encode(rows), rejects, tally, failure } : { rows, rejects, tally, failure };
+    const outcome = { rejects, tally, failure, summary: job.summarize?.() };
+    return encode ? { ...outcome, rows: [], encoded: encode(rows) } : { ...outcome, rows };
   };
 }
 

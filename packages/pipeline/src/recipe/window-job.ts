@@ -1,0 +1,94 @@
+// The work on a window of the output, on any thread: read its samples from their parts, pack them, and audit the rows.
+// To the machinery of threads, a window is one row that gives many.
+import { shuffle } from "@x/curate";
+import type { Row } from "@x/dataset-io";
+import type { AuditOptions, AuditReport } from "@x/label-debug";
+import type { Tokenizer } from "@x/tokenizer-adapter";
+import { packingStage } from "../jobs/chat.js";
+import type { JobDefinition, RowJob } from "../run/job.js";
+import { openTokenizer, type TokenizerOptions } from "../setup/tokenizer.js";
+import { PartReader, readSamples, type SampleLocation } from "./part-file.js";
+
+export interface WindowOptions {
+  /** The first dataset's, from which a worker makes its tokenizer. */
+  readonly tokenizerOptions: TokenizerOptions;
+  readonly auditOptions: AuditOptions;
+  /** The length of a pack, if there are packs. */
+  readonly packLength?: number;
+  readonly keepsColumns: boolean;
+}
+
+export type Window = {
+  readonly samples: readonly (SampleLocation & { readonly place: Row })[];
+  /** Given if its packs are to be shuffled. */
+  readonly seed?: string;
+};
+
+/** What the audit of some rows found. */
+export interface AuditSummary {
+  readonly findings: readonly Pick<
+    AuditReport["findings"][number],
+    "check" | "severity" | "count" | "problem" | "fix"
+  >[];
+  readonly skipped: AuditReport["skipped"];
+}
+
+export const RECIPE_WINDOW: Pick<JobDefinition<WindowOptions>, "name" | "setUp"> = {
+  name: "recipe-window",
+  setUp: async (options, thread) => setUpWindow(options, await openTokenizer(options.tokenizerOptions, thread)),
+};
+
+export async function setUpWindow(options: WindowOptions, tokenizer: Tokenizer): Promise<RowJob> {
+  const { createAuditor } = await import("@x/label-debug");
+  const { auditOptions, packLength: maxLength, keepsColumns } = options;
+  // The packer is given one window at a time, so its own window must never fill.
+  const packer = maxLength && (await packingStage({ maxLength, packWindow: Number.MAX_SAFE_INTEGER }));
+  const summaries: AuditSummary[] = [];
+  return {
+    addsPlace: false,
+    keepsColumns,
+    run(window: Row): Row[] {
+      const { samples, seed } = window as Window;
+      const reader = new PartReader();
+      let rows: Row[];
+      try {
+        rows = readSamples(reader, samples).map((sample, at) => ({ ...samples[at].place, ...sample }));
+      } finally {
+        reader.close();
+      }
+      if (packer) {
+        for (const row of rows) packer.push(row);
+        rows = [...packer.end()];
+        // The packer gives the packs with the longest samples first, which a trainer should not meet in that order.
+        if (seed !== undefined) shuffle(rows, seed);
+      }
+      const auditor = createAuditor(tokenizer, auditOptions);
+      for (const row of rows) auditor.add(row);
+      const { findings, skipped } = auditor.report();
+      const brief = findings.map(({ check, severity, count, problem, fix }) => ({
+        check,
+        severity,
+        count,
+        problem,
+        fix,
+      }));
+      summaries.push({ findings: brief, skipped });
+      return rows;
+    },
+    summarize: (): AuditSummary | undefined => summaries.shift(),
+  };
+}
+
+export function joinAudits(first: AuditSummary, second: AuditSummary): AuditSummary {
+  const findings = new Map(first.findings.map((finding) => [finding.check, finding]));
+  for (const finding of second.findings) {
+    const { count = 0, severity } = findings.get(finding.check) ?? {};
+    findings.set(finding.check, {
+      ...finding,
+      count: count + finding.count,
+      ...(severity === "error" && { severity }),
+    });
+  }
+  const skipped = new Map([...first.skipped, ...second.skipped].map((skip) => [skip.check, skip]));
+  return { findings: [...findings.values()], skipped: [...skipped.values()] };
+}
