@@ -62,6 +62,12 @@ test("joined blocks train each EOS, and not the padding", () => {
   ]);
 });
 
+test("an EOS is added when asked for, and missed in Megatron's files", () => {
+  const options = { input: [{ text: "a" }], cwd: folderWith() };
+  expect(code("encode", ["-", "--add-eos"], options).rows).toEqual([{ row: 0, input_ids: [64, EOS] }]);
+  expect(code("encode", ["-", "-o", "code.bin"], options).stderr).toContain("--add-eos");
+});
+
 test("only the solution is trained, and a sliding window says when it cuts the prompt", () => {
   const input = [{ id: 7, prompt: "x =", solution: " 1 + 1" }];
   const flags = ["-", "--prompt-column", "prompt", "--column", "solution", "--keep", "id"];

@@ -22,6 +22,7 @@ export const codeEncode: CliCommand<FlagsOf<EncodeCodeOptions>> = {
     addSourceInputFlags(command);
     command
       .option("--language-tag", "open each sample with CodeGeeX's line, such as # language: Python")
+      .option("--add-eos", "end each row with an EOS, as Megatron's files need")
       .option("--prompt-column <name>", "a column that comes before the code and is not trained")
       .option("--block-length <n>", "join the files, each with an EOS, into blocks of this many tokens", integerFrom(1))
       .option("--sliding-stride <n>", "give each sample blocks of its own, which start this far apart", integerFrom(1))

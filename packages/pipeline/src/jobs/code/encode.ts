@@ -7,6 +7,7 @@ import { optionError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
 import type { JobDefinition, JobThread, RowContext, RowJob, RowStage } from "../../run/job.js";
 import { BOOLEAN, count, TEXT, TEXTS } from "../../run/option-rules.js";
+import { formatOf } from "../../run/outputs.js";
 import type { Report } from "../../run/report.js";
 import { ROW_OPTIONS, type RowOptions, runJob } from "../../run/run-job.js";
 import { CODE_TOKENIZER_OPTIONS, type CodeTokenizerOptions, openCodeTokenizer } from "./code-tokenizer.js";
@@ -17,6 +18,8 @@ import { openSourceReader, SOURCE_OPTIONS, type SourceOptions } from "./sources.
 export interface EncodeCodeOptions extends RowOptions, CodeTokenizerOptions, SourceOptions {
   /** Open each sample with CodeGeeX's line for its language, such as `# language: Python`. */
   readonly languageTag?: boolean;
+  /** End each row with an EOS, as Megatron's files need. Rows with `labels` always have one. */
+  readonly addEos?: boolean;
   /** A column whose text comes before the code and is not trained. Rows then get an EOS and `labels`. */
   readonly promptColumn?: string;
   /** Join the samples, each with an EOS, into blocks of this many tokens. */
@@ -46,6 +49,11 @@ const PROMPT_CUT = notice(
   phrase`the start of the prompt is in no block; a larger ${option("blockLength")} would hold it`,
 );
 
+const NO_EOS = notice(
+  "no-eos",
+  phrase`Megatron joins the rows with nothing between them. To end each with an EOS, use ${option("addEos", true)}.`,
+);
+
 export const CODE_ENCODE: JobDefinition<EncodeCodeOptions> = {
   name: "code encode",
   options: {
@@ -53,6 +61,7 @@ export const CODE_ENCODE: JobDefinition<EncodeCodeOptions> = {
     ...CODE_TOKENIZER_OPTIONS,
     ...SOURCE_OPTIONS,
     languageTag: BOOLEAN,
+    addEos: BOOLEAN,
     promptColumn: TEXT,
     blockLength: count(1),
     slidingStride: count(1),
@@ -63,12 +72,13 @@ export const CODE_ENCODE: JobDefinition<EncodeCodeOptions> = {
   async setUp(options: EncodeCodeOptions, thread: JobThread): Promise<RowJob> {
     const { createBlockJoiner, encodeSample, findLanguage, slideWindows } = await import("@x/codegeex-tokenizer");
     const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
-    const { languageTag, language, promptColumn, blockLength, slidingStride, keep = [] } = options;
+    const { languageTag, language, addEos, promptColumn, blockLength, slidingStride, keep = [] } = options;
     checkBlockOptions(options);
     if (languageTag && language !== undefined && !findLanguage(language)) {
       throw optionError(phrase`CodeGeeX has no tag for ${option("language", language)}`);
     }
     const isLabelled = promptColumn !== undefined || blockLength !== undefined;
+    if (!isLabelled && !addEos && formatOf(options.output) === "bin") thread.notify(NO_EOS);
     const types = isLabelled ? BLOCK_TYPES : tokenColumnTypes("input_ids");
     const keptOf = columnKeeper(keep, Object.keys(types));
     const source = await openSourceReader(options, thread, [...keep, promptColumn ?? []].flat());
@@ -86,7 +96,7 @@ export const CODE_ENCODE: JobDefinition<EncodeCodeOptions> = {
 
     function encodeRow(row: Row, context: RowContext): Row[] {
       const [tag, code] = [tagOf(row, context), source.codeOf(row, context.place.file)];
-      if (!isLabelled) {
+      if (!isLabelled && !addEos) {
         const ids = tokenizer.encodeCode(tag + code);
         context.count("tokens", ids.length);
         return [{ input_ids: ids }];
@@ -95,6 +105,7 @@ export const CODE_ENCODE: JobDefinition<EncodeCodeOptions> = {
         promptColumn === undefined ? { code: tag + code } : { prompt: tag + textColumn(row, promptColumn), code };
       const sample = encodeSample(tokenizer, texts);
       context.count("tokens", sample.ids.length - 1);
+      if (!isLabelled) return [{ input_ids: sample.ids }];
       if (blockLength === undefined || slidingStride === undefined) return [toRow(sample)];
       const promptLength = sample.ids.length - countTrained(sample.labels);
       if (sample.ids.length > blockLength && promptLength + slidingStride > blockLength) context.warn(PROMPT_CUT);

@@ -152,6 +152,9 @@ async function planTasks(
       phrase`${option("validation", validation)} is too small to hold all the tasks of any one pattern`,
     );
   }
+  if (apart.size > 0 && [...patterns()].every((pattern) => apart.has(pattern))) {
+    throw optionError(phrase`${option("validation", validation)} leaves no task to train on`);
+  }
   function* tasks(): Generator<PlannedTask> {
     for (const pattern of patterns()) yield { pattern, isApart: apart.has(pattern) };
   }
