@@ -182,6 +182,8 @@ export class TurnChecker {
         return promptHeader ? header.start : at;
       }
       isTrained ||= !isMasked && !this.symbols.isBlank(ids[at]);
+      // Nearly all tokens are trained words in the middle of an answer, and a tight loop passes over those.
+      if (isTrained && !isMasked) at = this.skipTrainedText(example, at + 1) - 1;
     }
     const isStopTrained = at < end && labels[at] !== IGNORED_LABEL;
     if (isTrained || isStopTrained) this.checkMaskedStretches(example, start, at, flag);
@@ -190,6 +192,14 @@ export class TurnChecker {
     // Where one token alone parts all turns, a masked turn may be a second prompt, and its end the answer's header.
     const mayBePrompt = !isTrained && !isStopTrained && this.promptHeaders.headers.length === 0;
     return mayBePrompt ? at : Math.min(at + 1, end);
+  }
+
+  private skipTrainedText({ ids, labels, end }: Example, from: number): number {
+    const { isStop, promptHeaders } = this;
+    let at = from;
+    while (at < end && labels[at] !== IGNORED_LABEL && isStop[ids[at]] === 0 && promptHeaders.neverStartsIn(ids[at]))
+      at++;
+    return at;
   }
 
   /**

@@ -82,6 +82,15 @@ export class HeaderMatcher {
     const headers = texts.map((text) => symbols.readHeader(text)).filter((header) => header.symbols.length > 0);
     this.headers = headers.sort((first, second) => second.symbols.length - first.symbols.length);
     this.canStart = new Uint8Array(symbols.tokenizer.vocabSize);
+    // Most templates open every header with a control token, and then no other token needs a first look.
+    if (headers.every((header) => header.symbols[0] < 0)) {
+      this.canStart.fill(NEVER);
+      for (const header of headers) this.canStart[-1 - header.symbols[0]] = MAYBE;
+    }
+  }
+
+  neverStartsIn(id: number): boolean {
+    return this.canStart[id] === NEVER;
   }
 
   /** The longest header that starts in token `at`. This part is short, so that V8 inlines it into callers' loops. */
