@@ -10,16 +10,18 @@ export interface TokenizerNeed {
 const HELP_GROUP = "Tokenizer:";
 const ROLES = ["eos", "bos", "unk", "pad"] as const;
 
-/** `--tokenizer` and `--revision`. */
+/** The flags that say where the tokenizer is. */
 export function addSourceFlags(command: Command, { optional = false, defaultName }: TokenizerNeed = {}): Command {
   const source = new Option(
     "--tokenizer <name>",
     "a hub name, a folder, or a tokenizer.json, GGUF, .model or .tiktoken file",
   );
   const revision = new Option("--revision <name>", "the hub model's branch, tag or commit (default: main)");
+  const pattern = new Option("--split-pattern <regex>", "how to split words, for a tiktoken file that is not OpenAI's");
   return command
     .addOption(source.default(defaultName).makeOptionMandatory(!optional).helpGroup(HELP_GROUP))
-    .addOption(revision.helpGroup(HELP_GROUP));
+    .addOption(revision.helpGroup(HELP_GROUP))
+    .addOption(pattern.helpGroup(HELP_GROUP));
 }
 
 /** The flags that choose a tokenizer and set up its special tokens. */

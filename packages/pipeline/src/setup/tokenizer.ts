@@ -12,6 +12,8 @@ export interface TokenizerSourceOptions {
   readonly tokenizer?: string | URL | Tokenizer;
   /** The hub model's branch, tag or commit. Default: `main`. */
   readonly revision?: string;
+  /** How to split words, for a tiktoken file that is not one of OpenAI's. */
+  readonly splitPattern?: string;
 }
 
 /** Which tokenizer a job uses, and its special tokens. */
@@ -37,6 +39,7 @@ export const TOKENIZER_SOURCE_OPTIONS: OptionRules<TokenizerSourceOptions> = {
     TEXT.schema,
   ),
   revision: TEXT,
+  splitPattern: TEXT,
 };
 
 export const TOKENIZER_OPTIONS: OptionRules<TokenizerOptions> = {
@@ -101,7 +104,7 @@ export function hasTokenizer({ tokenizer }: TokenizerSourceOptions, thread: JobT
 type HandedTokenizer = { snapshot: TokenizerSnapshot } | { own: Tokenizer };
 
 async function loadSource(options: TokenizerOptions, thread: JobThread): Promise<Tokenizer> {
-  const { tokenizer, revision, followConfig } = options;
+  const { tokenizer, revision, followConfig, splitPattern } = options;
   const handed = thread.received<HandedTokenizer>("tokenizer");
   if (handed && "snapshot" in handed) return (await import("@x/tokenizer-adapter")).restoreTokenizer(handed.snapshot);
 
@@ -110,7 +113,7 @@ async function loadSource(options: TokenizerOptions, thread: JobThread): Promise
   }
   const { loadTokenizer } = await import("@x/tokenizer-adapter/node");
   const isName = isText(tokenizer) || tokenizer instanceof URL;
-  const source = isName ? await loadTokenizer(tokenizer, { revision, followConfig }) : tokenizer;
+  const source = isName ? await loadTokenizer(tokenizer, { revision, followConfig, splitPattern }) : tokenizer;
   thread.handOver(
     "tokenizer",
     (): HandedTokenizer =>

@@ -44,8 +44,8 @@ const SYMBOLS_AND_SLASH = re` ?[^\s\p{L}\p{N}]+[\r\n/]*`;
 const SPACES = re`\s*[\r\n]+|\s+(?!\S)|\s+`;
 const LINES = re`[^\n]+|\n+`;
 
-/** Sets each number apart in groups of three from the right: 1234567 is 1, 234 and 567. */
-const NUMBER_GROUPS = [re`\p{N}+`, re`\A\p{N}{1,2}(?=(?:\p{N}{3})+\z)|\p{N}{3}`];
+/** Cuts after each group of three digits, counted from the right, but not before a number: x1234 is x1 and 234. */
+const NUMBER_GROUPS = [re`(?<=\p{N})(?!\p{N})`, re`\A\P{N}*\p{N}{1,3}(?=(?:\p{N}{3})*\z)|\p{N}{3}`];
 const GPT4O = either(`${CASED_WORD}${CONTRACTION}?`, THREE_DIGITS, SYMBOLS_AND_SLASH, SPACES);
 const TEKKEN = either(CASED_WORD, DIGIT, SYMBOLS_AND_SLASH, SPACES);
 const BLOOM = re` ?[^(\s|.,!?…。，、।۔،)]+`;
@@ -79,7 +79,7 @@ const byCharacter = (normalizers: JsonObject[], ...patterns: string[]): GgufPreT
   spellsCharacters: true,
 });
 
-const PRE_TOKENIZERS: Readonly<Record<string, GgufPreTokenizer>> = {
+export const PRE_TOKENIZERS: Readonly<Record<string, GgufPreTokenizer>> = {
   default: split(re`[\p{P}$+<=>^~|]+`, GPT2_PATTERN, re`\p{N}+`, "[0-9]{3}"),
 
   // After GPT-2
