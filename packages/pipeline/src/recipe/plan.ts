@@ -159,8 +159,8 @@ function createTokenizerLoader(run: Run): (options: DatasetOptions) => Promise<H
     return { tokenizer, tokenizerFiles: Object.fromEntries(hashes.sort()) };
   }
   return (options) => {
-    const { tokenizer, revision, followConfig } = options;
-    const key = isText(tokenizer) ? JSON.stringify([tokenizer, revision, followConfig]) : tokenizer;
+    const { tokenizer, revision, followConfig, splitPattern } = options;
+    const key = isText(tokenizer) ? JSON.stringify([tokenizer, revision, followConfig, splitPattern]) : tokenizer;
     if (!loaded.has(key)) loaded.set(key, load(options));
     return loaded.get(key) as Promise<HashedTokenizer>;
   };

@@ -132,28 +132,36 @@ function fingerprint(tokens: readonly (string | undefined)[]): string {
  * // With the ranks  bc < ab < abc:   a b c  →  a bc  →  abc,   so "a bc" is a merge and "ab c" is not.
  */
 function deriveMerges(tokens: readonly (string | undefined)[]): { merges: string[]; isComplete: boolean } {
-  const ranks = new Map<string | undefined, number>();
-  tokens.forEach((token, rank) => void ranks.set(token, rank));
-  const merges: string[] = [];
+  const ranksByLength: number[][] = [];
+  for (const [rank, token] of tokens.entries()) {
+    if (token !== undefined && !ranksByLength[token.length]?.push(rank)) ranksByLength[token.length] = [rank];
+  }
+  const byteRanks = new Map(ranksByLength[1].map((rank) => [tokens[rank]?.charCodeAt(0), rank]));
+  // Shorter tokens come first, so the merges inside a token are known, and are found by ranks and not by text.
+  const mergedRanks = new Array<Map<number, number> | undefined>(tokens.length).fill(undefined);
+  const merges = new Array<string>(tokens.length).fill("");
   let isComplete = true;
-  for (const token of tokens) {
-    if (token === undefined || token.length === 1) continue;
-    const parts = token.split("");
-    const rankAt = (at: number): number => ranks.get(parts[at] + parts[at + 1]) ?? Infinity;
-    const pairRanks = parts.slice(1).map((_, at) => rankAt(at));
+  for (const rank of ranksByLength.slice(2).flat()) {
+    const token = tokens[rank] as string;
+    const parts: number[] = [];
+    for (let at = 0; at < token.length; at++) parts.push(byteRanks.get(token.charCodeAt(at)) as number);
     while (parts.length > 2) {
-      const at = pairRanks.indexOf(Math.min(...pairRanks));
-      if (pairRanks[at] === Infinity) break;
-      parts.splice(at, 2, parts[at] + parts[at + 1]);
-      pairRanks.splice(at, 1);
-      if (at > 0) pairRanks[at - 1] = rankAt(at - 1);
-      if (at < pairRanks.length) pairRanks[at] = rankAt(at);
+      let [lowest, lowestAt] = [tokens.length, -1];
+      for (let at = 0; at + 1 < parts.length; at++) {
+        const merged = mergedRanks[parts[at]]?.get(parts[at + 1]) ?? lowest;
+        if (merged < lowest) [lowest, lowestAt] = [merged, at];
+      }
+      if (lowestAt < 0) break;
+      parts.splice(lowestAt, 2, lowest);
     }
     // A token that merging never reaches is still taken where it is a whole word.
-    if (parts.length === 2) merges.push(parts.join(" "));
-    else isComplete = false;
+    isComplete &&= parts.length === 2;
+    if (parts.length > 2) continue;
+    const [left, right] = parts;
+    mergedRanks[left] = (mergedRanks[left] ?? new Map()).set(right, rank);
+    merges[rank] = `${tokens[left]} ${tokens[right]}`;
   }
-  return { merges, isComplete };
+  return { merges: merges.filter(Boolean), isComplete };
 }
 
 /** Rust's `^` and `$` are the ends of the text, not of a line, and its `{1,3}+` is possessive, not a repeat. */

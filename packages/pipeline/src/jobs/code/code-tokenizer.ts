@@ -22,10 +22,10 @@ export const CODE_TOKENIZER_OPTIONS: OptionRules<CodeTokenizerOptions> = {
 };
 
 export async function openCodeTokenizer(
-  { tokenizer = "openai-community/gpt2", revision, vocabSize, startExtraId, maxSpaces }: CodeTokenizerOptions,
+  { tokenizer = "openai-community/gpt2", revision, splitPattern, vocabSize, startExtraId, maxSpaces }: CodeTokenizerOptions,
   thread: JobThread,
 ): Promise<{ tokenizer: CodeTokenizer; gpt2: PretrainedTokenizer }> {
   const { createCodeTokenizer } = await import("@x/codegeex-tokenizer");
-  const gpt2 = await openSourceTokenizer({ tokenizer, revision }, thread);
+  const gpt2 = await openSourceTokenizer({ tokenizer, revision, splitPattern }, thread);
   return { tokenizer: createCodeTokenizer(gpt2, { vocabSize, startExtraId, maxLen: maxSpaces }), gpt2 };
 }

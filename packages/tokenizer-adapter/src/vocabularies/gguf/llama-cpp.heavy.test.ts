@@ -32,7 +32,7 @@ const merges = [...new Set(bytes.slice(1).map((byte, at) => `${bytes[at]} ${byte
 const tokens = [...spell(CHARACTER_OF_BYTE.keys()), ...merges.map((merge) => merge.replace(" ", "")), "<mask>"];
 
 // Builds up to 9222 at least cut these at a combining mark. Later ones do not, as the models and we do not.
-const CASED = ["gpt-4o", "llama4", "kanana2", "minimax-m2", "tekken", "pixtral"];
+const CASED = ["gpt-4o", "llama4", "kanana2", "minimax-m2", "tekken"];
 
 const scratch = scratchFolder();
 afterAll(scratch.remove);
@@ -40,7 +40,8 @@ const NAMES = Object.entries(PRE_TOKENIZERS).flatMap(([names, { spellsCharacters
   spellsCharacters ? [] : names.split(" "),
 );
 
-test.for(NAMES)("%s splits as in llama.cpp", async (name, { skip }) => {
+// Those builds also split `pixtral` as Llama 3, which is not how the model does.
+test.for(NAMES.filter((name) => name !== "pixtral"))("%s splits as in llama.cpp", async (name, { skip }) => {
   const text = CASED.includes(name) ? TEXT.replace(/\p{M}/gu, "") : TEXT;
   const path = join(scratch.path, "vocabulary.gguf");
   const vocabulary = {
