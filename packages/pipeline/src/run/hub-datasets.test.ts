@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { readlinkSync } from "node:fs";
+import { readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { EXAMPLE_TOKENIZER, scratchFolder } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { preparePretraining } from "../index.js";
+import { preparePretraining, prepareRecipe } from "../index.js";
 import { openSource } from "./inputs.js";
 
 const tokenizer = await loadTokenizer(EXAMPLE_TOKENIZER);
@@ -25,7 +25,9 @@ const FILES = ["en/train-0.jsonl", "en/train-1.jsonl", "en/test.jsonl", "fr/trai
 /** Answers as the hub's API does, with two entries on each page of a listing. Each data file holds its own name. */
 async function serveHub(names, card) {
   const files = {
-    ...Object.fromEntries(names.map((name) => [name, `{"text": "${name}"}\n`])),
+    ...Object.fromEntries(
+      names.map((name) => [name, `{"text": "${name}", "instruction": "${name}", "output": "Yes"}\n`]),
+    ),
     ...(card && { "README.md": card }),
   };
   const hub = { commit: "a".repeat(40), asked: [], home: scratchFolder(), status: 200 };
@@ -112,6 +114,25 @@ test.each([
 ])("without a card, splits follow from the names %j", async (names, count, codes) => {
   await serveHub(names);
   expect(await read()).toMatchObject({ files: names.slice(0, count), codes });
+});
+
+test("a text file that is named is a document", async () => {
+  await serveHub(["book.txt"]);
+  expect((await read("/book.txt")).files).toEqual([expect.stringMatching(/^{"text": "book.txt"/)]);
+});
+
+test("a recipe takes its datasets and its evaluation files from the hub", async () => {
+  const { home } = await serveHub(FILES, CARD);
+  const recipe = {
+    tokenizer: EXAMPLE_TOKENIZER,
+    datasets: [{ name: "set", path: "hf://datasets/org/set", config: "french", split: "all" }],
+    decontaminate: [{ path: "hf://datasets/org/set/fr/dev.jsonl", column: "instruction" }],
+    output: "out",
+  };
+  writeFileSync(join(home.path, "recipe.yaml"), JSON.stringify(recipe));
+  const { rows } = await prepareRecipe({ recipe: join(home.path, "recipe.yaml") });
+  expect(rows).toMatchObject({ read: 2, written: 1 });
+  expect(readFileSync(join(home.path, "out/manifest.json"), "utf8")).toContain("hf://datasets/org/set/fr/train.jsonl");
 });
 
 test("a job that makes no training rows reads every split", async () => {

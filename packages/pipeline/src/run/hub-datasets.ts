@@ -1,8 +1,8 @@
 // From `hf://datasets/OWNER/NAME[@REVISION][/PATH]` to files in Python's cache. PATH is a file, a pattern, the name of
 // a config, or a folder. Only the files of the splits that are read are downloaded.
-import { readFile, stat } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { type Notice, notice, option, phrase, quote } from "@x/contracts";
-import type { FindOptions, InputFile } from "@x/dataset-io";
+import type { FindOptions } from "@x/dataset-io";
 import { openHubDataset } from "@x/tokenizer-adapter/node";
 import { optionError, PipelineError, problemOf } from "../pipeline-error.js";
 import {
@@ -22,7 +22,8 @@ export interface HubFindOptions extends FindOptions {
 }
 
 /** A file in the cache. */
-export interface HubFile extends InputFile {
+export interface HubFile {
+  readonly path: string;
   /** What rows and messages call it: its own `hf://` name, which is the same on every machine. */
   readonly name: string;
 }
@@ -66,9 +67,7 @@ export async function findHubFiles(input: string, options: HubFindOptions): Prom
   }
   const prefix = `hf://datasets/${name}${revision ? `@${revision}` : ""}`;
   const files = await dataset.download(paths);
-  return Promise.all(
-    files.map(async (file, at) => ({ path: file, bytes: (await stat(file)).size, name: `${prefix}/${paths[at]}` })),
-  );
+  return files.map((file, at) => ({ path: file, name: `${prefix}/${paths[at]}` }));
 }
 
 function chooseFiles(all: readonly string[], path: string, card: string, options: HubFindOptions): string[] {

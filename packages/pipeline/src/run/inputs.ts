@@ -10,6 +10,7 @@ import {
   type Shard,
 } from "@x/dataset-io";
 import { optionError } from "../pipeline-error.js";
+import type { HubFindOptions } from "./hub-datasets.js";
 import type { JobThread, RowJob } from "./job.js";
 import { choice, count, isRecord, isText, type OptionRules, required, TEXT, valueThat } from "./option-rules.js";
 import { RUN_OPTIONS, type RunOptions } from "./run.js";
@@ -106,20 +107,9 @@ export async function openSource(
     return { files: [], protectedPaths: [], canReadAgain: false, read };
   }
   const finding = { split, forTraining: input.forTraining, onNotice: thread?.notify };
-  const findOnDisk = input.findFiles ?? findInputs;
-  const files: (InputFile & { name?: string })[] = [];
-  if (paths.some(isOnHub)) {
-    const { findHubFiles } = await import("./hub-datasets.js");
-    for (const path of paths) {
-      const found = isOnHub(path) ? findHubFiles(path, { ...finding, config, signal }) : findOnDisk([path], finding);
-      for (const file of await found) files.push(file);
-    }
-  } else {
-    if (config !== undefined)
-      throw optionError(phrase`${option("config")} is for an input that starts with hf://datasets/`);
-    for (const file of await findOnDisk(paths, finding)) files.push(file);
-  }
-  const names = new Map(files.map(({ path, name }) => [path, name]));
+  const { onDisk, names } = await downloadInputs(paths, { ...finding, config, signal });
+  const found = await (input.findFiles ?? findInputs)(onDisk, finding);
+  const files = found.map((file) => ({ ...file, name: names.get(file.path) }));
   return {
     files,
     // A job that finds its own files may write into their folder.
@@ -133,8 +123,21 @@ export async function openSource(
   };
 }
 
-function isOnHub(path: string): boolean {
-  return path.startsWith("hf://");
+/** Each `hf://` input gives way to its files in the cache. `names` has what rows and messages call those. */
+async function downloadInputs(
+  paths: readonly string[],
+  options: HubFindOptions,
+): Promise<{ onDisk: string[]; names: Map<string, string | undefined> }> {
+  const isOnHub = (path: string): boolean => path.startsWith("hf://");
+  if (options.config !== undefined && !paths.some(isOnHub)) {
+    throw optionError(phrase`${option("config")} is for an input that starts with hf://datasets/`);
+  }
+  const found: { path: string; name?: string }[][] = [];
+  for (const path of paths) {
+    found.push(isOnHub(path) ? await (await import("./hub-datasets.js")).findHubFiles(path, options) : [{ path }]);
+  }
+  const files = found.flat();
+  return { onDisk: files.map(({ path }) => path), names: new Map(files.map(({ path, name }) => [path, name])) };
 }
 
 async function* batchesOf(

@@ -61,6 +61,8 @@ const KNOWN_FIM_TOKENS: readonly FimTokens[] = [
 ];
 
 /**
+ * Encodes documents for pre-training: each with its usual special tokens and EOS, and some for fill-in-the-middle.
+ *
  * @example
  * createDocumentEncoder(gpt2).encode("Hello").ids; // 15496, 50256
  */

@@ -22,7 +22,14 @@ export const CODE_TOKENIZER_OPTIONS: OptionRules<CodeTokenizerOptions> = {
 };
 
 export async function openCodeTokenizer(
-  { tokenizer = "openai-community/gpt2", revision, splitPattern, vocabSize, startExtraId, maxSpaces }: CodeTokenizerOptions,
+  {
+    tokenizer = "openai-community/gpt2",
+    revision,
+    splitPattern,
+    vocabSize,
+    startExtraId,
+    maxSpaces,
+  }: CodeTokenizerOptions,
   thread: JobThread,
 ): Promise<{ tokenizer: CodeTokenizer; gpt2: PretrainedTokenizer }> {
   const { createCodeTokenizer } = await import("@x/codegeex-tokenizer");
