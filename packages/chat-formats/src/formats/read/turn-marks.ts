@@ -51,7 +51,9 @@ export function refuseDoubtfulAnswer(
   opened: readonly Opened[],
   what: string,
 ): void {
-  const isSilent = messages.every(({ content, toolCalls }) => !content.trim() && !toolCalls);
+  // In Responses, reasoning is an item of its own, and the answer follows it.
+  const isSilent =
+    turn.peek("type") !== "reasoning" && messages.every(({ content, toolCalls }) => !content.trim() && !toolCalls);
   for (const { fields } of opened) {
     if (fields.isAllTaken) continue;
     for (const [key, value] of fields.rest()) {
@@ -66,12 +68,7 @@ export function refuseDoubtfulAnswer(
         );
       }
       const mayBeCall = !isEmpty(value) && (typeof value === "string" || isJsonArray(value) || isRecord(value));
-      if (
-        isSilent &&
-        mayBeCall &&
-        !BOOKKEEPING.test(plainName(key)) &&
-        !/signature|encrypted|summary|cache/i.test(key)
-      ) {
+      if (isSilent && mayBeCall && !BOOKKEEPING.test(plainName(key)) && !/signature|cache/i.test(key)) {
         const remedy = phrase`If it holds calls, use ${option("columns", { [key]: "tool_calls" })}; if text, ${option("columns", { [key]: "content" })}`;
         throw invalidRow(
           phrase`${what} would be an empty answer, since ${describe(key)} was not understood. ${remedy}`,
