@@ -5,6 +5,7 @@
 // `read/reading.ts` has the rule that no key is lost unseen, and `read/built-in-readers.ts` lists the formats.
 import { isJsonArray, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
 import type { Conversation } from "../conversation.js";
+import { IMAGE_MARKER } from "../pictures/picture-data.js";
 import { invalidRow } from "./describe.js";
 import { mergeTurns } from "./merge-turns.js";
 import { mapMessageLists } from "./message-lists.js";
@@ -16,7 +17,7 @@ import { ANSWER_TO_TEMPLATE } from "./read/exchanges.js";
 import { type Fields, isEmpty, isRecord, plainName } from "./read/fields.js";
 import { hasHermesTags, readHermesTags } from "./read/hermes.js";
 import { hasNullPadding, withoutNestedNulls } from "./read/null-padding.js";
-import { placePictures, refuseOtherMedia } from "./read/picture-slots.js";
+import { hasMarker, placePictures, refuseOtherMedia } from "./read/picture-slots.js";
 import { withRejectedSide } from "./read/preference.js";
 import { findQuestionReader, withoutAnswer } from "./read/prompt-rows.js";
 import { planReading, type ReadConversationOptions, type ReadPlan } from "./read/read-options.js";
@@ -100,7 +101,10 @@ function read(
   if (isBuiltIn) {
     const ignored = source === whole ? undefined : fieldsOf(whole, "a row", plan.columns);
     const hidesPictures = IMAGE_COLUMNS.some((name) => !isEmpty(ignored?.peek(name)));
-    conversation = placePictures(conversation, row, hidesPictures, reading);
+    // What is only converted can pass on a column that nothing in its text points to.
+    const passesColumn =
+      !isPrompt && options.keepOthers && !reading.hasPictureParts && !hasMarker(conversation, IMAGE_MARKER);
+    if (!passesColumn) conversation = placePictures(conversation, row, hidesPictures, reading);
     const isSetAside = (name: string): boolean =>
       row.peek(name) === undefined || (options.keep ?? []).some((key) => plainName(key) === name);
     // What is only converted keeps its markers and its column, and so loses nothing.

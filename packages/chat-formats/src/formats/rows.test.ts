@@ -85,7 +85,10 @@ const TWINS = [
         tools: [
           {
             function_declarations: [
-              { ...CLOCK, parameters: { ...SCHEMA, type: "OBJECT", properties: { city: { type: "STRING" } } } },
+              {
+                ...CLOCK,
+                parameters: { ...SCHEMA, type: "OBJECT", properties: { city: { type: "STRING", enum: null } } },
+              },
             ],
           },
         ],
@@ -482,11 +485,19 @@ describe("writing", () => {
   });
 
   test("a vendor gets what its schema asks for, and is refused a loss when strict", () => {
-    const row = { ...chat(ASK, THOUGHT), tools: [{ name: "ping", cache_control: { type: "ephemeral" } }] };
+    const row = {
+      ...chat(ASK, THOUGHT),
+      tools: [
+        { name: "ping", cache_control: { type: "ephemeral" } },
+        { name: "pong", returns: "text" },
+      ],
+    };
     const { row: anthropic, warnings } = written(row, "anthropic");
-    expect(anthropic.tools).toEqual([{ name: "ping", input_schema: { type: "object", properties: {} } }]);
-    expect(warnings).toEqual([expect.stringMatching(/signature/), expect.stringMatching(/cache_control/)]);
-    expect(written(row, "openai").row.tools).toEqual([{ type: "function", function: { name: "ping" } }]);
+    expect(anthropic.tools).toEqual(
+      ["ping", "pong"].map((name) => ({ name, input_schema: { type: "object", properties: {} } })),
+    );
+    expect(warnings).toEqual([expect.stringMatching(/signature/), expect.stringMatching(/"returns"/)]);
+    expect(written(row, "openai").row.tools[0]).toEqual({ type: "function", function: { name: "ping" } });
     expect(() => writeConversation(readConversation(row), { to: "anthropic", strict: true })).toThrow(/allows no loss/);
   });
 });

@@ -93,8 +93,11 @@ function readPictureFields(fields: Fields, what: string, reading: Reading, depth
   }
   if (held === undefined) fields.take("index");
   const picture = readPicture(held, what, reading, depth + 1);
+  // Google's SDK writes the alphabet of base 64 that is safe in URLs.
   const isBare = typeof data === "string" && picture.source === data && !/^\w+:/.test(data);
-  const source = isBare ? `data:${mediaType ?? "image/*"};base64,${data}` : picture.source;
+  const source = isBare
+    ? `data:${mediaType ?? "image/*"};base64,${data.replaceAll("-", "+").replaceAll("_", "/")}`
+    : picture.source;
   if (typeof source === "string" && /^data:(?:audio|video|text|application\/pdf)/.test(source)) {
     throw unsupportedMedia(what, source.slice("data:".length).split(/[;,]/, 1)[0]);
   }
@@ -150,6 +153,10 @@ export function placePictures(
   throw invalidRow(phrase`${counts}. ${remedy}`);
 }
 
+export function hasMarker(conversation: Conversation, marker: string): boolean {
+  return allMessages(conversation).some(({ content }) => content.includes(marker));
+}
+
 const OTHER_MEDIA = [
   { columns: ["videos", "video"], marker: "<video>" },
   { columns: ["audios", "audio"], marker: "<audio>" },
@@ -160,7 +167,6 @@ export function refuseOtherMedia(conversation: Conversation, row: Fields, isSetA
   for (const { columns, marker } of OTHER_MEDIA) {
     const column = columns.find((name) => !isBlank(row.peek(name)) && !isEmpty(parseIfJson(row.peek(name))));
     if (column === undefined) continue;
-    const isMarked = allMessages(conversation).some(({ content }) => content.includes(marker));
-    if (isMarked || !isSetAside(column)) throw unsupportedMedia("the row", column);
+    if (hasMarker(conversation, marker) || !isSetAside(column)) throw unsupportedMedia("the row", column);
   }
 }

@@ -44,7 +44,7 @@ function readTool(item: JsonValue | undefined, what: string, reading: Reading): 
   const tool = reading.open(item, what, "a tool");
   if (!isBlank(tool.peek("function_declarations"))) {
     const declarations = readList(tool.take("function_declarations"), what);
-    return declarations.map((declaration) => readDefinition(declaration, what, reading)).map(withJsonSchemaTypes);
+    return declarations.map((declaration) => readDefinition(asJsonSchema(declaration), what, reading));
   }
   // Bedrock's cache point is no tool, and is named as a key that was not read.
   if (tool.find(["cache_point"])) return [];
@@ -64,7 +64,7 @@ function readDefinition(definition: JsonValue | undefined, what: string, reading
     const fault = isFunction ? "has no name" : `is of the type ${describe(type)}`;
     throw unsupported(phrase`${what} ${fault}. Only functions with a name can be read`);
   }
-  if (schemaKey === undefined) {
+  if (schemaKey === undefined && type !== "custom" && jsonField(definition, "cache_control") === undefined) {
     return type === "function" ? jsonObject(entries.filter(([key]) => key !== "type")) : definition;
   }
   const fields = reading.open(definition, what, "a tool");
@@ -72,7 +72,9 @@ function readDefinition(definition: JsonValue | undefined, what: string, reading
   return jsonObject(
     entries.flatMap(([key]): [string, JsonValue][] => {
       if (key === schemaKey) return [["parameters", unwrapSchema(fields.takeKey(key), what, reading)]];
-      return ["name", "description", "strict"].includes(key) ? [[key, fields.take(key) ?? null]] : [];
+      return ["name", "description", "strict", schemaKey ?? "parameters"].includes(key)
+        ? [[key, fields.take(key) ?? null]]
+        : [];
     }),
   );
 }
@@ -88,22 +90,30 @@ function unwrapSchema(given: JsonValue | undefined, what: string, reading: Readi
   return readEmbedded(reading.open(schema, what, "a tool's schema").take("json"), what) ?? null;
 }
 
-/** Gemini writes `"type": "STRING"` where JSON Schema has `"string"`. */
-function withJsonSchemaTypes(definition: JsonObject): JsonObject {
-  function lower(schema: JsonValue, depth: number): JsonValue {
-    if (depth > MAX_JSON_DEPTH) return schema;
-    if (isJsonArray(schema)) return schema.map((item) => lower(item, depth + 1));
-    return mapValues(schema, (value, key) => {
-      if (key === "type" && typeof value === "string") return value.toLowerCase();
-      if (key === "properties") return mapValues(value, (property) => lower(property, depth + 1));
-      return ["parameters", "items", "anyOf", "any_of"].includes(key) ? lower(value, depth + 1) : value;
-    });
-  }
-  return lower(definition, 0) as JsonObject;
-}
+const SNAKE_CASE_KEYWORD =
+  /^(?:any_of|(?:min|max)_(?:items|length|properties)|additional_properties|property_ordering)$/;
 
-function mapValues(object: JsonValue, change: (value: JsonValue, key: string) => JsonValue): JsonValue {
-  return isRecord(object) ? jsonObject(jsonEntries(object).map(([key, value]) => [key, change(value, key)])) : object;
+/**
+ * Gemini's schemas as JSON Schema. Its Python SDK also writes a null for each keyword that is not set.
+ *
+ *     { type: "ARRAY", min_items: 1, format: null }   gives   { type: "array", minItems: 1 }
+ */
+function asJsonSchema(schema: JsonValue, depth = 0): JsonValue {
+  if (depth > MAX_JSON_DEPTH) return schema;
+  if (isJsonArray(schema)) return schema.map((item) => asJsonSchema(item, depth + 1));
+  if (!isRecord(schema)) return schema;
+  const given = jsonEntries(schema).filter(([, value]) => value !== null);
+  return jsonObject(
+    given.map(([own, value]): [string, JsonValue] => {
+      const key = SNAKE_CASE_KEYWORD.test(own) ? own.replace(/_(.)/, (_, first: string) => first.toUpperCase()) : own;
+      if (key === "type" && typeof value === "string") return [key, value.toLowerCase()];
+      if (key === "properties" && isRecord(value)) {
+        const properties = jsonEntries(value).filter(([, property]) => property !== null);
+        return [key, jsonObject(properties.map(([name, property]) => [name, asJsonSchema(property, depth + 1)]))];
+      }
+      return [key, ["parameters", "items", "anyOf"].includes(key) ? asJsonSchema(value, depth + 1) : value];
+    }),
+  );
 }
 
 /** Reads one call or a list of them, as values or as JSON text. */

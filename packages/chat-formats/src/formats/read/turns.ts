@@ -11,7 +11,7 @@ import { readContent, readOutcome, type Step } from "./content-parts.js";
 import { type Fields, isBlank, isEmpty, isRecord, plainName } from "./fields.js";
 import { unwrapLangChain } from "./langchain.js";
 import { pictureSlots, unsupportedMedia } from "./picture-slots.js";
-import type { Reading } from "./reading.js";
+import { fieldsOf, type Reading } from "./reading.js";
 import { readResponsesItem } from "./responses-items.js";
 import { findSender, readSender } from "./senders.js";
 import { readToolCall, readToolCalls } from "./tools.js";
@@ -20,7 +20,7 @@ import { readEnding, readWeight, refuseDoubtfulAnswer } from "./turn-marks.js";
 type Draft = { -readonly [Key in keyof Message]: Message[Key] };
 
 const ROLE_KEYS = ["role", "from", "speaker"];
-const CONTENT_KEYS = ["parts", "content", "value", "text", "refusal"];
+const CONTENT_KEYS = ["parts", "content", "content_blocks", "value", "text", "refusal"];
 const CALL_KEYS = ["tool_calls", "function_call", "function_calls", "tool_call"];
 const MEDIA_KEYS = ["videos", "video", "audios", "audio", "attachments", "experimental_attachments"];
 
@@ -76,9 +76,10 @@ function readItem(item: JsonValue | undefined, what: string, reading: Reading, d
   messages ??= role === undefined ? readExchange(turn, what, reading) : readTurn(turn, role, what, reading);
   // Most turns are a role and a text, and leave nothing to doubt.
   if (turn.isAllTaken && reading.opened.length === firstOpened + 1) return messages;
-  if (turn.peek("type") === "message") turn.take("type");
+  if (turn.peek("type") === "message" || turn.peek("type") === "chat") turn.take("type");
   if (messages.some((message) => message.role === "assistant")) {
     readEnding(turn, what);
+    if (isRecord(turn.peek("response_metadata"))) readEnding(fieldsOf(turn.peek("response_metadata"), what), what);
     refuseDoubtfulAnswer(messages, turn, reading.opened.slice(firstOpened), what);
   } else if (turn.peek("status") === "completed") turn.take("status");
   return messages;

@@ -12,7 +12,7 @@ export const XLAM: Reader = {
   name: "xlam",
   columns: ["answers"],
   detect(row: Fields): boolean {
-    if (!row.find(["query"])) return false;
+    if (!row.find(["query"]) || row.find(["response", "answer"])) return false;
     const answers = parseIfJson(row.peek("answers"));
     return (
       isJsonArray(answers) &&

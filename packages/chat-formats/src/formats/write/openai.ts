@@ -4,11 +4,10 @@ import type { Conversation, Message } from "../../conversation.js";
 import { stringifyJson } from "../../json/json.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { linkCalls } from "../link-calls.js";
-import { addressOf, contentParts, imagesColumn, warnOfLosses, writeDefinition } from "./parts.js";
+import { addressOf, contentParts, imagesColumn, warnOfLosses } from "./parts.js";
 import { splitSides } from "./sides.js";
 
 const FORMAT = "OpenAI's format";
-const TOOL_KEYS = { name: "name", description: "description", parameters: "parameters", strict: "strict" };
 
 function writeTurn(
   { role, reasoning, toolCalls, toolCallId, name, weight }: Message,
@@ -50,7 +49,7 @@ export function writeOpenAi(conversation: Conversation, warn: Warn): DatasetRow 
   const { messages, sides } = splitSides(conversation, (turns) =>
     linkCalls(turns, { addsIds: true, addsNames: false }).map((turn) => writeTurn(turn, writeContent(turn), true)),
   );
-  const tools = toolsColumn(conversation.tools?.map((tool) => writeDefinition(tool, FORMAT, TOOL_KEYS, warn)));
+  const tools = toolsColumn(conversation.tools);
   if (!sides) return { messages, ...tools };
   return { input: { messages, ...tools }, preferred_output: sides[0], non_preferred_output: sides[1] };
 }
