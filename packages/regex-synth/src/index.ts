@@ -1,10 +1,14 @@
 export { type Comparison, comparePatterns } from "./automata/compare-patterns.js";
 export type { Example, Label } from "./example.js";
+export { type Extractor, type MarkedText, synthesizeExtractor } from "./extraction/synthesize-extractor.js";
+export type { SearchLimits } from "./listener/budget.js";
 export type { Candidate } from "./listener/languages.js";
 export { nextQuestion } from "./listener/next-question.js";
 export { rankPatterns, type ScoredPattern } from "./listener/rank-patterns.js";
 export { type SynthesizeOptions, synthesize } from "./listener/synthesize.js";
 export * from "./matching/index.js";
 export * from "./prax/index.js";
+export { type Explanation, explainPattern } from "./presenting/explain-pattern.js";
+export { type Dialect, type PrintOptions, printPattern } from "./presenting/print-pattern.js";
 export { RegexError, type RegexErrorCode } from "./regex-error.js";
 export * from "./speaker/index.js";

@@ -7,6 +7,7 @@ export type RegexErrorCode =
   | "invalid-example"
   | "invalid-option"
   | "contradictory-examples"
+  | "no-extractor"
   | "limit-exceeded"
   | "unknown-id";
 

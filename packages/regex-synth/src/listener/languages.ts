@@ -7,13 +7,19 @@ import { logSum } from "./probability.js";
 /** A pattern that fits the examples. */
 export interface Candidate {
   readonly pattern: string;
-  /** Its share, from 0 to 1, of the belief in all the patterns that were compared. */
+  /**
+   * From 0 to 1. From `synthesize`, the chance that this is the pattern meant; what the scores leave of 1 is the chance
+   * that none is. From `rankPatterns`, its share of the belief in the patterns that were given.
+   */
   readonly score: number;
+  /** Set if it matches the positive examples and nothing else: a list of them, and no rule. */
+  readonly isList?: true;
 }
 
 export interface Spelling {
   readonly pattern: string;
   readonly logScore: number;
+  readonly isList: boolean;
   /** Without one, the pattern is taken to differ from all others. */
   readonly automaton: Automaton | undefined;
 }
@@ -50,14 +56,23 @@ export function rankLanguages(spellings: readonly Spelling[]): Candidate[] {
     const at = languages.findIndex((known) => known.automaton && automaton && mayBeSame(known.automaton, automaton));
     if (at < 0) languages.push(spelling);
     else {
-      const shorter = pattern.length < languages[at].pattern.length ? spelling : languages[at];
-      languages[at] = { ...shorter, logScore: logSum(languages[at].logScore, logScore) };
+      const known = languages[at];
+      const shorter = pattern.length < known.pattern.length ? spelling : known;
+      languages[at] = {
+        ...shorter,
+        logScore: logSum(known.logScore, logScore),
+        isList: known.isList || spelling.isList,
+      };
     }
   }
   const total = languages.reduce((sum, { logScore }) => logSum(sum, logScore), -Infinity);
   return languages
     .sort((a, b) => b.logScore - a.logScore)
-    .map(({ pattern, logScore }) => ({ pattern, score: Math.exp(logScore - total) }));
+    .map(({ pattern, logScore, isList }) => ({
+      pattern,
+      score: Math.exp(logScore - total),
+      ...(isList && { isList }),
+    }));
 }
 
 /** Nothing where a pattern is beyond what automata can do. */

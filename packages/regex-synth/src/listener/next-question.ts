@@ -16,7 +16,8 @@ export function nextQuestion(candidates: readonly Candidate[]): string | undefin
     const automaton = tryAutomaton(() => automatonOf(pattern));
     return automaton ? [{ automaton, score }] : [];
   });
-  if (compared.length < 2 || compared[0].score >= SURE) return undefined;
+  const total = candidates.reduce((sum, { score }) => sum + score, 0);
+  if (compared.length < 2 || compared[0].score >= SURE * total) return undefined;
   const texts = new Set<string>();
   for (const { automaton } of compared.slice(1)) {
     const found = differences(compared[0].automaton, automaton);

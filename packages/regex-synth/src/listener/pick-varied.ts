@@ -1,19 +1,44 @@
 import type { SortedExamples } from "./sort-examples.js";
 
 const MAX_POSITIVES = 12;
+const MAX_VALUES = 24;
 const MAX_NEGATIVES = 24;
-const MAX_TAUGHT_LENGTH = 500;
+const ADDED_PER_ROUND = 3;
+const MAX_TYPED_LENGTH = 500;
+const MAX_VALUE_LENGTH = 100_000;
 
-export function isTeachable(text: string): boolean {
-  return text.length <= MAX_TAUGHT_LENGTH;
+/** The few examples that the searches read. Their results are checked against all. */
+export interface Sample extends SortedExamples {
+  /** More and longer positives, for the search over real values, which is the quicker. */
+  readonly values: readonly string[];
 }
 
-/** The few examples that the search reads. Its results are checked against all. */
-export function pickSample({ positives, negatives }: SortedExamples): { positives: string[]; negatives: string[] } {
+function upTo(length: number, texts: readonly string[]): string[] {
+  return texts.filter((text) => text.length <= length);
+}
+
+export function pickSample({ positives, negatives }: SortedExamples): Sample {
   return {
-    positives: pickVaried(positives.filter(isTeachable), MAX_POSITIVES),
-    negatives: pickVaried(negatives.filter(isTeachable), MAX_NEGATIVES),
+    positives: pickVaried(upTo(MAX_TYPED_LENGTH, positives), MAX_POSITIVES),
+    values: pickVaried(upTo(MAX_VALUE_LENGTH, positives), MAX_VALUES),
+    negatives: pickVaried(upTo(MAX_TYPED_LENGTH, negatives), MAX_NEGATIVES),
   };
+}
+
+/** The sample with a few of these examples too; nothing if it can take none. */
+export function widenSample(sample: Sample, more: SortedExamples): Sample | undefined {
+  const widen = (texts: readonly string[], length: number, others: readonly string[]): string[] => [
+    ...texts,
+    ...upTo(length, others)
+      .filter((text) => !texts.includes(text))
+      .slice(0, ADDED_PER_ROUND),
+  ];
+  const wider = {
+    positives: widen(sample.positives, MAX_TYPED_LENGTH, more.positives),
+    values: widen(sample.values, MAX_VALUE_LENGTH, more.positives),
+    negatives: widen(sample.negatives, MAX_TYPED_LENGTH, more.negatives),
+  };
+  return Object.values(wider).flat().length > Object.values(sample).flat().length ? wider : undefined;
 }
 
 /** What a text shows: the kind and length of each of its runs, by position, and the characters at their edges. */

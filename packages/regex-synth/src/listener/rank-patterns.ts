@@ -3,6 +3,7 @@ import { check } from "../check-count.js";
 import type { Example } from "../example.js";
 import { isConsistent } from "../matching/consistent.js";
 import { parsePattern } from "../matching/parse-pattern.js";
+import { countTexts } from "../shapes/shape.js";
 import { shapeOf } from "../shapes/shape-of.js";
 import { type Candidate, rankLanguages, tryAutomaton } from "./languages.js";
 import { pickSample } from "./pick-varied.js";
@@ -32,7 +33,8 @@ export interface ScoredPattern {
  */
 export function rankPatterns(patterns: readonly (string | ScoredPattern)[], examples: readonly Example[]): Candidate[] {
   const modelScores = modelScoresOf(patterns);
-  const { positives, negatives } = pickSample(sortExamples(examples));
+  const all = sortExamples(examples);
+  const { positives, negatives } = pickSample(all);
   const scorer = new Scorer(new Corpus(positives, negatives));
   const fitting = [...modelScores.keys()].filter((pattern) => isConsistent(pattern, examples));
   return rankLanguages(
@@ -43,7 +45,8 @@ export function rankPatterns(patterns: readonly (string | ScoredPattern)[], exam
       const isSmall = pattern.length <= MAX_WEIGHED_LENGTH && (automaton !== undefined || conditions > 0);
       const score = isSmall ? scorer.score(shape)?.score : undefined;
       const ownScore = Math.max(UNWEIGHED, score ?? UNWEIGHED) - CONDITION_COST * conditions;
-      return { pattern, automaton, logScore: ownScore + (modelScores.get(pattern) ?? 0) };
+      const isList = conditions === 0 && countTexts(shape) <= all.positives.length;
+      return { pattern, automaton, isList, logScore: ownScore + (modelScores.get(pattern) ?? 0) };
     }),
   );
 }

@@ -10,7 +10,7 @@ export interface SortedExamples {
   readonly negatives: readonly string[];
 }
 
-/** The distinct texts of each label. Throws if an example is malformed, or if a text has both labels. */
+/** Each label's distinct texts, in an order of their own. Throws if an example is malformed, or if a text has both labels. */
 export function sortExamples(examples: readonly Example[]): SortedExamples {
   if (!Array.isArray(examples))
     throw new RegexError("invalid-example", 'The examples must be a list of [text, "+" or "-"].');
@@ -46,5 +46,7 @@ export function sortExamples(examples: readonly Example[]): SortedExamples {
     }
     if (!firsts[label].has(text)) firsts[label].set(text, index);
   }
-  return { positives: [...firsts["+"].keys()], negatives: [...firsts["-"].keys()] };
+  const inOrder = (texts: Map<string, number>): string[] =>
+    [...texts.keys()].sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+  return { positives: inOrder(firsts["+"]), negatives: inOrder(firsts["-"]) };
 }

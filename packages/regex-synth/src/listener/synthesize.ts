@@ -1,25 +1,24 @@
+// From examples to patterns: pick a varied few of the examples, search on those (`listen.ts`), check what was found
+// against all, and merge the spellings of one language.
 import { automatonOf } from "../automata/compare-patterns.js";
 import { checkCount } from "../check-count.js";
 import type { Example } from "../example.js";
 import { printShape } from "../shapes/print-shape.js";
-import { choice, verbatim } from "../shapes/shape.js";
+import { choice, countTexts, verbatim } from "../shapes/shape.js";
+import { type SearchLimits, startClock } from "./budget.js";
 import { type Candidate, rankLanguages, type Spelling, tryAutomaton } from "./languages.js";
-import { isTeachable, pickSample } from "./pick-varied.js";
-import { logSum } from "./probability.js";
+import { find, type Guess, guessesOf, realShareOf, trustSignsOf } from "./listen.js";
+import { pickSample, widenSample } from "./pick-varied.js";
+import { logistic, weighted } from "./probability.js";
 import { type SortedExamples, sortExamples } from "./sort-examples.js";
-import { Corpus } from "./teacher/corpus.js";
-import { search } from "./teacher/search.js";
-
-export type { Candidate };
+import { WEIGHTS } from "./weights.js";
 
 const MAX_ROUNDS = 4;
-const SHAPES_VERIFIED = 200;
-/** Beyond those asked for, since some will turn out to be the same language. */
-const SPARE_SPELLINGS = 20;
-const ADDED_PER_ROUND = 3;
+/** At least this many spellings are weighed, so that a score does not depend on how many patterns were asked for. */
+const SPELLINGS = 30;
 
 /** Options of `synthesize`. */
-export interface SynthesizeOptions {
+export interface SynthesizeOptions extends SearchLimits {
   /** The most patterns to return. Default: 10. */
   readonly top?: number;
 }
@@ -31,53 +30,54 @@ export interface SynthesizeOptions {
  * @example
  * synthesize([["2024-05", "+"], ["1999-12", "+"], ["24-05", "-"]])[0].pattern; // "[0-9]{4}-[0-9]{2}"
  */
-export function synthesize(examples: readonly Example[], { top = 10 }: SynthesizeOptions = {}): Candidate[] {
-  checkCount("top", top, 1, 100);
+export function synthesize(examples: readonly Example[], options: SynthesizeOptions = {}): Candidate[] {
+  const top = checkCount("top", options.top ?? 10, 1, 100);
+  const hasTime = startClock(options);
   const all = sortExamples(examples);
-  const taught = pickSample(all);
-  let spellings: Spelling[] = [];
+  let sample = pickSample(all);
+  let candidates: Candidate[] = [{ pattern: listOf(all.positives), score: 0, isList: true }];
   // Where the best patterns fail on examples that the search did not read, it reads those too.
   for (let round = 1; round <= MAX_ROUNDS; round++) {
-    const { fitting, missed, admitted } = verify(
-      new Corpus(taught.positives, taught.negatives),
+    const findings = find(sample, hasTime);
+    const { fitting, failedOn } = verify(
+      guessesOf(findings, realShareOf(findings)),
       all,
-      top + SPARE_SPELLINGS,
+      Math.max(SPELLINGS, top + 20),
     );
-    if (fitting.length > 0) spellings = fitting;
-    if (missed.length + admitted.length === 0) break;
-    taught.positives.push(...missed);
-    taught.negatives.push(...admitted);
+    if (fitting.length > 0) {
+      const ranked = rankLanguages(fitting);
+      const trust = logistic(weighted(WEIGHTS.trust, trustSignsOf(findings, sample, ranked[0])));
+      candidates = ranked.map((candidate) => ({ ...candidate, score: trust * candidate.score }));
+    }
+    const wider = widenSample(sample, failedOn);
+    if (!wider || !hasTime()) break;
+    sample = wider;
   }
-  return spellings.length > 0 ? rankLanguages(spellings).slice(0, top) : [{ pattern: listOf(all.positives), score: 1 }];
+  return candidates.slice(0, top);
 }
 
-/** The search's patterns that fit all the examples, and the examples that rule out better ones. */
-function verify(
-  corpus: Corpus,
+/** The guesses that fit all the examples, and the examples that rule out better ones. */
+export function verify(
+  guesses: readonly Guess[],
   all: SortedExamples,
-  count: number,
-): { fitting: Spelling[]; missed: string[]; admitted: string[] } {
-  const scores = new Map<string, number>();
-  for (const { shape, score } of search(corpus).slice(0, SHAPES_VERIFIED)) {
-    const pattern = printShape(shape);
-    scores.set(pattern, logSum(scores.get(pattern) ?? -Infinity, score));
-  }
+  count: number = SPELLINGS,
+): { fitting: Spelling[]; failedOn: SortedExamples } {
   const fitting: Spelling[] = [];
   const missed = new Set<string>();
   const admitted = new Set<string>();
-  for (const [pattern, logScore] of scores) {
+  for (const { pattern, shape, logScore } of guesses) {
     if (fitting.length >= count) break;
     tryAutomaton(() => {
       const automaton = automatonOf(pattern);
       const positive = all.positives.find((text) => !automaton.matches(text));
       const negative = all.negatives.find((text) => automaton.matches(text));
-      if (positive === undefined && negative === undefined) fitting.push({ pattern, logScore, automaton });
+      const isList = countTexts(shape) <= all.positives.length;
+      if (positive === undefined && negative === undefined) fitting.push({ pattern, logScore, automaton, isList });
       if (fitting.length === 0 && positive !== undefined) missed.add(positive);
       if (fitting.length === 0 && negative !== undefined) admitted.add(negative);
     });
   }
-  const firstOf = (texts: Set<string>): string[] => [...texts].filter(isTeachable).slice(0, ADDED_PER_ROUND);
-  return { fitting, missed: firstOf(missed), admitted: firstOf(admitted) };
+  return { fitting, failedOn: { positives: [...missed], negatives: [...admitted] } };
 }
 
 /** The pattern that matches these texts and no others. */

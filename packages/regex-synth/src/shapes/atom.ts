@@ -8,7 +8,7 @@ import {
 import { printSet } from "./print-set.js";
 
 /** The set that a class such as `a-z_` holds. */
-function setOf(members: string): CharSet {
+export function setOf(members: string): CharSet {
   const ranges = [...members.matchAll(/(.)(?:-(.))?/gs)];
   return NO_CHARACTER.union(ranges.map(([, min, max = min]) => ({ min: min.charCodeAt(0), max: max.charCodeAt(0) })));
 }

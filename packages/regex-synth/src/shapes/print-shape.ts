@@ -1,6 +1,6 @@
 import { type Item, run, type Shape } from "./shape.js";
 
-function printBounds(min: number, max: number): string {
+export function printBounds(min: number, max: number): string {
   if (max === Infinity) return ["*", "+"][min] ?? `{${min},}`;
   if (max === 1) return min === 0 ? "?" : "";
   return min === max ? `{${min}}` : `{${min},${max}}`;

@@ -74,3 +74,15 @@ export function shortestLength(shape: Shape): number {
   }
   return length;
 }
+
+/** How many texts a shape matches, at most. */
+export function countTexts(shape: Shape): number {
+  return shape.reduce((product, item) => {
+    if (item.kind === "choice") return product * item.options.reduce((sum, option) => sum + countTexts(option), 0);
+    if (item.max === Infinity) return Infinity;
+    const each = item.kind === "run" ? item.atom.set.size : countTexts(item.body);
+    let count = 0;
+    for (let rounds = item.min; rounds <= item.max && count < Infinity; rounds++) count += each ** rounds;
+    return product * count;
+  }, 1);
+}

@@ -1,5 +1,6 @@
 import type { Atom } from "../../shapes/atom.js";
 import { choice, group, type Item, optional, type Run, run, type Shape, shortestLength } from "../../shapes/shape.js";
+import type { HasTime } from "../budget.js";
 import type { Corpus } from "./corpus.js";
 import { afterItem, afterShape, Frontier, startOf, type Tally, tallyOf } from "./frontier.js";
 import { NextAtoms } from "./next-atoms.js";
@@ -39,13 +40,14 @@ export interface BeamOptions {
   readonly style: Style;
   readonly classes: readonly Atom[];
   readonly width: number;
+  readonly hasTime: HasTime;
 }
 
 /**
  * Shapes that match every positive, built from left to right. Prefixes compete only with those that have read about as
  * much of the positives, since reading less always costs less.
  */
-export function beamSearch(corpus: Corpus, { style, classes, width }: BeamOptions): Shape[] {
+export function beamSearch(corpus: Corpus, { style, classes, width, hasTime }: BeamOptions): Shape[] {
   const total = corpus.positives.reduce((sum, _, text) => sum + corpus.ends[text] - corpus.starts[text], 0);
   const stageSize = Math.max(0.7 * corpus.positives.length, total / 24);
   const stages: TopK<Proposal>[] = [];
@@ -54,7 +56,9 @@ export function beamSearch(corpus: Corpus, { style, classes, width }: BeamOption
   const nextAtoms = new NextAtoms(corpus);
   const nobody = tallyOf(corpus, new Frontier());
   const perRun = Math.log(0.75);
-  const atoms = classes.filter((atom) => style.atom(atom) > 1e-4 || (atom.listed.length > 0 && style.spelling > 0));
+  const atoms = classes.filter(
+    (atom) => style.atom(atom) > (style.spelling > 0 ? 1e-4 : 2e-3) || (atom.listed.length > 0 && style.spelling > 0),
+  );
   let stage = 0;
 
   function offer(fit: Fit, logPrior: number, parent: Prefix, item: () => Item): void {
@@ -163,6 +167,7 @@ export function beamSearch(corpus: Corpus, { style, classes, width }: BeamOption
   expand({ shape: [], parent: undefined, frontier: startOf(corpus) });
   const visited = new Set<number>();
   for (stage = 1; stage < Math.min(stages.length, total / stageSize + 3) && runTable.work < BUDGET.beamWork; stage++) {
+    if (!hasTime()) break;
     const proposals = stages[stage]?.entries ?? [];
     let expanded = 0;
     for (const { score, parent, item } of proposals) {
@@ -179,8 +184,9 @@ export function beamSearch(corpus: Corpus, { style, classes, width }: BeamOption
   }
   return complete.entries.map(({ parent, item }) => [...parent.shape, item()]);
 }
+
 /** Keeps the best `size` of many entries. */
-export class TopK<Entry extends { readonly score: number }> {
+class TopK<Entry extends { readonly score: number }> {
   /** An entry that scores no more than this will not be kept, so it need not be built. */
   floor = -Infinity;
   /** Best first. */

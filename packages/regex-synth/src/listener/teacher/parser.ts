@@ -99,11 +99,11 @@ export class Parser {
   }
 
   /** The likelihood of a positive text, summed over its parses; 0 if the shape does not match it. */
-  likelihood(text: number, visit: Visitor): number {
+  likelihood(text: number, visit?: Visitor): number {
     const { filled, places, flows } = this;
     filled.length = 0;
     const total = this.rest(this.first, this.corpus.starts[text]);
-    if (total === 0 || filled.length === 0) return total;
+    if (!visit || total === 0 || filled.length === 0) return total;
     // A cell is filled after all that it leads to, so the reverse order hands each its whole flow before it is read.
     flows[filled[filled.length - 1]] = 1 / total;
     for (let index = filled.length - 1; index >= 0; index--) {

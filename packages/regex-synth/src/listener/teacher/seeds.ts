@@ -1,9 +1,10 @@
 import { type Atom, codePointsOf, naturalClassOf } from "../../shapes/atom.js";
 import { choice, group, optional, run, type Shape, shortestLength, verbatim } from "../../shapes/shape.js";
+import type { HasTime } from "../budget.js";
 import { pickVaried } from "../pick-varied.js";
 import { beamSearch } from "./beam.js";
+import { classesFor } from "./classes.js";
 import { Corpus } from "./corpus.js";
-import { classesFor } from "./search.js";
 import { STYLES } from "./styles.js";
 
 const MAX_SEPARATORS = 2;
@@ -11,14 +12,14 @@ const MAX_OPTIONS = 4;
 const PART_EXAMPLES = 8;
 
 /** The best few shapes for some parts of the positives. */
-function shapesFor(parts: readonly string[], count: number): Shape[] {
+function shapesFor(parts: readonly string[], count: number, hasTime: HasTime): Shape[] {
   const corpus = new Corpus(pickVaried([...new Set(parts)], PART_EXAMPLES), []);
   const classes = classesFor(corpus);
-  return STYLES.flatMap((style) => beamSearch(corpus, { style, classes, width: 2 }).slice(0, count));
+  return STYLES.flatMap((style) => beamSearch(corpus, { style, classes, width: 2, hasTime }).slice(0, count));
 }
 
 /** Lists, `F(?:,F)*`, whose field is learnt from all the fields at once. */
-function* lists(positives: readonly string[]): Generator<Shape> {
+function* lists(positives: readonly string[], hasTime: HasTime): Generator<Shape> {
   const separators = new Set(
     positives.flatMap((text) => text.match(/ ?[^\p{L}\p{N}\p{M} ] ?| |[^\p{L}\p{N}\p{M}]/gu) ?? []),
   );
@@ -31,7 +32,7 @@ function* lists(positives: readonly string[]): Generator<Shape> {
     .filter(({ fields, low, high }) => !fields.includes("") && (high > 1 || low < high))
     .sort((a, b) => b.fields.length - a.fields.length);
   for (const { separator, fields, low, high } of splits.slice(0, MAX_SEPARATORS)) {
-    for (const field of shapesFor(fields, 4)) {
+    for (const field of shapesFor(fields, 4, hasTime)) {
       if (shortestLength(field) === 0) continue;
       for (const [min, max] of [
         [0, Infinity],
@@ -45,14 +46,14 @@ function* lists(positives: readonly string[]): Generator<Shape> {
 }
 
 /** A text's runs of natural classes, such as digits, a dash and letters. */
-export function outlineOf(text: string): Atom[] {
+function outlineOf(text: string): Atom[] {
   return codePointsOf(text)
     .map(naturalClassOf)
     .filter((atom, at, all) => atom.source !== all[at - 1]?.source);
 }
 
 /** An alternation, with an option for each kind of positive. */
-function* alternations(positives: readonly string[]): Generator<Shape> {
+function* alternations(positives: readonly string[], hasTime: HasTime): Generator<Shape> {
   const kinds = new Map<string, string[]>();
   for (const text of positives) {
     const key = outlineOf(text.toLowerCase())
@@ -67,14 +68,14 @@ function* alternations(positives: readonly string[]): Generator<Shape> {
     (kinds.size === positives.length && kinds.size > 2)
   )
     return;
-  const options = [...kinds.values()].map((texts) => shapesFor(texts, 1));
+  const options = [...kinds.values()].map((texts) => shapesFor(texts, 1, hasTime));
   for (const style of STYLES.keys()) {
     if (options.every((shapes) => shapes[style])) yield [choice(options.map((shapes) => shapes[style]))];
   }
 }
 
 /** Shapes that a search from left to right is slow to find, or that it needs no search to find. */
-export function* seeds({ positives }: Corpus, classes: readonly Atom[]): Generator<Shape> {
+export function* seeds({ positives }: Corpus, classes: readonly Atom[], hasTime: HasTime): Generator<Shape> {
   for (const atom of classes) {
     yield [run(atom, 1, Infinity)];
     if (positives.includes("")) yield [optional([run(atom, 1, Infinity)])];
@@ -82,6 +83,6 @@ export function* seeds({ positives }: Corpus, classes: readonly Atom[]): Generat
   if (positives.length === 0) return;
   yield outlineOf(positives[0]).map((atom) => run(atom, 1, Infinity));
   yield positives.length === 1 ? verbatim(positives[0]) : [choice(positives.map(verbatim))];
-  yield* lists(positives);
-  yield* alternations(positives);
+  yield* lists(positives, hasTime);
+  yield* alternations(positives, hasTime);
 }

@@ -1,9 +1,8 @@
 import { tail } from "../probability.js";
 
-// The listener's settings. They are round numbers that were set by judgement, and a few were then chosen by their
-// results on the benchmark's tasks; nothing is fitted. Costs are in natural logarithms.
+// The teacher model's settings: round numbers that were set by judgement. What was fitted is in `../weights.ts`.
 
-/** How a person types an example. Each is a probability. */
+/** How an average person types an example. Each is a probability. */
 export const TYPING = {
   repeatsKey: 0.25,
   takesNextKey: 0.12,
@@ -11,7 +10,8 @@ export const TYPING = {
   staysInKind: 0.7,
   /** Picks `a`, `A`, `0` or `1` when any would do. */
   picksFirst: 0.3,
-} as const;
+};
+export type Typing = Readonly<typeof TYPING>;
 
 /** How a teacher chooses lengths. */
 export const TEACHING = {
@@ -21,16 +21,6 @@ export const TEACHING = {
   /** That a bounded repeat is written at one of its bounds. */
   showsBound: 0.7,
   skipsGroup: 0.35,
-} as const;
-
-/** What it costs a pattern that no example shows some part of it. Bounds have a cost under each of the two styles. */
-export const UNSHOWN = {
-  format: { least: 0.3, most: 1.2, openEnd: 0.3 },
-  exercise: { least: 1.2, most: 1.2, openEnd: 0.7 },
-  partOfClass: 0.5,
-  branch: 2.5,
-  /** A part counts as shown once this share of one example's parses use it. */
-  enoughShare: 2 / 3,
 } as const;
 
 /** How well each kind of slip explains a negative example, where a length that is off by one is 1. */
@@ -43,15 +33,21 @@ export const SLIPS = {
 } as const;
 
 /** How much evidence counts. */
-export const WEIGHTS = {
+export const EVIDENCE = {
   characters: 0.8,
-  negatives: 0.8,
   /** People's examples are not independent, so each further one lowers the weight of all. */
   dependence: 0.06,
 } as const;
 
 /** The budget of one search. It counts work and not time, so results are the same on every machine. */
-export const BUDGET = { beamWidth: 7, beamResults: 40, shapesScored: 700, beamWork: 3e6, parserWork: 1e6 } as const;
+export const BUDGET = {
+  beamWidth: 7,
+  beamResults: 40,
+  shapesScored: 700,
+  shapesKept: 70,
+  beamWork: 3e6,
+  parserWork: 1e6,
+} as const;
 
 /** That a teacher who knows the bounds writes a run of this length. Teachers favour the bounds themselves. */
 export function lengthProbability(length: number, min: number, max: number): number {

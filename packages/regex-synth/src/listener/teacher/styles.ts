@@ -125,15 +125,13 @@ const EXERCISE_CLASSES: Partial<Record<ClassName, number>> = {
   lower: 0.15,
   upper: 0.15,
   letter: 0.15,
-  alphanumeric: 0.003,
-  upperOrDigit: 0.003,
-  lowerOrDigit: 0.003,
+  alphanumeric: 0.001,
 };
 const UNUSUAL = 1e-3;
 
 function exerciseAtom(atom: Atom): number {
   const { set, literal, negated, named, scripts, listed } = atom;
-  if (literal !== undefined) return (isSymbol(atom) ? 0.03 : 0.11) / KIND_SIZES[kindOf(literal)];
+  if (literal !== undefined) return (isSymbol(atom) ? 0.03 : 0.13) / KIND_SIZES[kindOf(literal)];
   const plain = named && listed.length + scripts.length === 0 && EXERCISE_CLASSES[named];
   if (plain) return negated ? plain * 0.05 : plain;
   const kind = kindOf(set.ranges[0]?.min ?? 0);

@@ -1,0 +1,144 @@
+// A few fields that have a standard. They matter where a handful of values cannot show what the standard allows: three
+// addresses may have no digit, and the fourth will. Each explains its values as well as their own fields do, and is
+// shorter to describe. It can stand anywhere in a format, and falls to a negative example like any other reading.
+import { parsePattern } from "../../matching/parse-pattern.js";
+import { atomOf, CLASSES, setOf } from "../../shapes/atom.js";
+import { choice, optional, run, type Shape, verbatim } from "../../shapes/shape.js";
+import { shapeOf } from "../../shapes/shape-of.js";
+import { ACCENTED_LATIN, casesOfAll } from "./alphabets.js";
+import { outlineOf } from "./cuts.js";
+import { type Cut, distinct, fieldOf, type Reading, takeFromAll } from "./field.js";
+import { digits } from "./numbers.js";
+
+interface Standard {
+  /** What each value must start with to be taken for it. Default: the last of the `patterns`. */
+  readonly sign?: string;
+  /** From narrow to wide. The first that takes all the values is the best reading. */
+  readonly patterns: readonly string[];
+  /** The reading that checks values too. */
+  readonly ranged?: string;
+}
+
+const HOST = "(?:[0-9A-Za-z-]+\\.)+[A-Za-z]{2,}";
+const PATH = "(?:/[0-9A-Za-z._%/-]*)?";
+const OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])";
+const MEDIA_NAME = "[0-9A-Za-z][0-9A-Za-z.+_-]*";
+const VERSION = "[0-9]+\\.[0-9]+\\.[0-9]+";
+const VERSION_LABELS = "[0-9A-Za-z-]+(?:\\.[0-9A-Za-z-]+)*";
+const FILE_TYPES =
+  "avi|bmp|css|csv|docx?|flac|gif|gz|html?|jpe?g|js|json|md|mov|mp[34]|od[pst]|pdf|png|pptx?|py|svg|tiff?|ts|txt|wav|web[mp]|xlsx?|xml|ya?ml|zip";
+
+function inEachCase(pattern: (hex: string) => string): string[] {
+  return ["[0-9a-f]", "[0-9A-F]", "[0-9A-Fa-f]"].map(pattern);
+}
+
+const STANDARDS: Readonly<Record<string, Standard>> = {
+  "mail address (RFC 5322, as commonly used)": { patterns: [`[0-9A-Za-z._%+-]+@${HOST}`] },
+  "web address (RFC 3986)": {
+    patterns: [`https?://${HOST}${PATH}`, `https?://[0-9A-Za-z.-]+(?::[0-9]+)?(?:[/?#][0-9A-Za-z._~%/?#&=+:@-]*)?`],
+  },
+  "host name (RFC 1123)": {
+    sign: "(?:[0-9a-z-]+\\.)+(?:com|org|net|edu|gov|info|biz|io|dev|app|uk|de|fr|jp|cn|ru|br|nl|eu|au)(?![a-z])",
+    patterns: ["(?:[0-9a-z-]+\\.)+[a-z]{2,}"],
+  },
+  "IPv4 address (RFC 791)": {
+    sign: `${OCTET}(?:\\.${OCTET}){3}(?!\\.?[0-9])`,
+    patterns: ["[0-9]{1,3}(?:\\.[0-9]{1,3}){3}"],
+    ranged: `${OCTET}(?:\\.${OCTET}){3}`,
+  },
+  "IPv6 address in lower case (RFC 5952)": {
+    sign: "(?=[0-9a-f:]*::|(?:[0-9a-f]+:){7})(?=[0-9a-f:]*[0-9a-f]{3})[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}",
+    patterns: ["[0-9a-f]{1,4}(?::[0-9a-f]{1,4}){7}", "[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}"],
+  },
+  "UUID (RFC 9562)": { patterns: inEachCase((hex) => `${hex}{8}-${hex}{4}-${hex}{4}-${hex}{4}-${hex}{12}`) },
+  "media type (RFC 6838)": {
+    patterns: [`(?:application|audio|font|image|message|model|multipart|text|video)/${MEDIA_NAME}`],
+  },
+  "DOI (ISO 26324)": { patterns: ["10\\.[0-9]{4,9}/[0-9A-Za-z._;()/:-]+"] },
+  "version with labels (Semantic Versioning)": {
+    sign: `(?:0|[1-9][0-9]{0,2})(?:\\.(?:0|[1-9][0-9]{0,2})){2}(?<!\\d{3}\\.\\d{3})(?:-(?=[a-z])${VERSION_LABELS})?(?:\\+${VERSION_LABELS})?$`,
+    patterns: [
+      VERSION,
+      `${VERSION}(?:-${VERSION_LABELS})?`,
+      `${VERSION}(?:-${VERSION_LABELS})?(?:\\+${VERSION_LABELS})?`,
+    ],
+  },
+  "decimal degrees (ISO 6709)": {
+    sign: "-?(?:1[0-7][0-9]|[1-9]?[0-9])\\.[0-9]{5,8}(?![0-9/])",
+    patterns: ["-?[0-9]{1,3}\\.[0-9]+"],
+  },
+  "offset from UTC (RFC 3339)": { sign: "[+-][01][0-9]:(?:00|30|45)$", patterns: ["[+-][0-9]{2}:[0-9]{2}"] },
+};
+
+/** How much shorter a standard is to describe than its fields, once three values fit it. */
+const GAIN = 3;
+
+function compile(pattern: string): { shape: Shape; whole: RegExp } {
+  return { shape: shapeOf(parsePattern(pattern)), whole: new RegExp(`^(?:${pattern})$`) };
+}
+
+function compileStandards(): { start: RegExp; forms: (ReturnType<typeof compile> & { checksRange: boolean })[] }[] {
+  return Object.values(STANDARDS).map(({ sign, patterns, ranged }) => ({
+    start: new RegExp(`^(?:${sign ?? patterns.at(-1)})`),
+    forms: patterns.concat(ranged ?? []).map((pattern) => ({ ...compile(pattern), checksRange: pattern === ranged })),
+  }));
+}
+
+let compiled: ReturnType<typeof compileStandards> | undefined;
+
+export function* standardFields(texts: readonly string[]): Generator<Cut> {
+  compiled ??= compileStandards();
+  for (const { start, forms } of compiled) {
+    const values = takeFromAll(texts, start);
+    const fitting = values ? forms.filter(({ whole }) => values.every((value) => whole.test(value))) : [];
+    if (!values || fitting.length === 0) continue;
+    const score = Math.min(GAIN, 1.5 * (distinct(texts).length - 1) - 0.5);
+    const readings = fitting.map(
+      ({ shape, checksRange }, rank): Reading => ({ shape, score: score - 1.5 * rank, checksRange, isKnown: true }),
+    );
+    yield { values, field: fieldOf(readings) };
+  }
+}
+
+const FILE_NAME = new RegExp(`^[\\w-]*\\.(?:${FILE_TYPES})$`);
+
+/** A file's ending is any, or else one of those seen. Names with no outline in common may be any too. */
+export function* fileNames(texts: readonly string[]): Generator<Cut> {
+  const values = takeFromAll(texts, FILE_NAME);
+  if (!values) return;
+  const stems = values.map((value) => value.split(".")[0]);
+  const hasStem = stems.some(Boolean);
+  if (hasStem && (stems.includes("") || distinct(stems.map(outlineOf)).length < 2)) return;
+  const start = [...(hasStem ? [run(atomOf(setOf("0-9A-Za-z_-")), 1, Infinity)] : []), ...verbatim(".")];
+  const seen = distinct(values.map((value) => value.split(".")[1])).map(verbatim);
+  const endings = seen.length > 1 ? [[run(CLASSES.lowerOrDigit, 1, Infinity)], [choice(seen)]] : seen;
+  const readings = endings.map((ending, rank) => ({ shape: [...start, ...ending], score: 2.5 - rank, isKnown: true }));
+  yield { values, field: fieldOf(readings) };
+}
+
+const UNIT = "\\p{Sc}|[%°‰]|(?:[kmc]?[gm]|ms|px|[kKMGT]i?B|EUR|USD|GBP|CHF|kr|zł|Kč|Ft|lei)(?!\\p{L})";
+const WHOLE_NUMBER = "(?:0|[1-9]\\d*)(?![,. ]?\\d{3}|\\d)";
+const QUANTITY = new RegExp(`^(?:\\p{Sc}\\s?${WHOLE_NUMBER}|${WHOLE_NUMBER}(?=(?:[.,]\\d+)?\\s?(?:${UNIT})))`, "u");
+
+/** A number beside a currency or a unit has any length, though three prices may happen to have two digits each. */
+export function* quantities(texts: readonly string[]): Generator<Cut> {
+  const values = takeFromAll(texts, QUANTITY);
+  const [sign, other] = distinct(values?.map((value) => value.replace(/\d+$/, "")) ?? []);
+  if (!values || other !== undefined) return;
+  yield { values, field: fieldOf([{ shape: [...verbatim(sign), digits(1, Infinity)], score: 1, isKnown: true }]) };
+}
+
+/** A given name and a family name. Either may have accents or be double-barrelled, though no example is. */
+export function* personalNames(texts: readonly string[]): Generator<Cut> {
+  const values = takeFromAll(texts, /^\p{Lu}\p{Ll}+(?:-\p{Lu}\p{Ll}+)?(?: \p{Lu}\p{Ll}+(?:-\p{Lu}\p{Ll}+)?){1,3}$/u);
+  if (!values || values.length < 3) return;
+  const columns = values.map((value) => value.split(" "));
+  const counts = columns.map(({ length }) => length);
+  if (distinct(counts).length > 1 || columns[0].some((word, at) => columns.every((row) => row[at] === word))) return;
+  const shown = casesOfAll(values.join(""));
+  const { upper, lower } = ACCENTED_LATIN.lower.isSupersetOf(shown.lower) ? ACCENTED_LATIN : shown;
+  const word = [run(atomOf(upper)), run(atomOf(lower), 1, Infinity)];
+  const name = [...word, optional([...verbatim("-"), ...word])];
+  const shape = columns[0].flatMap((_, at) => (at === 0 ? name : [...verbatim(" "), ...name]));
+  yield { values, field: fieldOf([{ shape, score: 0.5, isKnown: true }]) };
+}
