@@ -37,13 +37,12 @@ export function judgeOf(task: AnyTask): (pattern: string) => boolean {
       return taken >= 0.95 * task.accept.length && letIn <= 0.1 * task.reject.length + 1e-9;
     };
   }
-  const printable = (pattern: string): string => `(?a)(?=[ -~]*\\Z)(?:${pattern})`;
   // A text that tells one pattern from the target tends to tell the next too, and is far cheaper than a comparison.
   const witnesses: [text: string, isMatch: boolean][] = [];
   return (pattern) => {
     const whole = wholeOf(pattern);
     if (witnesses.some(([text, isMatch]) => whole.test(text) !== isMatch)) return false;
-    const comparison = comparePatterns(printable(task.target), printable(pattern));
+    const comparison = comparePatterns(task.target, pattern, { ascii: true });
     if (!comparison.equivalent) witnesses.push([comparison.text, comparison.matchedBy === "first"]);
     return comparison.equivalent;
   };

@@ -14,6 +14,12 @@ export { prepareQa, type QaOptions } from "./jobs/qa/features.js";
 export { type ScoreAnswersOptions, scoreAnswers } from "./jobs/qa/score.js";
 export { generateRegexDataset, type RegexDatasetOptions } from "./jobs/regex/dataset.js";
 export { type RegexExamplesOptions, writeRegexExamples } from "./jobs/regex/examples.js";
+export {
+  type ExtractSpansOptions,
+  extractSpans,
+  type LearnExtractorOptions,
+  learnExtractor,
+} from "./jobs/regex/extract.js";
 export { type RankCandidatesOptions, rankRegexCandidates } from "./jobs/regex/rank.js";
 export { type SynthesizeTasksOptions, synthesizeTasks } from "./jobs/regex/synth.js";
 export { type RenderOptions, renderChat } from "./jobs/render.js";

@@ -12,6 +12,7 @@ import { PRETRAIN } from "./jobs/pretrain.js";
 import { PROMPTS } from "./jobs/prompts.js";
 import { QA_FEATURES } from "./jobs/qa/features.js";
 import { REGEX_DATASET } from "./jobs/regex/dataset.js";
+import { REGEX_EXTRACT } from "./jobs/regex/extract.js";
 import { REGEX_RANK } from "./jobs/regex/rank.js";
 import { REGEX_SYNTH } from "./jobs/regex/synth.js";
 import { RENDER } from "./jobs/render.js";
@@ -34,6 +35,7 @@ const JOBS: readonly Pick<JobDefinition<object>, "name" | "setUp">[] = [
   PROMPTS,
   QA_FEATURES,
   REGEX_DATASET,
+  REGEX_EXTRACT,
   REGEX_RANK,
   REGEX_SYNTH,
   RENDER,

@@ -16,6 +16,7 @@ import { qaScore } from "./qa/score.js";
 import { regexCheck } from "./regex/check.js";
 import { regexDataset } from "./regex/dataset.js";
 import { regexExamples } from "./regex/examples.js";
+import { regexExtract } from "./regex/extract.js";
 import { regexRank } from "./regex/rank.js";
 import { regexSynth } from "./regex/synth.js";
 import { render } from "./render.js";
@@ -29,5 +30,5 @@ export const COMMANDS: readonly AnyCommand[] = [
   ...[chat, prepare, stats, prompts, convert, render, template, show, audit, encode, decode, pretrain, tags],
   ...[qaFeatures, qaAnswer, qaScore],
   ...[codeEncode, codeDecode, codeStats],
-  ...[regexSynth, regexCheck, regexExamples, regexDataset, regexRank],
+  ...[regexSynth, regexExtract, regexCheck, regexExamples, regexDataset, regexRank],
 ];

@@ -2,9 +2,16 @@ import type { Command } from "commander";
 import type { CliCommand } from "../../command.js";
 import { dataError, usageError } from "../../text/errors.js";
 import { terminalSafe } from "../../text/terminal.js";
-import { addExampleFlags, type ExampleFlags, examplesOf } from "./flags.js";
+import {
+  addExampleFlags,
+  addPrintFlags,
+  type ExampleFlags,
+  examplesOf,
+  explanationOf,
+  type PrintFlags,
+} from "./flags.js";
 
-interface CheckFlags extends ExampleFlags {
+interface CheckFlags extends ExampleFlags, PrintFlags {
   readonly sameAs?: string;
 }
 
@@ -20,18 +27,24 @@ export const regexCheck: CliCommand<CheckFlags> = {
       .argument("<pattern>", "the pattern, for a full match")
       .option("--same-as <pattern>", "a pattern that must match the same texts");
     addExampleFlags(command);
+    addPrintFlags(command);
   },
 
   async run([pattern]: string[], flags: CheckFlags): Promise<void> {
-    const { comparePatterns, consistent } = await import("@x/regex-synth");
+    const { comparePatterns, consistent, printPattern } = await import("@x/regex-synth");
     const examples = examplesOf(flags);
-    if (examples.length === 0 && flags.sameAs === undefined) throw usageError("give --match, --reject or --same-as");
+    const { dialect, anchored, explain } = flags;
+    if (anchored && !dialect) throw usageError("--anchored needs --dialect");
+    if (examples.length === 0 && flags.sameAs === undefined && !dialect && !explain)
+      throw usageError("give --match, --reject, --same-as, --explain or --dialect");
     function report(holds: boolean, verdict: string): void {
       process.stdout.write(`${terminalSafe(verdict)}\n`);
       if (!holds) process.exitCode = 1;
     }
     const found = consistent(pattern, examples);
     if (found.outcome === "undecided") throw dataError(`undecided: ${found.reason}`);
+    if (dialect) report(true, printPattern(pattern, { dialect, anchored }));
+    for (const line of explain ? await explanationOf(pattern) : []) process.stdout.write(`${line}\n`);
     if (found.outcome === "inconsistent") {
       const [text, label] = examples[found.example];
       report(false, `inconsistent: it ${label === "+" ? "does not match" : "matches"} ${JSON.stringify(text)}`);

@@ -8,10 +8,18 @@ import { addOutputFlag, addReadFlags } from "../../flags/rows.js";
 import { runWriting } from "../../run.js";
 import { usageError } from "../../text/errors.js";
 import { formatShare, printNote, terminalSafe } from "../../text/terminal.js";
-import { addExampleFlags, type ExampleFlags, examplesOf } from "./flags.js";
+import {
+  addExampleFlags,
+  addPrintFlags,
+  type ExampleFlags,
+  examplesOf,
+  explanationOf,
+  LIST_WARNING,
+  type PrintFlags,
+} from "./flags.js";
 import { addTaskLayoutFlags, describeAccuracy } from "./tasks.js";
 
-interface SynthFlags extends FlagsOf<SynthesizeTasksOptions>, ExampleFlags {
+interface SynthFlags extends FlagsOf<SynthesizeTasksOptions>, ExampleFlags, PrintFlags {
   readonly tasks?: string;
   readonly interactive?: boolean;
 }
@@ -20,7 +28,8 @@ interface SynthFlags extends FlagsOf<SynthesizeTasksOptions>, ExampleFlags {
 export const regexSynth: CliCommand<SynthFlags> = {
   name: "regex synth",
   summary: "Find the patterns that some examples most likely mean",
-  details: "Patterns are printed best first, each with its share of the belief. They are unanchored, for a full match.",
+  details:
+    "Patterns are printed best first, each with the chance that it is the one meant. They are unanchored, for a full match.",
   examples: [
     "tokenprep regex synth --match 2024-05 --match 1999-12 --reject 24-05",
     "tokenprep regex synth --tasks tasks.jsonl --top 10",
@@ -30,14 +39,17 @@ export const regexSynth: CliCommand<SynthFlags> = {
     addExampleFlags(command);
     command
       .option("--top <k>", "the most patterns to give", integerFrom(1, 100), 5)
+      .option("--time-budget <ms>", "give the best patterns so far after this long", integerFrom(0))
       .option("--interactive", "ask about the texts that best tell the candidates apart")
       .option("--tasks <file>", 'rows of examples: [[text, "+" or "-"]] or a context, and perhaps id and target');
+    addPrintFlags(command);
     addTaskLayoutFlags(command);
     addReadFlags(command);
     addOutputFlag(command);
   },
 
   async run(_: string[], { match, reject, tasks, interactive, ...flags }: SynthFlags): Promise<void> {
+    if (flags.anchored && !flags.dialect) throw usageError("--anchored needs --dialect");
     const examples = examplesOf({ match, reject });
     if (tasks !== undefined) {
       if (examples.length > 0 || interactive)
@@ -47,14 +59,18 @@ export const regexSynth: CliCommand<SynthFlags> = {
     }
     if (examples.length === 0) throw usageError("give examples with --match and --reject, or a file of --tasks");
     if (flags.output !== undefined) throw usageError("--output needs --tasks");
-    const { synthesize } = await import("@x/regex-synth");
-    const candidates = interactive ? await askUntilSure(examples) : synthesize(examples, flags);
-    for (const { pattern, score } of candidates.slice(0, flags.top))
-      process.stdout.write(`${formatShare(score, 1).padStart(6)}  ${terminalSafe(pattern)}\n`);
+    const { printPattern, synthesize } = await import("@x/regex-synth");
+    const { top, dialect, anchored, explain, timeBudget } = flags;
+    const candidates = interactive ? await askUntilSure(examples, flags) : synthesize(examples, { top, timeBudget });
+    for (const { pattern, score, isList } of candidates.slice(0, top)) {
+      const printed = terminalSafe(dialect ? printPattern(pattern, { dialect, anchored }) : pattern);
+      process.stdout.write(`${formatShare(score, 1).padStart(6)}  ${printed}${isList ? `  (${LIST_WARNING})` : ""}\n`);
+      for (const line of explain ? await explanationOf(pattern) : []) process.stdout.write(`          ${line}\n`);
+    }
   },
 };
 
-async function askUntilSure(examples: Example[]): Promise<Candidate[]> {
+async function askUntilSure(examples: Example[], { timeBudget }: SynthFlags): Promise<Candidate[]> {
   const { nextQuestion, synthesize } = await import("@x/regex-synth");
   const input = createInterface({ input: process.stdin });
   const lines = input[Symbol.asyncIterator]();
@@ -66,7 +82,7 @@ async function askUntilSure(examples: Example[]): Promise<Candidate[]> {
     return /^(y|yes|n|no|q|)$/.test(answer) ? answer.slice(0, 1) : ask(text);
   }
   for (;;) {
-    const candidates = synthesize(examples);
+    const candidates = synthesize(examples, { timeBudget });
     const question = nextQuestion(candidates);
     if (question !== undefined) printNote(`Best so far: ${candidates[0].pattern}`);
     const answer = question === undefined ? "" : await ask(question);
