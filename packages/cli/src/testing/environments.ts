@@ -24,7 +24,9 @@ export function runIn(environment: Environment, args: readonly string[], cwd: st
   if (!existsSync(bin)) throw new Error(`Run scripts/set-up-trainers.sh ${environment} first.`);
   const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
   const apart = [...asRoot, "--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
-  const python = ["sh", "-c", 'ip link set lo up && "$@"', "sh", join(bin, "python"), ...args];
+  // With no address but 127.0.0.1, the C library resolves no name at all for Slurm.
+  const loopback = "ip link set lo up && ip address add 127.0.0.2/8 dev lo";
+  const python = ["sh", "-c", `${loopback} && "$@"`, "sh", join(bin, "python"), ...args];
   const { status, stdout, stderr, error } = spawnSync("unshare", [...apart, ...python], {
     cwd,
     encoding: "utf8",
@@ -36,7 +38,9 @@ export function runIn(environment: Environment, args: readonly string[], cwd: st
       ...OFFLINE,
       PATH: `${bin}:${process.env.PATH}`,
       PYTHONPATH: ["trl", "datatrove"].map((name) => join(REPOSITORY, "integrations", name)).join(":"),
+      HOME: cwd,
       HF_HOME: join(cwd, "cache"),
+      RAY_TMPDIR: cwd,
       OMP_NUM_THREADS: "1",
     },
   });

@@ -58,7 +58,7 @@ SlurmdParameters=config_overrides
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
-SchedulerParameters=kill_invalid_depend,batch_sched_delay=0
+DependencyParameters=kill_invalid_depend
 MailProg=/bin/true
 NodeName={node} NodeAddr=127.0.0.1 CPUs=2 RealMemory=4096
 PartitionName=main Nodes={node} Default=YES State=UP
