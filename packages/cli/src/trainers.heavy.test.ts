@@ -1,5 +1,5 @@
 // Each trainer runs two real steps from the folder that we wrote. Its batches must hold the tokens of a plain run.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EXAMPLE_TOKENIZER, REPOSITORY, realTokenizerFolder, scratchFolder } from "@x/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -7,7 +7,8 @@ import { runIn } from "./testing/environments.js";
 import { folderWith, parseLines, runCli } from "./testing/run-cli.js";
 
 const WATCH = join(REPOSITORY, "packages/cli/src/testing/watch_training.py");
-const chats = parseLines(readFileSync(join(REPOSITORY, "examples/chat.jsonl"), "utf8"));
+const CHATS = join(REPOSITORY, "examples/chat.jsonl");
+const chats = parseLines(readFileSync(CHATS, "utf8"));
 // Each is longer than the 1,024 tokens to which TRL cuts by default.
 const long = Array.from({ length: 6 }, (_, at) => ({
   question: `${at} + 1? `.repeat(260),
@@ -18,6 +19,7 @@ const sums = Array.from({ length: 8 }, (_, at) => ({ prompt: `What is ${at} + ${
 const RUNS = {
   sample: { command: ["chat"], input: chats },
   pack: { command: ["chat", "--pack", "--max-length", "1500"], input: [...chats, ...chats, ...chats] },
+  recipe: { command: ["chat"], input: chats, validation: 2 },
   long: { command: ["chat"], input: long },
   pair: {
     command: ["chat"],
@@ -44,8 +46,22 @@ function trainedWith(trainer, environment, names) {
     expect(result.status, result.stderr).toBe(0);
     return result;
   };
+  function prepare(output) {
+    const recipe = {
+      tokenizer: EXAMPLE_TOKENIZER,
+      datasets: [CHATS],
+      validation: RUNS[output].validation,
+      trainer,
+      output,
+    };
+    writeFileSync(join(scratch.path, "recipe.json"), JSON.stringify(recipe));
+    expect(runCli(["prepare", "recipe.json"], { cwd: scratch.path }).status).toBe(0);
+  }
   beforeAll(() => {
-    for (const name of names) run(name, "--trainer", trainer, "-o", name);
+    for (const name of names) {
+      if (RUNS[name].validation) prepare(name);
+      else run(name, "--trainer", trainer, "-o", name);
+    }
     runIn(environment, [WATCH, trainer, EXAMPLE_TOKENIZER, ...names], scratch.path);
   });
   afterAll(scratch.remove);
@@ -54,7 +70,8 @@ function trainedWith(trainer, environment, names) {
     expect(seen.losses.map(Number.isFinite)).toEqual([true, true]);
     expect(seen.batches).toHaveLength(2);
     const ours = run(name).rows;
-    expect(seen.splitSizes).toEqual({ train: ours.length, validation: 0 });
+    const { validation = 0 } = RUNS[name];
+    expect(seen.splitSizes).toEqual({ train: ours.length - validation, validation });
     return { ...seen, ours };
   };
 }
@@ -126,14 +143,15 @@ const CHECKS = {
     expect(prompts).toHaveLength(4);
     expect(ours.map((row) => row.prompt_ids)).toEqual(expect.arrayContaining(prompts));
   },
+  recipe: (seen) => CHECKS.sample(seen),
   "prompt-stock": (seen) => CHECKS.prompt(seen),
 };
 
 describe.each([
-  ["transformers", "trl", ["sample", "pack"]],
-  ["trl", "trl", ["sample", "long", "pack", "pair", "kto"]],
-  ["axolotl", "axolotl", ["sample", "long", "pack"]],
-  ["llama-factory", "llama-factory", ["sample", "pack", "pair", "kto"]],
+  ["transformers", "trl", ["sample", "pack", "recipe"]],
+  ["trl", "trl", ["sample", "long", "pack", "pair", "kto", "prompt", "prompt-stock"]],
+  ["axolotl", "axolotl", ["recipe", "long", "pack"]],
+  ["llama-factory", "llama-factory", ["recipe", "pack", "pair", "kto"]],
 ])("%s", (trainer, environment, names) => {
   const seenIn = trainedWith(trainer, environment, names);
   test.each(names)("trains on our tokens: %s", (name) => CHECKS[name](seenIn(name)));

@@ -75,3 +75,9 @@ test.each(["jsonl", "parquet"])("shards of %s files are disjoint, and together t
   const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
   expect([whole.length, sorted(shards.flat())]).toEqual([47, sorted(whole)]);
 });
+
+test("a numbered set that lacks a file is named", async () => {
+  const whole = ["a-00001-of-00002.jsonl", "a-00002-of-00002.jsonl"];
+  const { named } = await search([...whole, "part-00000-of-00003.jsonl", "part-00002-of-00003.jsonl"]);
+  expect(named).toEqual(["part-*-of-00003"]);
+});

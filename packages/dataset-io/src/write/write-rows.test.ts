@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { parseExactJson, stringifyExactJson } from "@x/contracts";
 import fc from "fast-check";
@@ -152,4 +152,42 @@ test("a temporary folder that takes no more is named", async () => {
   const folder = fileWith("not-a-folder", "");
   vi.stubEnv("TMPDIR", folder);
   await expect(writeRows(scratchPath("a.parquet"), [{ n: 1 }])).rejects.toThrow(`the temporary folder ${folder}`);
+});
+
+test.each([".jsonl", ".json", ".parquet", ".arrow", ".bin", "/"])(
+  "nothing is written to %s after an abort",
+  async (ending) => {
+    const writer = await openWriter(scratchPath(`aborted/out${ending}`), { types: { input_ids: { list: "int32" } } });
+    const rows = [{ input_ids: new Int32Array(2 ** 21) }];
+    const underWay = writer.write(rows).then(writer.commit);
+    writer.abort();
+    // The system gives this file the descriptor that the writer had.
+    const other = openSync(fileWith("other", ""), "w");
+    await expect(underWay).rejects.toMatchObject({ code: "write-failed" });
+    await expect(writer.write(rows)).rejects.toThrow("closed");
+    closeSync(other);
+    expect([readFileSync(scratchPath("other")).length, readdirSync(scratchPath("aborted"))]).toEqual([0, []]);
+  },
+);
+
+test.each(["parquet", "arrow"])("in %s, columns without a declared type are inferred on request", async (format) => {
+  const path = scratchPath(`mixed.${format}`);
+  const types = { ids: { list: "int32" }, tools: "json", unused: "bool" };
+  const rows = [
+    { ids: Int32Array.of(1, 2), tools: [{ a: 1 }], answer: 4 },
+    { ids: Int32Array.of(3), tests: ["x"] },
+  ];
+  await expect(writeRows(path, rows, { types })).rejects.toThrow('"answer" has no declared type');
+  await writeRows(path, rows, { types, infersOthers: true, samples: [{ score: 0.5 }] });
+  expect(await values(path)).toEqual([
+    { ids: [1, 2], tools: '[{"a":1}]', score: null, answer: 4, tests: null },
+    { ids: [3], tools: null, score: null, answer: null, tests: ["x"] },
+  ]);
+});
+
+test.each([
+  [{ input_ids: [1, 0], attention_mask: [1, 0] }, "padded"],
+  [{ input_ids: [1, 2], start_positions: 1 }, 'no place for the column "start_positions"'],
+])("Megatron's files lose no part of %j", async (row, message) => {
+  await expect(writeRows(scratchPath("lossy.bin"), [row])).rejects.toThrow(message);
 });

@@ -129,7 +129,7 @@ export async function asUtf8(stream: ByteStream, file: string, encoding = "utf-8
   const utf16 = startsWith(head, "\xff\xfe") ? "utf-16le" : startsWith(head, "\xfe\xff") && "utf-16be";
   if (utf16) throw errorAt({ file }, "invalid-encoding", phrase`the file is UTF-16. Pass ${option("encoding", utf16)}`);
   if (head.subarray(0, 64).includes(0)) {
-    const reason = phrase`the file is not UTF-8 text, nor a binary format that is read here. If it is UTF-16, pass ${option("encoding", "utf-16le")}`;
+    const reason = phrase`the file has zero bytes at its start, so it is not UTF-8 text, nor a binary format that is read here. If it is UTF-16, pass ${option("encoding", "utf-16le")}`;
     throw errorAt({ file }, "invalid-encoding", reason);
   }
   if (!startsWith(head, "\xef\xbb\xbf")) return stream;
