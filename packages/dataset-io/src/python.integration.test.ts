@@ -13,7 +13,7 @@ os.chdir(sys.stdin.read())
 table = pa.Table.from_pylist([
     {"id": 2**60, "messages": [{"role": "user", "content": "é😀"}], "tools": [{"length": {"a": 100.0}}], "score": 1.0},
     {"id": 2, "messages": [], "tools": [{"length": {"b": "x"}}], "score": None}])
-for codec in ["snappy", "zstd", "gzip", "lz4"]:
+for codec in ["snappy", "zstd", "gzip", "lz4", "brotli"]:
     pq.write_table(table, codec + ".parquet", compression=codec, row_group_size=1)
 turn = pa.struct([("role", pa.large_string()), ("content", pa.string())])
 large = table.set_column(1, "messages", table["messages"].cast(pa.large_list(turn)))
@@ -54,7 +54,7 @@ const textsOf = async (name) =>
   (await values(scratchPath(name), { exact: true })).map((row) => stringifyExactJson(row));
 
 test.each([
-  ...["snappy", "zstd", "gzip", "lz4"].map((codec) => `${codec}.parquet`),
+  ...["snappy", "zstd", "gzip", "lz4", "brotli"].map((codec) => `${codec}.parquet`),
   ...["uncompressed", "lz4", "zstd"].map((codec) => `${codec}.feather`),
   "large.arrow",
   "saved",

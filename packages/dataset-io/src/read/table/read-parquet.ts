@@ -1,5 +1,5 @@
 // Reads Parquet one row group at a time, and only the groups that the shard touches.
-import type { AsyncBuffer, ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
+import type { AsyncBuffer, Compressors, ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
 import { errorAt } from "../../dataset-error.js";
 import { ByteReader, type ByteStream, type Source, strictText } from "../bytes/byte-stream.js";
 import type { RawRow, ReadStep } from "../raw-row.js";
@@ -23,7 +23,7 @@ export async function* readParquet(stream: ByteStream, source: Source, share: Sh
   const columns = fieldsOf(parquetSchema(stored), source);
   values.refuseRepeatedNames(columns, source.name);
   const metadata = { ...stored, schema: stored.schema.map(withoutAnnotation) };
-  const options = { file, metadata, compressors, utf8: false, parsers: PARSERS };
+  const options = { file, metadata, compressors: withEmptyPages(compressors), utf8: false, parsers: PARSERS };
 
   const { start, end } = rowRange(share, Number(metadata.num_rows));
   let groupEnd = 0;
@@ -48,6 +48,15 @@ export async function* readParquet(stream: ByteStream, source: Source, share: Sh
 async function inMemory({ chunks }: ByteStream): Promise<AsyncBuffer> {
   const whole = await new ByteReader(chunks).takeUpTo(Number.POSITIVE_INFINITY);
   return { byteLength: whole.length, slice: (start, end) => new Uint8Array(whole.subarray(start, end)).buffer };
+}
+
+/** A column of nulls has an empty page, on which the library's LZ4 fails. */
+function withEmptyPages(compressors: Compressors): Compressors {
+  const entries = Object.entries(compressors).map(([codec, decompress]) => [
+    codec,
+    (page: Uint8Array, length: number): Uint8Array => (length === 0 ? new Uint8Array() : decompress(page, length)),
+  ]);
+  return Object.fromEntries(entries);
 }
 
 function decodeText(bytes: Uint8Array | undefined): string | undefined {
