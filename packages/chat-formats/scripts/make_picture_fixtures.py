@@ -9,7 +9,6 @@ import re
 import tempfile
 import zlib
 from pathlib import Path
-from typing import Any
 
 import transformers as hf
 from PIL import Image
@@ -19,28 +18,31 @@ NAMED = {"boi_token": "<start_of_image>", "eoi_token": "<end_of_image>", "image_
 TOKENS = ["<|image_pad|>", "<|video_pad|>", "<image>", "<fake_token_around_image>"]
 UNUSED = {"image_mean", "image_std", "resample", "rescale_factor", "video_processor"}
 
+# A processor, and the placeholder that its template prints.
+Model = tuple[hf.ProcessorMixin, str]
+
 rng = random.Random(0)
 SIZES = [(1, 1), (14, 42), (70, 350), (364, 364), (365, 91), (640, 480), (2100, 10), (33, 4100), (1500, 751)]
 SIZES += [(rng.randint(20, 1600), rng.randint(20, 1600)) for _ in range(8)]
 
 
-def tokenizer(**named: str) -> Any:
+def tokenizer(**named: str) -> hf.PreTrainedTokenizerFast:
     path = PACKAGE.parent.parent / "examples/tokenizer"
     loaded = hf.PreTrainedTokenizerFast.from_pretrained(path, extra_special_tokens=named)
     loaded.add_tokens(TOKENS, special_tokens=True)
     return loaded
 
 
-def qwen(processor: Any, video: Any, **settings: Any) -> tuple[Any, str]:
+def qwen(processor: type, video: type, **settings: object) -> Model:
     return processor(hf.Qwen2VLImageProcessor(**settings), tokenizer(), video()), "<|image_pad|>"
 
 
-def idefics(tile: int, length: int, **settings: Any) -> tuple[Any, str]:
+def idefics(tile: int, length: int, **settings: object) -> Model:
     sizes = {"size": {"longest_edge": length}, "max_image_size": {"longest_edge": tile}}
     return hf.Idefics3Processor(hf.Idefics3ImageProcessor(**sizes, **settings), tokenizer(), image_seq_len=3), "<image>"
 
 
-def llava(side: int, **settings: Any) -> tuple[Any, str]:
+def llava(side: int, **settings: object) -> Model:
     images = hf.CLIPImageProcessor(size={"shortest_edge": side}, crop_size=side)
     return hf.LlavaProcessor(images, tokenizer(), patch_size=14, **settings), "<image>"
 
@@ -66,7 +68,7 @@ MODELS = {
 }
 
 
-def expansion(processor: Any, placeholder: str, size: tuple[int, int]) -> str | None:
+def expansion(processor: hf.ProcessorMixin, placeholder: str, size: tuple[int, int]) -> str | None:
     """The text's length and CRC-32, or None if the processor refuses the size."""
     try:
         ids = processor(text=[placeholder], images=[[Image.new("RGB", size)]], add_special_tokens=False)["input_ids"]
@@ -76,7 +78,7 @@ def expansion(processor: Any, placeholder: str, size: tuple[int, int]) -> str | 
     return f"{len(text)} {zlib.crc32(text.encode())}"
 
 
-def saved_settings(processor: Any) -> Any:
+def saved_settings(processor: hf.ProcessorMixin) -> object:
     with tempfile.TemporaryDirectory() as folder:
         processor.save_pretrained(folder)
         text = (Path(folder) / "processor_config.json").read_text()

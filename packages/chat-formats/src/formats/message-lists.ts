@@ -11,9 +11,11 @@ export function mapMessageLists(
   change: (messages: readonly Message[]) => readonly Message[],
 ): Conversation {
   const { messages, preference } = conversation;
+  const changed = change(messages);
+  if (!preference) return changed === messages ? conversation : { ...conversation, messages: changed };
   return {
     ...conversation,
-    messages: change(messages),
-    ...(preference && { preference: { chosen: change(preference.chosen), rejected: change(preference.rejected) } }),
+    messages: changed,
+    preference: { chosen: change(preference.chosen), rejected: change(preference.rejected) },
   };
 }

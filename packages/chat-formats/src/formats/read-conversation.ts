@@ -5,19 +5,16 @@
 // `read/reading.ts` has the rule that no key is lost unseen, and `read/built-in-readers.ts` lists the formats.
 import { isJsonArray, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
 import type { Conversation } from "../conversation.js";
-import { IMAGE_MARKER } from "../pictures/picture-data.js";
 import { invalidRow } from "./describe.js";
 import { mergeTurns } from "./merge-turns.js";
 import { mapMessageLists } from "./message-lists.js";
 import { accountForRow } from "./read/account-for-row.js";
-import { MESSAGES, messagesDialect, orPair } from "./read/built-in-readers.js";
-import { findReader, unknownFormat } from "./read/choose-reader.js";
-import { IMAGE_COLUMNS } from "./read/columns.js";
-import { ANSWER_TO_TEMPLATE } from "./read/exchanges.js";
-import { type Fields, isEmpty, isRecord, plainName } from "./read/fields.js";
+import { MESSAGES, messagesDialect } from "./read/built-in-readers.js";
+import { findReader } from "./read/choose-reader.js";
+import { type Fields, isRecord, plainName } from "./read/fields.js";
 import { hasHermesTags, readHermesTags } from "./read/hermes.js";
 import { hasNullPadding, withoutNestedNulls } from "./read/null-padding.js";
-import { hasMarker, placePictures, refuseOtherMedia } from "./read/picture-slots.js";
+import { addMedia } from "./read/picture-slots.js";
 import { withRejectedSide } from "./read/preference.js";
 import { findQuestionReader, withoutAnswer } from "./read/prompt-rows.js";
 import { planReading, type ReadConversationOptions, type ReadPlan } from "./read/read-options.js";
@@ -64,8 +61,6 @@ export function checkReadOptions(options: ReadConversationOptions): void {
   planReading(options);
 }
 
-const TEMPLATED = orPair(ANSWER_TO_TEMPLATE);
-
 function read(
   given: JsonValue,
   options: ReadConversationOptions,
@@ -80,53 +75,36 @@ function read(
   const reading = new Reading(plan);
   reading.prompt = plan.prompt?.(row);
   const isPrompt = goal === "prompt";
-  const reader = isPrompt
-    ? findQuestionReader(row, plan, fresh)
-    : plan.prompt
-      ? TEMPLATED
-      : findReader(row, plan, fresh);
-  if (!reader) throw unknownFormat(row);
+  const reader = isPrompt ? findQuestionReader(row, plan, fresh) : findReader(row, plan, fresh);
   const isBuiltIn = !plan.custom.includes(reader);
 
   let conversation = reader.read(row, reading);
   if (isBuiltIn) conversation = addSharedColumns(conversation, row, reading);
   if (!dropsNulls && conversation.tools?.some(hasNullPadding)) return read(given, options, goal, true);
-  if (isBuiltIn && !isPrompt) conversation = withRejectedSide(addReasoningColumn(conversation, row), row, reading);
+  if (isBuiltIn && !isPrompt && !row.isAllTaken) {
+    conversation = withRejectedSide(addReasoningColumn(conversation, row), row, reading);
+  }
   const isHermes =
     isBuiltIn && !plan.forced && (options.from?.toLowerCase() === "hermes" || hasHermesTags(conversation));
   if (isHermes) conversation = readHermesTags(conversation, reading);
   conversation = mapMessageLists(conversation, (messages) => tidyToolTrace(messages, reading));
   if (options.mergeTurns) conversation = mapMessageLists(conversation, mergeTurns);
-
   if (isBuiltIn) {
-    const ignored = source === whole ? undefined : fieldsOf(whole, "a row", plan.columns);
-    const hidesPictures = IMAGE_COLUMNS.some((name) => !isEmpty(ignored?.peek(name)));
-    // What is only converted can pass on a column that nothing in its text points to.
-    const passesColumn =
-      !isPrompt && options.keepOthers && !reading.hasPictureParts && !hasMarker(conversation, IMAGE_MARKER);
-    if (!passesColumn) conversation = placePictures(conversation, row, hidesPictures, reading);
-    const isSetAside = (name: string): boolean =>
-      row.peek(name) === undefined || (options.keep ?? []).some((key) => plainName(key) === name);
-    // What is only converted keeps its markers and its column, and so loses nothing.
-    if (isPrompt || !options.keepOthers) refuseOtherMedia(conversation, ignored ?? row, isSetAside);
+    const withIgnored = source === whole ? row : fieldsOf(whole, "a row", plan.columns);
+    const passesColumns = options.keepOthers === true && !isPrompt;
+    conversation = addMedia(conversation, { row, withIgnored, keep: options.keep, passesColumns }, reading);
   }
   if (isPrompt) conversation = withoutAnswer(conversation, reading);
   if (options.sequentialCalls) conversation = mapMessageLists(conversation, toSequentialCalls);
-  if (isBuiltIn && conversation.messages.length === 0 && !conversation.preference)
+  if (isBuiltIn && conversation.messages.length === 0 && !conversation.preference) {
     throw invalidRow("the row has no turns");
+  }
 
   const label = conversation.preference || isPrompt ? undefined : (conversation.label ?? readVerdict(row, reading));
-  const account = accountForRow(row, reading, isPrompt ? { ...options, keepOthers: true } : options);
-  const { tools, ...rest } = conversation;
+  if (label !== undefined) conversation = { ...conversation, label };
   return {
     format: () => (isHermes ? "hermes" : reader === MESSAGES && !plan.forced ? messagesDialect(row) : reader.name),
-    conversation: {
-      ...rest,
-      ...(tools?.length && { tools }),
-      ...(label !== undefined && { label }),
-      ...account,
-      ...(rest.extra && { extra: { ...account.extra, ...rest.extra } }),
-    },
+    conversation: accountForRow(conversation, row, reading, isPrompt ? { ...options, keepOthers: true } : options),
   };
 }
 

@@ -276,6 +276,11 @@ const TWINS = [
   ["glaive", { chat: "USER: Time?ASSISTANT: Noon." }, chat(ASK, DONE)],
   ["openai", chat(ASK, calls(["Oslo", "Lima"]), result("Lima", "6"), result("Oslo", "12"), DONE), PARALLEL],
   ["openai", chat(ASK, calls(["Oslo"]), calls(["Lima"]), result("Lima", "6"), result("Oslo", "12"), DONE), PARALLEL],
+  [
+    "openai",
+    chat(ASK, calls(["Oslo", "Lima"]), turn("tool", "6", { id: "Lima" }), turn("tool", "12", { id: "Oslo" }), DONE),
+    PARALLEL,
+  ],
   ["openai", chat(ASK, turn("assistant", "Wait."), calls(["Oslo"])), chat(ASK, calls(["Oslo"], "Wait."))],
 ];
 
@@ -543,6 +548,12 @@ describe("pictures", () => {
     expect(readConversation(row, { mergeTurns: true }).messages[0].images.map(({ at }) => at)).toEqual([1, 3]);
     const [asked] = around({ type: "image", url: "1.png" }).messages;
     expect(readConversation({ chosen: [asked, DONE], rejected: [asked, THOUGHT] }).messages[0].images).toHaveLength(1);
+  });
+
+  test("can be given their markers by a prompt", () => {
+    const prompt = "{% if image %}<image>{% endif %}{{ question }}";
+    const { messages } = readConversation({ image: "1.png", question: "Time?", answer: "Noon." }, { prompt });
+    expect(messages[0]).toEqual({ ...ASK, images: [{ source: "1.png", at: 0 }] });
   });
 
   test("must match their markers, which are text in a row without pictures", () => {

@@ -8,7 +8,7 @@ export const THINK_TAGS: readonly [string, string] = ["<think>\n", `\n${CLOSING}
 
 /** A turn that is plain text, but for the assistant's `<think>` block. */
 export function textMessage(role: Role, text: string): Message {
-  return role === "assistant" ? { role, ...splitThinkBlock(text) } : { role, content: text };
+  return role === "assistant" && OPENING.test(text) ? { role, ...splitThinkBlock(text) } : { role, content: text };
 }
 
 /** Moves a leading `<think>` block out of the text. The line breaks around the tags are layout, and go with them. */

@@ -28,7 +28,7 @@ TEXT = {
 }
 
 
-def make_qwen(source: str) -> tuple[Any, Any]:
+def make_qwen(source: str) -> tuple[hf.ProcessorMixin, hf.PreTrainedModel]:
     marks = ["<|vision_start|>", "<|image_pad|>", "<|vision_end|>"]
     tokenizer = hf.AutoTokenizer.from_pretrained(source)
     tokenizer.add_tokens([*marks, "<|video_pad|>"], special_tokens=True)
@@ -47,7 +47,7 @@ def make_qwen(source: str) -> tuple[Any, Any]:
     return processor, hf.Qwen2VLForConditionalGeneration(config)
 
 
-def make_gemma(source: str) -> tuple[Any, Any]:
+def make_gemma(source: str) -> tuple[hf.ProcessorMixin, hf.PreTrainedModel]:
     named = {"boi_token": "<start_of_image>", "eoi_token": "<end_of_image>", "image_token": "<image_soft_token>"}
     tokenizer = hf.AutoTokenizer.from_pretrained(source, extra_special_tokens=named)
     images = hf.Gemma3ImageProcessor(size={"height": 56, "width": 56})

@@ -122,6 +122,12 @@ describe("pictures", () => {
       await expect(convertChat({ inputs, to: "openai", embedImages: true })).rejects.toThrow(cause);
   });
 
+  test("have the same paths from workers", async () => {
+    const inputs = dataset(...Array(1100).fill(showing("pictures/a.gif")));
+    const rows = await table({ inputs, tokenizer, workers: 2 });
+    expect(new Set(rows.map(({ images }) => images[0].path))).toEqual(new Set(["../data/pictures/a.gif"]));
+  });
+
   test("may lie in the folder of imageRoot", async () => {
     const inputs = dataset(showing("b.gif", "../elsewhere/b.gif", "link.gif", "pictures/a.gif"));
     const { report } = await run(prepareChat, { inputs, tokenizer, imageRoot: at("elsewhere") });

@@ -9,11 +9,15 @@ import { type Fields, isBlank, isEmpty, plainName } from "./fields.js";
 import type { ReadConversationOptions } from "./read-options.js";
 import type { Reading } from "./reading.js";
 
-type Account = Pick<Conversation, "extra" | "kept" | "notices" | "warnings">;
-
-export function accountForRow(row: Fields, reading: Reading, options: ReadConversationOptions): Account {
+export function accountForRow(
+  conversation: Conversation,
+  row: Fields,
+  reading: Reading,
+  options: ReadConversationOptions,
+): Conversation {
   if (options.columns) checkMappings(options.columns, row, reading);
   reading.nameUnreadKeys();
+  if (row.isAllTaken && !options.keep && reading.notices.length === 0) return conversation;
   // A blank in a column that a format reads only means that other rows of the table use it.
   const others = row.rest().filter(([key, cell]) => !isBlank(cell) || !KNOWN_COLUMNS.has(plainName(key)));
   // Unread columns are in `extra`, so `warnings`, which are about what is gone, leave them out.
@@ -32,7 +36,8 @@ export function accountForRow(row: Fields, reading: Reading, options: ReadConver
   }
   const { notices } = reading;
   return {
-    ...(others.length > 0 && { extra: Object.fromEntries(others) }),
+    ...conversation,
+    ...(others.length > 0 && { extra: { ...Object.fromEntries(others), ...conversation.extra } }),
     ...(kept.length > 0 && { kept: Object.fromEntries(kept) }),
     ...(warnings.length > 0 && { warnings }),
     ...(notices.length > 0 && { notices }),

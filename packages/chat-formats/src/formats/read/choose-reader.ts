@@ -3,15 +3,18 @@ import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
 import { describeNames } from "../describe.js";
 import { allMessages } from "../message-lists.js";
-import { PREFERENCE } from "./built-in-readers.js";
+import { orPair, PREFERENCE } from "./built-in-readers.js";
 import { parseIfJson } from "./cells.js";
-import { ANY_EXCHANGE } from "./exchanges.js";
+import { ANSWER_TO_TEMPLATE, ANY_EXCHANGE } from "./exchanges.js";
 import type { Fields } from "./fields.js";
 import type { ReadPlan } from "./read-options.js";
 import { type Reader, Reading } from "./reading.js";
 
-/** Finds the one reader for a row, if any knows it. `fresh` gives the row again, unread, for a trial. */
-export function findReader(row: Fields, plan: ReadPlan, fresh: () => Fields): Reader | undefined {
+const TEMPLATED = orPair(ANSWER_TO_TEMPLATE);
+
+/** Finds the one reader for a row. `fresh` gives the row again, unread, for a trial. */
+export function findReader(row: Fields, plan: ReadPlan, fresh: () => Fields): Reader {
+  if (plan.prompt) return TEMPLATED;
   if (plan.forced) return plan.forced;
   let found = plan.custom.filter((reader) => reader.detect(row));
   if (found.length === 0 && PREFERENCE.detect(row)) return PREFERENCE;
@@ -19,7 +22,8 @@ export function findReader(row: Fields, plan: ReadPlan, fresh: () => Fields): Re
   if (found.length > 1) found = preferMapped(found, plan, fresh);
   if (found.length === 1) return found[0];
   if (found.length > 1) return fullest(found, (reader) => reader.read(fresh(), new Reading(plan)));
-  return ANY_EXCHANGE.detect(row) ? ANY_EXCHANGE : undefined;
+  if (ANY_EXCHANGE.detect(row)) return ANY_EXCHANGE;
+  throw unknownFormat(row);
 }
 
 /** A user who maps columns means the format that reads them. */
@@ -58,7 +62,7 @@ function fullest(readers: readonly Reader[], read: (reader: Reader) => Conversat
   throw new ChatError("ambiguous-format", phrase`the row could be ${names}, and they do not agree. ${remedy}`);
 }
 
-export function unknownFormat(row: Fields): ChatError {
+function unknownFormat(row: Fields): ChatError {
   const columns = describeNames(row.keys);
   return new ChatError(
     "unknown-format",

@@ -214,6 +214,7 @@ function addPart(value: JsonValue, content: Content): void {
     addInvocation(part, content, given.slice("tool-".length));
   else if (!(type === undefined ? part.find(SILENT_KEYS) : SILENT_TYPE.test(type)))
     throw unknownPart(part, given, what);
+  if (part.isAllTaken) return;
   if (part.peek("state") === "done") part.take("state");
   if (part.peek("state") === "streaming") throw invalidRow(phrase`${what} was saved while it was still being written`);
 }
@@ -269,7 +270,7 @@ function resultText(key: string, value: JsonValue, what: string, reading: Readin
     const response = isRecord(value) ? reading.open(value, what, "a tool's result") : undefined;
     if (response?.keys.length === 1 && response.peek("output") !== undefined)
       return dataAsText(response.take("output") ?? null);
-    for (const own of response?.keys ?? []) response?.takeKey(own);
+    response?.takeAll();
     return dataAsText(value);
   }
   // The AI SDK: { type: "text" | "json" | "error-text" | "error-json" | "content", value }.

@@ -1,11 +1,18 @@
 import { isJsonArray, isJsonObject, type JsonObject, type JsonValue, jsonEntries, phrase } from "@x/contracts";
 import { describe, invalidRow } from "../describe.js";
 
-const PLAIN_NAME = /^[a-z_]*$/;
+/** Whether a name has only small letters and underscores. Every key of every row is asked, and a loop beats a regex. */
+function isPlain(name: string): boolean {
+  for (let at = 0; at < name.length; at++) {
+    const code = name.charCodeAt(at);
+    if (code > 122 || (code < 97 && code !== 95)) return false;
+  }
+  return true;
+}
 
 /** `" Tool Calls"` and `toolCalls` are `tool_calls`. */
 export function plainName(name: string): string {
-  if (PLAIN_NAME.test(name)) return name;
+  if (isPlain(name)) return name;
   return name
     .trim()
     .replace(/(?<=[a-zA-Z][a-z\d])(?=[A-Z][a-z]|ID$|URL$)/g, "_")
@@ -28,6 +35,7 @@ export function isEmpty(value: JsonValue | undefined): boolean {
 /** An object of keys and values. Rows from tables and SDKs also hold bytes and dates, which are not. */
 export function isRecord(value: JsonValue | undefined): value is JsonObject {
   if (!isJsonObject(value)) return false;
+  if (Object.getPrototypeOf(value) === Object.prototype) return true;
   const kind = Object.prototype.toString.call(value);
   return kind === "[object Object]" || kind === "[object Map]";
 }
@@ -44,24 +52,24 @@ export function peekField(value: JsonValue | undefined, name: string): JsonValue
  */
 export class Fields {
   /** As the row spells them. */
-  readonly keys: string[] = [];
-  readonly #values: JsonValue[] = [];
+  readonly keys: readonly string[];
+  readonly #values: readonly (JsonValue | undefined)[];
   readonly #taken: boolean[] = [];
+  #untaken = 0;
   /** The name under which each key is found; none if a better spelling has that name. */
-  readonly #names: readonly (string | undefined)[] = this.keys;
+  readonly #names: readonly (string | undefined)[];
   /** By name, a second key that has as good a claim to it. */
   #rivals: Map<string, string> | undefined;
 
   /** `renames` maps plain names to the names that the readers ask for. */
   constructor(object: JsonObject, renames?: ReadonlyMap<string, string>) {
-    let isPlain = renames === undefined;
-    for (const [key, value] of jsonEntries(object)) {
-      this.keys.push(key);
-      this.#values.push(value);
-      this.#taken.push(false);
-      isPlain &&= PLAIN_NAME.test(key);
-    }
-    if (!isPlain) this.#names = this.#settleNames(renames);
+    // An SDK's objects may have keys that are `undefined`, and JSON's keys may be in a `Map`.
+    const values = Object.values(object);
+    const entries = values.length === 0 || values.includes(undefined) ? jsonEntries(object) : undefined;
+    this.keys = entries ? entries.map(([key]) => key) : Object.keys(object);
+    this.#values = entries ? entries.map(([, value]) => value) : values;
+    while (this.#untaken < this.keys.length) this.#untaken = this.#taken.push(false);
+    this.#names = !renames && this.keys.every(isPlain) ? this.keys : this.#settleNames(renames);
   }
 
   /** A renamed key comes before an exact spelling, and that before any other. */
@@ -96,7 +104,8 @@ export class Fields {
   }
 
   isTaken(name: string): boolean {
-    return this.#taken[this.#names.indexOf(name)] ?? false;
+    const at = this.#names.indexOf(name);
+    return at >= 0 && this.#taken[at];
   }
 
   /** The first of these names that has a value. */
@@ -113,8 +122,7 @@ export class Fields {
     if (rival !== undefined) {
       throw invalidRow(phrase`both ${describe(this.keys[at])} and ${describe(rival)} could be "${name}". Rename one`);
     }
-    this.#taken[at] = true;
-    return this.#values[at];
+    return this.#takeAt(at);
   }
 
   /** Reads the first of these names that has a value, and the blank ones before it. */
@@ -131,18 +139,28 @@ export class Fields {
     let at = this.keys.indexOf(key);
     if (at < 0) at = this.keys.findIndex((own) => plainName(own) === plainName(key));
     if (at < 0) return this.take(plainName(key));
+    return this.#takeAt(at);
+  }
+
+  #takeAt(at: number): JsonValue | undefined {
+    if (!this.#taken[at]) this.#untaken--;
     this.#taken[at] = true;
     return this.#values[at];
   }
 
+  takeAll(): void {
+    for (let at = 0; at < this.keys.length; at++) this.#takeAt(at);
+  }
+
   get isAllTaken(): boolean {
-    return !this.#taken.includes(false);
+    return this.#untaken === 0;
   }
 
   /** What was not taken, under its own keys. */
   rest(): [string, JsonValue][] {
     const rest: [string, JsonValue][] = [];
-    for (let at = 0; at < this.keys.length; at++) if (!this.#taken[at]) rest.push([this.keys[at], this.#values[at]]);
+    for (let at = 0; at < this.keys.length; at++)
+      if (!this.#taken[at]) rest.push([this.keys[at], this.#values[at] ?? null]);
     return rest;
   }
 }

@@ -11,7 +11,7 @@ import { readTurns } from "./turns.js";
 export const GEMINI: Reader = {
   name: "gemini",
   columns: ["contents", "system_instruction"],
-  detect: (row) => [parseIfJson(row.peek("contents"))].flat().some(isContent),
+  detect: (row) => row.peek("contents") !== undefined && [parseIfJson(row.peek("contents"))].flat().some(isContent),
   read(row: Fields, reading: Reading): Conversation {
     const given = parseIfJson(row.take("contents")) ?? [];
     // The SDKs also take a text or bare parts, as the user's turn. A turn with no role is the user's too.

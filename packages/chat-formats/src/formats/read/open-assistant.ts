@@ -14,7 +14,7 @@ export const OPEN_ASSISTANT: Reader = {
   columns: ["thread"],
   detect: (row) =>
     peekField(parseIfJson(row.peek("prompt")), "replies") !== undefined ||
-    peekField([parseIfJson(row.peek("thread"))].flat()[0], "role") !== undefined,
+    (row.peek("thread") !== undefined && peekField([parseIfJson(row.peek("thread"))].flat()[0], "role") !== undefined),
   read(row: Fields, reading: Reading): Conversation {
     if (row.find(["thread"])) return { messages: readTurns(row.take("thread"), "thread", reading) };
     const messages: Message[] = [];

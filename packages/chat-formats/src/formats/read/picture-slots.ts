@@ -13,7 +13,7 @@ import { describe, invalidRow, unsupported } from "../describe.js";
 import { allMessages, mapMessageLists } from "../message-lists.js";
 import { parseIfJson, readOptionalText } from "./cells.js";
 import { IMAGE_COLUMNS } from "./columns.js";
-import { type Fields, isBlank, isEmpty, isRecord } from "./fields.js";
+import { type Fields, isBlank, isEmpty, isRecord, plainName } from "./fields.js";
 import { asData, type Reading } from "./reading.js";
 
 type Picture = Omit<MessageImage, "at">;
@@ -110,13 +110,37 @@ export function unsupportedMedia(what: string, kind: string): ChatError {
   );
 }
 
+/** A row's columns, as far as its media depend on them. */
+interface MediaColumns {
+  readonly row: Fields;
+  /** The row with its ignored columns too. */
+  readonly withIgnored: Fields;
+  readonly keep?: readonly string[];
+  /** Whether unread columns go on with the row, as when it is only converted. */
+  readonly passesColumns: boolean;
+}
+
+/** Places a row's pictures, and refuses its videos and sounds. */
+export function addMedia(conversation: Conversation, columns: MediaColumns, reading: Reading): Conversation {
+  const { row, withIgnored, keep = [], passesColumns } = columns;
+  if (withIgnored.isAllTaken && !reading.hasPictureParts && reading.prompt === undefined) return conversation;
+  if (passesColumns) {
+    // A column that nothing in the text points to loses nothing by passing on as it is.
+    if (!reading.hasPictureParts && !hasMarker(conversation, IMAGE_MARKER)) return conversation;
+  } else {
+    const isSetAside = (name: string): boolean => row.peek(name) === undefined || keep.map(plainName).includes(name);
+    refuseOtherMedia(conversation, withIgnored, isSetAside);
+  }
+  return placePictures(
+    conversation,
+    row,
+    IMAGE_COLUMNS.some((name) => !isEmpty(withIgnored.peek(name))),
+    reading,
+  );
+}
+
 /** Gives each turn its `images`. `isIgnored` says that the row has pictures in a column that was set aside. */
-export function placePictures(
-  conversation: Conversation,
-  row: Fields,
-  isIgnored: boolean,
-  reading: Reading,
-): Conversation {
+function placePictures(conversation: Conversation, row: Fields, isIgnored: boolean, reading: Reading): Conversation {
   const columns = IMAGE_COLUMNS.filter((name) => row.peek(name) !== undefined);
   if (columns.length === 0 && !reading.hasPictureParts && !isIgnored) return conversation;
   const column = columns.find((name) => !isEmpty(row.peek(name))) ?? columns[0];
@@ -153,7 +177,7 @@ export function placePictures(
   throw invalidRow(phrase`${counts}. ${remedy}`);
 }
 
-export function hasMarker(conversation: Conversation, marker: string): boolean {
+function hasMarker(conversation: Conversation, marker: string): boolean {
   return allMessages(conversation).some(({ content }) => content.includes(marker));
 }
 
@@ -163,7 +187,7 @@ const OTHER_MEDIA = [
 ];
 
 /** Refuses a row with a video or a sound. A column that the user has set aside only counts if the text points to it. */
-export function refuseOtherMedia(conversation: Conversation, row: Fields, isSetAside: (key: string) => boolean): void {
+function refuseOtherMedia(conversation: Conversation, row: Fields, isSetAside: (key: string) => boolean): void {
   for (const { columns, marker } of OTHER_MEDIA) {
     const column = columns.find((name) => !isBlank(row.peek(name)) && !isEmpty(parseIfJson(row.peek(name))));
     if (column === undefined) continue;

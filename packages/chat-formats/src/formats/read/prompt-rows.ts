@@ -3,6 +3,7 @@ import { option, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
 import { describeNames } from "../describe.js";
+import { PREFERENCE } from "./built-in-readers.js";
 import { findReader } from "./choose-reader.js";
 import { PROMPT_COLUMNS, TURN_COLUMNS } from "./columns.js";
 import type { Fields } from "./fields.js";
@@ -30,8 +31,9 @@ export function findQuestionReader(row: Fields, plan: ReadPlan, fresh: () => Fie
   const isMapped = question && [...(plan.columns?.values() ?? [])].includes(question);
   if (!whole && question && (!list || isMapped || asksInTurns(row, question))) return from(question);
   if (list) return from(list, (_, column, reading) => readTurns(row.take(column), column, reading));
-  const reader = whole ?? findReader(row, plan, fresh);
-  if (reader) return reader;
+  if (whole) return whole;
+  if (plan.forced || [PREFERENCE, ...plan.builtIn].some((reader) => reader.detect(row)))
+    return findReader(row, plan, fresh);
   const remedy = phrase`Map its question with ${option("columns", { YOURS: "prompt" })}, or build one with ${option("prompt")}`;
   throw new ChatError(
     "unknown-format",

@@ -46,6 +46,8 @@ export class Reading {
   /** The pictures of the row's parts. `picture-slots.ts` says how they find their places. */
   readonly pictures: Omit<MessageImage, "at">[] = [];
   hasPictureParts = false;
+  /** The ids of the calls so far, by which a result is known under any key. */
+  callIds: Set<string> | undefined;
   /** The user's turn, where the `prompt` option gives it. */
   prompt: string | undefined;
   /** The first notice of something lost, for which `strict` refuses the row. */
@@ -80,6 +82,12 @@ export class Reading {
     if (key !== undefined && this.settings.ignored?.has(plainName(key))) return;
     const found = this.note(code, message, key);
     this.firstLoss ??= found;
+  }
+
+  /** Whether nothing is left of the objects that were opened after the first `count`. */
+  isAllTakenSince(count: number): boolean {
+    for (let at = count; at < this.opened.length; at++) if (!this.opened[at].fields.isAllTaken) return false;
+    return true;
   }
 
   /** Names each key inside the row that no reader took. */

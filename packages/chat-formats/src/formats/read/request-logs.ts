@@ -44,6 +44,7 @@ export const REQUEST_LOG: Reader = {
 };
 
 function holdsRequest(cell: JsonValue | undefined, key: string, depth: number): boolean {
+  if (cell === undefined) return false;
   // An `input` of JSON text is far more often a question's material than a request.
   const value = key === "input" ? cell : parseIfJson(cell);
   if (!isRecord(value) || depth >= MAX_ENVELOPES) return false;

@@ -10,19 +10,22 @@ import type { Reading } from "./reading.js";
 import { readTools } from "./tools.js";
 
 export function addSharedColumns(conversation: Conversation, row: Fields, reading: Reading): Conversation {
-  if (row.isAllTaken) return conversation;
+  if (row.isAllTaken && conversation.tools === undefined) return conversation;
   const listed = readToolColumns(row, reading);
-  const variables = readVariables(row);
+  const tools = listed.length > 0 ? listed : conversation.tools;
+  const messages = withSystemPrompt(conversation.messages, row, row.find(SYSTEM_COLUMNS), reading);
+  const variables = readVariables(row) ?? conversation.variables;
+  const { preference } = conversation;
   return {
-    ...conversation,
-    messages: withSystemPrompt(conversation.messages, row, row.find(SYSTEM_COLUMNS), reading),
-    ...(listed.length > 0 && { tools: listed }),
+    messages,
+    ...(tools?.length && { tools }),
+    ...(preference && { preference }),
     ...(variables && { variables }),
   };
 }
 
 function readToolColumns(row: Fields, reading: Reading): JsonObject[] {
-  const column = TOOL_COLUMNS.find((name) => !isEmpty(row.peek(name)));
+  const column = TOOL_COLUMNS.find((name) => !row.isTaken(name) && !isEmpty(row.peek(name)));
   if (column) return readTools(row.take(column), reading);
   // Bedrock's. Gemini's object of this name has only settings.
   if (peekField(parseIfJson(row.peek("tool_config")), "tools") === undefined) return [];
@@ -60,7 +63,7 @@ function withSystemPrompt(
 
 /** A column of reasoning belongs to the row's answer. Beside a list of several answers it says not which. */
 export function addReasoningColumn(conversation: Conversation, row: Fields): Conversation {
-  const column = row.isAllTaken ? undefined : row.find(REASONING_KEYS);
+  const column = row.find(REASONING_KEYS);
   if (!column || row.isTaken(column) || conversation.preference) return conversation;
   const { messages } = conversation;
   const [answer, reasoning] = [messages.at(-1), row.peek(column)];

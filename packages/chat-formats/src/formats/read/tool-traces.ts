@@ -10,7 +10,16 @@ import type { Reading } from "./reading.js";
 
 export function tidyToolTrace(messages: readonly Message[], reading: Reading): readonly Message[] {
   if (!messages.some(({ role, content, toolCalls }) => toolCalls || role === "tool" || content === "")) return messages;
-  return mapToolUses(joinSpreadAnswers(messages, reading), (turn, results) => [turn, ...inCallOrder(turn, results)]);
+  const calledSoFar = new Set<string>();
+  return mapToolUses(joinSpreadAnswers(messages, reading), (turn, results) => {
+    const called = new Set(turn.toolCalls?.map(({ name }) => name));
+    const late = results.find(
+      ({ name = "", toolCallId }) => !toolCallId && called.size > 0 && !called.has(name) && calledSoFar.has(name),
+    );
+    if (late?.name) throw noSuchCall(late.name);
+    for (const name of called) calledSoFar.add(name);
+    return [turn, ...inCallOrder(turn, results)];
+  });
 }
 
 /**

@@ -22,10 +22,12 @@ const SCHEMA_KEYS = ["input_schema", "parameters_json_schema"];
 export function readTools(value: JsonValue | undefined, reading: Reading): JsonObject[] {
   if (isBlank(value)) return [];
   const given = readEmbedded(value, "the tools");
-  return (namedTools(given) ?? readList(given, "the tools")).flatMap((item, at) => {
+  const tools: JsonObject[] = [];
+  (namedTools(given) ?? readList(given, "the tools")).forEach((item, at) => {
     const what = `tool ${at + 1}`;
-    return readTool(readEmbedded(item, what), what, reading);
+    for (const tool of readTool(readEmbedded(item, what), what, reading)) tools.push(tool);
   });
+  return tools;
 }
 
 /** The AI SDK keeps tools in an object, by name. */
@@ -41,6 +43,7 @@ function namedTools(value: JsonValue | undefined): JsonValue[] | undefined {
 }
 
 function readTool(item: JsonValue | undefined, what: string, reading: Reading): JsonObject[] {
+  if (isPlainDefinition(item)) return [item];
   const tool = reading.open(item, what, "a tool");
   if (!isBlank(tool.peek("function_declarations"))) {
     const declarations = readList(tool.take("function_declarations"), what);
@@ -49,13 +52,25 @@ function readTool(item: JsonValue | undefined, what: string, reading: Reading): 
   // Bedrock's cache point is no tool, and is named as a key that was not read.
   if (tool.find(["cache_point"])) return [];
   const wrapped = tool.takeFirst(["function", "tool_spec"]);
-  if (wrapped === undefined) for (const key of tool.keys) tool.takeKey(key);
+  if (wrapped === undefined) tool.takeAll();
   else tool.take("type");
   return [readDefinition(readEmbedded(wrapped, what) ?? item, what, reading)];
 }
 
+const DEFINITION_KEYS = ["name", "description", "parameters", "strict"];
+
+function isPlainDefinition(value: JsonValue | undefined): value is JsonObject {
+  return (
+    isRecord(value) &&
+    Object.keys(value)[0] === "name" &&
+    typeof jsonField(value, "name") === "string" &&
+    Object.keys(value).every((key) => DEFINITION_KEYS.includes(key))
+  );
+}
+
 /** Templates print a definition whole, so its keys stay as they are and in their order, but for a vendor's own. */
 function readDefinition(definition: JsonValue | undefined, what: string, reading: Reading): JsonObject {
+  if (isPlainDefinition(definition)) return definition;
   const type = peekField(definition, "type");
   const entries = isRecord(definition) ? jsonEntries(definition) : [];
   const schemaKey = entries.find(([key, field]) => field !== null && SCHEMA_KEYS.includes(plainName(key)))?.[0];
@@ -136,7 +151,10 @@ export function readToolCall(outer: Fields, what: string, reading: Reading): Too
   const given = inner.takeFirst(ARGUMENT_KEYS);
   if (given === undefined) refuseHiddenArguments([...inner.rest(), ...outer.rest()], what);
   const values = readEmbedded(given, `the arguments of ${what}`) ?? {};
-  return id === undefined ? { name, arguments: values } : { id, name, arguments: values };
+  if (id === undefined) return { name, arguments: values };
+  reading.callIds ??= new Set();
+  reading.callIds.add(id);
+  return { id, name, arguments: values };
 }
 
 /** A call that lost its arguments would teach the model to give none. */

@@ -13,11 +13,13 @@ const WEIGHT_KEYS = [
 ];
 /** torchtune's key, whose true does. */
 const MASKED_KEY = "masked";
+const MARK_KEYS = [...WEIGHT_KEYS, MASKED_KEY];
 
 /** A turn's weight, if it has one. With several marks, any one masks it. */
 export function readWeight(turn: Fields, what: string): 0 | 1 | undefined {
   let weight: 0 | 1 | undefined;
-  for (const key of [...WEIGHT_KEYS, MASKED_KEY]) {
+  for (const key of MARK_KEYS) {
+    if (turn.isAllTaken) break;
     const given = turn.take(key);
     if (isBlank(given)) continue;
     const bit = readBit(given);

@@ -6,7 +6,7 @@ import { describeNames, invalidRow } from "../describe.js";
 import { textMessage } from "../think-block.js";
 import { callMessage } from "./call-tags.js";
 import { parseIfJson, readList, readOptionalText, readText } from "./cells.js";
-import { REASONING_KEYS } from "./columns.js";
+import { IMAGE_COLUMNS, REASONING_KEYS } from "./columns.js";
 import { readContent, readOutcome, type Step } from "./content-parts.js";
 import { type Fields, isBlank, isEmpty, isRecord, plainName } from "./fields.js";
 import { unwrapLangChain } from "./langchain.js";
@@ -74,8 +74,8 @@ function readItem(item: JsonValue | undefined, what: string, reading: Reading, d
     else ({ turn, role } = unwrapLangChain(turn, what, reading));
   }
   messages ??= role === undefined ? readExchange(turn, what, reading) : readTurn(turn, role, what, reading);
-  // Most turns are a role and a text, and leave nothing to doubt.
-  if (turn.isAllTaken && reading.opened.length === firstOpened + 1) return messages;
+  // Most turns are read whole, and leave nothing to doubt.
+  if (reading.isAllTakenSince(firstOpened)) return messages;
   if (turn.peek("type") === "message" || turn.peek("type") === "chat") turn.take("type");
   if (messages.some((message) => message.role === "assistant")) {
     readEnding(turn, what);
@@ -88,17 +88,18 @@ function readItem(item: JsonValue | undefined, what: string, reading: Reading, d
 function readTurn(turn: Fields, roleName: JsonValue, what: string, reading: Reading): Message[] {
   const sender = readSender(roleName, what, reading);
   const role = sender === "function_call" ? "assistant" : sender;
-  const key =
-    CONTENT_KEYS.find((name) => !isEmpty(turn.peek(name))) ??
-    CONTENT_KEYS.findLast((name) => (turn.peek(name) ?? null) !== null);
+  const key = contentKey(turn);
   const value = key && turn.take(key);
-  if (typeof value === "string" && sender === role && turn.isAllTaken) return [textMessage(role, value)];
+  if (sender === role && turn.isAllTaken && key !== undefined) {
+    if (typeof value === "string") return [textMessage(role, value)];
+    return messagesOf(readContent(value ?? "", role, what, reading), role, what);
+  }
 
   // LangChain keeps what a vendor adds to a message in an object of its own.
-  const holders = [turn];
-  if (isRecord(turn.peek("additional_kwargs")))
-    holders.push(reading.open(turn.take("additional_kwargs"), what, "a turn"));
-  const given = holders.flatMap((holder) => readCalls(holder, what, reading));
+  const vendors = isRecord(turn.peek("additional_kwargs"))
+    ? reading.open(turn.take("additional_kwargs"), what, "a turn")
+    : undefined;
+  const given = readCalls(turn, what, reading).concat(vendors ? readCalls(vendors, what, reading) : []);
   let messages: Draft[];
   if (sender === "function_call" && given.length === 0) messages = [{ ...readCallTurn(turn, value, what, reading) }];
   else {
@@ -107,12 +108,13 @@ function readTurn(turn: Fields, roleName: JsonValue, what: string, reading: Read
     for (const call of withoutCopies(given, steps)) last.calls.push(call);
     // The AI SDK once kept a message's text beside its parts.
     if (key === "parts" && turn.peek("content") === steps.map(({ text = "" }) => text).join("")) turn.take("content");
-    if (turn.find(["images", "image"])) steps[0].text = withPictures(steps[0].text ?? "", turn, what, reading);
-    messages = steps.flatMap((step) => messagesOf(step, role, what));
+    if (turn.find(IMAGE_COLUMNS)) steps[0].text = withPictures(steps[0].text ?? "", turn, what, reading);
+    messages = messagesOf(steps, role, what);
   }
+  if (turn.isAllTaken && !vendors && (key !== undefined || given.length > 0)) return messages;
 
   const own = messages.filter((message) => message.role === role);
-  for (const holder of holders) if (own[0]) addReasoning(own[0], holder, what, reading);
+  for (const holder of [turn, vendors]) if (holder && own[0]) addReasoning(own[0], holder, what, reading);
   if (key === undefined && own[0] && !own[0].content && !own[0].reasoning && !own[0].toolCalls) {
     if (CONTENT_KEYS.every((name) => turn.peek(name) === undefined)) throw missingKey("content", turn, what);
     reading.note("null-content", "a turn whose content is null was read as empty");
@@ -123,6 +125,12 @@ function readTurn(turn: Fields, roleName: JsonValue, what: string, reading: Read
   return messages;
 }
 
+/** The first key with content, or else one that is there but empty. */
+function contentKey(turn: Fields): string | undefined {
+  for (const name of CONTENT_KEYS) if (!isEmpty(turn.peek(name))) return name;
+  return CONTENT_KEYS.findLast((name) => (turn.peek(name) ?? null) !== null);
+}
+
 function readCalls(holder: Fields, what: string, reading: Reading): ToolCall[] {
   const key = CALL_KEYS.find((name) => !isEmpty(holder.peek(name)));
   return key ? readToolCalls(holder.take(key), `a tool call of ${what}`, reading) : [];
@@ -130,7 +138,7 @@ function readCalls(holder: Fields, what: string, reading: Reading): ToolCall[] {
 
 /** LangChain holds one call up to three times: as a part, as its own call, and as the vendor's. */
 function withoutCopies(calls: readonly ToolCall[], steps: readonly Step[]): readonly ToolCall[] {
-  if (calls.length + steps[0].calls.length < 2) return calls;
+  if (calls.length === 0 || calls.length + steps[0].calls.length < 2) return calls;
   const identity = ({ id, name, arguments: values }: ToolCall): string =>
     stringifyJson([id ?? null, name, values], { sortKeys: true });
   const seen = new Set(steps.flatMap((step) => step.calls.map(identity)));
@@ -152,20 +160,27 @@ function readCallTurn(turn: Fields, value: JsonValue | undefined, what: string, 
 
 /** Ollama keeps pictures on the turn. They stand at its markers, or else before its text. */
 function withPictures(text: string, turn: Fields, what: string, reading: Reading): string {
-  const slots = pictureSlots(turn.takeFirst(["images", "image"]), what, reading);
+  const slots = pictureSlots(turn.takeFirst(IMAGE_COLUMNS), what, reading);
   const pieces = text.split("<image>");
   return pieces.length === slots.length + 1
     ? pieces.map((piece, at) => piece + (slots[at] ?? "")).join("")
     : slots.join("") + text;
 }
 
-function messagesOf({ text, reasoning, calls, results }: Step, role: Role, what: string): Draft[] {
+function messagesOf(steps: readonly Step[], role: Role, what: string): Draft[] {
+  return steps.length === 1
+    ? stepMessages(steps[0], role, what)
+    : steps.flatMap((step) => stepMessages(step, role, what));
+}
+
+function stepMessages({ text, reasoning, calls, results }: Step, role: Role, what: string): Draft[] {
   if (role !== "assistant" && (reasoning || calls.length > 0)) {
     throw invalidRow(phrase`${what} has ${reasoning ? "reasoning" : "tool calls"}, but is the ${role}'s`);
   }
   if (results.length > 0 && !text && calls.length === 0) return results;
   const message: Draft = reasoning ? { role, content: text ?? "", reasoning } : textMessage(role, text ?? "");
   if (calls.length > 0) message.toolCalls = calls;
+  if (results.length === 0) return [message];
   return role === "assistant" ? [message, ...results] : [...results, message];
 }
 
@@ -190,6 +205,8 @@ function addDetails(message: Draft, turn: Fields, what: string, reading: Reading
   if (isResult) {
     const id = readOptionalText(turn.takeFirst(["tool_call_id", "call_id", "tool_use_id"]), `the id of ${what}`);
     if (id !== undefined) message.toolCallId ??= id;
+    const link = turn.rest().find(([, value]) => typeof value === "string" && reading.callIds?.has(value));
+    if (link) message.toolCallId ??= String(turn.takeKey(link[0]));
     readOutcome(turn, reading);
   }
   addWeight(message, turn, what, reading);
@@ -221,7 +238,8 @@ function readExchange(turn: Fields, what: string, reading: Reading): Message[] {
 function missingKey(key: "role" | "content", turn: Fields, what: string): Error {
   const mapping = phrase`If one of them is the ${key}, use ${option("columns", { KEY: key })}`;
   const exchange = phrase`; if two are a question and its answer, ${option("columns", { QUESTION: "user", ANSWER: "assistant" })}`;
+  const calls = phrase`; if one holds tool calls, ${option("columns", { KEY: "tool_calls" })}`;
   return invalidRow(
-    phrase`${what} has no ${key}. Its keys are ${describeNames(turn.keys)}. ${mapping}${key === "role" ? exchange : ""}`,
+    phrase`${what} has no ${key}. Its keys are ${describeNames(turn.keys)}. ${mapping}${key === "role" ? exchange : calls}`,
   );
 }
