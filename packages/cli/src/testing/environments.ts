@@ -38,6 +38,9 @@ export function runIn(environment: Environment, args: readonly string[], cwd: st
       ...OFFLINE,
       PATH: `${bin}:${process.env.PATH}`,
       PYTHONPATH: ["trl", "datatrove"].map((name) => join(REPOSITORY, "integrations", name)).join(":"),
+      // Ray gives its agents 15 seconds to start, which a busy machine misses if every import is compiled anew.
+      PYTHONDONTWRITEBYTECODE: undefined,
+      PYTHONPYCACHEPREFIX: join(bin, "../bytecode"),
       HOME: cwd,
       HF_HOME: join(cwd, "cache"),
       RAY_TMPDIR: cwd,
