@@ -1,4 +1,5 @@
 import type { Message, ToolCall } from "../conversation.js";
+import { copyWith } from "./copy-with.js";
 
 export interface LinkOptions {
   /** Give an id to each call that lacks one. */
@@ -13,22 +14,23 @@ export interface LinkOptions {
 export function linkCalls(messages: readonly Message[], options: LinkOptions): readonly Message[] {
   if (!messages.some(({ toolCalls }) => toolCalls)) return messages;
   const { addsIds, keepsId = (): boolean => true, addsNames = true } = options;
-  const usedIds = new Set(messages.flatMap(({ toolCalls = [] }) => toolCalls.map(({ id }) => id)));
+  let usedIds: ReadonlySet<string | undefined> | undefined;
   let count = 0;
   let open: { readonly givenId: string | undefined; readonly call: ToolCall }[] = [];
 
   function withId(call: ToolCall): ToolCall {
     if (call.id === undefined ? !addsIds : keepsId(call.id)) return call;
+    usedIds ??= new Set(messages.flatMap(({ toolCalls = [] }) => toolCalls.map(({ id }) => id)));
     let id: string;
     do id = `call${String(++count).padStart(5, "0")}`;
     while (usedIds.has(id));
-    return { ...call, id };
+    return copyWith(call, { id });
   }
 
   return messages.map((message) => {
     if (message.toolCalls) {
       open = message.toolCalls.map((call) => ({ givenId: call.id, call: withId(call) }));
-      return { ...message, toolCalls: open.map(({ call }) => call) };
+      return copyWith(message, { toolCalls: open.map(({ call }) => call) });
     }
     if (message.role !== "tool") return message;
     const { toolCallId, name } = message;
@@ -39,6 +41,6 @@ export function linkCalls(messages: readonly Message[], options: LinkOptions): r
     );
     if (at < 0) return message;
     const [{ call }] = open.splice(at, 1);
-    return { ...message, toolCallId: call.id ?? toolCallId, name: addsNames ? (name ?? call.name) : name };
+    return copyWith(message, { toolCallId: call.id ?? toolCallId, name: addsNames ? (name ?? call.name) : name });
   });
 }

@@ -8,6 +8,7 @@ import { option, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
+import { copyWith } from "../formats/copy-with.js";
 import { type LoadedTemplate, loadTemplates, needsOf } from "../templates/load-templates.js";
 import { type Remark, type Remarks, remark, report } from "../templates/remarks.js";
 import type { Chat } from "../templates/renderer.js";
@@ -99,7 +100,9 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
   }
 
   function withoutDropped(messages: readonly Message[]): readonly Message[] {
-    return options.reasoning === "drop" ? messages.map((message) => ({ ...message, reasoning: undefined })) : messages;
+    return options.reasoning === "drop"
+      ? messages.map((message) => copyWith(message, { reasoning: undefined }))
+      : messages;
   }
 
   function encode(conversation: Conversation): EncodedChat<ChatSample> {

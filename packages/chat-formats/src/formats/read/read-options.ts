@@ -52,7 +52,16 @@ export interface ReadPlan extends ReadSettings {
 const DETECTED_ALIASES = ["hermes", "trl"];
 const check = optionChecks(ChatError);
 
+const USUAL_PLAN: ReadPlan = /* @__PURE__ */ makePlan({});
+
+/** It runs for every row, and most runs have none of the options that make a plan. */
 export function planReading(options: ReadConversationOptions): ReadPlan {
+  const { from, formats, columns, roles, keep, ignore, prompt } = options;
+  const isUsual = !formats?.length && (from ?? columns ?? roles ?? keep ?? ignore ?? prompt) === undefined;
+  return isUsual ? USUAL_PLAN : makePlan(options);
+}
+
+function makePlan(options: ReadConversationOptions): ReadPlan {
   const { from, formats = [], columns, roles, keep, ignore } = options;
   const custom = formats.flatMap(customReader);
   const builtIn = custom.length > 0 ? READERS.filter(({ name }) => !custom.some((own) => own.name === name)) : READERS;
