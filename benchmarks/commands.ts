@@ -18,8 +18,8 @@ import {
 const { dataFile, full } = readFlags();
 const scratch = scratchFolder();
 
-function run(args: readonly string[], workers = 1): Usage {
-  return runCommand([...args, "--workers", String(workers), "-o", join(scratch.path, "out.arrow")]);
+function run(args: readonly string[], workers = 1, format = "arrow"): Usage {
+  return runCommand([...args, "--workers", String(workers), "-o", join(scratch.path, `out.${format}`)]);
 }
 
 const folder: string = realTokenizerFolder("qwen3");
@@ -35,7 +35,10 @@ function chatOver(copies: number): string[] {
 
 const chatArgs: string[] = chatOver(20);
 const pythonChat: number = medianOf(() => askPython("chat", { folder, rows: Array(20).fill(rows).flat() }));
-console.log(`chat: ${times(pythonChat / medianOf(() => run(chatArgs).cpuSeconds))} apply_chat_template`);
+for (const format of ["arrow", "parquet"]) {
+  const ratio = pythonChat / medianOf(() => run(chatArgs, 1, format).cpuSeconds);
+  console.log(`chat to ${format}: ${times(ratio)} apply_chat_template`);
+}
 
 const bert: string = dataFile("tokenizers/bert-base-uncased");
 const qaArgs: string[] = [

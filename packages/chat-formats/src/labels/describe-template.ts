@@ -1,3 +1,4 @@
+// What probing found, for users and for the audit.
 import { type Notice, notice, option, phrase } from "@x/contracts";
 import type { TurnMarkers } from "@x/tokenizer-adapter";
 import type { Dialect } from "../templates/dialect.js";

@@ -1,3 +1,5 @@
+// Packing joins short samples into inputs of nearly full length, so that little of a batch is padding. Samples stay whole,
+// and with them their pictures.
 import { IGNORED_LABEL, type LabelledTokens, optionChecks, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 

@@ -1,3 +1,4 @@
+// The questions that `turn-style.ts` and `stop-tokens.ts` ask of a template.
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import type { Message } from "../conversation.js";
 import { marksByMessage, type Origin } from "../templates/origin.js";

@@ -2,6 +2,7 @@
 import { isJsonArray, type JsonValue, option, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
+import { copyWith } from "../copy-with.js";
 import { describe, unsupported } from "../describe.js";
 import { KNOWN_COLUMNS } from "./built-in-readers.js";
 import { readBit } from "./cells.js";
@@ -35,13 +36,12 @@ export function accountForRow(
     throw new ChatError("content-dropped", phrase`${option("strict")} allows no loss, but ${loss}`);
   }
   const { notices } = reading;
-  return {
-    ...conversation,
+  return copyWith(conversation, {
     ...(others.length > 0 && { extra: { ...Object.fromEntries(others), ...conversation.extra } }),
     ...(kept.length > 0 && { kept: Object.fromEntries(kept) }),
     ...(warnings.length > 0 && { warnings }),
     ...(notices.length > 0 && { notices }),
-  };
+  });
 }
 
 function nameColumn(key: string, value: JsonValue, reading: Reading): void {

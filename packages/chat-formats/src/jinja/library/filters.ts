@@ -1,3 +1,4 @@
+// Jinja's filters, by name. Those that go through a list are in `sequence-filters.ts`.
 import { checkLength, fail } from "../errors.js";
 import { equals } from "../values/compare.js";
 import { toJson, toText } from "../values/print.js";

@@ -1,3 +1,4 @@
+// The methods of Python's `str`, `dict` and `list`. As in Jinja's sandbox, none changes a value.
 import { fail } from "../errors.js";
 import { equals } from "../values/compare.js";
 import { getSlice, sliceBounds } from "../values/items.js";

@@ -1,3 +1,4 @@
+// Python's equality, order and `in`.
 import { compareCodePoints } from "@x/contracts";
 import { fail } from "../errors.js";
 import { isText, plain } from "./text.js";

@@ -2,6 +2,7 @@
 // a signature and an index. A stream is a run of messages: the schema, dictionaries, record batches and an end marker.
 // The library decodes only whole streams, so it gets the schema and the dictionaries again with each batch.
 import type * as Flechette from "@uwdata/flechette";
+import { loadArrowLibrary } from "../../arrow-library.js";
 import { errorAt } from "../../dataset-error.js";
 import { ByteReader, type ByteStream, joinBytes, type Source, startsWith, viewOf } from "../bytes/byte-stream.js";
 import type { RawRow } from "../raw-row.js";
@@ -32,11 +33,7 @@ export async function* readArrow(stream: ByteStream, source: Source): AsyncGener
 }
 
 async function loadArrow(): Promise<Arrow> {
-  const [arrow, { default: lz4 }, zstd] = await Promise.all([
-    import("@uwdata/flechette"),
-    import("lz4js"),
-    import("fzstd"),
-  ]);
+  const [arrow, { default: lz4 }, zstd] = await Promise.all([loadArrowLibrary(), import("lz4js"), import("fzstd")]);
   const { CompressionType, getCompressionCodec, setCompressionCodec } = arrow;
   const encode = (): never => {
     throw new Error("this codec only decompresses");

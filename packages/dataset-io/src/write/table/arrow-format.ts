@@ -1,6 +1,7 @@
 // Arrow's stream format. A chunk is Arrow's own layout in memory, so lists of tokens are only copied end to end, and the
 // library puts the headers around them.
 import type * as Flechette from "@uwdata/flechette";
+import { loadArrowLibrary } from "../../arrow-library.js";
 import {
   type Cell,
   type Column,
@@ -26,7 +27,7 @@ const NUMBER_LISTS = { int8: Int8Array, int32: Int32Array, float32: Float32Array
 const END_MARKER_BYTES = 8;
 
 export async function loadArrowFormat(): Promise<TableFormat<Chunk>> {
-  const arrow = await import("@uwdata/flechette");
+  const arrow = await loadArrowLibrary();
   return {
     encodeChunk: ({ type }, cells) => encodeChunk(arrow, type, cells),
     startFile: (columns) => startFile(arrow, columns),
