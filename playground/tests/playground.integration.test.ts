@@ -231,6 +231,16 @@ describe.each(SCREENS)("$name", (screen) => {
       expect(await overflows(page)).toBe(false);
     });
 
+    test("a pattern is read out, and spelt for an engine as the command spells it", async () => {
+      const page = await openRegexTab();
+      await page.select("#dialect", "python");
+      await settle(page);
+      const pattern = await copy(page, "#patterns li");
+      expect(pattern).toMatch(/^\\A.*\\Z$/);
+      expect(shell(await copy(page, "#regex-command")).stdout.split("\n")[0]).toContain(pattern);
+      expect(await textOf(page, "#patterns li > p")).toContain(', then "-", then ');
+    });
+
     test("old patterns are marked during a search, and an error takes their place", async () => {
       const page = await openRegexTab();
       const during = await page.$eval("#rejects", (field) => {

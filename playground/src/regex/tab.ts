@@ -1,15 +1,16 @@
 // A search runs in a worker and cannot be interrupted, so a change of the examples ends a worker that is still busy.
 // Whatever answer arrives then belongs to the examples shown.
 import { spell, toPhrase } from "@x/contracts";
-import type { Candidate, Example, Label } from "@x/regex-synth";
+import type { Dialect, Example, Label } from "@x/regex-synth";
 import { button, copyableCommand, copyablePattern, create, element, remember, setStale, working } from "../dom.js";
 import { shellLine } from "../wording.js";
-import type { Found, Search } from "./worker.js";
+import type { Found, Search, ShownPattern } from "./worker.js";
 
 const TYPING_PAUSE_MS = 150;
 
 export function startRegexTab(): void {
   const fields = { "+": element<HTMLTextAreaElement>("matches"), "-": element<HTMLTextAreaElement>("rejects") };
+  const dialect = element<HTMLSelectElement>("dialect");
   const patterns = element("patterns");
   const status = element("regex-status");
   let worker: Worker | undefined;
@@ -28,10 +29,12 @@ export function startRegexTab(): void {
       return;
     }
     const flags = examples.flatMap(([text, label]) => [label === "+" ? "--match" : "--reject", text]);
+    const spelling = dialect.value ? { dialect: dialect.value as Dialect, anchored: true } : undefined;
+    if (spelling) flags.push("--dialect", spelling.dialect, "--anchored");
     element("regex-command").replaceChildren(copyableCommand(shellLine(["tokenprep", "regex", "synth", ...flags])));
     status.replaceChildren(working("Searching…"));
     setStale(patterns, true);
-    timer = setTimeout(() => search({ examples }), TYPING_PAUSE_MS);
+    timer = setTimeout(() => search({ examples, spelling }), TYPING_PAUSE_MS);
   }
 
   function search(request: Search): void {
@@ -53,7 +56,7 @@ export function startRegexTab(): void {
   function receive(found: Found): void {
     isBusy = false;
     if ("problem" in found) showResult(create("p", { className: "note error" }, spell(found.problem)));
-    else showResult(create("ol", {}, ...found.candidates.map(createPattern)), ...createQuestion(found.question));
+    else showResult(create("ol", {}, ...found.patterns.map(createPattern)), ...createQuestion(found.question));
   }
 
   function showResult(...result: HTMLElement[]): void {
@@ -81,8 +84,8 @@ export function startRegexTab(): void {
   update();
 }
 
-function createPattern({ pattern, score }: Candidate): HTMLElement {
+function createPattern({ pattern, score, reading }: ShownPattern): HTMLElement {
   const percent = score < 0.01 ? "<1%" : `${Math.round(100 * score)}%`;
-  const share = create("span", { className: "quiet", title: "Its share of the belief" }, percent);
-  return create("li", {}, share, copyablePattern(pattern));
+  const share = create("span", { className: "quiet", title: "The chance that it is the one meant" }, percent);
+  return create("li", {}, share, copyablePattern(pattern), create("p", { className: "quiet" }, reading));
 }
