@@ -83,7 +83,11 @@ export function teach(pattern: string, options: TeachOptions = {}): Example[] {
     const wrongGuesses = guesses.filter((guess) => pool.canRuleOut(guess));
     const isMisread = guesses.length > 0 && wrongGuesses[0] === guesses[0];
     if (rivals.length === 0 && !needsMatch && !isMisread) break;
-    told.push(pool.mostInformative([...rivals, ...wrongGuesses], needsMatch));
+    // A listener builds its guesses from matches, and a near miss only rules some out. So a best guess that is too
+    // narrow gets a match, however many other guesses a near miss would rule out.
+    const isTooNarrow = isMisread && pool.lacksMatch(guesses[0]);
+    const lead = isTooNarrow ? [{ ...guesses[0], weight: 1 }] : [];
+    told.push(pool.mostInformative([...lead, ...rivals, ...wrongGuesses], needsMatch || isTooNarrow));
   }
   return told.slice(given.length);
 }
@@ -152,6 +156,10 @@ class TextPool {
 
   rulesOut(rival: Rival): boolean {
     return this.#rowOf(rival).includes(true);
+  }
+
+  lacksMatch(rival: Rival): boolean {
+    return this.#rowOf(rival).some((isRuledOut, at) => isRuledOut && this.#examples[at][1] === "+");
   }
 
   /** Where no sampled text tells a rival from the pattern, a shortest one is searched for: ten `a`s for `a{1,9}`. */
