@@ -6,7 +6,7 @@ import { SEEDED_TOKENS } from "../src/engine/kernel/protocol";
 import { findCuts, lowestSplittingRank } from "./cuts";
 import { allocate, CODE_POINTS, read, SCRATCH, write } from "./memory";
 import { finalRankOf, findReachableTokens, isReachable, leftIds, mergeCount, mergedIdOf, rightIds } from "./merges";
-import { ABSENT, getPair } from "./pair-table";
+import { ABSENT, firstBucketOf, getPair } from "./pair-table";
 import { byteAt, isOneCharacter, lengthAt, pointAt, widthAt } from "./text";
 import { addToken } from "./tokens";
 import { endOfToken, indexTokens, startOfToken, vocabularySize } from "./vocabulary";
@@ -16,7 +16,8 @@ const PLACE_BITS = 10;
 const MAX_WORD_BYTES: usize = 1 << PLACE_BITS;
 const NO_MERGE = -1;
 
-// The word's symbols, as a linked list. A merged token keeps the place of its left part.
+// A word's symbols, as a linked list at the places from `first` up to `last`. A merged token keeps the place of its
+// left part.
 const COLUMN: usize = 4 * MAX_WORD_BYTES + 192;
 const SYMBOL_IDS = SCRATCH;
 const MERGES = SCRATCH + COLUMN;
@@ -76,53 +77,77 @@ function noteCharacter(id: i32): void {
 
 /** Adds the word's tokens, unless it is too long or has a character that the vocabulary cannot spell. */
 export function encodeByMerges(start: usize, end: usize): bool {
-  const count = end - start <= MAX_WORD_BYTES ? readSymbols(start, end) : 0;
-  if (count === 0) return false;
-  for (let merge = lowestMerge(count); merge >>> PLACE_BITS !== ABSENT; merge = lowestMerge(count)) {
-    const id = mergedIdOf(merge >>> PLACE_BITS);
-    const place = merge & ((1 << PLACE_BITS) - 1);
-    const absorbed = read(NEXT, place);
-    const next = read(NEXT, absorbed);
-    const previous = read(PREVIOUS, place);
-    write(SYMBOL_IDS, place, id);
-    write(NEXT, place, next);
-    write(PREVIOUS, next, place);
-    write(MERGES, absorbed, NO_MERGE);
-    offerMerge(place, next < count ? inline.always(getPair(id, read(SYMBOL_IDS, next))) : ABSENT);
-    if (previous >= 0) offerMerge(previous, inline.always(getPair(read(SYMBOL_IDS, previous), id)));
+  const last = end - start <= MAX_WORD_BYTES ? readSymbols(start, end, 0) : 0;
+  if (last === 0) return false;
+  for (let place = inline.always(mergeLowest(0, last)); place >= 0; place = inline.always(mergeLowest(0, last))) {
+    inline.always(rankNewPairs(place, 0, last));
   }
-  for (let place = 0; place < count; place = read(NEXT, place)) {
-    addToken(read(SYMBOL_IDS, place), read(STARTS, place), read(ENDS, read(NEXT, place) - 1));
-  }
+  addSymbols(0, last);
   return true;
 }
 
-/** Lists the tokens before any merge: a character's own, or else one for each of its bytes. Returns how many, or 0. */
-function readSymbols(start: usize, end: usize): i32 {
-  let count = 0;
+/** Merges the pair of lowest rank and returns its place, or else -1. */
+export function mergeLowest(first: i32, last: i32): i32 {
+  const merge = inline.always(lowestMerge(first, last));
+  if (merge >>> PLACE_BITS === ABSENT) return -1;
+  const place = merge & ((1 << PLACE_BITS) - 1);
+  const absorbed = read(NEXT, place);
+  const next = read(NEXT, absorbed);
+  write(SYMBOL_IDS, place, mergedIdOf(merge >>> PLACE_BITS));
+  write(NEXT, place, next);
+  write(PREVIOUS, next, place);
+  write(MERGES, absorbed, NO_MERGE);
+  return place;
+}
+
+/** Looks up the two pairs that a merge has made with its neighbours. */
+export function rankNewPairs(place: i32, first: i32, last: i32): void {
+  const id = read(SYMBOL_IDS, place);
+  const next = read(NEXT, place);
+  const previous = read(PREVIOUS, place);
+  offerMerge(place, next < last ? inline.always(getPair(id, read(SYMBOL_IDS, next))) : ABSENT);
+  if (previous >= first) offerMerge(previous, inline.always(getPair(read(SYMBOL_IDS, previous), id)));
+}
+
+/** Writes the two addresses that `rankNewPairs` will read. At the edge of a word, one is of no use, and does no harm. */
+export function listNewBuckets(place: i32, list: usize): void {
+  const id = read(SYMBOL_IDS, place);
+  write(list, 0, i32(inline.always(firstBucketOf(id, read(SYMBOL_IDS, read(NEXT, place))))));
+  write(list, 1, i32(inline.always(firstBucketOf(read(SYMBOL_IDS, read(PREVIOUS, place)), id))));
+}
+
+export function addSymbols(first: i32, last: i32): void {
+  for (let place = first; place < last; place = read(NEXT, place)) {
+    addToken(read(SYMBOL_IDS, place), read(STARTS, place), read(ENDS, read(NEXT, place) - 1));
+  }
+}
+
+/** Lists the tokens before any merge: a character's own, or else one for each of its bytes. Returns `last`, or 0. */
+export function readSymbols(start: usize, end: usize, first: i32): i32 {
+  let place = first;
   let followsByte = false;
   for (let at = start, unit = 0; at < end; ) {
     const characterEnd = at + lengthAt(at);
     const unitEnd = unit + widthAt(at);
     const wholeId = byteAt(at) >= 0x80 ? wholeCharacterId(at, start, end) : -1;
     const isByte = wholeId < 0;
-    for (; at < characterEnd; at = isByte ? at + 1 : characterEnd, count++) {
+    for (; at < characterEnd; at = isByte ? at + 1 : characterEnd, place++) {
       const id = isByte ? read(byteIds, byteAt(at)) : wholeId;
       if (id < 0) return 0;
-      write(SYMBOL_IDS, count, id);
-      write(NEXT, count, count + 1);
-      write(PREVIOUS, count, count - 1);
-      write(STARTS, count, unit);
-      write(ENDS, count, unitEnd);
-      if (isByte && followsByte) offerMerge(count - 1, read(bytePairRanks, load<u16>(at - 1)));
-      else if (count > 0) offerMerge(count - 1, getPair(read(SYMBOL_IDS, count - 1), id));
+      write(SYMBOL_IDS, place, id);
+      write(NEXT, place, place + 1);
+      write(PREVIOUS, place, place - 1);
+      write(STARTS, place, unit);
+      write(ENDS, place, unitEnd);
+      if (isByte && followsByte) offerMerge(place - 1, read(bytePairRanks, load<u16>(at - 1)));
+      else if (place > first) offerMerge(place - 1, getPair(read(SYMBOL_IDS, place - 1), id));
       followsByte = isByte;
     }
     unit = unitEnd;
   }
-  v128.store(MERGES + 4 * usize(count - 1), i32x4.splat(NO_MERGE));
-  v128.store(MERGES + 4 * usize(count - 1), i32x4.splat(NO_MERGE), 16);
-  return count;
+  v128.store(MERGES + 4 * usize(place - 1), i32x4.splat(NO_MERGE));
+  v128.store(MERGES + 4 * usize(place - 1), i32x4.splat(NO_MERGE), 16);
+  return place;
 }
 
 /**
@@ -142,9 +167,10 @@ function offerMerge(place: i32, rank: i32): void {
   write(MERGES, place, (rank << PLACE_BITS) | place);
 }
 
-function lowestMerge(count: i32): i32 {
-  let lowest = i32x4.min_u(v128.load(MERGES), v128.load(MERGES + 16));
-  for (let at: usize = 32; at < 4 * usize(count); at += 32) {
+function lowestMerge(first: i32, last: i32): i32 {
+  let at: usize = 4 * usize(first);
+  let lowest = i32x4.min_u(v128.load(at, MERGES), v128.load(at, MERGES + 16));
+  for (at += 32; at < 4 * usize(last); at += 32) {
     lowest = i32x4.min_u(lowest, i32x4.min_u(v128.load(at, MERGES), v128.load(at, MERGES + 16)));
   }
   lowest = i32x4.min_u(lowest, v128.shuffle<u32>(lowest, lowest, 2, 3, 0, 1));

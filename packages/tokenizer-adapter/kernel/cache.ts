@@ -13,16 +13,18 @@ import { IDS_ONLY } from "../src/engine/kernel/protocol";
 import { boundAt } from "./chunks";
 import {
   allocate,
-  BATCH,
-  BATCH_BYTES,
+  BATCH_BUCKETS,
+  BATCH_KEYS,
   BUCKET_BITS,
   BUCKETS,
+  fetchAll,
   IDS,
   KEY_MASKS,
   OFFSETS,
   RECORDS,
   RECORDS_END,
   read,
+  write,
 } from "./memory";
 import { equalBytes, hashBytes } from "./text";
 import { detail, moveTo, position, tokenCount } from "./tokens";
@@ -41,11 +43,10 @@ const HASHED: u64 = 0x40;
 const SPILLED = 15;
 
 const ENTRY_BYTES: usize = 32;
-const VALUE: usize = 16;
+const KEY_BYTES: usize = 16;
+const VALUE: usize = KEY_BYTES;
 /** A record has its numbers of bytes, tokens and units, then the ids, each token's start and end, and the text. */
 const RECORD_HEADER: usize = 4;
-
-export const BATCH_CHUNKS = i32(BATCH_BYTES / ENTRY_BYTES);
 
 let lowMultiplier: u64 = 0;
 let highMultiplier: u64 = 0;
@@ -110,37 +111,35 @@ function writeOffsets(entry: usize, token: i32, origin: i32): void {
   v128.store(usize(token) << 3, v128.shuffle<u32>(starts, ends, 2, 6, 3, 7), OFFSETS + 16);
 }
 
-/**
- * Works out the keys of a batch of chunks, and touches their buckets. Nothing here waits for a bucket, so the
- * processor fetches many at once, where a lookup that branches on what it finds would fetch one after another.
- */
+/** Works out the keys of a batch of chunks, and fetches their buckets. */
 export function prepareBatch(first: i32, last: i32): void {
-  let touched: u32 = 0;
   let start = boundAt(first);
-  for (let chunk = first, slot = BATCH; chunk < last; chunk++, slot += ENTRY_BYTES) {
-    const end = boundAt(chunk + 1);
+  for (let index = 0; index < last - first; index++) {
+    const end = boundAt(first + index + 1);
     // A longer chunk gets a key that no entry has.
     const length = min(end - start, MAX_INLINE_BYTES + 1);
     const low = lowKey(start, length);
     const high = highKey(start, length);
-    const bucket = bucketOf(low, high);
-    store<u64>(slot, low);
-    store<u64>(slot, high, 8);
-    store<u32>(slot, bucket, 16);
-    touched |= load<u32>(bucket);
-    if (length > MAX_INLINE_BYTES) touch(start, end, WORDS);
+    store<u64>(KEY_BYTES * usize(index), low, BATCH_KEYS);
+    store<u64>(KEY_BYTES * usize(index), high, BATCH_KEYS + 8);
+    write(BATCH_BUCKETS, index, i32(length > MAX_INLINE_BYTES ? bucketOfText(start, end, WORDS) : bucketOf(low, high)));
     start = end;
   }
-  // Stored, or the compiler would leave the loads out.
-  store<u32>(BATCH, touched, 20);
+  fetchAll(BATCH_BUCKETS, last - first);
 }
 
-/** Has the processor fetch the bucket of a text that is soon to be looked up. */
-export function touch(start: usize, end: usize, kind: u64): void {
-  store<u32>(
-    BATCH,
-    load<u32>(bucketOf(inline.always(lowKeyOf(start, end)), inline.always(highKeyOf(start, end, kind)))),
-    20,
+export function bucketOfText(start: usize, end: usize, kind: u64): usize {
+  // So long a text is not kept.
+  if (end - start > MAX_CACHED_BYTES) return BUCKETS;
+  return bucketOf(inline.always(lowKeyOf(start, end)), inline.always(highKeyOf(start, end, kind)));
+}
+
+/** Whether a chunk of the batch is short enough for its key to hold its text, and is not in the cache. */
+export function isShortAndNew(index: i32): bool {
+  const low = load<u64>(KEY_BYTES * usize(index), BATCH_KEYS);
+  const high = load<u64>(KEY_BYTES * usize(index), BATCH_KEYS + 8);
+  return (
+    !hasKey(candidateIn(read(BATCH_BUCKETS, index), low, high), low, high) && usize(high >> 56) <= MAX_INLINE_BYTES
   );
 }
 
@@ -154,10 +153,9 @@ export function recallBatch(from: i32, count: i32): i32 {
   let origin = position;
   let index = from;
   for (; index < count; index++) {
-    const slot = usize(index) * ENTRY_BYTES;
-    const low = load<u64>(slot, BATCH);
-    const high = load<u64>(slot, BATCH + 8);
-    const entry = candidateIn(load<u32>(slot, BATCH + 16), low, high);
+    const low = load<u64>(KEY_BYTES * usize(index), BATCH_KEYS);
+    const high = load<u64>(KEY_BYTES * usize(index), BATCH_KEYS + 8);
+    const entry = candidateIn(read(BATCH_BUCKETS, index), low, high);
     const tokens = tokensIn(entry);
     if (!hasKey(entry, low, high) || tokens === SPILLED) break;
     writeIds(entry, token);

@@ -5,25 +5,16 @@
 // Each level asks the cache first, and tells it what the levels below have found.
 import { BERT_SCANNER, NO_SCANNER, SEEDED_TOKENS, SPACE, WITH_WORD_IDS } from "../src/engine/kernel/protocol";
 import { encodeByMerges, isBpe, triesWholeWord } from "./bpe";
-import {
-  BATCH_CHUNKS,
-  MAX_CACHED_BYTES,
-  PART,
-  prepareBatch,
-  recall,
-  recallBatch,
-  remember,
-  touch,
-  WORDS,
-} from "./cache";
+import { bucketOfText, MAX_CACHED_BYTES, PART, prepareBatch, recall, recallBatch, remember, WORDS } from "./cache";
 import { boundAt, findChunks, lastSureWordEnd } from "./chunks";
 import { nextCut } from "./cuts";
 import { referWord } from "./host";
-import { BOUNDS, CUTS, read, TEXT, UNITS, write } from "./memory";
+import { BATCH_CHUNKS, BOUNDS, CUTS, fetchAll, PART_BUCKETS, read, TEXT, UNITS, write } from "./memory";
 import { isReachable } from "./merges";
+import { mergeNewWords } from "./new-words";
 import { endOfRun, endOfSection, endOfWord, scanner } from "./scanners";
 import { countUnits, isAscii, writeUtf8 } from "./text";
-import { addToken, detail, markWord, moveTo, nextWord, position, tokenCount } from "./tokens";
+import { addToken, beginTokens, detail, markWord, moveTo, nextWord, position, tokenCount } from "./tokens";
 import { encodeByBestPath } from "./unigram";
 import { endOfToken, findToken, startOfToken, vocabularySize } from "./vocabulary";
 import { encodeByLongestTokens, isWordPiece } from "./word-piece";
@@ -48,7 +39,14 @@ export function encodeText(bytes: usize, origin: i32, goesOn: bool): i32 {
   return position;
 }
 
-/** The same for units `start` to `end` of the UTF-16 at `UNITS`. */
+/** Encodes a whole text that is at `TEXT`, in one call, and returns the number of its tokens. */
+export function encodeWhole(bytes: usize, wantedDetail: i32): i32 {
+  beginTokens(0, wantedDetail);
+  if (bytes > 0) encodeText(bytes, 0, false);
+  return tokenCount;
+}
+
+/** The same as `encodeText` for units `start` to `end` of the UTF-16 at `UNITS`. */
 export function encodeUnits(start: usize, end: usize, origin: i32, goesOn: bool): i32 {
   return encodeText(writeUtf8(UNITS + 2 * start, UNITS + 2 * end, TEXT) - TEXT, origin, goesOn);
 }
@@ -57,6 +55,7 @@ function encodeChunks(chunks: i32): void {
   for (let first = 0; first < chunks; first += BATCH_CHUNKS) {
     const count = min(BATCH_CHUNKS, chunks - first);
     prepareBatch(first, first + count);
+    if (isBpe && scanner !== BERT_SCANNER) mergeNewWords(first, count);
     for (let index = recallBatch(0, count); index < count; index = recallBatch(index + 1, count)) {
       encodeChunk(boundAt(first + index), boundAt(first + index + 1));
     }
@@ -119,15 +118,15 @@ function encodeNewWord(spacesStart: usize, end: usize): void {
   else encodeParts(start, firstCut, end);
 }
 
-/** All the parts' buckets are touched before the first is read, so that they are fetched together. */
 function encodeParts(start: usize, firstCut: usize, end: usize): void {
   let count = 0;
   for (let at = start; at < end; count++) {
     const cut = at === start ? firstCut : nextCut(at, end);
-    touch(at, cut, PART);
+    write(PART_BUCKETS, count, i32(bucketOfText(at, cut, PART)));
     write(CUTS, count, i32(cut));
     at = cut;
   }
+  fetchAll(PART_BUCKETS, count);
   for (let index = 0, at = start; index < count; at = read(CUTS, index++)) encodePart(at, read(CUTS, index));
 }
 

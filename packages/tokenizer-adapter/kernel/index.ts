@@ -6,7 +6,7 @@
 
 export { loadBpe } from "./bpe";
 export { initializeCache } from "./cache";
-export { encodeText, encodeUnits, seedCache } from "./encode";
+export { encodeText, encodeUnits, encodeWhole, seedCache } from "./encode";
 export { allocate, IDS, OFFSETS, TEXT, UNITS, WORD_IDS } from "./memory";
 export { loadMerges } from "./merges";
 export { packModel } from "./pack";

@@ -7,17 +7,20 @@ const CACHE_LINE: usize = 64;
 /** Vector loads and stores run past the end of their data, so each buffer has room to spare. */
 const SLOTS: usize = usize(WINDOW_BYTES) + CACHE_LINE;
 
+/** A cache line that is never written. */
+export const ZEROS: usize = CACHE_LINE;
 /** The window's UTF-8. */
 export const TEXT: usize = 1024;
 /** The window's UTF-16, where a normalizer has rewritten it. */
 export const UNITS: usize = TEXT + SLOTS;
 /** The address at which each chunk starts, and then the end of the last. */
 export const BOUNDS: usize = UNITS + 2 * WINDOW_UNITS + CACHE_LINE;
-/** The end of each part of a word. */
+/** The end of each part of a word, and its bucket in the cache. */
 export const CUTS: usize = BOUNDS + 4 * SLOTS;
+export const PART_BUCKETS: usize = CUTS + 4 * SLOTS;
 
 // The tokens. There is never more than one for each byte.
-export const IDS: usize = CUTS + 4 * SLOTS;
+export const IDS: usize = PART_BUCKETS + 4 * SLOTS;
 export const OFFSETS: usize = IDS + 4 * SLOTS;
 export const WORD_IDS: usize = OFFSETS + 8 * SLOTS;
 
@@ -30,9 +33,11 @@ export const CLASSES: usize = SCRATCH + 6 * SCRATCH_COLUMN;
 export const CODE_POINTS: usize = 0x110000;
 
 export const KEY_MASKS: usize = CLASSES + CODE_POINTS;
-export const BATCH: usize = KEY_MASKS + 512;
-export const BATCH_BYTES: usize = 1 << 13;
-export const BUCKETS: usize = BATCH + BATCH_BYTES;
+/** The cache looks up this many chunks together. */
+export const BATCH_CHUNKS = 256;
+export const BATCH_KEYS: usize = KEY_MASKS + 512;
+export const BATCH_BUCKETS: usize = BATCH_KEYS + 16 * usize(BATCH_CHUNKS);
+export const BUCKETS: usize = BATCH_BUCKETS + 4 * usize(BATCH_CHUNKS) + CACHE_LINE;
 export const BUCKET_BITS: usize = 17;
 export const RECORDS: usize = BUCKETS + (CACHE_LINE << BUCKET_BITS);
 export const RECORDS_END: usize = RECORDS + (1 << 22);
@@ -55,4 +60,15 @@ export function read(array: usize, index: i32): i32 {
 
 export function write(array: usize, index: i32, value: i32): void {
   store<i32>(array + (usize(index) << 2), value);
+}
+
+/**
+ * Brings the memory at each of a list of addresses into the processor's cache. The loop does nothing else, so dozens
+ * of loads are under way at once, where lookups that branch on what they find would wait for one after another.
+ */
+export function fetchAll(addresses: usize, count: i32): void {
+  let bits = 0;
+  for (let index = 0; index < count; index++) bits |= load<i32>(read(addresses, index));
+  // Stored, or the compiler would leave the loads out.
+  write(addresses, count, bits);
 }

@@ -4,7 +4,10 @@
 // Most lookups wait for memory, and a branch on what they find would keep the next from starting. So a bucket of four
 // entries is searched by arithmetic. An entry is its key above its value, and an exclusive or with the wanted key
 // leaves a small number, the value, only where the keys are equal: the least of the four is the answer.
-import { allocate } from "./memory";
+//
+// The pairs that are there are mostly the same few, and stay in the processor's cache. Those that are not there would
+// each fetch a bucket at random, so a Bloom filter, of a twentieth of the size, sends them to one empty bucket instead.
+import { allocate, ZEROS } from "./memory";
 
 const VALUE_BITS: u64 = 22;
 /** The value of a pair that is not in the table. It is higher than any other. */
@@ -13,22 +16,33 @@ const BUCKET_BYTES: usize = 32;
 
 let buckets: usize = 0;
 let bucketCount: u64 = 0;
+let filter: usize = 0;
+let filterWords: u64 = 0;
 
 /** With three entries for two buckets, one in fifteen is full, and sends a search on to the next. */
 export function createPairTable(pairs: i32): void {
   bucketCount = u64((2 * pairs) / 3 + 2);
   buckets = allocate(BUCKET_BYTES * usize(bucketCount));
+  filterWords = u64(pairs / 4 + 1);
+  filter = allocate(4 * usize(filterWords));
 }
 
 export function getPair(first: i32, second: i32): i32 {
   const key = keyOf(first, second);
-  let bucket = bucketOf(key);
+  let bucket = inline.always(firstBucketOf(first, second));
   let value = inline.always(valueIn(bucket, key));
   while (i32(isFull(bucket)) & i32(value === ABSENT)) {
     bucket = bucketAfter(bucket);
     value = valueIn(bucket, key);
   }
   return value;
+}
+
+/** Where `getPair` starts to look. */
+export function firstBucketOf(first: i32, second: i32): usize {
+  const key = keyOf(first, second);
+  const mayBeThere = (filterBitsOf(key) & ~load<u32>(filterWordOf(key))) === 0;
+  return select(bucketOf(key), ZEROS, mayBeThere);
 }
 
 /** Says whether the pair is new. */
@@ -38,6 +52,7 @@ export function setPair(first: i32, second: i32, value: i32): bool {
   while (isFull(bucket) && valueIn(bucket, key) === ABSENT) bucket = bucketAfter(bucket);
   let slot = bucket;
   while (load<u64>(slot) !== 0 && (load<u64>(slot) ^ key) >> VALUE_BITS !== 0) slot += 8;
+  store<u32>(filterWordOf(key), load<u32>(filterWordOf(key)) | filterBitsOf(key));
   const isNew = load<u64>(slot) === 0;
   store<u64>(slot, key | u64(value));
   return isNew;
@@ -48,9 +63,21 @@ function keyOf(first: i32, second: i32): u64 {
   return ((u64(first + 1) << 21) | u64(second)) << VALUE_BITS;
 }
 
+function hashOf(key: u64): u64 {
+  return (key >> VALUE_BITS) * 0x9e3779b97f4a7c15;
+}
+
 function bucketOf(key: u64): usize {
-  const hash = ((key >> VALUE_BITS) * 0x9e3779b97f4a7c15) >> 32;
-  return buckets + BUCKET_BYTES * usize((hash * bucketCount) >> 32);
+  return buckets + BUCKET_BYTES * usize(((hashOf(key) >> 32) * bucketCount) >> 32);
+}
+
+function filterWordOf(key: u64): usize {
+  return filter + 4 * usize(((hashOf(key) >> 32) * filterWords) >> 32);
+}
+
+/** Two bits of the word. A shift takes only the low five bits of its count. */
+function filterBitsOf(key: u64): u32 {
+  return (u32(1) << u32(hashOf(key) >> 32)) | (u32(1) << u32(hashOf(key) >> 37));
 }
 
 function bucketAfter(bucket: usize): usize {

@@ -1,5 +1,5 @@
 // The bytes of text that each token stands for.
-import { SPELLING_HASH_FACTOR } from "../src/engine/kernel/protocol";
+import { INDEX_ID_MASK, SPELLING_HASH_FACTOR } from "../src/engine/kernel/protocol";
 import { allocate, read, write } from "./memory";
 import { equalBytes, firstBytes, lengthAt, pointAt } from "./text";
 
@@ -57,9 +57,12 @@ function byteOfCharacter(point: i32): i32 {
   return point === 0x143 ? 0xad : -1;
 }
 
-/** Builds the hash table that `findToken` needs, and returns its address. A slot holds an id plus 1. */
+/**
+ * Builds the hash table that `findToken` needs, and returns its address. A slot holds an id plus 1, under some bits of
+ * the token's hash, so that a search seldom fetches the spelling of another token.
+ */
 export function indexTokens(): usize {
-  indexBits = 33 - clz(vocabularySize);
+  indexBits = 32 - clz(vocabularySize + (vocabularySize >> 1));
   indexSlots = allocate(usize(4) << usize(indexBits));
   for (let id = 0; id < vocabularySize; id++) indexToken(id);
   return indexSlots;
@@ -67,14 +70,15 @@ export function indexTokens(): usize {
 
 function indexToken(id: i32): void {
   if (startOfToken(id) === endOfToken(id)) return;
-  const slot = slotOf(startOfToken(id), endOfToken(id));
+  const hash = hashOf(startOfToken(id), endOfToken(id));
+  const slot = slotOf(startOfToken(id), endOfToken(id), hash);
   if (read(indexSlots, slot) !== 0) hasEqualTokens = true;
-  write(indexSlots, slot, id + 1);
+  write(indexSlots, slot, (hash & ~INDEX_ID_MASK) | (id + 1));
 }
 
 /** The token that is spelled so, or -1. */
 export function findToken(start: usize, end: usize): i32 {
-  return read(indexSlots, slotOf(start, end)) - 1;
+  return (read(indexSlots, slotOf(start, end, inline.always(hashOf(start, end)))) & INDEX_ID_MASK) - 1;
 }
 
 export function isSpelled(id: i32, start: usize, end: usize): bool {
@@ -82,14 +86,22 @@ export function isSpelled(id: i32, start: usize, end: usize): bool {
 }
 
 /** The host reads the same table, in `models/vocabulary.ts`, so the hash is one that JavaScript can work out. */
-function slotOf(start: usize, end: usize): i32 {
+function hashOf(start: usize, end: usize): i32 {
   let hash = i32(end - start);
   for (let at = start; at < end; at += 4) {
-    hash = (hash ^ (hash >>> 15) ^ i32(firstBytes(load<u64>(at), end - at))) * SPELLING_HASH_FACTOR;
+    hash = (hash ^ i32(firstBytes(load<u64>(at), end - at))) * SPELLING_HASH_FACTOR;
+    hash ^= hash >>> 15;
   }
-  let slot = hash >>> (32 - indexBits);
-  while (read(indexSlots, slot) !== 0 && !inline.always(isSpelled(read(indexSlots, slot) - 1, start, end))) {
-    slot = (slot + 1) & ((1 << indexBits) - 1);
+  return hash;
+}
+
+function slotOf(start: usize, end: usize, hash: i32): i32 {
+  const lastSlot = (1 << indexBits) - 1;
+  let slot = ((hash * SPELLING_HASH_FACTOR) >>> 10) & lastSlot;
+  for (let entry = read(indexSlots, slot); entry !== 0; entry = read(indexSlots, slot)) {
+    const mayBeIt = ((entry ^ hash) & ~INDEX_ID_MASK) === 0;
+    if (mayBeIt && inline.always(isSpelled((entry & INDEX_ID_MASK) - 1, start, end))) break;
+    slot = (slot + 1) & lastSlot;
   }
   return slot;
 }

@@ -6,6 +6,9 @@ import type { StageConfig } from "./stage-config.js";
 import { isLowSurrogate, widthOf } from "./text/code-points.js";
 import { WHITE_SPACE, WORD_CHARACTER } from "./text/unicode.js";
 
+/** A pattern of more would take longer than the search that it saves. */
+const MAX_TESTED_HEADS = 64;
+
 export type UnnumberedToken = Omit<AddedToken, "id">;
 
 export function readAddedToken(config: StageConfig): UnnumberedToken {
@@ -107,6 +110,20 @@ function candidateFinder(texts: readonly string[]): (text: string, from: number)
     pattern.lastIndex = from;
     return pattern.test(text) ? pattern.lastIndex - 1 : -1;
   };
+}
+
+/** Whether a text has the first three units of any of the spellings. A lone `<` in a text is not enough. */
+export function createTokenTest(spellings: readonly string[]): (text: string) => boolean {
+  const heads = [...new Set(spellings.filter((spelling) => spelling !== "").map((spelling) => spelling.slice(0, 3)))];
+  if (heads.length === 0) return () => false;
+  if (heads.length > MAX_TESTED_HEADS) return () => true;
+  const pattern = new RegExp(heads.map((head) => head.replace(/./gs, escapeUnit)).join("|"));
+  const first = heads.every((head) => head[0] === heads[0][0]) ? heads[0][0] : "";
+  return (text) => text.includes(first) && pattern.test(text);
+}
+
+function escapeUnit(text: string): string {
+  return `\\u${text.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 function touchesWord(text: string, start: number, end: number): boolean {

@@ -9,6 +9,7 @@ import { numberTokens, readAddedToken, type UnnumberedToken, writeAddedToken } f
 import { createDecoder, type Decoder } from "./decoders/create-decoder.js";
 import { streamTokens } from "./decoders/stream-tokens.js";
 import { IDS_ONLY, WITH_OFFSETS, WITH_WORD_IDS } from "./kernel/protocol.js";
+import { MAX_WHOLE_UNITS } from "./kernel/whole-text.js";
 import { createModel } from "./models/create-model.js";
 import type { Model } from "./models/model.js";
 import { unpackModel } from "./packed-json.js";
@@ -72,18 +73,25 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
 
   function encode(text: string, options: EncodeOptions = {}): Encoding {
     checkText(text);
-    const stages = core.stages.stagesFor(text);
-    const tokens = stages.tokens.clear(options.wordIds ? WITH_WORD_IDS : options.offsets ? WITH_OFFSETS : IDS_ONLY);
-    encoder.encode(text, stages, options.specialTokensAsText);
-    // The runtime holds on to the subject of the last match, as `RegExp.input`.
-    if (stages !== core.stages.usual) /^/.test("");
-    if (options.offsets && trims.length > 0) trim(text, tokens);
+    const detail = options.wordIds ? WITH_WORD_IDS : options.offsets ? WITH_OFFSETS : IDS_ONLY;
+    const encodeWhole = text.length <= MAX_WHOLE_UNITS ? core.stages.wholeText() : undefined;
+    const whole = encodeWhole && !encoder.mayHaveAddedToken(text) ? encodeWhole(text, detail) : undefined;
+    const tokens = whole ?? encodeInStages(text, detail, options);
+    if (options.offsets && trims.length > 0) trim(text, tokens, whole ? undefined : encoder.matchedTexts);
     return frameTokens(text, tokens, layout, options);
   }
 
-  function trim(text: string, tokens: TokenList): void {
-    for (const rule of trims)
-      trimOffsets(text, tokens, rule, (at) => encoder.matchedTexts.get(at) ?? spell(tokens.ids[at]));
+  function encodeInStages(text: string, detail: number, { specialTokensAsText }: EncodeOptions): TokenList {
+    const stages = core.stages.stagesFor(text);
+    stages.tokens.clear(detail);
+    encoder.encode(text, stages, specialTokensAsText);
+    // The runtime holds on to the subject of the last match, as `RegExp.input`.
+    if (stages !== core.stages.usual) /^/.test("");
+    return stages.tokens;
+  }
+
+  function trim(text: string, tokens: TokenList, matchedTexts?: ReadonlyMap<number, string>): void {
+    for (const rule of trims) trimOffsets(text, tokens, rule, (at) => matchedTexts?.get(at) ?? spell(tokens.ids[at]));
   }
 
   return {

@@ -56,7 +56,7 @@ function packModel(file: Uint8Array): Partial<PackedModel> {
     takeVocabulary(count: number, size: number, spellings: number, boundsAddress: number, index: number): void {
       const bounds = numbersAt(boundsAddress, size + 1);
       const bytes = new Uint8Array(memory(), spellings, bounds[size]).slice();
-      packed.vocab = { count, bytes, bounds, index: numbersAt(index, 1 << (33 - Math.clz32(size))) };
+      packed.vocab = { count, bytes, bounds, index: numbersAt(index, 1 << (32 - Math.clz32(size + (size >> 1)))) };
     },
     takeMerges(count: number, left: number, right: number, merged: number, areTexts: number): void {
       const [leftIds, rightIds, mergedIds] = [left, right, merged].map((address) => numbersAt(address, count));

@@ -4,7 +4,7 @@
 //
 // The added tokens cut the text into segments, and the later stages see one segment at a time.
 import type { AddedToken, EncodeOptions, Utf16Span } from "../tokenizer.js";
-import { createTokenFinder, type TokenFinder } from "./added-tokens.js";
+import { createTokenFinder, createTokenTest, type TokenFinder } from "./added-tokens.js";
 import type { Stages } from "./stages.js";
 
 type StaysText = (start: number, end: number) => boolean;
@@ -12,6 +12,8 @@ type StaysText = (start: number, end: number) => boolean;
 export class StagedEncoder {
   /** By token index, the text that each added token of the last result matched, with any spaces that it swallowed. */
   readonly matchedTexts: Map<number, string> = new Map();
+  /** A quick test of a text that the normalizer leaves as it is. It may say yes of one that has none. */
+  readonly mayHaveAddedToken: (text: string) => boolean;
   private readonly findRaw: TokenFinder;
   private readonly findNormalized: TokenFinder | undefined;
 
@@ -23,6 +25,7 @@ export class StagedEncoder {
     const raw = addedTokens.filter((token) => !token.normalized);
     const normalized = addedTokens.filter((token) => token.normalized);
     const spellings = normalized.map(({ text }) => stages.normalize(text, 0, text.length).toString());
+    this.mayHaveAddedToken = createTokenTest([...raw.map(({ text }) => text), ...spellings]);
     this.findRaw = createTokenFinder(
       raw,
       raw.map(({ text }) => text),

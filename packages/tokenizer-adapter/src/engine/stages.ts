@@ -2,6 +2,7 @@
 import { KernelEncoder } from "./kernel/kernel-encoder.js";
 import { type Kernel, loadKernel } from "./kernel/load-kernel.js";
 import { findScanner } from "./kernel/scanners.js";
+import { createWholeTextEncoder, type WholeTextEncoder } from "./kernel/whole-text.js";
 import type { Model } from "./models/model.js";
 import { createNormalizer } from "./normalizers/create-normalizer.js";
 import type { Normalizer } from "./normalizers/normalizer.js";
@@ -55,6 +56,8 @@ export class StageKeeper {
   /** It is loaded for the first text, so a tokenizer that only decodes, or is only handed to workers, has none. */
   readonly kernel: () => Kernel | undefined;
   readonly usual: Stages;
+  /** Set where all stages that could change a text are the kernel's, but for NFC, which seldom does. */
+  readonly wholeText: () => WholeTextEncoder | undefined;
   private spare: WeakRef<Stages> | undefined;
 
   constructor(
@@ -66,6 +69,14 @@ export class StageKeeper {
     this.kernel = once(() => {
       const { steps, defersBytes } = createPreTokenizers(preTokenizers);
       return wantsKernel ? loadKernel(model, findScanner(steps), defersBytes) : undefined;
+    });
+    this.wholeText = once(() => {
+      const kernel = this.kernel();
+      const scansAll = kernel?.scanner.rules.length === createPreTokenizers(preTokenizers).steps.length;
+      const seldomChanges = normalizers.every(({ fields }) => fields.type === "NFC");
+      const isNormalized = (text: string): boolean =>
+        normalizers.length === 0 || this.usual.normalize(text, 0, text.length).isOriginal;
+      return kernel && scansAll && seldomChanges ? createWholeTextEncoder(kernel, isNormalized) : undefined;
     });
     this.usual = this.create();
   }

@@ -4,14 +4,17 @@ const FIRST_CAPACITY = 16384;
 
 /** The tokens of the text that is being encoded. */
 export class TokenList {
-  ids: Int32Array = new Int32Array(FIRST_CAPACITY);
-  offsets: Uint32Array = new Uint32Array(2 * FIRST_CAPACITY);
-  wordIds: Int32Array = new Int32Array(FIRST_CAPACITY);
   length = 0;
   /** The index of the word that is being encoded. */
   word = 0;
   /** `IDS_ONLY`, `WITH_OFFSETS` or `WITH_WORD_IDS`. A column that is not wanted may hold anything. */
   detail: number = IDS_ONLY;
+
+  constructor(
+    public ids: Int32Array = new Int32Array(FIRST_CAPACITY),
+    public offsets: Uint32Array = new Uint32Array(2 * FIRST_CAPACITY),
+    public wordIds: Int32Array = new Int32Array(FIRST_CAPACITY),
+  ) {}
 
   clear(detail: number): this {
     this.length = 0;

@@ -28,6 +28,7 @@ export interface KernelExports {
   currentWord(): number;
   addToken(id: number, start: number, end: number): void;
   encodeText(bytes: number, origin: number, goesOn: boolean): number;
+  encodeWhole(bytes: number, detail: number): number;
   encodeUnits(start: number, end: number, origin: number, goesOn: boolean): number;
 }
 

@@ -14,6 +14,8 @@ export const SEEDED_TOKENS = 1 << 16;
 
 /** The odd factor of the hash of a token's spelling. */
 export const SPELLING_HASH_FACTOR = 0x2c1b3c6d;
+/** In a slot of the table of spellings, the bits that hold an id plus 1. */
+export const INDEX_ID_MASK = 2 * MAX_KERNEL_IDS - 1;
 
 // The scanners, each of which stands for a way of splitting text into words.
 export const NO_SCANNER = 0;

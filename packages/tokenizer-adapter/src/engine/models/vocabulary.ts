@@ -1,7 +1,7 @@
 // A model's tokens and their ids. A vocabulary is read from parsed JSON, or else it comes packed in typed arrays,
 // which is how the kernel takes it, and how a large file loads without a string for each token.
 import { phrase, quote } from "@x/contracts";
-import { SPELLING_HASH_FACTOR } from "../kernel/protocol.js";
+import { INDEX_ID_MASK, SPELLING_HASH_FACTOR } from "../kernel/protocol.js";
 import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
 
@@ -30,7 +30,7 @@ export interface Spellings {
 
 export interface PackedVocabulary extends Spellings {
   readonly count: number;
-  /** A hash table of the spellings. A slot holds an id plus 1. */
+  /** A hash table of the spellings. `kernel/vocabulary.ts` says what a slot holds. */
   readonly index: Int32Array;
 }
 
@@ -134,10 +134,16 @@ function findToken({ index, bytes, bounds }: PackedVocabulary, spelling: Uint8Ar
   for (let at = 0; at < spelling.length; at += 4) {
     let word = 0;
     for (let byte = Math.min(at + 4, spelling.length) - 1; byte >= at; byte--) word = (word << 8) | spelling[byte];
-    hash = Math.imul(hash ^ (hash >>> 15) ^ word, SPELLING_HASH_FACTOR);
+    hash = Math.imul(hash ^ word, SPELLING_HASH_FACTOR);
+    hash ^= hash >>> 15;
   }
-  for (let slot = hash >>> (Math.clz32(index.length) + 1); index[slot] !== 0; slot = (slot + 1) & (index.length - 1)) {
-    const id = index[slot] - 1;
+  const lastSlot = index.length - 1;
+  for (
+    let slot = (Math.imul(hash, SPELLING_HASH_FACTOR) >>> 10) & lastSlot;
+    index[slot] !== 0;
+    slot = (slot + 1) & lastSlot
+  ) {
+    const id = (index[slot] & INDEX_ID_MASK) - 1;
     const isAsLong = bounds[id + 1] - bounds[id] === spelling.length;
     if (isAsLong && spelling.every((byte, at) => byte === bytes[bounds[id] + at])) return id;
   }
