@@ -1,6 +1,6 @@
 // A row's pictures: which files may be read, how large they are, and how the output names them.
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Conversation, Message, MessageImage, PictureExpander, PictureFamily, PictureSize } from "@x/chat-formats";
 import { isProblem, option, type Phrase, phrase, quote } from "@x/contracts";
 import { pictureSize } from "@x/dataset-io";
@@ -106,9 +106,25 @@ export function pictureFinder({
     // In the hub's cache, the dataset and its pictures are all links into one other folder.
     const linked =
       isFile && existsSync(join(dirname(realpathSync(file)), "..", "snapshots")) ? [dirname(realpathSync(file))] : [];
-    const folders = { bases, allowed: [...bases, ...given.map((folder) => resolve(folder)), ...linked] };
+    const folders = { bases, allowed: [...bases, ...given, ...linked].map((folder) => join(resolve(folder), sep)) };
     foldersByFile.set(file, folders);
     return folders;
+  }
+
+  // Pictures share folders, and following a folder's links is the slowest step, so the last one is remembered.
+  let lastFolder = { given: "", real: "" };
+
+  /** Where a file truly lies, if the path leads to one. */
+  function realFile(path: string): string | undefined {
+    try {
+      const status = lstatSync(path);
+      if (status.isSymbolicLink()) return statSync(path).isFile() ? realpathSync(path) : undefined;
+      const given = dirname(path);
+      if (given !== lastFolder.given) lastFolder = { given, real: realpathSync(given) };
+      return status.isFile() ? join(lastFolder.real, basename(path)) : undefined;
+    } catch {
+      return undefined;
+    }
   }
 
   return (source, file) => {
@@ -119,16 +135,17 @@ export function pictureFinder({
         phrase`the picture ${shown(source)} is a URL, which is never fetched. Download it, and give its path`,
       );
     const { bases, allowed } = foldersByFile.get(file) ?? foldersOf(file);
-    const isAllowed = (path: string): boolean => allowed.some((folder) => path.startsWith(join(folder, sep)));
+    const isAllowed = (path: string): boolean => allowed.some((folder) => path.startsWith(folder));
     const name = source.startsWith("file://") ? source.slice("file://".length) : source;
     const paths = bases.map((base) => resolve(base, name));
-    const path = paths.find((candidate) => isAllowed(candidate) && existsSync(candidate));
-    const outside = path === undefined ? (paths.some(isAllowed) ? undefined : paths.at(-1)) : realpathSync.native(path);
-    if (outside !== undefined && !isAllowed(outside)) {
-      const remedy = phrase`Allow its folder, as in ${option("imageRoot", dirname(outside))}`;
-      throw pictureError(phrase`the picture ${shown(source)} is outside the dataset's folder. ${remedy}`);
+    const inside = paths.filter(isAllowed);
+    if (inside.length === 0) throw outsideError(source, paths[paths.length - 1]);
+    for (const path of inside) {
+      const real = realFile(path);
+      if (real === undefined) continue;
+      if (isAllowed(real)) return path;
+      throw outsideError(source, real);
     }
-    if (path !== undefined && statSync(path).isFile()) return path;
     const remedy = isAbsolute(name)
       ? phrase`Mend its path`
       : phrase`Mend its path, or give its folder as ${option("imageRoot")}`;
@@ -139,6 +156,11 @@ export function pictureFinder({
 /** A fault of the picture's file, not of the row: it may be gone in a later run. */
 function pictureError(message: Phrase): PipelineError {
   return new PipelineError("invalid-picture", message);
+}
+
+function outsideError(source: string, path: string): Error {
+  const remedy = phrase`Allow its folder, as in ${option("imageRoot", dirname(path))}`;
+  return pictureError(phrase`the picture ${shown(source)} is outside the dataset's folder. ${remedy}`);
 }
 
 /** A long path loses its start, since its end names the file. */

@@ -43,6 +43,7 @@ writeFileSync(at("data/pictures/other.gif"), gif(57, 84));
 writeFileSync(at("data/pictures/text.gif"), "no picture");
 writeFileSync(at("elsewhere/b.gif"), gif(56, 56));
 symlinkSync(at("elsewhere/b.gif"), at("data/link.gif"));
+symlinkSync(at("elsewhere"), at("data/linked"));
 cpSync(EXAMPLE_TOKENIZER, at("model"), { recursive: true });
 writeFileSync(at("model/preprocessor_config.json"), '{"image_processor_type": "Qwen2VLImageProcessor"}');
 writeFileSync(
@@ -114,6 +115,7 @@ describe("pictures", () => {
     ["https://pictures.invalid/a.gif", /never fetched/],
     ["../elsewhere/b.gif", /outside the dataset's folder/],
     [at("elsewhere/b.gif"), /outside the dataset's folder/],
+    ["linked/b.gif", /outside the dataset's folder/],
     ["link.gif", /outside the dataset's folder/],
   ])("%s is a bad row", async (path, cause) => {
     const inputs = dataset(showing(path));

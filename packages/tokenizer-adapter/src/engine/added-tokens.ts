@@ -45,6 +45,8 @@ export interface TokenMatch {
   readonly id: number;
   readonly start: number;
   readonly end: number;
+  /** How many times the token stands there in a row. `start` and `end` are those of the first. */
+  readonly copies: number;
 }
 
 /** Finds added tokens, leftmost and longest first. `staysText` is asked about each match of a special token. */
@@ -68,7 +70,8 @@ export function createTokenFinder(tokens: readonly AddedToken[], spellings: read
       let start = from;
       let end = start;
       let token: AddedToken | undefined;
-      for (let at = start, node = 0; at < text.length; ) {
+      let at = start;
+      for (let node = 0; at < text.length; ) {
         const point = text.codePointAt(at) as number;
         node = trie.step(node, point);
         if (node < 0) break;
@@ -80,14 +83,41 @@ export function createTokenFinder(tokens: readonly AddedToken[], spellings: read
       resume = Math.max(end, start + 1);
       if (!token) continue;
       if ((token.special && staysText(start, end)) || (token.singleWord && touchesWord(text, start, end))) continue;
+      if (at === end && text[end] === text[start] && !token.lstrip && !token.rstrip && !token.singleWord) {
+        // A picture is hundreds of one token. The trie has just refused to go on into a second copy, so each copy that
+        // another follows is a match too.
+        const copies = countCopies(text, start, end) - 1;
+        const last = start + copies * (end - start);
+        if (copies > 1 && !(token.special && staysText(start, last))) {
+          matches.push({ id: token.id, start, end, copies });
+          resume = taken = last;
+          continue;
+        }
+      }
       while (token.lstrip && start > taken && WHITE_SPACE.of(text.charCodeAt(start - 1))) start--;
       while (token.rstrip && end < text.length && WHITE_SPACE.of(text.charCodeAt(end))) end++;
       if (token.lstrip) start = Math.max(start, taken);
-      if (start < end) matches.push({ id: token.id, start, end });
+      if (start < end) matches.push({ id: token.id, start, end, copies: 1 });
       taken = end;
     }
     return matches;
   };
+}
+
+/** The bound keeps the work linear where a run is counted and then cannot be taken whole. */
+const MAX_COPIES = 256;
+
+/** How many times a stretch of text stands in a row. Steps double, then halve, so few comparisons are made. */
+function countCopies(text: string, start: number, end: number): number {
+  const length = end - start;
+  let copies = 1;
+  for (let step = 1; step >= 1 && copies < MAX_COPIES; ) {
+    const from = start + copies * length;
+    const isCopy = text.slice(from, from + step * length) === text.slice(start, start + step * length);
+    if (isCopy) copies += step;
+    step = isCopy && copies === 2 * step ? copies : step >> 1;
+  }
+  return copies;
 }
 
 /**

@@ -41,12 +41,14 @@ export class StagedEncoder {
     let done = 0;
     const matches = this.findRaw(text, staysText);
     for (let index = 0; index < matches.length; index++) {
-      const { id, start, end } = matches[index];
+      const { id, start, end, copies } = matches[index];
       this.encodeSegment(text, done, start, stages, staysText);
-      if (this.keepsMatchedTexts) this.matchedTexts.set(tokens.length, text.slice(start, end));
-      tokens.add(id, start, end);
-      tokens.word++;
-      done = end;
+      done = start;
+      for (let copy = 0; copy < copies; copy++, done += end - start) {
+        if (this.keepsMatchedTexts) this.matchedTexts.set(tokens.length, text.slice(start, end));
+        tokens.add(id, done, done + end - start);
+        tokens.word++;
+      }
     }
     this.encodeSegment(text, done, text.length, stages, staysText);
   }
@@ -60,12 +62,14 @@ export class StagedEncoder {
       const matches = this.findNormalized(text.toString(), (start, end) =>
         staysText(text.originalStart(start), text.originalEnd(end)),
       );
-      for (const { id, start, end } of matches) {
+      for (const { id, start, end, copies } of matches) {
         stages.encodeWords(text, done, start);
-        if (this.keepsMatchedTexts) this.matchedTexts.set(tokens.length, text.toString().slice(start, end));
-        tokens.add(id, text.originalStart(start), text.originalEnd(end));
-        tokens.word++;
-        done = end;
+        done = start;
+        for (let copy = 0; copy < copies; copy++, done += end - start) {
+          if (this.keepsMatchedTexts) this.matchedTexts.set(tokens.length, text.toString().slice(start, end));
+          tokens.add(id, text.originalStart(done), text.originalEnd(done + end - start));
+          tokens.word++;
+        }
       }
     }
     stages.encodeWords(text, done, text.length);

@@ -221,6 +221,7 @@ function addPart(value: JsonValue, content: Content): void {
 
 function unknownPart(part: Fields, type: string | undefined, what: string): Error {
   const keys = part.rest().flatMap(([key, value]) => (isEmpty(value) ? [] : [key]));
+  if (type === undefined && keys.length === 0) return invalidRow(phrase`${what} has a part with nothing in it`);
   const medium = (type === undefined ? keys : [type]).find((name) => MEDIA.test(plainName(name)));
   if (medium) return unsupportedMedia(what, medium);
   const kind = type === undefined ? `with the keys ${describeNames(keys)}` : `of the type ${describe(type)}`;

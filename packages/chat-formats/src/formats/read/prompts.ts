@@ -46,6 +46,7 @@ export function readPrompt(row: Fields, column: string, reading: Reading): Messa
   }
   const material = row.takeFirst(column === "input" ? ["context"] : ["input", "context"]);
   const texts = [question, readOptionalText(material, '"input" or "context"')];
+  if (!texts.some(Boolean)) reading.note("empty-question", `the question in "${column}" is empty`);
   return [...history, textMessage("user", texts.filter(Boolean).join("\n\n"))];
 }
 
