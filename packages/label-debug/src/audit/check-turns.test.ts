@@ -109,8 +109,9 @@ describe("where headers are plain words", () => {
   });
 });
 
-test("where one token alone parts the turns, a system prompt does not put them out of step", () => {
+test("where one token alone parts the turns, any turn may be an answer", () => {
   const markers = { assistantHeaders: ["</s>"], promptHeaders: [], stopTokens: ["</s>"] };
   expect(check("Be brief.</s>a</s>{b</s>}c</s>{d</s>}", markers)).toEqual([]);
-  expect(check("Be brief.</s>a</s>{b</s>c</s>d</s>}", markers)).toEqual(["prompt-trained 0"]);
+  expect(check("Be brief.</s>a</s>{One</s>Two</s>}", markers)).toEqual([]);
+  expect(check("Be brief.</s>a</s>{b}</s>c</s>{d</s>}", markers)).toEqual(["stop-untrained 0"]);
 });

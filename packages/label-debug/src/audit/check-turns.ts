@@ -189,9 +189,7 @@ export class TurnChecker {
     if (isTrained || isStopTrained) this.checkMaskedStretches(example, start, at, flag);
     if (isTrained && at < end && !isStopTrained) flag("stop-untrained", at, at + 1);
     if (isTrained && at === end && this.hasStopTokens) flag("answer-cut-off", end - 1, end);
-    // Where one token alone parts all turns, a masked turn may be a second prompt, and its end the answer's header.
-    const mayBePrompt = !isTrained && !isStopTrained && this.promptHeaders.headers.length === 0;
-    return mayBePrompt ? at : Math.min(at + 1, end);
+    return Math.min(at + 1, end);
   }
 
   private skipTrainedText({ ids, labels, end }: Example, from: number): number {
