@@ -204,22 +204,24 @@ function encodeRuns(indices: Int32Array, bits: number): Uint8Array {
       at += GROUP;
       continue;
     }
-    out.pack(indices.subarray(packedFrom, at));
+    out.pack(indices, packedFrom, at);
     out.repeat(indices[at], end - at);
     packedFrom = at = end;
   }
-  out.pack(indices.subarray(packedFrom));
+  out.pack(indices, packedFrom, indices.length);
   return out.finish();
 }
 
 /** Parquet's hybrid encoding: runs of one value, and runs of bit-packed groups. A run's header says which, and how long. */
 class RunWriter {
   readonly #bytes: Uint8Array;
+  readonly #view: DataView;
   readonly #bits: number;
   #length = 0;
 
   constructor(capacity: number, bits: number) {
     this.#bytes = new Uint8Array(capacity);
+    this.#view = new DataView(this.#bytes.buffer);
     this.#bits = bits;
   }
 
@@ -232,23 +234,27 @@ class RunWriter {
     for (let shift = 0; shift < this.#bits; shift += 8) this.byte(value >>> shift);
   }
 
-  /** Only the last run may leave its last group short. The rest of that group stays zero. */
-  pack(values: Int32Array): void {
-    if (values.length === 0) return;
-    const groups = Math.ceil(values.length / GROUP);
+  /**
+   * Only the last run may leave its last group short. The rest of that group stays zero. Four bytes are stored for each
+   * value, of which the next overwrites the unfinished ones, since a loop over single bytes is mispredicted all the time.
+   */
+  pack(values: Int32Array, start: number, end: number): void {
+    if (start === end) return;
+    const groups = Math.ceil((end - start) / GROUP);
     this.#header((groups << 1) | 1);
-    const [bytes, bits] = [this.#bytes, this.#bits];
+    const view = this.#view;
+    const bits = this.#bits;
     let at = this.#length;
     let pending = 0;
     let pendingBits = 0;
-    for (let index = 0; index < values.length; index++) {
+    for (let index = start; index < end; index++) {
       pending |= values[index] << pendingBits;
-      for (pendingBits += bits; pendingBits >= 8; pendingBits -= 8) {
-        bytes[at++] = pending;
-        pending >>>= 8;
-      }
+      view.setInt32(at, pending, true);
+      pendingBits += bits;
+      at += pendingBits >> 3;
+      pending >>= pendingBits & ~7;
+      pendingBits &= 7;
     }
-    bytes[at] = pending;
     this.#length += groups * bits;
   }
 
