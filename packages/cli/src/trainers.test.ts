@@ -95,6 +95,7 @@ test.each([
   [chats, ["--trainer", "trl", "-o", "out.parquet"], 2, "must name a folder"],
   [[...chats, ...pairs], ["--trainer", "trl", "-o", "out"], 1, ":4: "],
   [chats, ["--trainer", "trl", "-o", "out", "--max-length", "2", "--overflow", "drop"], 1, "no row is left"],
+  [chats, ["--trainer", "trl", "-o", "out", "--summary", "out/summary.json"], 2, "which is replaced whole"],
   [chats, ["-o", "out.bin"], 1, ":1: the row has labels that leave tokens out"],
 ])("a refusal leaves nothing behind: %#", (input, flags, status, message) => {
   const cwd = folderWith();
@@ -111,6 +112,12 @@ test("a folder is replaced whole, unless it holds something of the user's", () =
   writeFileSync(join(cwd, "out/notes.txt"), "mine");
   expect(chat(cwd, chats, "--trainer", "trl", "-o", "out").stderr).toContain("it holds notes.txt");
   expect(readdirSync(join(cwd, "out")).sort()).toEqual(["axolotl.yaml", "notes.txt", "train.parquet"]);
+});
+
+test("a user's own train.parquet is never replaced", () => {
+  const cwd = folderWith({ "data/train.parquet": "raw rows" });
+  expect(chat(cwd, chats, "--trainer", "trl", "-o", "data").stderr).toContain("it holds train.parquet");
+  expect(readFileSync(join(cwd, "data/train.parquet"), "utf8")).toBe("raw rows");
 });
 
 test("a recipe gives a trainer both splits", async () => {

@@ -14,7 +14,7 @@ export interface DraftFolder {
   commit(): void;
 }
 
-/** An earlier folder is replaced whole, so it may hold only names that `isOwn` knows as those of an earlier run. */
+/** An earlier folder is replaced whole, so it may hold only what `isOwn` knows as an earlier run's. */
 export function openDraftFolder(output: string, isOwn: (name: string) => boolean, run: OutputOwner): DraftFolder {
   const folder = existsSync(output) ? realpathSync(output) : resolve(output);
   const hiddenPath = (): string =>

@@ -80,22 +80,43 @@ const STANDARD_OUTPUT = 1;
 const AS_BIGINT = { bigint: true } as const;
 
 /**
- * Refuses an output that would overwrite an input or another output, under any of its names, or that lies in an input
- * folder, where the next run would read it. `outputs` has each option's value; `-` is a standard stream.
+ * Refuses an output that would overwrite an input or another output, under any of its names; one that lies in an input
+ * folder, where the next run would read it; and a folder that would be replaced with either in it. `outputs` has each
+ * option's value; `-` is a standard stream.
  */
 export function protectInputs(inputs: readonly string[], outputs: Readonly<Record<string, Output | undefined>>): void {
   const owners = new Map(inputs.map((path) => [identity(path, STANDARD_INPUT), phrase`the input ${path}`]));
   const folders = inputs.filter((path) => statusOf(path)?.isDirectory());
-  for (const [optionName, path] of Object.entries(outputs)) {
-    const id = isText(path) ? identity(path, STANDARD_OUTPUT) : undefined;
-    if (!isText(path) || id === undefined) continue;
+  const paths = Object.entries(outputs).filter((entry): entry is [string, string] => isText(entry[1]));
+  for (const [optionName, path] of paths) {
     const name: Phrase = path === "-" ? phrase`standard output` : phrase`${option(optionName, path)}`;
-    const owner = owners.get(id);
+    const id = identity(path, STANDARD_OUTPUT);
+    const owner = id === undefined ? undefined : owners.get(id);
     if (owner) throw optionError(phrase`${name} is the same file as ${owner}. Choose another name`);
     owners.set(id, name);
-    const folder = path !== "-" && folders.find((input) => realPath(path).startsWith(join(realPath(input), sep)));
+
+    const held = statusOf(path)?.isDirectory() && inputs.find((input) => isWithin(input, path));
+    if (held) throw optionError(phrase`${name} holds the input ${held}. Name another folder`);
+    const folder = folders.find((input) => isWithin(path, input));
     if (folder) throw optionError(phrase`${name} is inside the input folder ${folder}. Write it somewhere else`);
+    const outer = paths.find(([, other]) => isWithin(path, other) && !isWithin(other, path));
+    if (outer) {
+      throw optionError(
+        phrase`${name} is inside ${option(...outer)}, which is replaced whole. Write it somewhere else`,
+      );
+    }
   }
+}
+
+/** Whether a path is the folder itself, or anything in it. */
+function isWithin(path: string, folder: string): boolean {
+  return [path, folder].every(isOnDisk) && join(realPath(path), sep).startsWith(join(realPath(folder), sep));
+}
+
+/** Not a stream, a pipe or a device, which may have no real path. */
+function isOnDisk(path: string): boolean {
+  const status = statusOf(path);
+  return path !== "-" && (!status || status.isFile() || status.isDirectory());
 }
 
 /** Terminals, pipes and devices have none, since writing to them destroys nothing. */

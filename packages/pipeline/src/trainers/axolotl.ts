@@ -3,7 +3,7 @@
 // A pack must reach the model without an attention mask, or its samples would attend to each other. So packs have none,
 // and `skip_prepare_dataset` makes axolotl take them all the same.
 import { join } from "node:path";
-import type { Split, Trainer, Written } from "./trainer.js";
+import { SIGNATURE, type Split, type Trainer, type Written } from "./trainer.js";
 
 export const AXOLOTL: Trainer = {
   kinds: ["sample", "pack"],
@@ -22,7 +22,7 @@ export const AXOLOTL: Trainer = {
       "remove_unused_columns: true",
     ];
     const lines = [
-      "# Add these lines to axolotl's configuration.",
+      `${SIGNATURE} Add these lines to axolotl's configuration.`,
       ...splits.flatMap(dataset),
       `sequence_len: ${longest} # At least this, or axolotl drops the longer rows.`,
       ...(kind === "pack" ? packs : []),

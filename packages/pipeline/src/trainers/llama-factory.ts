@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { IGNORED_LABEL, TOKEN_COLUMN_TYPES, tokenColumnTypes } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
-import type { ColumnMapping, RowKind, Trainer, Written } from "./trainer.js";
+import { type ColumnMapping, type RowKind, SIGNATURE, type Trainer, type Written } from "./trainer.js";
 
 const STAGES: Partial<Record<RowKind, string>> = { sample: "sft", pack: "sft", pair: "dpo", kto: "kto" };
 
@@ -19,7 +19,7 @@ export const LLAMA_FACTORY: Trainer = {
 
   configuration({ kind, folder, splits }: Written): Record<string, string> {
     const lines = [
-      "# Add these lines to LLaMA-Factory's configuration.",
+      `${SIGNATURE} Add these lines to LLaMA-Factory's configuration.`,
       `stage: ${STAGES[kind]}`,
       `tokenized_path: ${JSON.stringify(join(folder, "dataset"))}`,
       "dataset: tokenprep # It asks for a name, but reads only tokenized_path.",

@@ -1,6 +1,6 @@
 // The `Trainer` of transformers, and TRL's trainers, which build on it. Both read our columns as they are. They are
 // configured in Python, so the folder gets a short `train.py`, which takes the trainer's own flags.
-import type { RowKind, Trainer, Written } from "./trainer.js";
+import { type RowKind, SIGNATURE, type Trainer, type Written } from "./trainer.js";
 
 /** The parts of `train.py` that differ. */
 interface Script {
@@ -80,7 +80,8 @@ export const TRL: Trainer = {
 
 function trainScript({ splits }: Written, script: Script): Record<string, string> {
   const { imports, config, trainer, flags, helpers = "", argument } = script;
-  const text = `"""Trains on the rows in this folder: python train.py MODEL --output_dir run [any flag of ${config}]"""
+  const text = `${SIGNATURE}
+"""Trains on the rows in this folder: python train.py MODEL --output_dir run [any flag of ${config}]"""
 
 from pathlib import Path
 
