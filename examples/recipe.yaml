@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../packages/pipeline/recipe.schema.json
 # tokenprep prepare examples/recipe.yaml
 tokenizer: tokenizer # a folder beside this file, or a name such as Qwen/Qwen3-8B
 max-length: 512

@@ -39,6 +39,19 @@ describe.each(PACKAGES)("$name", ({ folder, dependencies, peers }) => {
     expect(strays).toEqual([]);
   });
 
+  test("has no import cycle, not even of types", () => {
+    let edges = imports
+      .filter(({ specifier }) => specifier.startsWith("."))
+      .map(({ file, specifier }) => [file, resolve(dirname(file), specifier).replace(/\.js$/, ".ts")]);
+    // An import is in no cycle if nothing imports its file, or its target imports nothing.
+    for (let before = 0; edges.length !== before; ) {
+      before = edges.length;
+      const [importers, imported] = [0, 1].map((side) => new Set(edges.map((edge) => edge[side])));
+      edges = edges.filter(([from, to]) => imported.has(from) && importers.has(to));
+    }
+    expect(edges.map((edge) => edge.map((file) => relative(folder, file)).join(" → "))).toEqual([]);
+  });
+
   test("declares only what it imports", () => {
     const imported = imports.map(({ specifier }) => packageOf(specifier));
     expect(dependencies.filter((name) => !imported.includes(name))).toEqual([]);

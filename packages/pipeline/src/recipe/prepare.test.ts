@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readRows } from "@x/dataset-io";
 import { REPOSITORY, scratchFolder } from "@x/testing";
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { measureChat, prepareChat, prepareRecipe } from "../index.js";
+import { measureChat, prepareChat, prepareRecipe, recipeSchema } from "../index.js";
 
 const TOKENIZER = join(REPOSITORY, "examples/tokenizer");
 const range = (count) => Array.from({ length: count }, (_, at) => at);
@@ -216,6 +216,18 @@ describe("a fault in a recipe", () => {
     write("out/notes.txt", "mine");
     await expect(prepare("datasets: [a.jsonl]")).rejects.toThrow("holds notes.txt, which no recipe wrote");
   });
+});
+
+// After a new option, `vitest run --update` rewrites the file.
+test("the JSON Schema that is shipped is that of today's options", async () => {
+  const path = join(REPOSITORY, "packages/pipeline/recipe.schema.json");
+  await expect(`${JSON.stringify(recipeSchema(), null, 2)}\n`).toMatchFileSnapshot(path);
+});
+
+test("the example recipe runs offline, and leaves out a row for each of three reasons", async () => {
+  cpSync(join(REPOSITORY, "examples"), at("examples"), { recursive: true });
+  const { dropped } = await prepareRecipe({ recipe: at("examples/recipe.yaml") });
+  expect(dropped.map(({ code }) => code).sort()).toEqual(["contaminated", "duplicate", "near-duplicate"]);
 });
 
 test("a script's recipe has the options' own names", async () => {
