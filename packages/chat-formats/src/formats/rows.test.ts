@@ -356,6 +356,20 @@ test("a tree gives its best path, past removed replies and open questions", () =
   expect(subjects({ prompt })).toEqual(["replies"]);
 });
 
+test.each([
+  { question: "Time?", answer: ["Noon.", "Twelve."] },
+  { question: ["Time?", "Day?"], answer: ["Noon.", "Monday."] },
+  { instruction: "Time?", output: ["Noon."] },
+  { prompt: [ASK], completion: ["Noon.", "Twelve."] },
+])("a list of answers is not read as turns: %j", (row) => {
+  expect(refusal(row).message).toContain("is a list of texts, where one answer is needed");
+});
+
+test("a prompt keeps its list of answers as a column", () => {
+  const { messages } = readPromptRow({ question: "Time?", answer: ["Noon.", "Twelve."] });
+  expect(messages).toMatchObject([ASK]);
+});
+
 describe("columns", () => {
   const row = { passage: "It is noon.", Question: "Time?", answer: "Noon.", id: 0, note: null };
 

@@ -130,13 +130,18 @@ async function parseRecipeFile(file: string): Promise<RecipeSource> {
   const { isMap, isNode, isScalar, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
   const settings = { lineCounter, merge: true, intAsBigInt: true, prettyErrors: false, logLevel: "error" } as const;
-  const document = parseDocument(readTextFile(file), settings);
+  const source = readTextFile(file);
+  const document = parseDocument(source, settings);
   const placeAt = (offset: number): Place => ({ file, line: lineCounter.linePos(offset).line });
   const notYaml = (reason: string, place: Place): Error =>
     rowError(optionError(phrase`the recipe cannot be read as YAML: ${reason}`), place);
 
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) throw notYaml(fault.message, placeAt(fault.pos[0]));
+  if (fault) {
+    const line = source.slice(source.lastIndexOf("\n", fault.pos[0]) + 1).split("\n", 1)[0];
+    const remedy = line.includes("{{") ? '. Put a template in quotes, as in prompt: "{{ question }}"' : "";
+    throw notYaml(fault.message + remedy, placeAt(fault.pos[0]));
+  }
   let value: unknown;
   try {
     value = withNumbers(document.toJS(), false, 0);

@@ -1,8 +1,9 @@
 // Formats whose rows are one question and one answer: Alpaca, TRL's prompt and completion, and their like.
-import { option, phrase } from "@x/contracts";
+import { isJsonArray, option, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation, Message } from "../../conversation.js";
 import { describeNames, invalidRow } from "../describe.js";
+import { parseIfJson } from "./cells.js";
 import { ALPACA_ANSWER_COLUMNS, ANSWER_COLUMNS, EXCHANGE_COLUMNS, PROMPT_COLUMNS } from "./columns.js";
 import { type Fields, isBlank } from "./fields.js";
 import { asksInTurns, readAnswer, readPrompt } from "./prompts.js";
@@ -58,9 +59,20 @@ export const ANSWER_TO_TEMPLATE: Reader = {
 };
 
 function readExchange(row: Fields, question: string, answer: string, reading: Reading): Message[][] {
+  refuseListedAnswers(row, answer);
   const asked = reading.prompt === undefined;
   const after = { prompt: asked ? row.peek(question) : undefined, mayEmbedTurns: asked && asksInTurns(row, question) };
   return [readPrompt(row, question, reading), readAnswer(row, answer, after, reading)];
+}
+
+/** `["Paris", "Paris, France"]` may be alternatives or the parts of one answer. As turns, the user would say "Paris". */
+function refuseListedAnswers(row: Fields, column: string): void {
+  const value = row.peek(column);
+  if (!isJsonArray(value) || value.length === 0) return;
+  if (!value.every((item) => typeof parseIfJson(item) === "string")) return;
+  throw invalidRow(
+    phrase`"${column}" is a list of texts, where one answer is needed. Choose one of them, or join them`,
+  );
 }
 
 /** An empty answer is an answer, but two empty cells belong to another format's rows in the same table. */
