@@ -141,6 +141,7 @@ describe("what a template loses", () => {
   test.each([
     ["system-dropped", "template", noSystem, [system("S"), Q, A], {}],
     ["tools-dropped", "template", PLAIN, [Q, A], { tools: [{ name: "f" }] }],
+    ["name-dropped", "template", PLAIN, [{ ...Q, name: "Ada" }, A], {}],
     ["variable-unused", undefined, PLAIN, [Q, A], { variables: { effort: "high" } }],
     ["reasoning-dropped", "splitTurns", lastReasoning, thinking, {}],
     ["system-moved", "splitTurns", lateSystem.replace("[1:]", " if m.role != 'system'"), [system("S"), Q, A, Q, A], {}],
@@ -149,6 +150,11 @@ describe("what a template loses", () => {
     expect(() => encode(template, messages, { ...options, strict: true })).toThrow(
       refusal("content-dropped", "strict"),
     );
+  });
+
+  test("a speaker's name that is printed is no loss", () => {
+    const named = eachMessage("<{{ m.role }}>{{ m.name }}{{ m.content }}<end>", "<assistant>");
+    expect(encode(named, [{ ...Q, name: "Ada" }, A], { strict: true }).notices ?? []).toEqual([]);
   });
 
   test.each([{ splitTurns: true }, { reasoning: "drop" }])("%j is a remedy for lost reasoning", (remedy) => {

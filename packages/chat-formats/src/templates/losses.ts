@@ -20,6 +20,7 @@ const LOST_TOOLS = loss(
 );
 const LOST_SYSTEM = loss("system-dropped", "the template leaves out the system message", ANOTHER_TEMPLATE);
 const LOST_TEXT = loss("call-text-dropped", "the template leaves out the text beside a tool call", ANOTHER_TEMPLATE);
+const LOST_NAME = loss("name-dropped", "the template leaves out a speaker's name", ANOTHER_TEMPLATE);
 const THINK_BLOCK = remark("think-block", "the template has no field for reasoning, so it went in a <think> block");
 
 function lostPart(role: Role): Remark {
@@ -35,6 +36,7 @@ export function findLosses(
 ): Remark[] {
   const remarks: Remark[] = [];
   if (tools?.length && !rendered.marks.some(({ source }) => source.field === "tool")) remarks.push(LOST_TOOLS);
+  if (losesName(messages, rendered)) remarks.push(LOST_NAME);
   for (let at = 0; at < messages.length; at++) {
     const message = messages[at];
     const own = marks[at];
@@ -54,6 +56,15 @@ export function findLosses(
     else throw dropped(phrase`the ${toPhrase(message.role)} message in turn ${at + 1}`, renderer.diagnose([message]));
   }
   return remarks;
+}
+
+/** A result's name only repeats that of its call, so it is no loss. */
+function losesName(messages: readonly Message[], { marks }: TracedText): boolean {
+  const isNamed = ({ role, name }: Message): boolean => role !== "tool" && Boolean(name?.trim());
+  if (!messages.some(isNamed)) return false;
+  const details = marks.filter(({ source }) => source.field === "detail" && source.call === undefined);
+  const printed = new Set(details.map(({ source }) => source.message));
+  return messages.some((message, at) => isNamed(message) && !printed.has(at));
 }
 
 /** Models whose prompt ends in `<think>` write reasoning with no opening tag, and close it on a line of its own. */
