@@ -33,3 +33,17 @@ test("each text file is a document, and a typed EOS is named", () => {
   const { rows, stderr } = pretrain(folderWith({ "a.txt": "One\ntwo", "b.md": tokenizer.specialTokens.eos.text }), ".");
   expect([rows.length, stderr]).toEqual([2, expect.stringContaining("--parse-special-tokens")]);
 });
+
+test("a dataset that is read as one text, because of a file beside it, is named with the remedy", () => {
+  const cwd = folderWith({ "a.jsonl": [{ text: "One" }, { text: "Two" }], LICENSE: "MIT" });
+  expect(pretrain(cwd, ".").stderr).toMatch(/a\.jsonl is read as one text.*--as rows/);
+  expect(pretrain(cwd, ".", "--as", "source").stderr).not.toContain("one text");
+  expect(
+    pretrain(cwd, ".", "--as", "rows").rows.map(({ input_ids }) => tokenizer.decode(input_ids.slice(0, -1))),
+  ).toEqual(["One", "Two"]);
+});
+
+test("a text file's byte order mark gives no token", () => {
+  const { rows } = pretrain(folderWith({ "a.txt": "\ufeffOne", "b.txt": "One" }), ".");
+  expect(rows.map(({ input_ids }) => tokenizer.decode(input_ids.slice(0, -1)))).toEqual(["One", "One"]);
+});

@@ -36,6 +36,7 @@ test("the command reads CoNLL, on workers too, and saves labels that another spl
 
 test.each([
   ["a.iob", "\ufeffRome\tB-LOC\r\nfell\tO\r\n \r\n\r\n", {}],
+  ["comment.conll", "# sentence 2\nRome\tNNP\tB-LOC\nfell\tVBD\tO\n", {}],
   ["a.conll.gz", gzipSync("Rome  B-LOC \nfell  O"), {}],
   ["a.tsv", "#\tsource\n1\tRome\tB-LOC\tO\n2\tfell\tO\tO\n", { as: "conll", wordsColumn: "2", tagsColumn: "3" }],
   [
@@ -56,13 +57,15 @@ test("labelAllTokens continues B- as I-", async () => {
   ]);
 });
 
-test.each([{ spans: [{ start: 2, end: 6, label: "LOC", text: "Rome" }] }, { label: [[2, 6, "LOC"]] }])(
-  "spans count code points: %j",
-  async (spans) => {
-    const { rows, report } = await tagged([{ text: "🦩 Rome fell", ...spans }]);
-    expect([rows[0].labels, report.labels]).toEqual([[-100, 2, 0, 1, 2, -100], LABELS]);
-  },
-);
+test.each([
+  { spans: [{ start: 2, end: 6, label: "LOC", text: "Rome" }] },
+  { label: [[2, 6, "LOC"]] },
+  { entities: [], label: [[2, 6, "LOC"]] },
+  { entities: [[2, 6, "LOC"]], label: ["history"] },
+])("spans count code points: %j", async (spans) => {
+  const { rows, report } = await tagged([{ text: "🦩 Rome fell", ...spans }]);
+  expect([rows[0].labels, report.labels]).toEqual([[-100, 2, 0, 1, 2, -100], LABELS]);
+});
 
 test("a long row is cut with a warning, split, or dropped", async () => {
   const run = (overflow) => tagged([{ tokens: ["Rome", "fell"], ner_tags: [0, 2] }], { maxLength: 4, overflow });

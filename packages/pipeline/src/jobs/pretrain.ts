@@ -61,7 +61,10 @@ export const PRETRAIN: JobDefinition<PretrainOptions> = {
       vocabularySize: tokenizer.vocabSize,
       stage: block === undefined ? undefined : blockStage(createBlockCutter({ block })),
       run(row, context): Row {
-        const text = reader.codeOf(row, context.place.file);
+        const { file } = context.place;
+        const stored = reader.codeOf(row, file);
+        // A byte order mark belongs to the file, and not to its document.
+        const text = reader.isSourceFile(file) ? stored.replace(/^\ufeff/, "") : stored;
         const { ids, fim } = encoder.encode(text);
         // Some corpora mark the ends of their documents in this way.
         if (!parseSpecialTokens && text.includes(eos)) {

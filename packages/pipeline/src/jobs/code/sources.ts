@@ -35,11 +35,14 @@ export const SOURCE_OPTIONS: OptionRules<SourceOptions> = {
 export interface SourceReader {
   readonly input: JobInput;
   codeOf(row: Row, file: string): string;
+  isSourceFile(file: string): boolean;
   /** One that CodeGeeX does not know has no tag, and is named as the row names it, by its extension, or `other`. */
   languageOf(row: Row, file: string): Pick<Language, "name"> & Partial<Language>;
 }
 
 const DATASET_FILE = /\.((jsonl?|ndjson|csv|tsv)(\.(gz|zstd?|lz4))?|parquet|arrow|feather)$/i;
+/** Less `.json`, which in a source folder is nearly always settings. */
+const TEXT_DATASET_FILE = /\.(jsonl|ndjson|csv|tsv)$/i;
 const BESIDE_A_DATASET = /(README\.md|\.git\w+)$/;
 
 /** Dataset files give their rows, and each source file is one row. A folder holds rows if it holds nothing else. */
@@ -87,6 +90,7 @@ export async function openSourceReader(
     for (const path of paths) found.push(await filesAt(path));
     reportPassedOver(passedOver.flat(), thread);
     for (const { path, asText } of found.flat()) if (asText) sourceFiles.add(path);
+    if (options.as === undefined) reportDatasetsAsText([...sourceFiles], thread);
     return found.flat();
   }
 
@@ -110,7 +114,7 @@ export async function openSourceReader(
   }
 
   const columns = [column, "language", "lang", "task_id", "path", ...otherColumns];
-  return { input: { columns, findFiles }, codeOf, languageOf };
+  return { input: { columns, findFiles }, codeOf, isSourceFile: (file) => sourceFiles.has(file), languageOf };
 }
 
 function holdsRows(files: readonly string[]): boolean {
@@ -120,6 +124,15 @@ function holdsRows(files: readonly string[]): boolean {
 
 function isWithin(path: string, folderOrFile: string): boolean {
   return path.startsWith(folderOrFile) && /^($|[/\\])/.test(path.slice(folderOrFile.length));
+}
+
+/** One script or licence beside a corpus makes its folder a source folder, and the rows' JSON would be trained as text. */
+function reportDatasetsAsText(sourceFiles: readonly string[], thread: JobThread): void {
+  const datasets = sourceFiles.filter((file) => TEXT_DATASET_FILE.test(file));
+  if (datasets.length === 0) return;
+  const which = datasets.length === 1 ? datasets[0] : `each of ${datasets.length} files such as ${datasets[0]}`;
+  const message = phrase`${which} is read as one text, since its folder has other files too. For its rows, use ${option("as", "rows")}`;
+  thread.notify(notice("dataset-as-text", message, { place: { file: datasets[0] } }));
 }
 
 const READ_THEM = phrase`. To read such files, use ${option("allFiles", true)}`;

@@ -29,7 +29,7 @@ export function readAnnotation(row: Row, options: ColumnOptions): Annotation {
   const usualWords = WORD_COLUMNS.filter((name) => !isRecord((row[name] as unknown[] | undefined)?.[0]));
   const wordsColumn = find(options.wordsColumn, [...usualWords, "text"]);
   const words = wordsColumn && row[wordsColumn];
-  const tagsColumn = find(options.tagsColumn, isText(words) ? SPAN_COLUMNS : TAG_COLUMNS);
+  const tagsColumn = find(options.tagsColumn, isText(words) ? spanColumns(row) : TAG_COLUMNS);
   if (wordsColumn === undefined || tagsColumn === undefined) {
     const [what, name] = wordsColumn === undefined ? ["words or text", "wordsColumn"] : ["tags or spans", "tagsColumn"];
     const columns = Object.keys(row).slice(0, 12).map(quote).join(", ");
@@ -45,6 +45,12 @@ export function readAnnotation(row: Row, options: ColumnOptions): Annotation {
   const wrong = tags.findIndex((tag) => !isText(tag) && !Number.isInteger(tag));
   if (wrong >= 0) throw dataError(phrase`tag ${wrong} is ${quote(tags[wrong])}. Give a name or an id`);
   return { words: list as string[], tags: tags as (string | number)[] };
+}
+
+/** Those that hold spans come first, so that `"entities": []` does not hide the spans in `label`. */
+function spanColumns(row: Row): string[] {
+  const filled = SPAN_COLUMNS.filter((name) => Array.isArray(row[name]) && typeof row[name][0] === "object");
+  return [...filled, ...SPAN_COLUMNS];
 }
 
 function listIn(row: Row, column: string): unknown[] {

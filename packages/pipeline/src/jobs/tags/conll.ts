@@ -91,7 +91,11 @@ export function parseSentence(row: Row, options: ColumnOptions): { words: string
   const isConllU = /^\d[\d.-]*(?:\t[^\t]*){9}$/.test(all.at(-1) ?? "");
   // Where the word is not first on its line, no word's line starts with `#`.
   const wordAt = Number(options.wordsColumn ?? (isConllU ? 2 : 1)) - 1;
-  const start = all.findIndex((line) => !(wordAt > 0 ? line[0] === "#" : COMMENT.test(line)));
+  // Nor is `# sentence 3` a word's line where tabs part the columns.
+  const hasTabs = all.at(-1)?.includes("\t") ?? false;
+  const isComment = (line: string): boolean =>
+    line[0] === "#" && (wordAt > 0 || (hasTabs && !line.includes("\t")) || COMMENT.test(line));
+  const start = all.findIndex((line) => !isComment(line));
   // A line of CoNLL-U whose number is a range, or has a point, repeats other words or stands for none.
   const lines = all.slice(start < 0 ? all.length : start).filter((line) => !(isConllU && /^\d+[.-]/.test(line)));
   const table = lines.map(cellsOf);
