@@ -4,7 +4,7 @@
 //
 // `read/reading.ts` has the rule that no key is lost unseen, and `read/built-in-readers.ts` lists the formats.
 import { isJsonArray, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
-import type { Conversation } from "../conversation.js";
+import type { Conversation, Message } from "../conversation.js";
 import { invalidRow } from "./describe.js";
 import { mergeTurns } from "./merge-turns.js";
 import { mapMessageLists } from "./message-lists.js";
@@ -100,12 +100,20 @@ function read(
     throw invalidRow("the row has no turns");
   }
 
+  if (!isPrompt && conversation.messages.some(isEmptyAnswer)) {
+    reading.note("empty-answer", "an answer is empty, which teaches the model to stop at once");
+  }
+
   const label = conversation.preference || isPrompt ? undefined : (conversation.label ?? readVerdict(row, reading));
   if (label !== undefined) conversation = { ...conversation, label };
   return {
     format: () => (isHermes ? "hermes" : reader === MESSAGES && !plan.forced ? messagesDialect(row) : reader.name),
     conversation: accountForRow(conversation, row, reading, isPrompt ? { ...options, keepOthers: true } : options),
   };
+}
+
+function isEmptyAnswer({ role, content, toolCalls, reasoning, weight }: Message): boolean {
+  return role === "assistant" && content === "" && !toolCalls?.length && !reasoning && weight !== 0;
 }
 
 function withoutIgnored(row: JsonValue | undefined, { ignored }: ReadPlan): JsonValue | undefined {

@@ -452,6 +452,17 @@ test.each([
   expect(refusal(row, { ignore: ["images", "videos", "train", "train_detail", "actions"] }).message).toMatch(cause);
 });
 
+test("a marker's picture in an unknown column is refused, until the column is mapped or ignored", () => {
+  const row = { question: "<image>What?", answer: "A cat.", image_path: "cats/1.png" };
+  expect(refusal(row).message).toMatch(/the picture in "image_path" is not read/);
+  expect(readConversation(row, { columns: { image_path: "images" } }).messages[0].images).toHaveLength(1);
+  expect(readConversation(row, { ignore: ["image_path"] }).messages[0].content).toBe("<image>What?");
+});
+
+test("an empty answer is named", () => {
+  expect(readConversation({ question: "Time?", answer: "" }).notices).toMatchObject([{ code: "empty-answer" }]);
+});
+
 test("an answer that spells turns in JSON stays text, and a hidden Glaive turn is named", () => {
   const output = JSON.stringify([ASK, DONE]);
   expect(readConversation({ instruction: "Time?", output }).messages).toEqual([ASK, turn("assistant", output)]);

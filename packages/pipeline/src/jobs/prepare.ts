@@ -5,9 +5,9 @@
 // Only making parts is slow, and only it is kept between runs or shared among machines. Each step is in `../recipe`.
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { type OptionMention, option, phrase } from "@x/contracts";
+import { type OptionMention, option, phrase, quote } from "@x/contracts";
 import { type Shard, writeWholeFile } from "@x/dataset-io";
-import { optionError } from "../pipeline-error.js";
+import { optionError, problemOf } from "../pipeline-error.js";
 import { openCatalog } from "../recipe/catalog.js";
 import { chooseRows } from "../recipe/choose-rows.js";
 import { makeParts } from "../recipe/make-parts.js";
@@ -100,7 +100,10 @@ async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions
     try {
       job.input?.confirm?.(own.notices, own.rows.written + own.rows.dropped);
     } catch (error) {
-      throw recipe.locate(error, ["datasets", at]);
+      const problem = problemOf(error);
+      const { name } = plan.datasets[at];
+      const named = problem && optionError(phrase`in the dataset ${quote(name)}, ${problem.phrase}`);
+      throw recipe.locate(named ?? error, ["datasets", at]);
     }
   }
   const choice = chooseRows(plan, catalog);

@@ -212,6 +212,12 @@ describe("a fault in a recipe", () => {
     expect(rows.dropped).toBe(1);
   });
 
+  test("a mapping that one dataset never uses names that dataset", async () => {
+    await expect(prepare("datasets: [a.jsonl]\ncolumn: { dialog: messages }")).rejects.toThrow(
+      ':2: in the dataset "a"',
+    );
+  });
+
   test("an output folder with someone's own file is not replaced", async () => {
     await prepare("datasets: [a.jsonl]");
     write("out/notes.txt", "mine");

@@ -13,7 +13,7 @@ import { describe, invalidRow, unsupported } from "../describe.js";
 import { allMessages, mapMessageLists } from "../message-lists.js";
 import { parseIfJson, readOptionalText } from "./cells.js";
 import { IMAGE_COLUMNS } from "./columns.js";
-import { type Fields, isBlank, isEmpty, isRecord, plainName } from "./fields.js";
+import { type Fields, isBlank, isEmpty, isRecord, peekField, plainName } from "./fields.js";
 import { asData, type Reading } from "./reading.js";
 
 type Picture = Omit<MessageImage, "at">;
@@ -131,12 +131,30 @@ export function addMedia(conversation: Conversation, columns: MediaColumns, read
     const isSetAside = (name: string): boolean => row.peek(name) === undefined || keep.map(plainName).includes(name);
     refuseOtherMedia(conversation, withIgnored, isSetAside);
   }
-  return placePictures(
+  const placed = placePictures(
     conversation,
     row,
     IMAGE_COLUMNS.some((name) => !isEmpty(withIgnored.peek(name))),
     reading,
   );
+  if (!passesColumns) refuseStrayPictures(placed, row);
+  return placed;
+}
+
+const PICTURE_FILE = /^data:image\/|\.(?:png|jpe?g|webp|gif|bmp|tiff?)$/i;
+
+/** A marker in the text, and a picture in a column that nothing reads, can only be meant for each other. */
+function refuseStrayPictures(conversation: Conversation, row: Fields): void {
+  if (row.isAllTaken || !hasMarker(conversation, IMAGE_MARKER)) return;
+  function holdsPicture(value: JsonValue | undefined): boolean {
+    if (typeof value === "string") return PICTURE_FILE.test(value) || mediaTypeOfBase64(value) !== undefined;
+    if (isJsonArray(value)) return value.some(holdsPicture);
+    return isRecord(value) && [...BASE64_KEYS, ...ADDRESS_KEYS].some((key) => holdsPicture(peekField(value, key)));
+  }
+  const [key] = row.rest().find(([, value]) => holdsPicture(parseIfJson(value))) ?? [];
+  if (key === undefined) return;
+  const remedy = phrase`Use ${option("columns", { [key]: "images" })}, or ${option("ignore", key)} if the marker is only text`;
+  throw invalidRow(phrase`the text has ${IMAGE_MARKER}, but the picture in ${describe(key)} is not read. ${remedy}`);
 }
 
 /** Gives each turn its `images`. `isIgnored` says that the row has pictures in a column that was set aside. */
