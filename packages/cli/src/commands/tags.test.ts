@@ -51,6 +51,11 @@ test.each([
   expect((await tagged(file(name, content), { labels: LABELS, ...options })).rows).toEqual([ROME]);
 });
 
+test("a row that Prodigy marks as rejected is dropped", async () => {
+  const rows = ["accept", "reject"].map((answer) => ({ text: "Rome fell", label: [[0, 4, "LOC"]], answer }));
+  expect((await tagged(rows)).report.dropped).toMatchObject([{ code: "not-accepted", place: { row: 1 } }]);
+});
+
 test("labelAllTokens continues B- as I-", async () => {
   expect((await tagged(file("a.conll", CONLL), { labelAllTokens: true })).rows[0].labels).toEqual([
     -100, 0, 1, 2, -100,

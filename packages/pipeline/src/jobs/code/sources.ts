@@ -84,6 +84,7 @@ export async function openSourceReader(
         [...binaries].map((file) => ({ path: file, reason: "binary" })),
       );
       const texts = listing.files.filter((file) => !binaries.has(file));
+      if (texts.length === 0) thread.notify(notice("no-files", phrase`${path} has no text file to read`));
       return texts.map((file) => ({ path: file, bytes: statSync(file).size, asText: true }));
     }
 

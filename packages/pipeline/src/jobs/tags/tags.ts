@@ -165,6 +165,10 @@ export const TAGS: JobDefinition<TagsOptions> = {
         "labels",
       ),
       run(row, context): Row | Row[] {
+        // Prodigy exports the examples that its annotator turned down or skipped, beside the accepted ones.
+        if (row.answer === "reject" || row.answer === "ignore") {
+          return context.drop("not-accepted", phrase`its "answer" is "${row.answer}"`);
+        }
         const { ids, labels } = label(readAnnotation(row, options), context);
         if (overflow === "split")
           return encodeWindows(tokenizer, { ids }, { maxLength }).map((input) => toRow(input, labels, context));
