@@ -38,6 +38,7 @@ const TEMPLATES = `
 {word}.{domain}|{word}-{word}.{domain};{word}_{word}|{word}_{word}_{word}|{word};{#}{word};{1-9999} {Name} Street|{1-9999} {Name} Road;{Name}/{Name};???;{word}={1-999}
 (###)###-####|###-###-####|###.###.####|+1-###-###-####;###-???|??? ####|#??-###|######;+## ### ### ###|0### ######|0#########;??-####|####-??|?#-###
 {word}{word}|{word}|{word}{0-99};{word}-{word}|{word}-{1-99}-{word}|{word};{word};{Name}{Name};{word} {word}|{word} {word} {word};{Name} {Name}|Dr. {Name} {Name};{word}:{word}
+{word}{word}|{word}{word}##|{word}##;{Name}{Name}|{Name}|{Name}{Name}{Name};{word}{word};{1-9}|{1-999}|{1-99999};#############|###############|################
 `;
 
 function fill(template: string, random: Random): string {

@@ -58,6 +58,10 @@ function signsOf({ values }: Sample, scorer: Scorer, taught?: ScoredShape, sampl
     repeatedKeys: clamp(shareOf(/([^0])\1\1+/g), 0.2),
     typedInOrder: clamp(shareOf(/abc|xyz|123|asd|qwe/gi), 0.1),
     areWords: clamp(Math.max(0, wordliness(text)), 4),
+    allHaveWords: Number(
+      values.every((value) => /(?=[a-z]{0,2}[aeiou][^aeiou])[a-z]{4}/.test(value) && !/[A-Z]{2}/.test(value)),
+    ),
+    allNumbers: Number(values.length > 2 && values.every((value) => /^\d+$/.test(value))),
     teacherIsOdd: Math.min(1, (taught?.features.negatedClasses ?? 0) + (taught?.features.overlaps ?? 0) / 2),
     shortestValue: clamp(Math.min(...values.map(({ length }) => length)), 8),
     allPunctuated: Number(values.every((value) => /[\p{L}\p{N}][^\p{L}\p{N}]+[\p{L}\p{N}]/u.test(value))),

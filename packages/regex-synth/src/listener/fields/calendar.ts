@@ -56,9 +56,10 @@ const ORDERS: readonly (readonly [orders: string, separator: string, gain: numbe
   ["dmy mdy ymd", "[-/.]", 1.5],
   ["IMS HMS", "[:時分时]", 3],
   ["IM HM", "[:時时h]", 2],
+  ["HMS HM", "\\.", -0.1],
   ["db bd", "[- ]", 3],
   ["Ym mY my md dm", "[-/年月]", 0.3],
-  ["Ymd YmdHMS HMS dmY", "", -0.1],
+  ["Ymd YmdHMS HMS HM dmY", "", -0.1],
 ];
 
 function partSource(part: Part, isCompact: boolean): string {

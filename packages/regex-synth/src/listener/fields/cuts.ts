@@ -18,7 +18,15 @@ import {
 } from "./field.js";
 import { commonPrefix } from "./runs.js";
 
-const COSTS = { symbol: 1.5, symbolClass: 3, optional: 2, list: 3.5, option: 3, cutWord: 4 } as const;
+const COSTS = {
+  symbol: 1.5,
+  symbolClass: 3,
+  optional: 2,
+  list: 3.5,
+  listOfWords: -1.5,
+  option: 3,
+  cutWord: 4,
+} as const;
 const MAX_OPTIONS = 5;
 
 const LETTER = "\\p{L}\\p{M}";
@@ -124,17 +132,17 @@ export function* optionalParts(texts: readonly string[], read: ReadValues): Gene
 }
 
 /** How often `(?:,F)` repeats after the first item, and the score of each answer. */
-function repeatsFor(counts: readonly number[]): [min: number, max: number, score: number][] {
+function repeatsFor(counts: readonly number[], areWords: boolean): [min: number, max: number, score: number][] {
   const [low, high] = [Math.min(...counts) - 1, Math.max(...counts) - 1];
   const open = urnScore(counts, (count) => 0.3 * 0.7 ** Math.min(count - 1, 12));
-  if (low === high) {
+  if (low === high && !areWords) {
     return [
       [low, low, Math.log(0.3) - 0.1 * Math.min(low, 12)],
       [0, Infinity, open - 0.7],
     ];
   }
   // Two items at most are more often a field and an optional one.
-  const doubt = high === 1 ? 2 + 0.5 * counts.length : 0;
+  const doubt = high === 1 && !areWords ? 2 + 0.5 * counts.length : 0;
   return [
     [Math.min(low, 1), Infinity, open - doubt],
     [low === 1 ? 0 : low, Infinity, open - doubt - 1],
@@ -145,7 +153,10 @@ function repeatsFor(counts: readonly number[]): [min: number, max: number, score
 function listField(items: readonly string[][], separator: string, read: ReadValues): Field | undefined {
   const counts = items.map(({ length }) => length);
   if (items.flat().includes("") || Math.max(...counts) < 2) return undefined;
-  if (distinct(counts).length === 1) {
+  // A slug or a path has any number of words, though three may happen to have as many.
+  const areWords =
+    items.length > 2 && "-_/".includes(separator) && items.every((row) => /^\p{Ll}{5,}$/u.test(row.join("")));
+  if (distinct(counts).length === 1 && !areWords) {
     // Fields that each keep a length of their own, as in `555-01-2345`, are no list.
     const widths = items.map((row) => row.map(({ length }) => length).join());
     const isEven = distinct(items.flat().map(({ length }) => length)).length === 1;
@@ -153,8 +164,8 @@ function listField(items: readonly string[][], separator: string, read: ReadValu
   }
   const item = read(items.flat());
   return merged(
-    repeatsFor(counts).map(([min, max, score]) =>
-      wrapped(item, COSTS.list + COSTS.symbol - score, (shape) => [
+    repeatsFor(counts, areWords).map(([min, max, score]) =>
+      wrapped(item, (areWords ? COSTS.listOfWords : COSTS.list) + COSTS.symbol - score, (shape) => [
         ...shape,
         group([...verbatim(separator), ...shape], min, max),
       ]),

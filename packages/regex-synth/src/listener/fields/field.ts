@@ -6,6 +6,8 @@ export interface Reading {
   readonly score: number;
   /** It checks values and not just digits, as `[01][0-9]|2[0-3]` does. Who checks one field tends to check all. */
   readonly checksRange?: boolean;
+  /** The first number past its range. A negative example that holds just this number was aimed at the range. */
+  readonly justBeyond?: string;
   /** It is, or holds, a well-known format. */
   readonly isKnown?: boolean;
   /** How far below the positives' best reading the negatives have pushed it. */

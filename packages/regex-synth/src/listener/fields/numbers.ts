@@ -85,6 +85,7 @@ export function rangeReadings(values: readonly string[], open: number): Reading[
   ).map(([low, high], rank) => ({
     shape: rangeShape(low, high, paddingOf(values, String(high).length, "never")),
     score: open - 3.3 - 0.05 * rank,
+    justBeyond: String(high + 1),
   }));
   if (least < most && String(most).length === longest) {
     const padding = paddingOf(values, longest, "never");

@@ -9,10 +9,11 @@ import type { HasTime } from "../budget.js";
 import type { Reading } from "./field.js";
 import { type Format, findFormats, readingOf } from "./formats.js";
 
-const MAX_READINGS = 40;
-const MAX_TRIED = 150;
+const MAX_READINGS = 20;
+const MAX_TRIED = 100;
 /** The readings that fit and are changed further, to give the user something to choose from. */
-const VARIED = 3;
+const VARIED = 2;
+const AIMED_GAIN = 3;
 
 interface Trial extends Reading {
   readonly format: Format;
@@ -51,7 +52,12 @@ function matches(shape: Shape, text: readonly number[]): boolean {
 export function searchFields(positives: readonly string[], negatives: readonly string[], hasTime: HasTime): Reading[] {
   if (!positives.some(Boolean)) return [];
   const refused = negatives.map(codePointsOf);
-  const trialOf = (format: Format, picks: readonly number[]): Trial => ({ ...readingOf(format, picks), format, picks });
+  const numbers = new Set(negatives.flatMap((text) => text.match(/\d+/g) ?? []));
+  const trialOf = (format: Format, picks: readonly number[], repair?: Reading): Trial => {
+    const reading = readingOf(format, picks);
+    const isAimedAt = numbers.has(repair?.justBeyond ?? "");
+    return { ...reading, score: reading.score + (isAimedAt ? AIMED_GAIN : 0), format, picks };
+  };
   const waiting = findFormats(positives, hasTime).flatMap((format) => {
     const plain = format.fields.map(() => 0);
     const ranged = format.fields.map((field) =>
@@ -79,7 +85,7 @@ export function searchFields(positives: readonly string[], negatives: readonly s
       for (let pick = picks[at] + 1; pick < field.length; pick++) {
         if (nearMiss && endsOf(rest, nearMiss, endsOf(field[pick].shape, nearMiss, starts)).has(nearMiss.length))
           continue;
-        waiting.push(trialOf(format, picks.with(at, pick)));
+        waiting.push(trialOf(format, picks.with(at, pick), nearMiss && field[pick]));
       }
       if (nearMiss) starts = endsOf(field[picks[at]].shape, nearMiss, starts);
     });

@@ -13,7 +13,7 @@ import { digits } from "./numbers.js";
 interface Standard {
   /** What each value must start with to be taken for it. Default: the last of the `patterns`. */
   readonly sign?: string;
-  /** From narrow to wide. The first that takes all the values is the best reading. */
+  /** The first that takes all the values is the best reading. */
   readonly patterns: readonly string[];
   /** The reading that checks values too. */
   readonly ranged?: string;
@@ -65,7 +65,11 @@ const STANDARDS: Readonly<Record<string, Standard>> = {
   },
   "decimal degrees (ISO 6709)": {
     sign: "-?(?:1[0-7][0-9]|[1-9]?[0-9])\\.[0-9]{5,8}(?![0-9/])",
-    patterns: ["-?[0-9]{1,3}\\.[0-9]+"],
+    patterns: [
+      "-?[0-9]{1,3}\\.[0-9]+",
+      "-?(?:(?:1[0-7][0-9]|[1-9]?[0-9])\\.[0-9]+|180\\.0+)",
+      "-?(?:[1-8]?[0-9]\\.[0-9]+|90\\.0+)",
+    ],
   },
   "offset from UTC (RFC 3339)": { sign: "[+-][01][0-9]:(?:00|30|45)$", patterns: ["[+-][0-9]{2}:[0-9]{2}"] },
 };

@@ -1,9 +1,10 @@
-// The listener for examples that a teacher made up. It builds shapes from left to right (`beam.ts`), adds some that a
+// The listener for examples that a teacher made up. It builds shapes run by run (`beam.ts`), adds some that a
 // beam is slow to find (`seeds.ts`), and then keeps editing whichever is best (`edits.ts`). `scorer.ts` judges them all.
-import { keyOf, type Shape } from "../../shapes/shape.js";
+import { choice, group, keyOf, type Shape } from "../../shapes/shape.js";
 import type { HasTime } from "../budget.js";
 import { beamSearch } from "./beam.js";
 import { classesFor } from "./classes.js";
+import { Corpus } from "./corpus.js";
 import { Editor } from "./edits.js";
 import { type ScoredShape, type Scorer, scored } from "./scorer.js";
 import { seeds } from "./seeds.js";
@@ -13,6 +14,13 @@ import { typistMixture } from "./typists.js";
 
 /** Shapes this far below the best are not kept. */
 const MARGIN = 16;
+
+function mirrored(shape: Shape): Shape {
+  return shape.toReversed().map((item) => {
+    if (item.kind === "run") return item;
+    return item.kind === "group" ? group(mirrored(item.body), item.min, item.max) : choice(item.options.map(mirrored));
+  });
+}
 
 /** The shapes that fit the scorer's corpus, best first. */
 export function search(scorer: Scorer, hasTime: HasTime): ScoredShape[] {
@@ -34,9 +42,18 @@ export function search(scorer: Scorer, hasTime: HasTime): ScoredShape[] {
     best = Math.max(best, found.score);
   }
 
-  for (const style of corpus.positives.length > 0 ? STYLES : []) {
-    for (const shape of beamSearch(corpus, { style, classes, width: BUDGET.beamWidth, hasTime })) consider(shape);
-  }
+  const [format, exercise] = STYLES;
+  // A prefix that reads too much early on can crowd out the right one. From the other end, other prefixes do.
+  const mirror = new Corpus(
+    corpus.positives.map((text) => [...text].reverse().join("")),
+    [],
+  );
+  const beams = [
+    () => beamSearch(corpus, { style: format, classes, width: BUDGET.formatBeam, hasTime }),
+    () => beamSearch(corpus, { style: exercise, classes, width: BUDGET.exerciseBeam, hasTime }),
+    () => beamSearch(mirror, { style: exercise, classes, width: BUDGET.mirrorBeam, hasTime }).map(mirrored),
+  ];
+  for (const beam of corpus.positives.length > 0 ? beams : []) for (const shape of beam()) consider(shape);
   for (const shape of seeds(corpus, classes, hasTime)) consider(shape);
   while (
     unedited.length > 0 &&

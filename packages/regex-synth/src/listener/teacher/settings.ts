@@ -41,8 +41,10 @@ export const EVIDENCE = {
 
 /** The budget of one search. It counts work and not time, so results are the same on every machine. */
 export const BUDGET = {
-  beamWidth: 7,
-  beamResults: 40,
+  formatBeam: 3,
+  exerciseBeam: 5,
+  mirrorBeam: 4,
+  beamResults: 30,
   shapesScored: 700,
   shapesKept: 70,
   beamWork: 3e6,
