@@ -24,8 +24,14 @@ const PENALTIES = [0.5, 3, 15];
 const STEPS = 80;
 /** Added to each task's probability, so that a hopeless task does not drag the weights. */
 const FLOOR = 0.002;
-/** The study's people were told to be helpful, as users are; the annotators were not. The made-up formats are many. */
-const TASK_WEIGHTS: Readonly<Record<string, number>> = { study: 2, "made up": 0.5, everyday: 2 };
+/** The small sets count for more, so that the two large ones, annotated and made up, do not drown them. */
+const TASK_WEIGHTS: Readonly<Record<string, number>> = {
+  study: 2,
+  "stack-overflow": 2.5,
+  forest: 2,
+  "made up": 0.5,
+  everyday: 2,
+};
 /** Where the teacher model's weights start, and are pulled back to: the theory, with costs set by judgement. */
 const THEORY = {
   prior: 1,
@@ -37,7 +43,7 @@ const THEORY = {
   unshownMost: -1.2,
 };
 const STARTS = {
-  format: { ...THEORY, unshownLeast: -0.3, unshownOpenEnd: -0.3 },
+  format: { ...THEORY, boundsInLoops: -2, unbackedBounds: -0.5, unshownLeast: -0.3, unshownOpenEnd: -0.3 },
   exercise: { ...THEORY, unshownLeast: -1.2, unshownOpenEnd: -0.7 },
 };
 

@@ -14,6 +14,8 @@ import { type SortedExamples, sortExamples } from "./sort-examples.js";
 import { WEIGHTS } from "./weights.js";
 
 const MAX_ROUNDS = 4;
+/** Whoever asks for a pattern seldom wants their examples back. */
+const LIST_COST = 2;
 /** At least this many spellings are weighed, so that a score does not depend on how many patterns were asked for. */
 const SPELLINGS = 30;
 
@@ -72,7 +74,8 @@ export function verify(
       const positive = all.positives.find((text) => !automaton.matches(text));
       const negative = all.negatives.find((text) => automaton.matches(text));
       const isList = countTexts(shape) <= all.positives.length;
-      if (positive === undefined && negative === undefined) fitting.push({ pattern, logScore, automaton, isList });
+      if (positive === undefined && negative === undefined)
+        fitting.push({ pattern, logScore: isList ? logScore - LIST_COST : logScore, automaton, isList });
       if (fitting.length === 0 && positive !== undefined) missed.add(positive);
       if (fitting.length === 0 && negative !== undefined) admitted.add(negative);
     });

@@ -190,7 +190,8 @@ function fixedLengthCost(kinds: readonly Kind[], length: number): number {
 /** Two lengths and none between them, as years have: `[0-9]{2}(?:[0-9]{2})?`. */
 function twoLengths(lengths: readonly number[], { set, score }: ClassChoice): Field[] {
   const [short, long, third] = distinct(lengths).sort((a, b) => a - b);
-  if (third !== undefined || !(long > short + 1)) return [];
+  const isRare = (length: number): boolean => lengths.indexOf(length) === lengths.lastIndexOf(length);
+  if (third !== undefined || !(long > short + 1) || isRare(short) || isRare(long)) return [];
   const total = score + openLengthScore(lengths) - 4.2 + Math.min(0.35 * lengths.length, 5);
   const shapeOf = (): Shape => [...runOf(set(), short, short), optional(runOf(set(), long - short, long - short))];
   return [lazyField(total, () => [{ shape: shapeOf(), score: total }])];

@@ -1,7 +1,7 @@
 // What the listener notices about a pattern and its examples. Each is a number, and a pattern's score is their weighted
 // sum. The likelihood is the theory; the rest correct it where people do not behave as the theory says.
 import { type Atom, type CharacterKind, kindOf } from "../../shapes/atom.js";
-import type { Run, Shape } from "../../shapes/shape.js";
+import { type Run, runsOf, type Shape } from "../../shapes/shape.js";
 import type { Corpus } from "./corpus.js";
 import type { Parser } from "./parser.js";
 import { lengthProbability, SLIPS } from "./settings.js";
@@ -40,12 +40,16 @@ export const NO_FEATURES = {
   optionals: 0,
   choices: 0,
   loops: 0,
+  /** Runs with a range of lengths inside a loop, whose many items make the range look surer than it is. */
+  boundsInLoops: 0,
   /** Neighbouring runs that share characters, so that the examples cannot show their border. */
   overlaps: 0,
   /** The log of how well a slip explains each negative; those that are off by one; those that no slip explains. */
   nearness: 0,
   offByOne: 0,
   farMisses: 0,
+  /** Runs with a range of lengths, where no negative is off by one to back it. */
+  unbackedBounds: 0,
 };
 
 export type Features = typeof NO_FEATURES;
@@ -95,6 +99,7 @@ function countRun(features: Features, { atom, min, max }: Run): void {
   if (max === 1) features.singles++;
   else if (min === max) features.exactCounts++;
   else if (max === Infinity) features.openCounts++;
+  else features.unbackedBounds++;
   if (min === 1 && max > 1) features.countsFromOne++;
 }
 
@@ -108,6 +113,8 @@ function countRules(features: Features, shape: Shape, before?: Atom): Atom | und
       last = item.atom;
     } else if (item.kind === "group") {
       features[item.max === 1 ? "optionals" : "loops"]++;
+      if (item.max > 1)
+        features.boundsInLoops += runsOf(item.body).filter(({ min, max }) => min < max && max < Infinity).length;
       last = countRules(features, item.body, last);
     } else {
       features.choices++;
@@ -194,5 +201,6 @@ export function addNegativeFeatures(parser: Parser, corpus: Corpus, features: Fe
     if (nearness === 1) features.offByOne += corpus.negativeWeight;
     if (nearness === SLIPS.none) features.farMisses += corpus.negativeWeight;
   }
+  if (features.offByOne > 0) features.unbackedBounds = 0;
   return mistakes;
 }

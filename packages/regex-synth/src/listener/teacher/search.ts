@@ -48,12 +48,11 @@ export function search(scorer: Scorer, hasTime: HasTime): ScoredShape[] {
     corpus.positives.map((text) => [...text].reverse().join("")),
     [],
   );
-  const beams = [
-    () => beamSearch(corpus, { style: format, classes, width: BUDGET.formatBeam, hasTime }),
-    () => beamSearch(corpus, { style: exercise, classes, width: BUDGET.exerciseBeam, hasTime }),
-    () => beamSearch(mirror, { style: exercise, classes, width: BUDGET.mirrorBeam, hasTime }).map(mirrored),
-  ];
-  for (const beam of corpus.positives.length > 0 ? beams : []) for (const shape of beam()) consider(shape);
+  if (corpus.positives.length > 0) {
+    beamSearch(corpus, { style: format, classes, width: BUDGET.formatBeam, hasTime }).forEach(consider);
+    beamSearch(corpus, { style: exercise, classes, width: BUDGET.exerciseBeam, hasTime }).forEach(consider);
+    beamSearch(mirror, { style: exercise, classes, width: BUDGET.mirrorBeam, hasTime }).map(mirrored).forEach(consider);
+  }
   for (const shape of seeds(corpus, classes, hasTime)) consider(shape);
   while (
     unedited.length > 0 &&
