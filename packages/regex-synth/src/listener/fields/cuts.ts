@@ -162,7 +162,12 @@ function listField(items: readonly string[][], separator: string, read: ReadValu
     const isEven = distinct(items.flat().map(({ length }) => length)).length === 1;
     if (counts[0] < 3 || (items.length > 1 && distinct(widths).length === 1 && !isEven)) return undefined;
   }
-  const item = read(items.flat());
+  const plain = read(items.flat());
+  const isSlug =
+    separator === "-" && distinct(counts).length > 2 && items.flat().every((word) => /^(?:[a-z]+|\d+)$/.test(word));
+  const item = isSlug
+    ? lazyField(plain.score, () => plain.readings().map((each) => ({ ...each, isKnown: true })))
+    : plain;
   return merged(
     repeatsFor(counts, areWords).map(([min, max, score]) =>
       wrapped(item, (areWords ? COSTS.listOfWords : COSTS.list) + COSTS.symbol - score, (shape) => [
