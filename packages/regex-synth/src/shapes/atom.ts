@@ -68,7 +68,19 @@ export interface Atom {
 
 const NAMED_SETS = Object.entries(CLASS_SETS) as [ClassName, CharSet][];
 
+const MAX_REMEMBERED = 2000;
+/** The searches ask for the same few classes over and over, and spelling one is slow. */
+const remembered = new Map<string, Atom>();
+
 export function atomOf(set: CharSet): Atom {
+  const key = set.toString();
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  const atom = remembered.get(key) ?? spell(set);
+  remembered.set(key, atom);
+  return atom;
+}
+
+function spell(set: CharSet): Atom {
   const negated = set.size > ANY_CHARACTER.size / 2 && !set.isSupersetOf(CLASS_SETS.any);
   const spelled = negated ? set.negate() : set;
   const [named, namedSet = NO_CHARACTER] = NAMED_SETS.find(([, members]) => spelled.isSupersetOf(members)) ?? [];

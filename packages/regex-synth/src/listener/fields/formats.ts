@@ -41,16 +41,25 @@ interface Place {
 }
 
 /** A format with one reading picked for each field. */
-export function readingOf({ fields }: Format, picks: readonly number[]): Reading {
-  const picked = fields.map((field, at) => field.readings()[picks[at]]);
-  const checks = picked.filter(({ checksRange }) => checksRange).length;
+export function readingOf(format: Format, picks: readonly number[]): Reading {
+  const picked = format.fields.map((field, at) => field.readings()[picks[at]]);
   return {
     shape: picked.flatMap(({ shape }) => shape),
-    // Checking ranges is one decision, however many fields it touches.
-    score: sum(picked.map(({ score }) => score)) + 1.6 * Math.max(0, checks - 1),
-    checksRange: checks > 0,
+    score: scoreOf(format, picks),
+    checksRange: picked.some(({ checksRange }) => checksRange),
     isKnown: picked.some(({ isKnown }) => isKnown),
   };
+}
+
+export function scoreOf({ fields }: Format, picks: readonly number[]): number {
+  let [total, checks] = [0, 0];
+  fields.forEach((field, at) => {
+    const { score, checksRange } = field.readings()[picks[at]];
+    total += score;
+    if (checksRange) checks++;
+  });
+  // Checking ranges is one decision, however many fields it touches.
+  return total + 1.6 * Math.max(0, checks - 1);
 }
 
 /** A format's best reading, and each that differs from it in one field. */

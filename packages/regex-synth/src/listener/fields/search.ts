@@ -7,7 +7,7 @@ import { codePointsOf } from "../../shapes/atom.js";
 import { keyOf, type Shape } from "../../shapes/shape.js";
 import type { HasTime } from "../budget.js";
 import type { Reading } from "./field.js";
-import { type Format, findFormats, readingOf } from "./formats.js";
+import { type Format, findFormats, readingOf, scoreOf } from "./formats.js";
 
 const MAX_READINGS = 20;
 const MAX_TRIED = 100;
@@ -15,7 +15,8 @@ const MAX_TRIED = 100;
 const VARIED = 2;
 const AIMED_GAIN = 3;
 
-interface Trial extends Reading {
+interface Trial {
+  readonly score: number;
   readonly format: Format;
   readonly picks: readonly number[];
 }
@@ -54,9 +55,8 @@ export function searchFields(positives: readonly string[], negatives: readonly s
   const refused = negatives.map(codePointsOf);
   const numbers = new Set(negatives.flatMap((text) => text.match(/\d+/g) ?? []));
   const trialOf = (format: Format, picks: readonly number[], repair?: Reading): Trial => {
-    const reading = readingOf(format, picks);
     const isAimedAt = numbers.has(repair?.justBeyond ?? "");
-    return { ...reading, score: reading.score + (isAimedAt ? AIMED_GAIN : 0), format, picks };
+    return { score: scoreOf(format, picks) + (isAimedAt ? AIMED_GAIN : 0), format, picks };
   };
   const waiting = findFormats(positives, hasTime).flatMap((format) => {
     const plain = format.fields.map(() => 0);
@@ -74,10 +74,11 @@ export function searchFields(positives: readonly string[], negatives: readonly s
   while (fitting.length < MAX_READINGS && tried.size < MAX_TRIED && (hasTime() || tried.size === 0)) {
     const trial = waiting.sort((a, b) => a.score - b.score).pop();
     if (!trial) break;
-    if (tried.size === tried.add(keyOf(trial.shape)).size) continue;
-    const nearMiss = refused.find((text) => matches(trial.shape, text));
-    if (!nearMiss && fitting.push({ ...trial, repairCost: best - trial.score }) > VARIED) continue;
-    const { format, picks } = trial;
+    const { format, picks, score } = trial;
+    const reading = readingOf(format, picks);
+    if (tried.size === tried.add(keyOf(reading.shape)).size) continue;
+    const nearMiss = refused.find((text) => matches(reading.shape, text));
+    if (!nearMiss && fitting.push({ ...reading, score, repairCost: best - score }) > VARIED) continue;
     let starts: ReadonlySet<number> = new Set([0]);
     const fields = format.fields.map(({ readings }) => readings());
     fields.forEach((field, at) => {

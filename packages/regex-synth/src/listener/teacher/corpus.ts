@@ -20,8 +20,8 @@ function pickProbability(character: number, { picksFirst }: Typing): number {
   const kind = kindOf(character);
   if (kind === "symbol") return 1 / 33;
   if (kind === "other") return 1 / (4 * SCRIPT_SIZE);
-  const favourites = kind === "digit" ? "01" : "aA";
-  const favour = favourites.includes(String.fromCharCode(character)) ? picksFirst / (kind === "digit" ? 2 : 1) : 0;
+  const isFavourite = kind === "digit" ? character <= 0x31 : (character | 0x20) === 0x61;
+  const favour = isFavourite ? picksFirst / (kind === "digit" ? 2 : 1) : 0;
   return favour + (1 - picksFirst) / CLASSES[kind].set.size;
 }
 
@@ -86,7 +86,8 @@ class TypingModel {
     const { characters, copied, trust, typing } = this;
     const coverage = coverageOf(atom, typing);
     const anyKind = KINDS.reduce((sum, kind) => sum + KIND_SHARES[kind] * coverage[kind], 0);
-    const holds = (character: number): boolean => character >= 0 && atom.set.has(character);
+    const holds = (character: number): boolean =>
+      character === atom.literal || (atom.literal === undefined && atom.set.has(character));
     const opening = new Float64Array(characters.length);
     const following = new Float64Array(characters.length);
     characters.forEach((character, at) => {

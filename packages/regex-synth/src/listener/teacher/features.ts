@@ -21,7 +21,7 @@ export const NO_FEATURES = {
   unshownBranch: 0,
   /** Runs that may vary in length, and never do. */
   steadyLengths: 0,
-  /** Classes that show just one character, or two; and those that show their first or last. */
+  /** Classes that show just one character, or two; and those that show their last: `z`, `Z` or `9`. */
   classesOfOne: 0,
   classesOfTwo: 0,
   classEnds: 0,
@@ -68,7 +68,6 @@ const KINDS_OF_CLASS: Readonly<Record<string, number>> = {
   lowerHex: 3,
 };
 const FILLERS = new Set([0x61, 0x41, 0x30, 0x31]);
-const CLASS_ENDS = new Set([0x7a, 0x5a, 0x39]);
 
 /** What the positives show of a run. The first four are shares of parses. */
 interface Shown {
@@ -165,15 +164,16 @@ export function positiveFeatures(parser: Parser, corpus: Corpus, shape: Shape): 
     }
     const { min, max } = shown.run;
     const length = to - from;
-    shown[length === min ? "least" : "pastLeast"] += share;
+    if (length === min) shown.least += share;
+    else shown.pastLeast += share;
     if (max === Infinity ? length > Math.max(4, min + 1) : length === max) shown.most += share;
     if (length > 6) shown.long += share;
     if (share <= 0.15) return;
     if (min < max) features.lengths += share * corpus.weight * Math.log(lengthProbability(length, min, max));
-    for (let at = from; at < to; at++) {
+    for (let at = shown.run.atom.set.size > 4 ? from : to; at < to; at++) {
       const character = corpus.characters[at];
       shown.kinds |= KIND_BITS[kindOf(character)];
-      shown.hasEnd ||= CLASS_ENDS.has(character);
+      shown.hasEnd ||= character === 0x7a || character === 0x5a || character === 0x39;
       if (shown.characters.length < 3 && !shown.characters.includes(character)) shown.characters.push(character);
     }
   };

@@ -7,7 +7,7 @@ import type { Style } from "./styles.js";
 const COPY_GOES_ON = 0.5;
 
 function isSame(run: Run, atom: Atom, min: number, max: number): boolean {
-  return run.min === min && run.max === max && run.atom.source === atom.source;
+  return run.min === min && run.max === max && (run.atom === atom || run.atom.source === atom.source);
 }
 
 function isFixedLetter(atom: Atom, max: number): boolean {

@@ -57,7 +57,7 @@ export class Scorer {
     const features = positiveFeatures(parser, corpus, shape);
     if (!features) return undefined;
     const priors = STYLES.map((style) => logPrior(style, shape));
-    if (Math.max(...styleScoresOf(features, priors)) < floor) return undefined;
+    if (floor > -Infinity && Math.max(...styleScoresOf(features, priors)) < floor) return undefined;
     const mistakes = addNegativeFeatures(parser, corpus, features);
     return scored({ shape, priors, features, mistakes });
   }
