@@ -43,6 +43,11 @@ test("the root package, which a git install gets, has the dependencies of all th
   const needed = PACKAGES.flatMap(({ folder }) => Object.entries(dependenciesOf(folder))).filter(
     ([name]) => !name.startsWith("@x/"),
   );
+  // The adapter's own build inlines this one, but the root's bundle is made from the source.
+  const { devDependencies } = JSON.parse(
+    readFileSync(join(REPOSITORY, "packages/tokenizer-adapter/package.json"), "utf8"),
+  );
+  needed.push(["@huggingface/gguf", devDependencies["@huggingface/gguf"]]);
   expect(dependenciesOf(REPOSITORY)).toEqual(Object.fromEntries(needed));
 });
 
