@@ -33,7 +33,7 @@ interface GgufModel {
   readonly usualIds: { readonly [Role in SpecialTokenRole]?: number };
 }
 
-export const GGUF_MODELS: ReadonlyMap<string | undefined, GgufModel> = new Map([
+export const GGUF_MODELS: ReadonlyMap<string | undefined, GgufModel> = new Map<string, GgufModel>([
   ["llama", { stages: sentencePieceBpe, usualIds: { unk: 0, bos: 1, eos: 2 } }],
   ["t5", { stages: unigram, usualIds: { pad: 0, eos: 1, unk: 2 } }],
   ["bert", { stages: wordPiece, usualIds: { pad: 0, unk: 100, bos: 101, sep: 102, mask: 103 } }],
