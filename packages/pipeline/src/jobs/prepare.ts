@@ -67,9 +67,9 @@ export function prepareRecipe(options: PrepareOptions): Promise<RecipeReport> {
   return withRun(OPTIONS, { ...options, ...spelling }, (run) => prepare(options, run));
 }
 
-/** A message about a file names its keys, and only the function's own options as the caller knows them. */
+/** A message about a file names its keys, and only `shard`, which is no key, as the caller knows it. */
 function spellingOfFile({ spellOption }: RunOptions): (mention: OptionMention) => string {
-  return (mention) => (spellOption && mention.option in OPTIONS ? spellOption(mention) : spellKey(mention));
+  return (mention) => (spellOption && mention.option === "shard" ? spellOption(mention) : spellKey(mention));
 }
 
 async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions, run: Run): Promise<RecipeReport> {

@@ -10,7 +10,7 @@ import type { InputFile } from "@x/dataset-io";
 import type { PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
 import { version } from "../../package.json";
 import type { ChatJob } from "../jobs/chat.js";
-import { optionError } from "../pipeline-error.js";
+import { optionError, PipelineError, problemOf } from "../pipeline-error.js";
 import { openSource, type Source } from "../run/inputs.js";
 import { isText } from "../run/option-rules.js";
 import { realPath } from "../run/outputs.js";
@@ -82,8 +82,8 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
 
   async function planDataset({ name, weight, paths, options: given }: CheckedDataset): Promise<PlannedDataset> {
     const own = withOwnOffers(run);
-    const { tokenizer, tokenizerFiles } = await loadTokenizer(given);
-    const { template } = templateOptionsOf(given, own);
+    const { tokenizer, tokenizerFiles } = await about("tokenizer", () => loadTokenizer(given));
+    const { template } = await about("template", () => templateOptionsOf(given, own));
     const printsTime = JSON.stringify([template, tokenizer.config.chatTemplates]).includes("strftime_now");
     const settings = { ...given, now: given.now ?? (printsTime ? firstRunTime(partsFolder) : undefined) };
     const options: PartOptions = {
@@ -126,6 +126,16 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
     }
   }
   return { recipe, partsFolder, datasets, questions: questions.flat(), evaluationFiles, versions, keepsParts };
+}
+
+/** An error such as a missing file names no option, but should be reported at that option's line. */
+async function about<Result>(option: string, step: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await step();
+  } catch (cause) {
+    const problem = problemOf(cause);
+    throw problem ? new PipelineError(problem.code, problem.phrase, { option, cause }) : cause;
+  }
 }
 
 function canBeHashed({ tokenizer, formats }: DatasetOptions): boolean {

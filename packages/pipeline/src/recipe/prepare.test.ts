@@ -196,6 +196,7 @@ describe("a fault in a recipe", () => {
     ["datasets: [a.jsonl]\nvalidation: 1.5", 2, "a share under 1"],
     ["datasets: [a.jsonl]\nseed: 1\nseed: 2", 3, "cannot be read as YAML"],
     ["datasets: [a.jsonl]\nprompt: {{ passage }} {{ question }}", 2, "Put a template in quotes"],
+    ["datasets: [a.jsonl]\ntemplate: missing.jinja", 2, "no such file"],
     ["datasets: [a.jsonl]\nversion: 2", 2, "upgrade tokenprep"],
     ["datasets:\n- a.jsonl\n- { path: a.jsonl, name: b, add-token: <x> }", 3, "has other ids"],
   ])("%j is reported with its line, before any work", async (text, line, words) => {
