@@ -17,13 +17,16 @@ beforeAll(() => {
 });
 afterAll(outside.remove);
 
-describe.each(PACKAGES)("$name, installed alone,", ({ name, dependencies }) => {
+function withOurDependencies(name) {
+  const found = PACKAGES.find((each) => each.name === name);
+  return found ? [name, ...found.dependencies.flatMap(withOurDependencies)] : [];
+}
+
+describe.each(PACKAGES)("$name, installed alone,", ({ name }) => {
   const modules = join(appOf(name), "node_modules");
 
   test("brings neither a sibling nor @huggingface/transformers", () => {
-    const expected = [name, ...dependencies]
-      .filter((needed) => needed.startsWith("@x/"))
-      .map((needed) => basename(needed));
+    const expected = [...new Set(withOurDependencies(name))].map((needed) => basename(needed));
     expect(readdirSync(join(modules, "@x")).sort()).toEqual(expected.sort());
     expect(existsSync(join(modules, "@huggingface/transformers"))).toBe(false);
   });
@@ -90,6 +93,11 @@ describe("the command line runs the main job, with workers too,", () => {
       expect(outputOf(installed, "2", file).equals(outputOf(checkout, "2", file)), file).toBe(true);
     }
     expect(outputOf(installed, "1", "train.jsonl").equals(outputOf(installed, "2", "train.jsonl"))).toBe(true);
+
+    const recipe = { tokenizer: EXAMPLE_TOKENIZER, datasets: ["many.jsonl"], dedupe: "near", output: "mix" };
+    writeFileSync(join(app, "recipe.json"), JSON.stringify(recipe));
+    run(installed[0], ["prepare", "recipe.json", "--workers", "2"], app);
+    expect(JSON.parse(readFileSync(join(app, "mix/manifest.json"), "utf8")).splits).toEqual({ train: 12 });
   }
 
   test("from the tarballs", () => expectMainJob(appOf("@x/cli")));
