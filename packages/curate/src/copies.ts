@@ -13,23 +13,36 @@ export const FINGERPRINT_LENGTH = 4;
  * fingerprint(promptIds, chosenIds, rejectedIds);
  */
 export function fingerprint(...parts: readonly (ArrayLike<number> | string)[]): Int32Array {
-  let [a, b, c, d] = [0x243f6a88, 0x13198a2e, 0x03707344, 0x299f31d0];
-  for (const part of parts) {
-    const isText = typeof part === "string";
-    // The length goes in first, at -1.
-    for (let at = -1; at < part.length; at++) {
-      const value = at < 0 ? part.length : isText ? part.charCodeAt(at) : part[at];
-      // Multiplying carries bits upwards only, so each lane also folds its high bits down.
-      a = Math.imul(a ^ (a >>> 15) ^ value, 0x9e3779b1) + 1;
-      b = Math.imul((b ^ (b >>> 13)) + value, 0x85ebca6b) + a;
-      c = Math.imul(c ^ (c >>> 17) ^ value, 0xc2b2ae35) + b;
-      d = Math.imul((d ^ (d >>> 14)) + value, 0x27d4eb2f) + c;
-      b |= 0;
-      c |= 0;
-      d |= 0;
-    }
+  const lanes = Int32Array.of(0x243f6a88, 0x13198a2e, 0x03707344, 0x299f31d0);
+  for (const part of parts) absorb(lanes, typeof part === "string" ? unitsOf(part) : part);
+  return lanes.map(mix);
+}
+
+function unitsOf(text: string): Int32Array {
+  const units = new Int32Array(text.length);
+  for (let at = 0; at < text.length; at++) units[at] = text.charCodeAt(at);
+  return units;
+}
+
+function absorb(lanes: Int32Array, values: ArrayLike<number>): void {
+  const { length } = values;
+  let a = lanes[0];
+  let b = lanes[1];
+  let c = lanes[2];
+  let d = lanes[3];
+  // The length goes in last.
+  for (let at = 0; at <= length; at++) {
+    const value = at < length ? values[at] : length;
+    // Multiplying carries bits upwards only, so each lane also folds its high bits down.
+    a = (Math.imul(a ^ (a >>> 15) ^ value, 0x9e3779b1) + 1) | 0;
+    b = (Math.imul((b ^ (b >>> 13)) + value, 0x85ebca6b) + a) | 0;
+    c = (Math.imul(c ^ (c >>> 17) ^ value, 0xc2b2ae35) + b) | 0;
+    d = (Math.imul((d ^ (d >>> 14)) + value, 0x27d4eb2f) + c) | 0;
   }
-  return Int32Array.of(mix(a), mix(b), mix(c), mix(d));
+  lanes[0] = a;
+  lanes[1] = b;
+  lanes[2] = c;
+  lanes[3] = d;
 }
 
 /**

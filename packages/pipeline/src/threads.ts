@@ -12,6 +12,8 @@ import type { BatchResult, BatchRunner, BatchSettings } from "./run/run-batch.js
 const BATCHES_PER_WORKER = 3;
 /** How far the main thread may run ahead of a slow worker. It bounds the memory. */
 const RESULTS_PER_WORKER = 12;
+/** About what the main thread does while a worker starts and warms up. */
+const RESULTS_DURING_START = 48;
 /** Under this much work, a worker would spend most of its life starting. */
 const SECONDS_WORTH_A_WORKER = 1;
 const TRIAL_SECONDS = 0.5;
@@ -73,7 +75,8 @@ export async function shareBatches(
       taken.catch(() => {
         hasFailed = true;
       });
-      if (unfinished.push(taken) > (pool?.workers ?? 0) * RESULTS_PER_WORKER) await unfinished.shift();
+      const mostAhead = pool?.workers ? RESULTS_DURING_START + pool.workers * RESULTS_PER_WORKER : 0;
+      if (unfinished.push(taken) > mostAhead) await unfinished.shift();
       // Signals and the workers' answers arrive only between turns of the event loop.
       await setImmediate();
       run.checkSignal();

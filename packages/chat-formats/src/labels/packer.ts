@@ -77,7 +77,9 @@ function join<Sample extends LabelledTokens>(samples: readonly Sample[]): Pack<S
     ids.set(sample.ids, start);
     labels.set(sample.labels, start);
     labels[start] = IGNORED_LABEL;
-    for (let at = 0; at < sample.ids.length; at++) positionIds[start++] = at;
+    const count = sample.ids.length;
+    for (let at = 0; at < count; at++) positionIds[start + at] = at;
+    start += count;
   }
   return { ids, labels, positionIds, samples };
 }

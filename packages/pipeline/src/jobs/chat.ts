@@ -154,7 +154,7 @@ export async function packingStage({
       ...tokenColumnTypes("input_ids", "labels", "position_ids", "seq_lengths"),
       ...IMAGE_TYPES,
     }),
-    push: (row) => packer.push({ ...row, ids: row.input_ids } as Sample).map(toRow),
+    push: (row) => packer.push(Object.assign({ ids: row.input_ids }, row) as Sample).map(toRow),
     end: () => packer.end().map(toRow),
   };
 }

@@ -109,7 +109,7 @@ async function makeDatasetParts(
     for (const result of results) addTally(partTally, result.tally);
     const leftOut = results.flatMap(({ rejects }) => rejects.map(({ place, reason }) => ({ row: place.row, reason })));
     checkUnchanged(file);
-    const rows = results.flatMap((result) => result.rows as unknown as PartRow[]);
+    const rows = results.flatMap((result) => result.rows as PartRow[]);
     writePart(path, rows, { tally: partTally, leftOut, inputFolder: inputFolderOf(file) });
     made.add(path);
     open = undefined;

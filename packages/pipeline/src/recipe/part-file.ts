@@ -16,7 +16,8 @@ import { ones } from "../setup/labels.js";
 export const PART_VERSION = 1;
 
 const HEADER_NUMBERS = 2;
-const NO_IDS = new Int32Array(0);
+export const NO_IDS: Int32Array = new Int32Array(0);
+const NUMBER_COLUMNS = ["input_ids", "attention_mask", "labels"];
 const CHECKSUM_BYTES = 20;
 const TAIL_BYTES = 4 + CHECKSUM_BYTES;
 /** Well under the 256 open files that some systems allow. */
@@ -30,7 +31,7 @@ export interface PictureStamp {
 }
 
 /** What one row of the input gave. */
-export interface PartRow {
+export type PartRow = {
   readonly row: number;
   /** An index of `KINDS`. */
   readonly kind: number;
@@ -40,7 +41,7 @@ export interface PartRow {
   readonly shingles?: Int32Array;
   readonly signature?: Uint8Array;
   readonly pictures: readonly PictureStamp[];
-}
+};
 
 /** All that a part says beside its rows. */
 export interface PartNotes {
@@ -158,15 +159,17 @@ export class PartReader {
  * time.
  */
 export function storeSample(sample: Row): Uint8Array {
-  const { input_ids: givenIds, labels: givenLabels, attention_mask: _, ...others } = sample;
-  const [ids = NO_IDS, labels = NO_IDS] = [givenIds, givenLabels] as (Int32Array | undefined)[];
+  const ids = (sample.input_ids ?? NO_IDS) as Int32Array;
+  const labels = (sample.labels ?? NO_IDS) as Int32Array;
+  const others = Object.keys(sample).filter((name) => !NUMBER_COLUMNS.includes(name));
   const edges: number[] = [];
   for (let at = 0, isTrained = false; at < labels.length; at++) {
     if ((labels[at] !== IGNORED_LABEL) === isTrained) continue;
     isTrained = !isTrained;
     edges.push(at);
   }
-  const tail = Object.keys(others).length > 0 ? serialize(others) : undefined;
+  const tail =
+    others.length > 0 ? serialize(Object.fromEntries(others.map((name) => [name, sample[name]]))) : undefined;
   const count = HEADER_NUMBERS + ids.length + edges.length;
   // Whole words, so that samples which are read end to end stay aligned.
   const bytes = Buffer.allocUnsafe(4 * (count + Math.ceil((tail?.length ?? 0) / 4)));
@@ -206,7 +209,7 @@ export function readSamples(reader: PartReader, locations: readonly SampleLocati
     labels.set(ids);
     const edges = numbers.subarray(first + idCount, first + idCount + edgeCount);
     for (let at = 0; at <= edgeCount; at += 2) labels.fill(IGNORED_LABEL, at > 0 ? edges[at - 1] : 0, edges[at]);
-    return { input_ids: ids, attention_mask: ones(idCount), labels, ...others };
+    return Object.assign({ input_ids: ids, attention_mask: ones(idCount), labels }, others);
   });
 }
 

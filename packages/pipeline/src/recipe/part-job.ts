@@ -9,7 +9,7 @@ import type { Row } from "@x/dataset-io";
 import { CHAT, type ChatJob, type ChatOptions, setUpChat } from "../jobs/chat.js";
 import type { JobDefinition, JobThread, RowContext } from "../run/job.js";
 import { BOOLEAN, isText, TEXT } from "../run/option-rules.js";
-import { type PartRow, type PictureStamp, storeSample } from "./part-file.js";
+import { NO_IDS, type PartRow, type PictureStamp, storeSample } from "./part-file.js";
 
 export interface PartOptions extends ChatOptions {
   /** What the paths of pictures are relative to. */
@@ -54,17 +54,17 @@ export async function setUpPart(
     const row: PartRow = {
       row: context.place.row,
       kind: kindOf(samples[0]),
-      samples: samples.map((sample, at) => ({
-        ...measure(sample),
-        bytes: storeSample(sample),
-        fingerprint: fingerprint(besides[at], ...TOKEN_LISTS.map((name) => (sample[name] ?? []) as Int32Array)),
-      })),
+      samples: samples.map((sample, at) => {
+        const { tokens, trained } = measure(sample);
+        const lists = TOKEN_LISTS.map((name) => (sample[name] ?? NO_IDS) as Int32Array);
+        return { tokens, trained, bytes: storeSample(sample), fingerprint: fingerprint(besides[at], ...lists) };
+      }),
       overlap: findOverlap?.(textOf(turns)),
       shingles: hashes,
       signature: hashes && minHash(hashes),
       pictures,
     };
-    return [{ ...row }];
+    return [row];
   }
   return { ...chat, addsPlace: false, run };
 }

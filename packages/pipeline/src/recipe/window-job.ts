@@ -52,7 +52,7 @@ export async function setUpWindow(options: WindowOptions, tokenizer: Tokenizer):
       const reader = new PartReader();
       let rows: Row[];
       try {
-        rows = readSamples(reader, samples).map((sample, at) => ({ ...samples[at].place, ...sample }));
+        rows = readSamples(reader, samples).map((sample, at) => Object.assign(samples[at].place, sample));
       } finally {
         reader.close();
       }

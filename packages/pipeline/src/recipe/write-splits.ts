@@ -101,11 +101,12 @@ async function* windowsOf(order: Int32Array, { plan, catalog }: Selection): Asyn
   for (const [at, sample] of order.entries()) {
     const row = catalog.rowOfSample[sample];
     const { dataset, file } = catalog.partOf(row);
-    const location = catalog.locate(sample);
-    const place = { dataset: dataset.name, ...(withFile && { file: file.name }), row: catalog.rows[row] };
-    samples.push({ ...location, place });
+    const { path, start, length } = catalog.locate(sample);
+    const [name, index] = [dataset.name, catalog.rows[row]];
+    const place = withFile ? { dataset: name, file: file.name, row: index } : { dataset: name, row: index };
+    samples.push({ path, start, length, place });
     tokens += catalog.tokens[sample];
-    bytes += location.length;
+    bytes += length;
     const isFull =
       pack && packWindow ? samples.length >= packWindow : tokens >= mostTokens || bytes >= MAX_WINDOW_BYTES;
     if (!isFull && at + 1 < order.length) continue;

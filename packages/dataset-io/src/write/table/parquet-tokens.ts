@@ -102,36 +102,38 @@ export function encodeTokenLists(
   return { bytes: out.getBytes(), leaves: [leaf] };
 }
 
+/** Ids, labels and positions are all in this range. */
+const LEAST_DIRECT = -128;
+const DIRECT_VALUES = 1 << 20;
+/** By value: its index plus one, or 0. Only the pages that are touched take memory, and it is all zeros between calls. */
+let directIndices: Int32Array | undefined;
+
 /**
  * Replaces each value by its index among the distinct values, and returns those: `[7, 9, 7]` becomes `[0, 1, 0]`, and
- * gives `[7, 9]`. The hash table is a typed array, which is several times as fast as a `Map`.
+ * gives `[7, 9]`. A token finds its index by one read of a table, without hashing.
  */
 function replaceByIndices(values: Int32Array): Int32Array {
+  directIndices ??= new Int32Array(DIRECT_VALUES);
+  const direct = directIndices;
+  const others = new Map<number, number>();
   const distinct = new Int32Array(values.length);
   let count = 0;
-  // A slot holds an index plus one, or 0 while it is free.
-  let slots = new Int32Array(1 << 10);
-  function slotOf(value: number): number {
-    const mask = slots.length - 1;
-    let slot = Math.imul(value, 0x9e3779b1) >>> Math.clz32(mask);
-    while (slots[slot] !== 0 && distinct[slots[slot] - 1] !== value) slot = (slot + 1) & mask;
-    return slot;
-  }
-
-  for (let at = 0; at < values.length; ) {
+  for (let at = 0; at < values.length; at++) {
     const value = values[at];
-    const slot = slotOf(value);
-    if (slots[slot] === 0) {
-      distinct[count++] = value;
-      slots[slot] = count;
+    const slot = value - LEAST_DIRECT;
+    const isDirect = slot >= 0 && slot < DIRECT_VALUES;
+    let found = isDirect ? direct[slot] : (others.get(value) ?? 0);
+    if (found === 0) {
+      distinct[count] = value;
+      found = ++count;
+      if (isDirect) direct[slot] = found;
+      else others.set(value, found);
     }
-    const index = slots[slot] - 1;
-    do values[at++] = index;
-    while (at < values.length && values[at] === value);
-    if (4 * count > slots.length) {
-      slots = new Int32Array(8 * slots.length);
-      for (let each = 0; each < count; each++) slots[slotOf(distinct[each])] = each + 1;
-    }
+    values[at] = found - 1;
+  }
+  for (let index = 0; index < count; index++) {
+    const slot = distinct[index] - LEAST_DIRECT;
+    if (slot >= 0 && slot < DIRECT_VALUES) direct[slot] = 0;
   }
   return distinct.subarray(0, count);
 }
