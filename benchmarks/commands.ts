@@ -3,17 +3,7 @@ import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { realTokenizerFolder, scratchFolder } from "@x/testing";
 import { conversations, questions } from "./data.js";
-import {
-  askPython,
-  eachRun,
-  median,
-  medianOf,
-  printTable,
-  readFlags,
-  runCommand,
-  times,
-  type Usage,
-} from "./harness.js";
+import { askPython, medianOf, printTable, readFlags, runCommand, times, type Usage } from "./harness.js";
 
 const { dataFile, full } = readFlags();
 const scratch = scratchFolder();
@@ -59,16 +49,15 @@ console.log(`qa features: ${times(pythonQa / medianOf(() => run(qaArgs).cpuSecon
 printTable(
   (full ? [100, 1000] : [100]).flatMap((megabytes) => {
     const args = chatOver(Math.round((megabytes * 1e6) / lines.length));
-    // The two take turns, so that a slow spell of the machine falls on both.
-    const rounds = eachRun(() => [run(args, 1), run(args, 2)]);
-    return [1, 2].map((workers, at) => {
-      const seconds = median(rounds.map((round) => round[at].seconds));
-      const peakMegabytes = median(rounds.map((round) => round[at].peakMegabytes));
+    return ["arrow", "parquet"].map((format) => {
+      const [one, two] = [1, 2].map((workers) => run(args, workers, format));
       return {
         Input: `${megabytes} MB`,
-        Workers: workers,
-        Seconds: seconds.toFixed(1),
-        "Peak memory": `${Math.round(peakMegabytes)} MB`,
+        Output: format,
+        "One worker": `${one.seconds.toFixed(1)} s`,
+        "Two workers": `${two.seconds.toFixed(1)} s`,
+        Gain: times(one.seconds / two.seconds),
+        "Peak memory": `${Math.round(one.peakMegabytes)} and ${Math.round(two.peakMegabytes)} MB`,
       };
     });
   }),
