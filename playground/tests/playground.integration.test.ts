@@ -128,7 +128,8 @@ describe.each(SCREENS)("$name", (screen) => {
       const page = await open();
       await change(page, "#rows-text", row("Edited."));
       await page.goto("about:blank");
-      await page.evaluate(() => history.back());
+      // The page may leave before it has answered. The next line shows whether it went back.
+      await page.evaluate(() => history.back()).catch(() => {});
       await expect.poll(() => trained(page).catch(String), { timeout: 30_000 }).toBe("Edited.<|im_end|>");
       expect(await page.$eval("#rows-text", ({ value }) => value)).toBe(row("Edited."));
     });
