@@ -14,7 +14,7 @@ import { optionError, PipelineError, problemOf } from "../pipeline-error.js";
 import { openSource, type Source } from "../run/inputs.js";
 import { isText } from "../run/option-rules.js";
 import { realPath } from "../run/outputs.js";
-import type { Run } from "../run/run.js";
+import { createOffers, type Run } from "../run/run.js";
 import { templateOptionsOf } from "../setup/template.js";
 import { openSourceTokenizer } from "../setup/tokenizer.js";
 import { PART_VERSION } from "./part-file.js";
@@ -81,7 +81,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
   const keepsParts = recipe.datasets.every(({ options }) => canBeHashed(options));
 
   async function planDataset({ name, weight, paths, options: given }: CheckedDataset): Promise<PlannedDataset> {
-    const own = withOwnOffers(run);
+    const own: Run = { ...run, ...createOffers() };
     const { tokenizer, tokenizerFiles } = await about("tokenizer", () => loadTokenizer(given));
     const { template } = await about("template", () => templateOptionsOf(given, own));
     const printsTime = JSON.stringify([template, tokenizer.config.chatTemplates]).includes("strftime_now");
@@ -141,15 +141,6 @@ async function about<Result>(option: string, step: () => Result | Promise<Result
 function canBeHashed({ tokenizer, formats }: DatasetOptions): boolean {
   const isOwnTokenizer = typeof tokenizer === "object" && !(tokenizer instanceof URL || "toFiles" in tokenizer);
   return !isOwnTokenizer && !Array.isArray(formats);
-}
-
-function withOwnOffers(run: Run): Run {
-  const offers = new Map<string, () => unknown>();
-  return {
-    ...run,
-    handOver: (name, make) => void offers.set(name, make),
-    handed: () => Object.fromEntries(Array.from(offers, ([name, make]) => [name, make()])),
-  };
 }
 
 type HashedTokenizer = { tokenizer: Tokenizer; tokenizerFiles: Record<string, string> };

@@ -1,10 +1,10 @@
 // An output of several files, which appears whole or not at all.
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { isProblem, option, phrase } from "@x/contracts";
 import { optionError, PipelineError } from "../pipeline-error.js";
-import type { OutputOwner } from "./outputs.js";
+import { type OutputOwner, realPath } from "./outputs.js";
 
 /** A folder that is being written. */
 export interface DraftFolder {
@@ -16,7 +16,7 @@ export interface DraftFolder {
 
 /** An earlier folder is replaced whole, so it may hold only what `isOwn` knows as an earlier run's. */
 export function openDraftFolder(output: string, isOwn: (name: string) => boolean, run: OutputOwner): DraftFolder {
-  const folder = existsSync(output) ? realpathSync(output) : resolve(output);
+  const folder = realPath(output);
   const hiddenPath = (): string =>
     join(dirname(folder), `.${basename(folder)}.${randomBytes(4).toString("hex")}.partial`);
 

@@ -76,9 +76,17 @@ export async function withRun<Options extends RunOptions, Result>(
   }
 }
 
+/** An empty set of values to hand to workers. */
+export function createOffers(): Pick<Run, "handOver" | "handed"> {
+  const offers = new Map<string, () => unknown>();
+  return {
+    handOver: (name, make) => void offers.set(name, make),
+    handed: () => Object.fromEntries(Array.from(offers, ([name, make]) => [name, make()])),
+  };
+}
+
 function createRun(options: RunOptions, cleanUps: (() => void)[]): Run {
   const notices: Notice[] = [];
-  const offers = new Map<string, () => unknown>();
 
   function worded<Kind extends Problem>(problem: Kind): Kind {
     const phrase = withJobOptions(problem.phrase);
@@ -96,8 +104,7 @@ function createRun(options: RunOptions, cleanUps: (() => void)[]): Run {
       notices.push(notice);
       options.onNotice?.(notice);
     },
-    handOver: (name, make) => void offers.set(name, make),
-    handed: () => Object.fromEntries(Array.from(offers, ([name, make]) => [name, make()])),
+    ...createOffers(),
     received: () => undefined,
     checkSignal: () => options.signal?.throwIfAborted(),
     progress(progress: Progress): void {
