@@ -2,6 +2,7 @@ import type { ChatEncoder, Conversation, MessageImage, Pack, PictureExpander } f
 import { type LabelledTokens, notice, option, phrase, tokenColumnTypes } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
+import { TRAINER_OPTIONS, type TrainerOptions, trainerOutput } from "../outputs/trainers/trainer-folder.js";
 import { dataError, optionError } from "../pipeline-error.js";
 import type { JobDefinition, JobThread, RowContext, RowJob, RowStage } from "../run/job.js";
 import { BOOLEAN, count } from "../run/option-rules.js";
@@ -17,7 +18,6 @@ import { LABEL_OPTIONS, type LabelOptions, openChatEncoder, trainerRows } from "
 import { openPictures, PICTURE_OPTIONS, type PictureOptions } from "../setup/pictures.js";
 import { type ChatTemplateOptions, TEMPLATE_OPTIONS } from "../setup/template.js";
 import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
-import { TRAINER_OPTIONS, type TrainerOptions, trainerOutput } from "../trainers/trainer-folder.js";
 
 /** Options of `prepareChat`. */
 export interface ChatOptions

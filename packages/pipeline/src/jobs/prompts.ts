@@ -3,6 +3,7 @@
 import type { Conversation, EncodedPrompt } from "@x/chat-formats";
 import { isProblem, option, phrase, tokenColumnTypes } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
+import { TRAINER_OPTIONS, type TrainerOptions, trainerOutput } from "../outputs/trainers/trainer-folder.js";
 import { PipelineError } from "../pipeline-error.js";
 import type { JobDefinition, JobThread, RowContext, RowJob } from "../run/job.js";
 import { choice, type OptionRules } from "../run/option-rules.js";
@@ -18,7 +19,6 @@ import { LABEL_OPTIONS, openChatEncoder } from "../setup/labels.js";
 import { openPictures, PICTURE_OPTIONS, type PictureOptions } from "../setup/pictures.js";
 import { type ChatTemplateOptions, TEMPLATE_OPTIONS } from "../setup/template.js";
 import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
-import { TRAINER_OPTIONS, type TrainerOptions, trainerOutput } from "../trainers/trainer-folder.js";
 
 /** Options of `preparePrompts`. */
 export interface PromptsOptions

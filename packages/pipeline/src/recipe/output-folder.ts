@@ -3,8 +3,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { option, phrase } from "@x/contracts";
+import { realPath } from "../outputs/outputs.js";
 import { optionError } from "../pipeline-error.js";
-import { realPath } from "../run/outputs.js";
 import type { Run } from "../run/run.js";
 import { MANIFEST_FORMAT, type Manifest, type ManifestFile } from "./manifest.js";
 import { draftFolder } from "./parts-folder.js";

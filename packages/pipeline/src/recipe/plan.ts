@@ -9,11 +9,11 @@ import { type JsonValue, phrase, quote, stringifyExactJson } from "@x/contracts"
 import type { InputFile } from "@x/dataset-io";
 import type { PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
 import { version } from "../../package.json";
+import { openSource, type Source } from "../inputs/inputs.js";
 import type { ChatJob } from "../jobs/chat.js";
+import { realPath } from "../outputs/outputs.js";
 import { optionError, PipelineError, problemOf } from "../pipeline-error.js";
-import { openSource, type Source } from "../run/inputs.js";
 import { isText } from "../run/option-rules.js";
-import { realPath } from "../run/outputs.js";
 import { createOffers, type Run } from "../run/run.js";
 import { templateOptionsOf } from "../setup/template.js";
 import { openSourceTokenizer } from "../setup/tokenizer.js";

@@ -1,8 +1,8 @@
 // The questions of evaluation files, which training rows must not repeat.
 import { isJsonArray, isJsonObject, type JsonValue, jsonField, option, type Place, phrase, quote } from "@x/contracts";
 import { createRowParser, type Row } from "@x/dataset-io";
+import type { Source } from "../inputs/inputs.js";
 import { dataError, problemOf, rowError } from "../pipeline-error.js";
-import type { Source } from "../run/inputs.js";
 
 export interface Question {
   readonly text: string;

@@ -2,8 +2,8 @@
 // the files that have such rows are read once more, without being parsed.
 import { type Notice, spell } from "@x/contracts";
 import { describeRaw, type Row } from "@x/dataset-io";
+import { openOutput } from "../outputs/outputs.js";
 import { withJobOptions } from "../pipeline-error.js";
-import { openOutput } from "../run/outputs.js";
 import type { Run } from "../run/run.js";
 import type { CatalogPart } from "./catalog.js";
 import type { Fate } from "./choose-rows.js";

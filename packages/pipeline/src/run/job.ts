@@ -12,8 +12,8 @@ import type {
   RowPlace,
   WriteOptions,
 } from "@x/dataset-io";
+import type { OpenOutput, OutputOwner } from "../outputs/outputs.js";
 import type { OptionRules } from "./option-rules.js";
-import type { OpenOutput, OutputOwner } from "./outputs.js";
 
 /** A job whose rows can be shared out among threads. `worker.ts` lists them all. */
 export interface JobDefinition<Options> {

@@ -5,12 +5,19 @@
 //
 // Rows that are bad or dropped go to the rejects, and every row is counted in the report.
 import { type ColumnTypes, type RawBatch, type Row, writeWholeFile } from "@x/dataset-io";
+import { INPUT_OPTIONS, type InputOptions, openSource, type Source } from "../inputs/inputs.js";
+import {
+  formatOf,
+  isTable,
+  OUTPUT_OPTIONS,
+  type OutputOptions,
+  openOutput,
+  protectInputs,
+} from "../outputs/outputs.js";
 import { rowError } from "../pipeline-error.js";
 import { shareBatches, type WorkerTask } from "../threads.js";
-import { INPUT_OPTIONS, type InputOptions, openSource, type Source } from "./inputs.js";
 import type { JobDefinition, RowContext, RowJob } from "./job.js";
 import type { OptionRules } from "./option-rules.js";
-import { formatOf, isTable, OUTPUT_OPTIONS, type OutputOptions, openOutput, protectInputs } from "./outputs.js";
 import { addTally, countRows, emptyTally, type Report, summaryJson, toReport } from "./report.js";
 import { type Run, withRun } from "./run.js";
 import { type BatchSettings, createBatchRunner, encodeOptionsOf, type Reject } from "./run-batch.js";

@@ -1,10 +1,10 @@
 // What every function of this package does around its own work: it checks the options, collects notices, stops at the
 // signal, and leaves no unfinished file behind.
 import { type Notice, type OptionMention, type Problem, spell } from "@x/contracts";
+import type { OutputOwner } from "../outputs/outputs.js";
 import { jobOption, PipelineError, problemOf, withJobOptions } from "../pipeline-error.js";
 import type { JobThread } from "./job.js";
 import { CALLBACK, checkOptions, isRecord, type OptionRules, valueThat } from "./option-rules.js";
-import type { OutputOwner } from "./outputs.js";
 
 /** How far a job has come. */
 export interface Progress {

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { EncodeOptions, Row } from "@x/dataset-io";
-import { type OutputOptions, openOutput } from "./outputs.js";
+import { type OutputOptions, openOutput } from "../outputs/outputs.js";
 import { emptyTally, type Report, toReport } from "./report.js";
 import type { Run } from "./run.js";
 

@@ -5,10 +5,10 @@ import type { Conversation, Message, MessageImage, PictureExpander, PictureFamil
 import { isProblem, option, type Phrase, phrase, quote } from "@x/contracts";
 import { pictureSize } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
+import { type OutputOptions, realPath } from "../outputs/outputs.js";
 import { dataError, optionError, PipelineError } from "../pipeline-error.js";
 import type { RowContext } from "../run/job.js";
 import { isText, type OptionRules, TEXT, valueThat } from "../run/option-rules.js";
-import { type OutputOptions, realPath } from "../run/outputs.js";
 
 /** Where pictures are. */
 export interface ImageRootOptions {

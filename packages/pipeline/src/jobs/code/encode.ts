@@ -3,11 +3,11 @@
 import type { BlockJoiner, CodeBlock } from "@x/codegeex-tokenizer";
 import { countTrained, type LabelledTokens, notice, option, phrase, quote, tokenColumnTypes } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
+import { formatOf } from "../../outputs/outputs.js";
 import { optionError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
 import type { JobDefinition, JobThread, RowContext, RowJob, RowStage } from "../../run/job.js";
 import { BOOLEAN, count, TEXT, TEXTS } from "../../run/option-rules.js";
-import { formatOf } from "../../run/outputs.js";
 import type { Report } from "../../run/report.js";
 import { ROW_OPTIONS, type RowOptions, runJob } from "../../run/run-job.js";
 import { CODE_TOKENIZER_OPTIONS, type CodeTokenizerOptions, openCodeTokenizer } from "./code-tokenizer.js";

@@ -1,5 +1,5 @@
 import type { Row } from "@x/dataset-io";
-import { INPUT_OPTIONS, type InputOptions } from "../../run/inputs.js";
+import { INPUT_OPTIONS, type InputOptions } from "../../inputs/inputs.js";
 import type { RowContext } from "../../run/job.js";
 import type { OptionRules } from "../../run/option-rules.js";
 import type { Report } from "../../run/report.js";

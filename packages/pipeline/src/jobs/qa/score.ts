@@ -1,11 +1,11 @@
 import { describePlace, notice, option, phrase } from "@x/contracts";
 import { type PlacedRow, type Row, readRows } from "@x/dataset-io";
 import type { Predictions, SquadScores } from "@x/qa-features";
+import { INPUT_OPTIONS, type InputOptions } from "../../inputs/inputs.js";
+import { protectInputs } from "../../outputs/outputs.js";
 import { dataError, PipelineError, problemOf, rowError } from "../../pipeline-error.js";
-import { INPUT_OPTIONS, type InputOptions } from "../../run/inputs.js";
 import type { RowContext } from "../../run/job.js";
 import { BOOLEAN, number, type OptionRules, required, TEXT } from "../../run/option-rules.js";
-import { protectInputs } from "../../run/outputs.js";
 import type { Report } from "../../run/report.js";
 import { withRun } from "../../run/run.js";
 import { visitRows } from "../../run/run-job.js";

@@ -1,6 +1,6 @@
 import type { Example } from "@x/regex-synth";
+import { OUTPUT_OPTIONS, type OutputOptions } from "../../outputs/outputs.js";
 import { count, type OptionRules, required, TEXT, TEXTS } from "../../run/option-rules.js";
-import { OUTPUT_OPTIONS, type OutputOptions } from "../../run/outputs.js";
 import type { Report } from "../../run/report.js";
 import { RUN_OPTIONS, type RunOptions, withRun } from "../../run/run.js";
 import { writeGenerated } from "../../run/write-generated.js";

@@ -2,8 +2,8 @@
 // example script finds them.
 import { notice, option, phrase } from "@x/contracts";
 import { createRowParser } from "@x/dataset-io";
+import { type InputOptions, openSource } from "../../inputs/inputs.js";
 import { optionError, problemOf } from "../../pipeline-error.js";
-import { type InputOptions, openSource } from "../../run/inputs.js";
 import type { JobInput } from "../../run/job.js";
 import { isRecord, isText } from "../../run/option-rules.js";
 import type { Run } from "../../run/run.js";

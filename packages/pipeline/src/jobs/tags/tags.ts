@@ -11,11 +11,11 @@ import {
 } from "@x/contracts";
 import { type Row, readBatches, writeWholeFile } from "@x/dataset-io";
 import type { ModelInput, SpanOptions, WordOptions } from "@x/tokenizer-adapter";
+import { pathsOf } from "../../inputs/inputs.js";
+import { protectInputs } from "../../outputs/outputs.js";
 import { dataError, optionError } from "../../pipeline-error.js";
-import { pathsOf } from "../../run/inputs.js";
 import type { JobDefinition, JobInput, JobThread, RowContext, RowJob } from "../../run/job.js";
 import { BOOLEAN, choice, count, isText, TEXT, valueThat } from "../../run/option-rules.js";
-import { protectInputs } from "../../run/outputs.js";
 import type { Report } from "../../run/report.js";
 import { withRun } from "../../run/run.js";
 import { ROW_OPTIONS, type RowOptions, runRows } from "../../run/run-job.js";

@@ -10,10 +10,10 @@ import {
   type Shard,
 } from "@x/dataset-io";
 import { optionError } from "../pipeline-error.js";
+import type { JobThread, RowJob } from "../run/job.js";
+import { choice, count, isRecord, isText, type OptionRules, required, TEXT, valueThat } from "../run/option-rules.js";
+import { RUN_OPTIONS, type RunOptions } from "../run/run.js";
 import type { HubFindOptions } from "./hub-datasets.js";
-import type { JobThread, RowJob } from "./job.js";
-import { choice, count, isRecord, isText, type OptionRules, required, TEXT, valueThat } from "./option-rules.js";
-import { RUN_OPTIONS, type RunOptions } from "./run.js";
 
 /** Files, folders, `hf://datasets/OWNER/NAME` and `-` for standard input; or the rows themselves. */
 export type Inputs = string | readonly string[] | Iterable<object> | AsyncIterable<object>;

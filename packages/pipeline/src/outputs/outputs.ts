@@ -12,7 +12,7 @@ import {
   type WriteOptions,
 } from "@x/dataset-io";
 import { optionError } from "../pipeline-error.js";
-import { isRecord, isText, type OptionRules, valueThat } from "./option-rules.js";
+import { isRecord, isText, type OptionRules, valueThat } from "../run/option-rules.js";
 
 /**
  * A file, whose extension gives its format; `-` or a stream, for JSON Lines; or a function that gets each row in turn.

@@ -9,7 +9,7 @@ import { option, phrase, quote } from "@x/contracts";
 import picomatch from "picomatch";
 import { parse } from "yaml";
 import { dataError, optionError } from "../pipeline-error.js";
-import { isRecord, isText } from "./option-rules.js";
+import { isRecord, isText } from "../run/option-rules.js";
 
 /** The files of each split, by its name. */
 export type Splits = Map<string, string[]>;
