@@ -61,12 +61,8 @@ export interface Conversation {
   readonly label?: boolean;
   /** The row's own template variables (`chat_template_kwargs`). They win over the `variables` option. */
   readonly variables?: Readonly<Record<string, JsonValue>>;
-  /** The row's other columns. */
-  readonly extra?: Readonly<Record<string, JsonValue>>;
-  /** The columns that the `keep` option asks for, whether or not they were also read. */
+  /** The columns that `keep` or `keepOthers` asks for. `writeConversation` writes them back. */
   readonly kept?: Readonly<Record<string, JsonValue>>;
   /** Each key that was not read, and all else that was left out or moved. */
   readonly notices?: readonly Notice[];
-  /** What the row held that was left out or moved in reading it. Each kind has one wording, so it can be counted. */
-  readonly warnings?: readonly string[];
 }

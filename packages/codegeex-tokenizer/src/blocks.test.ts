@@ -15,7 +15,8 @@ function numbered(promptLength, codeLength) {
 
 test("blocks lose no token, and train the EOS but not the padding", () => {
   const joiner = createBlockJoiner(tokenizer, { blockLength: 4 });
-  expect([...joiner.push([1, 2]), ...joiner.push([3, 4]), ...joiner.end()].map(columns)).toEqual([
+  const push = (...ids) => joiner.pushSample({ ids: Int32Array.from(ids), labels: Int32Array.from(ids) });
+  expect([...push(1, 2, 50256), ...push(3, 4, 50256), ...joiner.end()].map(columns)).toEqual([
     ["1,2,50256,3", "1,2,50256,3", "1111"],
     ["4,50256,50256,50256", "4,50256,-100,-100", "1100"],
   ]);
@@ -24,7 +25,8 @@ test("blocks lose no token, and train the EOS but not the padding", () => {
 test("another tokenizer's files end in its own EOS, and one with none is refused", async () => {
   const other = await loadTokenizer(EXAMPLE_TOKENIZER);
   expect(other.specialTokens.eos.id).not.toBe(0);
-  expect([...createBlockJoiner(other, { blockLength: 2 }).push([7])[0].ids]).toEqual([7, other.specialTokens.eos.id]);
+  const [block] = createBlockJoiner(other, { blockLength: 2 }).pushSample(encodeSample(other, { code: "a" }));
+  expect([...block.ids]).toEqual([other.tokenToId("a"), other.specialTokens.eos.id]);
   expect(() => createBlockJoiner({ ...other, specialTokens: {} }, { blockLength: 2 })).toThrow(/no EOS/);
 });
 

@@ -24,9 +24,7 @@ export interface CodeBlock extends LabelledTokens {
 
 /** Joins files into blocks, and holds no more than one block at a time. */
 export interface BlockJoiner {
-  /** Adds a file's ids and an EOS, and returns the blocks that they complete. */
-  push(ids: ArrayLike<number>): CodeBlock[];
-  /** The same for what `encodeSample` gives, which has its EOS and its labels already. */
+  /** Adds what `encodeSample` gives, and returns the blocks that it completes. */
   pushSample(sample: LabelledTokens): CodeBlock[];
   /** The last block, padded, if any tokens are left. */
   end(): CodeBlock[];
@@ -60,7 +58,8 @@ export function encodeSample(
  * Blocks of a fixed length for pre-training. A file runs on from one block into the next, so no token is lost.
  *
  * @example
- * createBlockJoiner(tokenizer, { blockLength: 2 }).push([7, 8, 9]); // ids [7, 8] and [9, EOS]
+ * createBlockJoiner(tokenizer, { blockLength: 2 }).pushSample(encodeSample(tokenizer, { code: "x = 1" }));
+ * // ids [87, 796] and [352, EOS]
  */
 export function createBlockJoiner(tokenizer: HasEos, { blockLength }: BlockOptions): BlockJoiner {
   const eos = eosOf(tokenizer);
@@ -84,13 +83,7 @@ export function createBlockJoiner(tokenizer: HasEos, { blockLength }: BlockOptio
     return blocks;
   }
 
-  function push(fileIds: ArrayLike<number>): CodeBlock[] {
-    const ids = new Int32Array(fileIds.length + 1).fill(eos, -1);
-    ids.set(fileIds);
-    return pushSample({ ids, labels: ids });
-  }
-
-  return { push, pushSample, end: () => (used === 0 ? [] : [close()]) };
+  return { pushSample, end: () => (used === 0 ? [] : [close()]) };
 }
 
 /**

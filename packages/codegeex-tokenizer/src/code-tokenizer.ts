@@ -96,7 +96,7 @@ export function createCodeTokenizer(gpt2: PretrainedTokenizer, options: CodeToke
     specialTokens: extended.specialTokens,
     layout: extended.layout,
     config: { ...extended.config, maxLength: MODEL_LENGTH, modelType: undefined },
-    warnings: extended.warnings,
+    notices: extended.notices,
     encode: (text: string, encodeOptions?: EncodeOptions) => encode(text, encodeOptions) as EncodingWithOffsets,
     decode: (ids, decodeOptions) => extended.decode(ids, decodeOptions),
     createDecoder: (decodeOptions) => extended.createDecoder(decodeOptions),

@@ -1,6 +1,9 @@
 import { option, type Phrase, phrase, quote } from "./phrase.js";
 import type { ErrorClass } from "./problems.js";
 
+/** The name of every option. As a record, it cannot fall behind the options' type. */
+export type OptionNames<Options> = { readonly [Name in keyof Options]-?: true };
+
 /** Each check returns its value, or throws `invalid-option` with the option's name and what it takes. */
 export interface OptionChecks {
   /** A whole number. `most` may be `Infinity`, which is then allowed too. */
@@ -10,6 +13,8 @@ export interface OptionChecks {
   choice<Choice extends string>(name: string, value: unknown, choices: readonly Choice[]): Choice;
   boolean(name: string, value: unknown): boolean;
   text(name: string, value: unknown): string;
+  /** Refuses an option that is not among `names`, since a misspelt one would change nothing. */
+  known<Options extends object>(options: Options, names: OptionNames<Options>): Options;
   /** Throws for a rule of the caller's own. `wanted` completes "Give …". */
   fail(name: string, value: unknown, wanted: string | Phrase): never;
 }
@@ -27,6 +32,18 @@ export function optionChecks(Failure: ErrorClass<"invalid-option">): OptionCheck
   }
   return {
     fail,
+    known<Options extends object>(options: Options, names: OptionNames<Options>): Options {
+      if (typeof options !== "object" || options === null || Array.isArray(options)) {
+        throw new Failure("invalid-option", phrase`The options are ${quote(options)}. Give an object.`);
+      }
+      for (const name in options) {
+        if (Object.hasOwn(names, name) || options[name] === undefined) continue;
+        const meant = Object.keys(names).find((known) => bare(known) === bare(name));
+        const remedy = meant ? phrase`Write ${option(meant)}` : phrase`Choose from: ${Object.keys(names).join(", ")}`;
+        throw new Failure("invalid-option", phrase`There is no option ${quote(name)}. ${remedy}.`, { option: name });
+      }
+      return options;
+    },
     count(name: string, value: unknown, least: number, most: number = Number.MAX_SAFE_INTEGER): number {
       const isWhole = Number.isInteger(value) || value === Number.POSITIVE_INFINITY;
       if (isWhole && isWithin(value, least, most)) return value;
@@ -45,6 +62,10 @@ export function optionChecks(Failure: ErrorClass<"invalid-option">): OptionCheck
       typeof value === "boolean" ? value : fail(name, value, "true or false"),
     text: (name: string, value: unknown): string => (typeof value === "string" ? value : fail(name, value, "text")),
   };
+}
+
+function bare(name: string): string {
+  return name.replace(/[-_]/g, "").toLowerCase();
 }
 
 function isWithin(value: unknown, least: number, most: number): value is number {

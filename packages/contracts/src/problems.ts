@@ -27,6 +27,8 @@ export interface Problem<Code extends string = string> {
 export interface Notice<Code extends string = string> extends Problem<Code> {
   /** The key, token or file that it is about. A summary has one line for each cause and subject. */
   readonly subject?: string;
+  /** Whether a part of the row never reaches the model. The option `strict` refuses such a row. */
+  readonly isLoss?: boolean;
 }
 
 /** The last argument of every error's constructor. */

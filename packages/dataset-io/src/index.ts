@@ -5,7 +5,7 @@ export type { Shard } from "./files/shards.js";
 export { type PictureSize, pictureSize } from "./pictures/picture-size.js";
 export { createRowParser, type ParseOptions } from "./read/parse-row.js";
 export type { RawBatch, RawContent, RawRow } from "./read/raw-row.js";
-export { formatPlace, type PlacedRow, type Row, type RowPlace } from "./row.js";
+export type { PlacedRow, Row, RowPlace } from "./row.js";
 export type { EncodeOptions } from "./write/codec.js";
 export type { ColumnType, ColumnTypes } from "./write/column-types.js";
 export { megatronIds } from "./write/megatron.js";

@@ -65,7 +65,6 @@ test.each([
   ];
   expect(await textsOf(name)).toEqual(texts);
   expect(await values(scratchPath(name))).toEqual(texts.map((text) => JSON.parse(text)));
-  expect(await values(scratchPath(name), { parse: (text) => ({ text }) })).toEqual(texts.map((text) => ({ text })));
 });
 
 test.each(["kinds.parquet", "kinds.feather"])("%s gives the value of each type", async (name) => {

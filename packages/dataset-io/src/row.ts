@@ -1,5 +1,3 @@
-import { describePlace } from "@x/contracts";
-
 /** One row of a dataset: its values by column name. */
 export type Row = Record<string, unknown>;
 
@@ -15,9 +13,4 @@ export interface RowPlace {
 /** A row and where it stands. */
 export interface PlacedRow extends RowPlace {
   readonly value: Row;
-}
-
-/** `FILE:LINE`, or `FILE: row N` where the file has no lines. */
-export function formatPlace(place: RowPlace): string {
-  return describePlace(place);
 }

@@ -95,8 +95,8 @@ export type SpecialTokens = { readonly [Role in SpecialTokenRole]?: { readonly i
 /** What the files beside `tokenizer.json` say about the model. */
 export interface TokenizerConfig {
   readonly paddingSide: "left" | "right";
-  /** The end that truncation cuts off. Default: `"right"`. */
-  readonly truncationSide?: "left" | "right";
+  /** The end that truncation cuts off. */
+  readonly truncationSide: "left" | "right";
   /** The longest input that the model takes, where it states one. */
   readonly maxLength?: number;
   /** Jinja chat templates by name. A model's only template is named `default`. */
@@ -146,9 +146,7 @@ export interface Tokenizer {
   readonly layout: InputLayout;
   readonly config: TokenizerConfig;
   /** What looked wrong in the files. Libraries print nothing, so showing these is the caller's job. */
-  readonly warnings: readonly string[];
-  /** The warnings as data, each with a stable code. */
-  readonly notices?: readonly TokenizerNotice[];
+  readonly notices: readonly TokenizerNotice[];
 
   encode(text: string, options: EncodeOptions & { readonly offsets: true }): EncodingWithOffsets;
   encode(text: string, options?: EncodeOptions): Encoding;

@@ -110,11 +110,11 @@ test("Glaive's markers, empty turns and definitions", () => {
     { from: "human", value: "" },
     { from: "gpt", value: "set DB_USER: admin" },
   ]);
-  const { tools, messages, warnings } = readConversation({
+  const { tools, messages, notices } = readConversation({
     system: 'SYSTEM: Use these -\n{"name": "f", "description": "d"}',
     chat: "USER: Hi",
   });
-  expect(warnings).toBeUndefined();
+  expect(notices).toBeUndefined();
   expect([tools, messages[0].content]).toEqual([[{ name: "f", description: "d" }], "Use these -"]);
 });
 
@@ -164,15 +164,17 @@ describe("round trips", () => {
           preference: kind === "pair" ? { chosen: all.slice(-1), rejected: [rejected] } : undefined,
           label: kind === "kto" ? false : undefined,
           tools: [{ name: "f", parameters: { type: "object" } }],
-          extra: { id: 7 },
+          kept: { id: 7 },
         };
-        const back = readConversation(parseJson(stringifyJson(writeConversation(conversation, { to }).row)));
-        const essence = ({ messages, preference, label, tools, extra }) => [
+        const back = readConversation(parseJson(stringifyJson(writeConversation(conversation, { to }).row)), {
+          keepOthers: true,
+        });
+        const essence = ({ messages, preference, label, tools, kept }) => [
           meaning(messages),
           Object.values(preference ?? {}).map(meaning),
           label,
           tools,
-          extra,
+          kept,
         ];
         expect(essence(back)).toEqual(essence(conversation));
       }),
@@ -182,12 +184,12 @@ describe("round trips", () => {
 
 test("what a target cannot hold is a warning or an error", () => {
   expect(
-    writeConversation({ messages: [user("Hi"), assistant("Hello", { weight: 0 })] }, { to: "anthropic" }).warnings,
+    writeConversation({ messages: [user("Hi"), assistant("Hello", { weight: 0 })] }, { to: "anthropic" }).notices.map(
+      ({ message }) => message,
+    ),
   ).toEqual([expect.stringMatching(/weights/)]);
   expect(() => writeConversation({ messages: WITH_CALL }, { to: "alpaca" })).toThrow(/cannot hold tool calls/);
-  expect(writeConversation({ messages: HELLO, extra: { messages: 1 } }, { to: "openai" }).row.original_messages).toBe(
-    1,
-  );
+  expect(writeConversation({ messages: HELLO, kept: { messages: 1 } }, { to: "openai" }).row.original_messages).toBe(1);
 });
 
 test("a format of one's own reads and writes", () => {
@@ -200,5 +202,7 @@ test("a format of one's own reads and writes", () => {
     },
   ];
   const row = { q: "Hi", a: "Hello", id: 1 };
-  expect(writeConversation(readConversation(row, { formats }), { to: "faq", formats }).row).toEqual(row);
+  expect(writeConversation(readConversation(row, { formats, keepOthers: true }), { to: "faq", formats }).row).toEqual(
+    row,
+  );
 });

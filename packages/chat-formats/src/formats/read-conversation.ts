@@ -29,7 +29,7 @@ import { tidyToolTrace, toSequentialCalls } from "./read/tool-traces.js";
  *
  * @example
  * readConversation({ id: 7, conversations: [{ from: "human", value: "Hi" }] }, { keep: ["id"] });
- * // { messages: [{ role: "user", content: "Hi" }], extra: { id: 7 }, kept: { id: 7 } }
+ * // { messages: [{ role: "user", content: "Hi" }], kept: { id: 7 } }
  */
 export function readConversation(row: unknown, options: ReadConversationOptions = {}): Conversation {
   return read(row as JsonValue, options, "conversation").conversation;
@@ -65,7 +65,7 @@ function read(
   given: JsonValue,
   options: ReadConversationOptions,
   goal: "conversation" | "prompt",
-  dropsNulls = options.dropNulls,
+  dropsNulls = false,
 ): { format(): string; conversation: Conversation } {
   const plan = planReading(options);
   const whole = isJsonArray(given) ? { messages: given } : asData(given);

@@ -329,10 +329,10 @@ test("an SDK's own objects are read", () => {
       constructed("HumanMessage", { content: [{ type: "image", image: new URL("https://a.test/b.png") }] });
   }
   const bytes = Uint8Array.of(1, 2);
-  const { messages } = readConversation(
-    [new HumanMessage(), turn("user", [{ image: { format: "png", source: { bytes } } }])],
-    { dropNulls: true },
-  );
+  const { messages } = readConversation([
+    new HumanMessage(),
+    turn("user", [{ image: { format: "png", source: { bytes } } }]),
+  ]);
   expect(messages.map(({ images }) => images[0].source)).toEqual(["https://a.test/b.png", bytes]);
 });
 
@@ -384,7 +384,7 @@ describe("columns", () => {
       messages: [turn("user", "It is noon. Time?"), DONE],
       kept: { id: 0, answer: "Noon." },
     });
-    expect(readConversation(row, { ignore: ["passage", "ID"], strict: true }).extra).toEqual({ note: null });
+    expect(readConversation(row, { ignore: ["passage", "ID"], strict: true }).notices).toBeUndefined();
   });
 
   test("that a prompt lacks, or that are mapped to no effect, are errors", () => {
@@ -466,7 +466,7 @@ test("an empty answer is named", () => {
 test("an answer that spells turns in JSON stays text, and a hidden Glaive turn is named", () => {
   const output = JSON.stringify([ASK, DONE]);
   expect(readConversation({ instruction: "Time?", output }).messages).toEqual([ASK, turn("assistant", output)]);
-  expect(readConversation({ chat: "USER: TimeASSISTANT: Noon" }).warnings).toEqual([
+  expect(readConversation({ chat: "USER: TimeASSISTANT: Noon" }).notices.map(({ message }) => message)).toEqual([
     expect.stringMatching(/read as text/),
   ]);
 });
@@ -511,7 +511,9 @@ describe("writing", () => {
       "observation",
       "gpt",
     ]);
-    expect(written(chat(ASK, ASK, DONE), "sharegpt").warnings).toEqual([expect.stringMatching(/discards/)]);
+    expect(written(chat(ASK, ASK, DONE), "sharegpt").notices.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/discards/),
+    ]);
   });
 
   test("a vendor gets what its schema asks for, and is refused a loss when strict", () => {
@@ -522,11 +524,14 @@ describe("writing", () => {
         { name: "pong", returns: "text" },
       ],
     };
-    const { row: anthropic, warnings } = written(row, "anthropic");
+    const { row: anthropic, notices } = written(row, "anthropic");
     expect(anthropic.tools).toEqual(
       ["ping", "pong"].map((name) => ({ name, input_schema: { type: "object", properties: {} } })),
     );
-    expect(warnings).toEqual([expect.stringMatching(/signature/), expect.stringMatching(/"returns"/)]);
+    expect(notices.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/signature/),
+      expect.stringMatching(/"returns"/),
+    ]);
     expect(written(row, "openai").row.tools[0]).toEqual({ type: "function", function: { name: "ping" } });
     expect(() => writeConversation(readConversation(row), { to: "anthropic", strict: true })).toThrow(/allows no loss/);
   });

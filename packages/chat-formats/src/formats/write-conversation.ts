@@ -27,7 +27,7 @@ export interface WriteConversationOptions {
   readonly to: string;
   /** Formats of your own. */
   readonly formats?: readonly DatasetFormat[];
-  /** Refuse a conversation that the format cannot hold as it is, instead of warning. Default: false. */
+  /** Refuse a conversation that the format cannot hold as it is, instead of giving a notice. Default: false. */
   readonly strict?: boolean;
 }
 
@@ -45,7 +45,7 @@ const WRITERS: readonly Pick<DatasetFormat, "name" | "write">[] = [
 const KTO_TAG_FORMATS = ["sharegpt", "alpaca"];
 
 /**
- * Writes a conversation as a row of a format, with its other columns. The warnings say what the format cannot hold.
+ * Writes a conversation as a row of a format, with its `kept` columns. The notices say what the format cannot hold.
  *
  * @example
  * writeConversation({ messages: [{ role: "user", content: "Hi" }] }, { to: "sharegpt" }).row;
@@ -54,7 +54,7 @@ const KTO_TAG_FORMATS = ["sharegpt", "alpaca"];
 export function writeConversation(
   conversation: Conversation,
   { to, formats = [], strict }: WriteConversationOptions,
-): { readonly row: DatasetRow; readonly warnings: readonly string[]; readonly notices: readonly Notice[] } {
+): { readonly row: DatasetRow; readonly notices: readonly Notice[] } {
   const writers = [...formats, ...WRITERS].filter(({ write }) => write);
   const { name = "", write } = writers.find((format) => format.name.toLowerCase() === String(to).toLowerCase()) ?? {};
   if (!write) {
@@ -65,14 +65,14 @@ export function writeConversation(
   }
   const warnings = new Set<string>();
   const warn: Warn = (warning) => void warnings.add(warning);
-  const { label, variables, extra = {} } = conversation;
+  const { label, variables, kept = {} } = conversation;
   const own = new Map(Object.entries(write(conversation, warn)).map(([key, value]) => [key, withoutUndefined(value)]));
   const [loss] = warnings;
   if (strict && loss)
     throw new ChatError("content-dropped", phrase`${option("strict")} allows no loss, but ${toPhrase(loss)}`);
   if (variables) own.set("chat_template_kwargs", variables);
   if (label !== undefined) own.set(KTO_TAG_FORMATS.includes(name) ? "kto_tag" : "label", label);
-  for (const [key, value] of Object.entries(extra)) {
+  for (const [key, value] of Object.entries(kept)) {
     let free = key;
     while (own.has(free)) free = `original_${free}`;
     if (free !== key)
@@ -81,7 +81,6 @@ export function writeConversation(
   }
   return {
     row: Object.fromEntries(own),
-    warnings: [...warnings],
     notices: Array.from(warnings, (warning) => notice("not-in-format", warning)),
   };
 }

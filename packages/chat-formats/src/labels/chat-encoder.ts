@@ -3,14 +3,15 @@
 //   render-chat ─────────────▶ text, with marks and spans ── tokenize-chat ──▶ ids, with spans ── samples ──▶ labels
 //     └ find-spans, by the turn-style and stop-tokens that probing found        └ pictures, typed-tokens
 //
-// Each step refuses a row rather than guess, and passes on its remarks.
-import { option, phrase } from "@x/contracts";
+// Each step refuses a row rather than guess, and passes on its notices.
+
+import { type Notice, option, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
 import { copyWith } from "../formats/copy-with.js";
 import { type LoadedTemplate, loadTemplates, needsOf } from "../templates/load-templates.js";
-import { type Remark, type Remarks, remark, report } from "../templates/remarks.js";
+import { note, reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
 import { type ChatEncoderOptions, checkChatOptions } from "./chat-options.js";
 import { describeTemplate, type TemplateFacts } from "./describe-template.js";
@@ -35,9 +36,11 @@ import { createChatTokenizer, withOwnIds } from "./tokenize-chat.js";
 import { probeTurnStyle } from "./turn-style.js";
 
 /** What one conversation gives. */
-export interface EncodedChat<Sample> extends Remarks {
+export interface EncodedChat<Sample> {
   /** Usually one: none where `overflow` drops it, and several under `splitTurns`. */
   readonly samples: readonly Sample[];
+  /** What was left out or changed, each with its remedy. */
+  readonly notices: readonly Notice[];
 }
 
 /** What a conversation gives for its own kind of training. */
@@ -60,7 +63,7 @@ export interface ChatEncoder {
   describeTemplate(): TemplateFacts;
 }
 
-const LONG_SAMPLES = remark(
+const LONG_SAMPLES = note(
   "samples-dropped",
   "some turns of a split row are too long, and are left out",
   phrase`To keep them, raise ${option("maxLength")}`,
@@ -91,12 +94,12 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
   }
 
   /** The row's template, the row as it is to be rendered, and a list for all that there will be to say of it. */
-  function begin(conversation: Conversation): { template: ProbedTemplate; chat: Chat; remarks: Remark[] } {
+  function begin(conversation: Conversation): { template: ProbedTemplate; chat: Chat; notices: Notice[] } {
     const needs = needsOf(conversation);
     if (needs.hasPictures && !options.pictures) throw noPictureModel();
     const loaded = templateFor(needs);
     const chat = { messages: withoutDropped(conversation.messages), tools: conversation.tools };
-    return { template: probe(loaded), chat, remarks: [...loaded.remarks] };
+    return { template: probe(loaded), chat, notices: [...loaded.notices] };
   }
 
   function withoutDropped(messages: readonly Message[]): readonly Message[] {
@@ -107,7 +110,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
 
   function encode(conversation: Conversation): EncodedChat<ChatSample> {
     checkIsExample(conversation);
-    const { template, chat, remarks } = begin(conversation);
+    const { template, chat, notices } = begin(conversation);
     const { messages } = chat;
     const isAnswer = ({ role, weight }: Message): boolean =>
       role === "assistant" && (weight !== 0 || options.train === "all");
@@ -123,13 +126,12 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const tokenized = tokenize(template, rendered);
       const sample = makeSample(tokenized, options);
       if (sample) samples.push(sample);
-      for (const one of withReasoningRemedy(tokenized.remarks, template, rendered, options.splitTurns))
-        remarks.push(one);
+      for (const one of withReasoningRemedy(tokenized.notices, template, rendered, options.splitTurns))
+        notices.push(one);
     }
     if (samples.length === 0 && options.overflow !== "drop") throw noAnswerFits(options.maxLength ?? 0);
-    if (samples.length > 0 && samples.length < renders.length) remarks.push(LONG_SAMPLES);
-    const { warnings, notices } = report(remarks, options.strict);
-    return { samples, warnings, notices };
+    if (samples.length > 0 && samples.length < renders.length) notices.push(LONG_SAMPLES);
+    return { samples, notices: reportNotices(notices, options.strict) };
   }
 
   /** `endings` are the messages that follow the conversation's on each side; the last of them all is the answer. */
@@ -142,16 +144,16 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const fault = phrase`preference and KTO trainers train exactly the whole answer, so its labels cannot be chosen`;
       throw new ChatError("unsupported-content", phrase`${fault}. Leave out ${chosen}`);
     }
-    const { template, chat, remarks } = begin(conversation);
+    const { template, chat, notices } = begin(conversation);
     const sides = endings.map((ending) => {
       const messages = [...chat.messages, ...withoutDropped(ending)];
       const rendered = renderTurns(template, { ...chat, messages }, (at) => at === messages.length - 1);
       const tokenized = tokenize(template, rendered);
-      for (const one of withReasoningRemedy(tokenized.remarks, template, rendered, false)) remarks.push(one);
+      for (const one of withReasoningRemedy(tokenized.notices, template, rendered, false)) notices.push(one);
       return withOwnIds(tokenized);
     });
     const split = splitPrompt(sides, options);
-    return { samples: split ? [split] : [], ...report(remarks, options.strict) };
+    return { samples: split ? [split] : [], notices: reportNotices(notices, options.strict) };
   }
 
   function encodePreference(conversation: Conversation): EncodedChat<PreferenceSample> {
@@ -184,16 +186,16 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     encodeAny(conversation: Conversation): EncodedAny {
       if (conversation.preference) return { kind: "preference", ...encodePreference(conversation) };
       if (conversation.label !== undefined) return { kind: "kto", ...encodeKto(conversation) };
-      const { samples, warnings, notices } = encode(conversation);
-      return { kind: "sft", samples, warnings, notices };
+      const { samples, notices } = encode(conversation);
+      return { kind: "sft", samples, notices };
     },
     encodePrompt(
       conversation: Conversation,
       { maxLength = options.maxLength, prefill }: PromptOptions = {},
     ): EncodedPrompt {
-      const { template, chat, remarks } = begin(conversation);
-      const { remarks: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill });
-      return { ...prompt, ...report([...remarks, ...found], options.strict) };
+      const { template, chat, notices } = begin(conversation);
+      const { notices: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill });
+      return { ...prompt, notices: reportNotices([...notices, ...found], options.strict) };
     },
     describeTemplate: () => describeTemplate(probe(templateFor({}))),
   };

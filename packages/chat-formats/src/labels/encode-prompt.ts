@@ -1,10 +1,11 @@
 // The ids for inference: a history that fits the context, then the generation prompt or the start of an answer.
-import { option, optionChecks, phrase } from "@x/contracts";
+
+import { type Notice, option, optionChecks, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Message, MessageImage } from "../conversation.js";
 import { findLosses } from "../templates/losses.js";
+import { note } from "../templates/notices.js";
 import { marksByMessage } from "../templates/origin.js";
-import { type Remark, type Remarks, remark } from "../templates/remarks.js";
 import type { Chat } from "../templates/renderer.js";
 import type { ProbedTemplate } from "./find-spans.js";
 import type { RenderedChat } from "./render-chat.js";
@@ -20,16 +21,18 @@ export interface PromptOptions {
 }
 
 /** What a model is given to generate from. */
-export interface EncodedPrompt extends Remarks {
+export interface EncodedPrompt {
   readonly ids: Int32Array;
   /** The conversation's messages that the prompt holds, and those that were dropped to fit it. */
   readonly messages: readonly Message[];
   readonly dropped: readonly Message[];
   /** In a conversation with pictures: those whose tokens the prompt holds, in order. */
   readonly images?: readonly MessageImage[];
+  /** What was left out or changed, each with its remedy. */
+  readonly notices: readonly Notice[];
 }
 
-const TRIMMED = remark(
+const TRIMMED = note(
   "history-trimmed",
   "the oldest exchanges are left out of the prompt",
   phrase`To keep them, raise ${option("maxLength")}`,
@@ -40,7 +43,7 @@ export function encodePrompt(
   tokenize: TokenizeChat,
   { messages, tools }: Chat,
   { maxLength = Number.POSITIVE_INFINITY, prefill = false }: PromptOptions,
-): Omit<EncodedPrompt, keyof Remarks> & { remarks: readonly Remark[] } {
+): EncodedPrompt {
   optionChecks(ChatError).count("maxLength", maxLength, 1, Number.POSITIVE_INFINITY);
   const added: Message[] = typeof prefill === "string" && prefill ? [{ role: "assistant", content: prefill }] : [];
   if (prefill === true) checkPrefill(messages.at(-1));
@@ -76,9 +79,9 @@ export function encodePrompt(
   }
 
   const dropped = messages.filter((message, at) => !isKept(first)(message, at));
-  const remarks = dropped.length > 0 ? [...prompt.remarks, TRIMMED] : prompt.remarks;
+  const notices = dropped.length > 0 ? [...prompt.notices, TRIMMED] : prompt.notices;
   return withImages(
-    { ids: prompt.ids, messages: messages.filter(isKept(first)), dropped, remarks },
+    { ids: prompt.ids, messages: messages.filter(isKept(first)), dropped, notices },
     prompt,
     prompt.ids.length,
   );
@@ -115,13 +118,13 @@ function renderPrompt({ renderer }: ProbedTemplate, chat: Chat, hasPrefill: bool
   const { messages } = chat;
   const rendered = renderer.prepare(chat)(messages.length, !hasPrefill);
   const byMessage = marksByMessage(rendered, messages.length);
-  const remarks = findLosses(chat, rendered, byMessage, renderer);
-  if (!hasPrefill) return { messages, text: rendered.text, marks: rendered.marks, spans: [], remarks };
+  const notices = findLosses(chat, rendered, byMessage, renderer);
+  if (!hasPrefill) return { messages, text: rendered.text, marks: rendered.marks, spans: [], notices };
 
   const own = byMessage[messages.length - 1];
   const last = own.findLast(({ start, end }) => start < end) ?? own.at(-1);
   if (!last)
     throw new ChatError("content-dropped", phrase`the template prints no empty answer. Leave out ${option("prefill")}`);
   const marks = rendered.marks.filter(({ end }) => end <= last.end);
-  return { messages, text: rendered.text.slice(0, last.end), marks, spans: [], remarks };
+  return { messages, text: rendered.text.slice(0, last.end), marks, spans: [], notices };
 }

@@ -172,11 +172,7 @@ test("a typed control token stays text and is counted, unless it is to be parsed
   const [kept, parsed] = [false, true].map((parseSpecialTokens) =>
     encoderFor("printsBos", { parseSpecialTokens }).encode({ messages }),
   );
-  expect([stops(kept), kept.warnings, stops(parsed)]).toEqual([
-    2,
-    ["a message spells a special token, which stays text"],
-    3,
-  ]);
+  expect([stops(kept), kept.notices.map(({ code }) => code), stops(parsed)]).toEqual([2, ["special-token-text"], 3]);
 });
 
 test("a header that the tokenizer cannot keep as text is refused", () => {
@@ -213,14 +209,16 @@ describe("reasoning", () => {
   });
 
   test("that the template drops is a warning, and splitting the turns keeps it", () => {
-    expect(encoderFor("rewrites").encode({ messages: thinking }).warnings).toEqual([
-      "the template leaves out the reasoning of some turns",
-    ]);
+    expect(
+      encoderFor("rewrites")
+        .encode({ messages: thinking })
+        .notices.map(({ code }) => code),
+    ).toEqual(["reasoning-dropped"]);
     expect(trained(label("rewrites", thinking, { splitTurns: true }))).toEqual([
       "{<think>x</think>b<|end|>}",
       "{<think>y</think>d<|end|>}",
     ]);
-    expect(encoderFor("rewrites", { splitTurns: true }).encode({ messages: thinking }).warnings).toEqual([]);
+    expect(encoderFor("rewrites", { splitTurns: true }).encode({ messages: thinking }).notices).toEqual([]);
     expect(label("promptThinks", thinking, { splitTurns: true })).toBe(label("promptThinks", thinking));
   });
 

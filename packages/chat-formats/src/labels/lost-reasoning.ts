@@ -1,13 +1,14 @@
 // Reasoning is what templates leave out most, and what can be done about it depends on which turns lose it.
-import { option, type Phrase, phrase } from "@x/contracts";
+
+import { type Notice, option, type Phrase, phrase } from "@x/contracts";
 import { LOST_REASONING } from "../templates/losses.js";
-import { loss, type Remark } from "../templates/remarks.js";
+import { loss } from "../templates/notices.js";
 import type { ProbedTemplate } from "./find-spans.js";
 import type { RenderedChat } from "./render-chat.js";
 
-function lostWith(remedy: Phrase): Remark {
+function lostWith(remedy: Phrase): Notice {
   const both = phrase`${remedy}; or use ${option("reasoning", "drop")} to train without any`;
-  return loss(LOST_REASONING.notice.code, LOST_REASONING.warning, both);
+  return loss(LOST_REASONING.code, LOST_REASONING.message, both);
 }
 
 const NEVER_SHOWN = lostWith(phrase`Use a ${option("template")} that prints it`);
@@ -15,13 +16,13 @@ const SHOWN_LAST = lostWith(phrase`To train it, use ${option("splitTurns")}, whi
 
 /** Splitting helps where the template shows a last turn's reasoning. Once split, a turn's own sample has its reasoning. */
 export function withReasoningRemedy(
-  remarks: readonly Remark[],
+  notices: readonly Notice[],
   { renderer }: ProbedTemplate,
   { messages, marks, spans }: RenderedChat,
   isSplit: boolean | undefined,
-): readonly Remark[] {
-  if (!remarks.includes(LOST_REASONING)) return remarks;
-  const others = remarks.filter((remark) => remark !== LOST_REASONING);
+): readonly Notice[] {
+  if (!notices.includes(LOST_REASONING)) return notices;
+  const others = notices.filter((notice) => notice !== LOST_REASONING);
   const shown = new Set(marks.filter(({ source }) => source.field === "reasoning").map(({ source }) => source.message));
   const lost = spans.map(({ message }) => message).filter((at) => messages[at].reasoning?.trim() && !shown.has(at));
   if (isSplit) return lost.length > 0 ? [NEVER_SHOWN, ...others] : others;

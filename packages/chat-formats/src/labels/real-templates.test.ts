@@ -27,11 +27,14 @@ const CASES = {
 /** From the first question on, since what comes before is the template's own prose. */
 function outcome(tokenizer, template, conversation, options) {
   try {
-    const { samples, warnings } = createChatEncoder(tokenizer, { template, ...options }).encode(conversation);
+    const { samples, notices } = createChatEncoder(tokenizer, { template, ...options }).encode(conversation);
     const text = markedText(tokenizer, samples[0]);
     const question = text.indexOf(ASK.content);
     expect(text.indexOf("⟦")).toBeGreaterThan(question);
-    return [text.slice(question).replaceAll("\n", "↵"), ...warnings.map((warning) => `warning: ${warning}`)];
+    return [
+      text.slice(question).replaceAll("\n", "↵"),
+      ...notices.map(({ message }) => `warning: ${message.split(". ")[0]}`),
+    ];
   } catch (error) {
     if (error.name !== "ChatError") throw error;
     return [`refused: ${error.message}`];

@@ -1,10 +1,11 @@
 // A conversation becomes text in which its data, and the spans to train, are located and verified.
-import { option, type Phrase, phrase, toPhrase } from "@x/contracts";
+
+import { type Notice, option, type Phrase, phrase, toPhrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Message } from "../conversation.js";
 import { findLosses, printedContent } from "../templates/losses.js";
+import { loss } from "../templates/notices.js";
 import { type DataMark, marksByMessage } from "../templates/origin.js";
-import { loss, type Remark } from "../templates/remarks.js";
 import type { Chat, RenderMessages } from "../templates/renderer.js";
 import { inexact, type ProbedTemplate, SpanFinder, type TurnSpan } from "./find-spans.js";
 import { printedTurns } from "./printed-turns.js";
@@ -15,7 +16,7 @@ export interface RenderedChat {
   readonly text: string;
   readonly marks: readonly DataMark[];
   readonly spans: readonly TurnSpan[];
-  readonly remarks: readonly Remark[];
+  readonly notices: readonly Notice[];
 }
 
 /** One render of a conversation, in which spans can be sought. */
@@ -23,7 +24,7 @@ export class ChatRender {
   readonly finder: SpanFinder;
   readonly marks: readonly DataMark[];
   readonly marksByMessage: readonly (readonly DataMark[])[];
-  private readonly losses: readonly Remark[];
+  private readonly losses: readonly Notice[];
   private readonly messages: readonly Message[];
 
   /** `render` may have been prepared for a longer conversation, of which `chat` is the start. */
@@ -66,7 +67,7 @@ export class ChatRender {
     if (losses.length > 0) for (const { message } of spans) this.checkWhole(message);
     if (this.template.style.stopTokens.length > 0) checkStopped(spans);
     const late = findLateContext(spans, marks, messages);
-    return { messages, text, marks, spans, remarks: late ? [...losses, late] : losses };
+    return { messages, text, marks, spans, notices: late ? [...losses, late] : losses };
   }
 
   /**
@@ -134,7 +135,7 @@ function findLateContext(
   spans: readonly TurnSpan[],
   marks: readonly DataMark[],
   messages: readonly Message[],
-): Remark | undefined {
+): Notice | undefined {
   if (spans.length === 0) return undefined;
   if (messages[0].role === "system") {
     const system = marks.find(({ source }) => source.message === 0);

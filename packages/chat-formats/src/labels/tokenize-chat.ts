@@ -1,9 +1,9 @@
 // The text is tokenized once, whole, as a server would tokenize it. The offsets then carry spans from characters to tokens.
-import { option, phrase } from "@x/contracts";
+
+import { type Notice, option, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import type { Message } from "../conversation.js";
 import type { DataMark } from "../templates/origin.js";
-import type { Remark } from "../templates/remarks.js";
 import type { ChatEncoderOptions } from "./chat-options.js";
 import { inexact, type ProbedTemplate, type TurnSpan } from "./find-spans.js";
 import { expandPictures, type PictureSpan } from "./pictures.js";
@@ -17,7 +17,7 @@ export interface TokenizedChat {
   readonly ids: Int32Array;
   readonly spans: readonly TurnSpan[];
   readonly pictures: readonly PictureSpan[];
-  readonly remarks: readonly Remark[];
+  readonly notices: readonly Notice[];
   /** If asked for: for each token, the message whose text or turn it is part of, or -1. */
   readonly messageIndices: Int32Array | undefined;
 }
@@ -66,7 +66,7 @@ export function createChatTokenizer(tokenizer: Tokenizer, options: ChatEncoderOp
       ids,
       spans,
       pictures: pictures.map(({ image, start, end }) => ({ image, start: edges.start(start), end: edges.end(end) })),
-      remarks: typed.length > 0 ? [...chat.remarks, ...typed] : chat.remarks,
+      notices: typed.length > 0 ? [...chat.notices, ...typed] : chat.notices,
       messageIndices: options.messageIndices ? findMessageIndices(ids.length, data, spans, edges) : undefined,
     };
   };

@@ -1,15 +1,16 @@
 // A user may type `<|im_end|>`. Python makes it the token, which ends the turn in the middle of the message. Here it stays
 // text. Only tokens that are marked special can be kept as text, so the others are looked for among the ids afterwards.
-import { option, phrase } from "@x/contracts";
+
+import { type Notice, option, phrase } from "@x/contracts";
 import type { AddedToken, EncodingWithOffsets, Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
+import { note } from "../templates/notices.js";
 import type { DataMark } from "../templates/origin.js";
-import { type Remark, remark } from "../templates/remarks.js";
 import type { ProbedTemplate } from "./find-spans.js";
 import type { RenderedChat } from "./render-chat.js";
 
 const AS_TOKEN = phrase`To let it be the token, use ${option("parseSpecialTokens")}`;
-const SPECIAL_TEXT = remark("special-token-text", "a message spells a special token, which stays text", AS_TOKEN);
+const SPECIAL_TEXT = note("special-token-text", "a message spells a special token, which stays text", AS_TOKEN);
 /** Some vocabularies add words and HTML tags, which are text like any other. Control tokens are in brackets. */
 const BRACKETED = /^[<[].+[>\]]$/;
 const HTML_TAG = /^<\/?[a-z][a-z\d]*>$/;
@@ -36,11 +37,11 @@ export class TypedTokens {
     chat: RenderedChat,
     data: readonly DataMark[],
     { ids, offsets }: EncodingWithOffsets,
-  ): Remark[] {
+  ): Notice[] {
     const { text } = chat;
     // Nearly no row has anything like a token, and this spares those a look at each of their ids.
     if (!data.some(({ start, end }) => this.tokenStart.test(text.slice(start, end)))) return [];
-    const remarks = data.some(({ start, end }) => this.spellsSpecial.test(text.slice(start, end)))
+    const notices = data.some(({ start, end }) => this.spellsSpecial.test(text.slice(start, end)))
       ? [SPECIAL_TEXT]
       : [];
     let next = 0;
@@ -52,9 +53,9 @@ export class TypedTokens {
       if (next === data.length) break;
       if (data[next].start > start || text.slice(start, end).trim() !== token.text) continue;
       const named = judge(token, chat.messages[data[next].source.message]?.role === "assistant", template);
-      if (named) remarks.push(named);
+      if (named) notices.push(named);
     }
-    return remarks;
+    return notices;
   }
 }
 
@@ -74,7 +75,7 @@ function judge(
   { text, special }: AddedToken,
   isInAnswer: boolean,
   { renderer, style }: ProbedTemplate,
-): Remark | undefined {
+): Notice | undefined {
   const { assistantHeaders, promptHeaders, stopTokens } = style.markers;
   const opensTurn = [...assistantHeaders, ...promptHeaders].some((header) => header.startsWith(text));
   if (special || opensTurn || stopTokens.includes(text)) {
@@ -87,5 +88,5 @@ function judge(
   const isOwnMarkup = renderer.template.source.includes(text);
   if (!BRACKETED.test(text) || (isOwnMarkup ? isInAnswer : HTML_TAG.test(text))) return undefined;
   const remedy = phrase`If that is meant, use ${option("parseSpecialTokens")}`;
-  return remark("typed-token", `a message spells ${text}, which becomes that token`, remedy, text);
+  return note("typed-token", `a message spells ${text}, which becomes that token`, remedy, text);
 }

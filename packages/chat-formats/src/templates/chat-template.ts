@@ -1,14 +1,15 @@
 // Conversations to text. A template is compiled once and probed for its dialect; each conversation is then put into that
 // dialect, rendered, and compared with the render for what went missing.
-import { isJsonArray, type JsonValue } from "@x/contracts";
+
+import { isJsonArray, type JsonValue, type Notice } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import { fromJson } from "../jinja/values/value.js";
 import { loadTemplates, needsOf, type TemplateOptions } from "./load-templates.js";
 import { findLosses } from "./losses.js";
+import { reportNotices } from "./notices.js";
 import { marksByMessage } from "./origin.js";
-import { type Remarks, report } from "./remarks.js";
 
 /** Options of `createChatTemplate`. */
 export interface ChatTemplateOptions extends TemplateOptions {
@@ -22,8 +23,10 @@ export interface RenderOptions {
   readonly addGenerationPrompt?: boolean;
 }
 
-interface RenderedText extends Remarks {
+interface RenderedText {
   readonly text: string;
+  /** What the template left out, each with its remedy. */
+  readonly notices: readonly Notice[];
 }
 
 /** The arguments of Python's `apply_chat_template`. */
@@ -58,7 +61,7 @@ export function createChatTemplate(options: ChatTemplateOptions): ChatTemplate {
     const renderer = template.renderer();
     const rendered = renderer.prepare(conversation)(length, addGenerationPrompt);
     const losses = findLosses(conversation, rendered, marksByMessage(rendered, length), renderer);
-    return { text: rendered.text, ...report([...template.remarks, ...losses], options.strict) };
+    return { text: rendered.text, notices: reportNotices([...template.notices, ...losses], options.strict) };
   }
 
   function renderAsIs({ messages, tools = null }: RawChat, asked: RenderOptions = {}): string {

@@ -1,6 +1,7 @@
 // Which template renders a row, and with which variables. Each source is compiled once, and probed once for each set of
 // variables, since a variable such as `enable_thinking` changes what it prints around turns.
-import { type JsonValue, option, phrase, quote } from "@x/contracts";
+
+import { type JsonValue, type Notice, option, phrase, quote } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
@@ -10,9 +11,9 @@ import { fromJson } from "../jinja/values/value.js";
 import { stringifyJson } from "../json/json.js";
 import { CHATML } from "./chatml.js";
 import { hasFixedPrompt } from "./fixed-prompt.js";
+import { loss } from "./notices.js";
 import type { Origin } from "./origin.js";
 import { probeDialect } from "./probe-dialect.js";
-import { loss, type Remark } from "./remarks.js";
 import { type BoundTemplate, Renderer } from "./renderer.js";
 
 /** Which template to use, and what it is given besides the conversation. */
@@ -39,7 +40,7 @@ export interface RowNeeds extends Pick<Conversation, "variables"> {
 /** A template with all its variables. It is probed only when its dialect is first needed. */
 export interface LoadedTemplate extends BoundTemplate {
   /** About the row's variables that it never reads. */
-  readonly remarks: readonly Remark[];
+  readonly notices: readonly Notice[];
   renderer(): Renderer;
 }
 
@@ -112,7 +113,7 @@ function compile(
       hasFixedPrompt: isFixed,
       // A row's variables are data, so a special token that is typed in one stays text.
       render: bind({ ...constants, ...toValues(variables, VARIABLE_ORIGIN) }, PARAMETERS, now),
-      remarks: Object.keys(variables)
+      notices: Object.keys(variables)
         .filter((name) => !names.has(name) || PARAMETERS.includes(name))
         .map((name) => loss("variable-unused", `the template has no variable ${quote(name)}`, undefined, name)),
       renderer: () => (renderer ??= new Renderer(template, probeDialect(template))),

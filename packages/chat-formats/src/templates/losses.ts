@@ -1,18 +1,19 @@
 // Templates leave things out without a word. The marks of a render show what was printed, so whatever has no mark is
 // lost. A loss is named; where the rest would teach the model something false, the row is refused.
-import { isJsonObject, jsonEntries, option, type Phrase, phrase, toPhrase } from "@x/contracts";
+
+import { isJsonObject, jsonEntries, type Notice, option, type Phrase, phrase, toPhrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Message, Role } from "../conversation.js";
 import { isSpace } from "../jinja/values/text.js";
 import { emptyThinkBlock } from "./dialect.js";
+import { loss, note } from "./notices.js";
 import type { DataMark, Origin, TracedText } from "./origin.js";
-import { loss, type Remark, remark } from "./remarks.js";
 import type { Chat, Renderer } from "./renderer.js";
 
 const ANOTHER_TEMPLATE = phrase`Use a ${option("template")} that prints it`;
 
 /** Its remedy depends on what the text is for, so the encoder adds that. */
-export const LOST_REASONING: Remark = loss("reasoning-dropped", "the template leaves out the reasoning of some turns");
+export const LOST_REASONING: Notice = loss("reasoning-dropped", "the template leaves out the reasoning of some turns");
 const LOST_TOOLS = loss(
   "tools-dropped",
   "the template leaves out the tools' definitions",
@@ -21,9 +22,9 @@ const LOST_TOOLS = loss(
 const LOST_SYSTEM = loss("system-dropped", "the template leaves out the system message", ANOTHER_TEMPLATE);
 const LOST_TEXT = loss("call-text-dropped", "the template leaves out the text beside a tool call", ANOTHER_TEMPLATE);
 const LOST_NAME = loss("name-dropped", "the template leaves out a speaker's name", ANOTHER_TEMPLATE);
-const THINK_BLOCK = remark("think-block", "the template has no field for reasoning, so it went in a <think> block");
+const THINK_BLOCK = note("think-block", "the template has no field for reasoning, so it went in a <think> block");
 
-function lostPart(role: Role): Remark {
+function lostPart(role: Role): Notice {
   return loss("text-dropped", `the template leaves out part of a ${role} message`, ANOTHER_TEMPLATE);
 }
 
@@ -33,10 +34,10 @@ export function findLosses(
   rendered: TracedText,
   marks: readonly (readonly DataMark[])[],
   renderer: Renderer,
-): Remark[] {
-  const remarks: Remark[] = [];
-  if (tools?.length && !rendered.marks.some(({ source }) => source.field === "tool")) remarks.push(LOST_TOOLS);
-  if (losesName(messages, rendered)) remarks.push(LOST_NAME);
+): Notice[] {
+  const notices: Notice[] = [];
+  if (tools?.length && !rendered.marks.some(({ source }) => source.field === "tool")) notices.push(LOST_TOOLS);
+  if (losesName(messages, rendered)) notices.push(LOST_NAME);
   for (let at = 0; at < messages.length; at++) {
     const message = messages[at];
     const own = marks[at];
@@ -44,18 +45,18 @@ export function findLosses(
       throw dropped(phrase`the picture in turn ${at + 1}`, renderer.diagnose([message]));
     if (message.toolCalls) checkCalls(message, own, at, renderer);
 
-    if (message.reasoning?.trim() && printedLength(own, "reasoning") === 0) remarks.push(LOST_REASONING);
-    else if (message.reasoning && !renderer.dialect.reasoningField && !message.reasoningTags) remarks.push(THINK_BLOCK);
+    if (message.reasoning?.trim() && printedLength(own, "reasoning") === 0) notices.push(LOST_REASONING);
+    else if (message.reasoning && !renderer.dialect.reasoningField && !message.reasoningTags) notices.push(THINK_BLOCK);
 
     const printed = printedContent(message, own, rendered.text);
     if (printed === "all") continue;
-    if (printed === "answer") remarks.push(LOST_REASONING);
-    else if (printed === "part") remarks.push(lostPart(message.role));
-    else if (message.role === "system") remarks.push(LOST_SYSTEM);
-    else if (message.toolCalls?.length) remarks.push(LOST_TEXT);
+    if (printed === "answer") notices.push(LOST_REASONING);
+    else if (printed === "part") notices.push(lostPart(message.role));
+    else if (message.role === "system") notices.push(LOST_SYSTEM);
+    else if (message.toolCalls?.length) notices.push(LOST_TEXT);
     else throw dropped(phrase`the ${toPhrase(message.role)} message in turn ${at + 1}`, renderer.diagnose([message]));
   }
-  return remarks;
+  return notices;
 }
 
 /** A result's name only repeats that of its call, so it is no loss. */

@@ -74,7 +74,7 @@ export async function* readBatches(files: readonly InputFile[], options: BatchOp
 
 /** A row as its file has it, for keeping one that was rejected. Bytes that are not UTF-8 come as base64. */
 export function describeRaw(content: RawContent): { text: string } | { base64: string } {
-  if ("fault" in content) return { text: content.text };
+  if ("phrase" in content) return { text: content.text };
   if ("value" in content) return { text: stringifyExactJson(content.value as JsonValue) };
   if (typeof content.json === "string") return { text: content.json };
   const text = strictText(content.json);

@@ -2,13 +2,11 @@
 import {
   isProblem,
   isWholeFloat,
-  type JsonValue,
   MAX_JSON_DEPTH,
   type Phrase,
   parseExactJson,
   phrase,
   quote,
-  stringifyExactJson,
   toPhrase,
 } from "@x/contracts";
 import { DatasetError, type DatasetErrorCode, errorAt, reasonOf } from "../dataset-error.js";
@@ -24,8 +22,6 @@ export interface ParseOptions {
    * `bigint`, and an object whose keys JavaScript would reorder is a `Map`. Default: false, for plain values.
    */
   readonly exact?: boolean;
-  /** Another JSON parser. Objects may come back as a `Map`. */
-  readonly parse?: (text: string) => unknown;
   /** The columns that the caller reads. One that the file spells in another case or with spaces gets this spelling. */
   readonly columns?: readonly string[];
   /** Columns that hold a list or an object, and are parsed if the file has them as a string of JSON. */
@@ -42,13 +38,13 @@ export interface BadRowOptions {
 
 /** Makes the function that parses the rows of `readBatches`. It throws the reason alone, without the row's place. */
 export function createRowParser(options: ParseOptions = {}): (content: RawContent) => Row {
-  const { exact = false, parse, columns = [], jsonColumns = [], listColumn } = options;
+  const { exact = false, columns = [], jsonColumns = [], listColumn } = options;
   const nameOf = columnNamer([...columns, ...jsonColumns]);
 
   function parseText(text: string, column?: string): unknown {
     try {
       // The exact parser has the limit on nesting built in.
-      return exact && !parse ? parseExactJson(text) : withinDepth((parse ?? JSON.parse)(text));
+      return exact ? parseExactJson(text) : withinDepth(JSON.parse(text));
     } catch (cause) {
       const where = column === undefined ? toPhrase("") : phrase`column ${quote(column)}: `;
       const code = isProblem(cause, "limit-exceeded") ? "limit-exceeded" : "invalid-row";
@@ -57,11 +53,9 @@ export function createRowParser(options: ParseOptions = {}): (content: RawConten
   }
 
   function contentValue(content: RawContent): unknown {
-    if ("fault" in content) throw new DatasetError("invalid-row", content.phrase ?? content.fault);
+    if ("phrase" in content) throw new DatasetError("invalid-row", content.phrase);
     if ("json" in content) return parseText(textOf(content.json));
-    if (!content.isExact) return content.value;
-    if (parse) return parseText(stringifyExactJson(content.value as JsonValue));
-    return exact ? content.value : plainValue(content.value);
+    return exact || !content.isExact ? content.value : plainValue(content.value);
   }
 
   return (content: RawContent): Row => {
@@ -121,7 +115,7 @@ function withinDepth(value: unknown): unknown {
 function nestsDeeperThan(levels: number, value: unknown): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (levels === 0) return true;
-  const children = Array.isArray(value) ? value : value instanceof Map ? [...value.values()] : Object.values(value);
+  const children = Array.isArray(value) ? value : Object.values(value);
   for (let at = 0; at < children.length; at++) {
     if (typeof children[at] === "object" && nestsDeeperThan(levels - 1, children[at])) return true;
   }

@@ -1,4 +1,4 @@
-import { type Phrase, type Place, phrase, spell, toPhrase } from "@x/contracts";
+import { type Phrase, type Place, phrase, toPhrase } from "@x/contracts";
 import { type DatasetError, errorAt } from "../dataset-error.js";
 
 /**
@@ -12,7 +12,7 @@ export type RawContent =
       /** Its numbers and objects are as Python holds them: see `ParseOptions.exact`. */
       readonly isExact?: boolean;
     }
-  | { readonly text: string; readonly fault: string; readonly phrase?: Phrase };
+  | { readonly text: string; readonly phrase: Phrase };
 
 /** What a format's reader yields. */
 export interface RawRow {
@@ -39,7 +39,7 @@ export const DEFAULT_MAX_ROW_BYTES: number = 64 * 2 ** 20;
 
 /** A bad row that leaves the rest of its file readable. */
 export function faultyRow(text: string, reason: string | Phrase): RawContent {
-  return { text, fault: spell(toPhrase(reason)), phrase: toPhrase(reason) };
+  return { text, phrase: toPhrase(reason) };
 }
 
 export function rowTooLarge(place: Place, limit: number): DatasetError {

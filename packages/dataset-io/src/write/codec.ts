@@ -12,8 +12,6 @@ export interface EncodeOptions {
   readonly samples?: readonly object[];
   /** Which of `types` a table has. Default: those that its first rows use, or all if there is no row. */
   readonly columns?: readonly string[];
-  /** Turns a value into one line of JSON. Default: as `JSON.stringify`, but it keeps what `exact` reading gives. */
-  stringify?(value: unknown): string;
   /** The tokenizer's number of ids, by which Megatron's files get 16 or 32 bits for each. Default: 32 bits. */
   readonly vocabularySize?: number;
 }

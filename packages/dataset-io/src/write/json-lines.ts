@@ -3,7 +3,7 @@ import type { Writable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import type { Row } from "../row.js";
 import type { Codec, EncodeOptions, Output } from "./codec.js";
-import { isFloatList, stringifyValue, typedJson } from "./json-text.js";
+import { isFloatList, typedJson } from "./json-text.js";
 import { openSink } from "./sinks.js";
 
 const [MINUS, COMMA, ZERO, OPEN_LIST, CLOSE_LIST] = Buffer.from("-,0[]");
@@ -36,7 +36,7 @@ function openArray(target: string | Writable): Output<Uint8Array> {
   };
 }
 
-function encodeLines(rows: readonly Row[], { types = {}, stringify = stringifyValue }: EncodeOptions): Uint8Array {
+function encodeLines(rows: readonly Row[], { types = {} }: EncodeOptions): Uint8Array {
   const out = new ByteBuilder();
   for (const row of rows) {
     let lead = "{";
@@ -47,7 +47,7 @@ function encodeLines(rows: readonly Row[], { types = {}, stringify = stringifyVa
       out.text(`${lead}${JSON.stringify(name)}:`);
       lead = ",";
       if (isIntArray(value) && type !== "pairs" && !isFloatList(type)) out.ints(value);
-      else out.text(typedJson(value, type, stringify));
+      else out.text(typedJson(value, type));
     }
     out.text(lead === "{" ? "{}\n" : "}\n");
   }

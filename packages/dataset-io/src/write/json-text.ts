@@ -1,5 +1,5 @@
 // One value as JSON text, with what its column's type says of it.
-import { formatFloat, isWholeFloat } from "@x/contracts";
+import { isWholeFloat, stringifyExactJson } from "@x/contracts";
 import { startsWith } from "../read/bytes/byte-stream.js";
 import { type ColumnType, nestedPairs } from "./column-types.js";
 
@@ -8,16 +8,17 @@ export type Stringify = (value: unknown) => string;
 const MEDIA_TYPES = Object.entries({ "\x89PNG": "png", "\xff\xd8": "jpeg", RIFF: "webp", GIF8: "gif", BM: "bmp" });
 
 /** A float column prints `1.0`, so that Python reads floats from every format. */
-export function typedJson(value: unknown, type: ColumnType | undefined, stringify: Stringify): string {
-  if (typeof value === "number" && isFloat(type)) return Number.isSafeInteger(value) ? `${value}.0` : stringify(value);
+export function typedJson(value: unknown, type: ColumnType | undefined): string {
+  if (typeof value === "number" && isFloat(type))
+    return Number.isSafeInteger(value) ? `${value}.0` : JSON.stringify(value);
   if (typeof value === "bigint") return String(value);
   if (type === "pairs") return JSON.stringify(nestedPairs(value));
   if (type === "picture" && value instanceof Uint8Array) return `"${dataUrl(value)}"`;
   const item = typeof type === "object" && "list" in type ? type.list : undefined;
   if (ArrayBuffer.isView(value) || (item && Array.isArray(value))) {
-    return `[${Array.from(value as ArrayLike<unknown>, (element) => typedJson(element, item, stringify)).join(",")}]`;
+    return `[${Array.from(value as ArrayLike<unknown>, (element) => typedJson(element, item)).join(",")}]`;
   }
-  return stringify(value ?? null);
+  return stringifyValue(value ?? null);
 }
 
 function isFloat(type: ColumnType | undefined): boolean {
@@ -33,11 +34,11 @@ function dataUrl(bytes: Uint8Array): string {
   return `data:${kind ? `image/${kind}` : "application/octet-stream"};base64,${Buffer.from(bytes).toString("base64")}`;
 }
 
-/** `JSON.stringify`, but for the values that it would lose: a `Map`, `100.0`, a `bigint` and a typed array. */
+/** `JSON.stringify`, but for the values that it would lose: a `Map`, `100.0`, `NaN`, a `bigint` and a typed array. */
 export function stringifyValue(value: unknown): string {
   if (isPlain(value)) return JSON.stringify(value) ?? "null";
   if (typeof value === "bigint") return String(value);
-  if (isWholeFloat(value)) return formatFloat(value.valueOf());
+  if (typeof value === "number" || isWholeFloat(value)) return stringifyExactJson(value);
   if (Array.isArray(value) || ArrayBuffer.isView(value)) {
     return `[${Array.from(value as ArrayLike<unknown>, stringifyValue).join(",")}]`;
   }
@@ -47,6 +48,9 @@ export function stringifyValue(value: unknown): string {
 }
 
 function isPlain(value: unknown): boolean {
+  // Python spells the others differently: `1e-07`, `NaN`.
+  if (typeof value === "number")
+    return Number.isSafeInteger(value) || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e15);
   if (typeof value !== "object" || value === null) return typeof value !== "bigint";
   if (Array.isArray(value)) return value.every(isPlain);
   if (value instanceof Map || isWholeFloat(value) || ArrayBuffer.isView(value)) return false;

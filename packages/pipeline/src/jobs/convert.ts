@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Conversation, MessageImage } from "@x/chat-formats";
-import { type JsonValue, notice, option, phrase, quote } from "@x/contracts";
+import { notice, option, phrase, quote } from "@x/contracts";
 import { pictureSize, type Row } from "@x/dataset-io";
 import type { JobDefinition, RowContext, RowJob } from "../run/job.js";
 import { BOOLEAN, isText, required, TEXT } from "../run/option-rules.js";
@@ -39,7 +39,7 @@ export const CONVERT: JobDefinition<ConvertOptions> = {
   options: { ...ROW_OPTIONS, ...CONVERSATION_OPTIONS, to: required(TEXT), embedImages: BOOLEAN, imageRoot: TEXT },
 
   async setUp(options: ConvertOptions): Promise<RowJob> {
-    const { stringifyJson, writeConversation } = await import("@x/chat-formats");
+    const { writeConversation } = await import("@x/chat-formats");
     const { input, read, formats } = await openConversationReader(options, { keepOthers: true });
     const findPicture = pictureFinder(options);
     const writing = { to: options.to, formats, strict: options.strict };
@@ -55,8 +55,8 @@ export const CONVERT: JobDefinition<ConvertOptions> = {
       return { ...image, source: isText(source) ? readFileSync(source) : source };
     }
 
-    function namePassedColumns({ extra = {} }: Conversation, { warn }: RowContext): void {
-      for (const [key, value] of Object.entries(extra)) {
+    function namePassedColumns({ kept = {} }: Conversation, { warn }: RowContext): void {
+      for (const [key, value] of Object.entries(kept)) {
         if (value === null || value === "" || asked.has(key.toLowerCase())) continue;
         const remedy = phrase`Use ${option("keep", key)} to pass it without a word, or ${option("ignore", key)}`;
         warn(
@@ -71,12 +71,11 @@ export const CONVERT: JobDefinition<ConvertOptions> = {
 
     return {
       input,
-      stringify: (value) => stringifyJson(value as JsonValue),
       addsPlace: false,
       run(row, context): Row {
         const given = read(row, context);
         const conversation = options.embedImages ? mapImages(given, (image) => embed(image, context)) : given;
-        const written = writeConversation({ ...conversation, extra: { ...given.extra, ...given.kept } }, writing);
+        const written = writeConversation(conversation, writing);
         namePassedColumns(given, context);
         for (const found of written.notices) context.warn(found);
         return written.row;

@@ -3,7 +3,6 @@ import type { Notice, Phrase } from "@x/contracts";
 import type {
   BatchOptions,
   ColumnTypes,
-  EncodeOptions,
   FindOptions,
   InputFile,
   RawBatch,
@@ -53,7 +52,6 @@ export interface RowJob {
   readonly keepsColumns?: boolean;
   /** The tokenizer's number of ids, by which Megatron's files get 16 or 32 bits for each. */
   readonly vocabularySize?: number;
-  readonly stringify?: EncodeOptions["stringify"];
   /** Put `row`, and `file` with several inputs, in front of each row that `run` returns. Default: true. */
   readonly addsPlace?: boolean;
   /** The most rows that a thread takes at once. Lower it if a row takes many milliseconds. Default: 512. */
@@ -78,7 +76,7 @@ export interface RowJob {
 export interface JobInput
   extends Pick<
     ReadOptions,
-    "columns" | "jsonColumns" | "listColumn" | "exact" | "parse" | "expand" | "bareTsvColumns" | "forTraining"
+    "columns" | "jsonColumns" | "listColumn" | "exact" | "expand" | "bareTsvColumns" | "forTraining"
   > {
   /** Throws if a run over all the rows shows that an option was wrong. The output is then not kept. */
   confirm?(notices: readonly (Notice & { readonly rows?: number })[], goodRows: number): void;

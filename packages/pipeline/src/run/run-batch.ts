@@ -53,8 +53,8 @@ export interface BatchResult {
 export type BatchRunner = (batch: RawBatch) => Promise<BatchResult>;
 
 export function encodeOptionsOf(job: RowJob, { types, columns }: BatchSettings): EncodeOptions {
-  const { stringify, vocabularySize, keepsColumns } = job;
-  return { types, columns, stringify, vocabularySize, infersOthers: keepsColumns };
+  const { vocabularySize, keepsColumns } = job;
+  return { types, columns, vocabularySize, infersOthers: keepsColumns };
 }
 
 export async function createBatchRunner(job: RowJob, settings: BatchSettings): Promise<BatchRunner> {

@@ -73,7 +73,7 @@ export async function openTokenizer(
     for (const role of ROLES)
       if (expanded.ignoredVariables.includes(variableOf(role))) thread.notify(ignoredVariable(role));
   }
-  for (const found of noticesOf(tokenizer)) thread.notify(found);
+  for (const found of tokenizer.notices) thread.notify(found);
   if (tokenizer.vocabSize > source.vocabSize) thread.notify(vocabularyGrew(tokenizer, source.vocabSize, options));
   if (options.saveTokenizer !== undefined && thread.isMain) {
     const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
@@ -91,7 +91,7 @@ export async function openSourceTokenizer(
   thread: JobThread,
 ): Promise<PretrainedTokenizer> {
   const tokenizer = pretrained(await loadSource(options, thread));
-  for (const found of noticesOf(tokenizer)) thread.notify(found);
+  for (const found of tokenizer.notices) thread.notify(found);
   return tokenizer;
 }
 
@@ -131,10 +131,6 @@ function pretrained(tokenizer: Tokenizer): PretrainedTokenizer {
   throw optionError(
     phrase`this ${option("tokenizer")} cannot be changed or saved. Give one that was loaded from files`,
   );
-}
-
-function noticesOf({ notices, warnings }: Tokenizer): readonly Notice[] {
-  return notices ?? warnings.map((warning) => notice("warning", warning));
 }
 
 async function assignRoles(tokenizer: PretrainedTokenizer, options: TokenizerOptions): Promise<ExpandedTokenizer> {

@@ -55,7 +55,7 @@ test("add_bos_token that disagrees with tokenizer.json is a warning, and can be 
   const [plain, following] = [false, true].map((followConfig) =>
     createTokenizer({ ...files, "tokenizer_config.json": settings }, { followConfig }),
   );
-  expect([[...plain.encode("x").ids], plain.warnings.length, [...following.encode("x").ids]]).toEqual([[0], 1, [2, 0]]);
+  expect([[...plain.encode("x").ids], plain.notices.length, [...following.encode("x").ids]]).toEqual([[0], 1, [2, 0]]);
 });
 
 test("added tokens are saved and loaded, and the first tokenizer stays as it was", async () => {

@@ -102,7 +102,7 @@ test.each([{ "retry-after": "0" }, { ratelimit: '"api";r=0;t=0' }])(
     const hub = await serve((request, response) =>
       hub.requests.length <= 4 ? response.writeHead(429, headers).end() : answerLikeHub(request, response),
     );
-    expect((await loadTokenizer("org/model", { env: envFor(hub) })).warnings).toEqual([]);
+    expect((await loadTokenizer("org/model", { env: envFor(hub) })).notices).toEqual([]);
   },
 );
 
@@ -112,7 +112,7 @@ test("a limit on the optional listing only warns", async () => {
       ? response.writeHead(429, { "retry-after": "999" }).end()
       : answerLikeHub(request, response),
   );
-  expect((await loadTokenizer("org/model", { env: envFor(hub) })).warnings).toEqual([
+  expect((await loadTokenizer("org/model", { env: envFor(hub) })).notices.map(({ message }) => message)).toEqual([
     expect.stringMatching(/named chat templates/),
   ]);
 });
@@ -133,8 +133,8 @@ test("a cache with only tokenizer.json warns offline", async () => {
   const folder = join(env.HF_HOME, "hub/models--org--model/snapshots", COMMIT);
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "tokenizer.json"), FILES["tokenizer.json"]);
-  const { warnings } = await loadTokenizer("org/model", { env, revision: COMMIT, offline: true });
-  expect(warnings).toEqual([expect.stringMatching(/chat template .* may be missing/)]);
+  const { notices } = await loadTokenizer("org/model", { env, revision: COMMIT, offline: true });
+  expect(notices.map(({ message }) => message)).toEqual([expect.stringMatching(/chat template .* may be missing/)]);
 });
 
 test("a GGUF file's header is cached, but not where Python would take it for the model", async () => {

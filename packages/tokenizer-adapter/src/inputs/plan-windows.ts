@@ -79,7 +79,7 @@ export function planWindows(tokenizer: Tokenizer, lengths: number[], options: Wi
 }
 
 function keepsEnd({ config }: Tokenizer, { truncationSide }: TruncationOptions): boolean {
-  const side = truncationSide ?? config.truncationSide ?? "right";
+  const side = truncationSide ?? config.truncationSide;
   return check.choice("truncationSide", side, ["left", "right"]) === "left";
 }
 

@@ -42,7 +42,6 @@ export function assembleTokenizer(parts: TokenizerParts, notices: readonly Token
     isByteLevel: pipeline.isByteLevel,
     specialTokens,
     config,
-    warnings: notices.map(({ message }) => message),
     notices,
     encode: pipeline.encode.bind(pipeline),
     decode: pipeline.decode.bind(pipeline),

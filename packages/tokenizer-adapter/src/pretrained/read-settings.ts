@@ -97,7 +97,7 @@ function readConfig(files: TokenizerFiles, values: JsonObject, notices: Tokenize
   const limit = values.model_max_length ?? values.max_len;
   return {
     paddingSide: readSide(values, "padding_side") ?? classDefaults(tokenizerClass).paddingSide ?? "right",
-    truncationSide: readSide(values, "truncation_side"),
+    truncationSide: readSide(values, "truncation_side") ?? "right",
     maxLength: typeof limit === "number" && limit >= 1 && limit <= LONGEST_REAL_LENGTH ? Math.floor(limit) : undefined,
     chatTemplates: readChatTemplates(files, values.chat_template),
     tokenizerClass,

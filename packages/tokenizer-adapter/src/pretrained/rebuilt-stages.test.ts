@@ -26,7 +26,7 @@ test.each([
 
   const files = plain.toFiles();
   expect(JSON.parse(files["tokenizer_config.json"]).tokenizer_class).toBe("PreTrainedTokenizerFast");
-  expect(createTokenizer(files)).toMatchObject({ warnings: [], config: { tokenizerClass: "LlamaTokenizer" } });
+  expect(createTokenizer(files)).toMatchObject({ notices: [], config: { tokenizerClass: "LlamaTokenizer" } });
 });
 
 test("there is no warning where the config agrees, or Python takes the file as it is", () => {
@@ -37,10 +37,10 @@ test("there is no warning where the config agrees, or Python takes the file as i
 test("digits that GPT-2's class would not split are named, and stay split", () => {
   const json = splitBy({ type: "Digits", individual_digits: true }, { ...BYTE_LEVEL, use_regex: true });
   const tokenizer = load(json, { tokenizer_class: "GPT2Tokenizer" }, { followConfig: true });
-  expect([tokenizer.warnings, [...tokenizer.encode("12", { wordIds: true }).wordIds]]).toEqual([
-    [expect.stringContaining("digits")],
-    [0, 1],
-  ]);
+  expect([
+    tokenizer.notices.map(({ message }) => message),
+    [...tokenizer.encode("12", { wordIds: true }).wordIds],
+  ]).toEqual([[expect.stringContaining("digits")], [0, 1]]);
 });
 
 test("fix_mistral_regex warns, or corrects the pattern", () => {

@@ -24,7 +24,9 @@ test.each([
 });
 
 test("a damaged generation config only warns", () => {
-  expect(withFiles({ "generation_config.json": "{" }).warnings).toEqual([expect.stringMatching(/not valid JSON/)]);
+  expect(withFiles({ "generation_config.json": "{" }).notices.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/not valid JSON/),
+  ]);
 });
 
 test("stop tokens, named tokens and the processor's files survive saving, and their paths are known", async () => {

@@ -28,7 +28,7 @@ async function load(source: ModelSource, settings: Settings): Promise<void> {
     reply({
       type: "loaded",
       vocabSize: tokenizer.vocabSize,
-      notes: (tokenizer.notices ?? []).map(({ phrase }) => ({ phrase })),
+      notes: tokenizer.notices.map(({ phrase }) => ({ phrase })),
     });
   } catch (error) {
     reply({ type: "load-failed", phrase: phraseOf(error) });

@@ -20,10 +20,9 @@ export function accountForRow(
   reading.nameUnreadKeys();
   if (row.isAllTaken && !options.keep && reading.notices.length === 0) return conversation;
   // A blank in a column that a format reads only means that other rows of the table use it.
-  const others = row.rest().filter(([key, cell]) => !isBlank(cell) || !KNOWN_COLUMNS.has(plainName(key)));
-  // Unread columns are in `extra`, so `warnings`, which are about what is gone, leave them out.
-  const warnings = reading.notices.map(({ message }) => message);
-  const kept = options.keepOthers ? [...others] : [];
+  const kept = options.keepOthers
+    ? row.rest().filter(([key, cell]) => !isBlank(cell) || !KNOWN_COLUMNS.has(plainName(key)))
+    : [];
   for (const key of options.keep ?? []) {
     const value = row.takeKey(key);
     if (value === undefined)
@@ -37,9 +36,7 @@ export function accountForRow(
   }
   const { notices } = reading;
   return copyWith(conversation, {
-    ...(others.length > 0 && { extra: { ...Object.fromEntries(others), ...conversation.extra } }),
     ...(kept.length > 0 && { kept: Object.fromEntries(kept) }),
-    ...(warnings.length > 0 && { warnings }),
     ...(notices.length > 0 && { notices }),
   });
 }

@@ -34,8 +34,6 @@ export interface ReadConversationOptions {
   readonly sequentialCalls?: boolean;
   /** Join consecutive turns of one speaker, with a blank line between. Default: false. */
   readonly mergeTurns?: boolean;
-  /** Leave out the keys of tools and arguments that are null, as rows from Parquet or Arrow need. Default: false. */
-  readonly dropNulls?: boolean;
 }
 
 /** The options, checked and indexed by plain names. */

@@ -9,22 +9,20 @@ import { deserialize, serialize } from "node:v8";
 import type { Row } from "../../row.js";
 import type { Codec, EncodeOptions, Output } from "../codec.js";
 import type { ColumnType } from "../column-types.js";
-import { stringifyValue, typedJson } from "../json-text.js";
+import { typedJson } from "../json-text.js";
 import { type OpenSink, type Sink, writing } from "../sinks.js";
 import { type Inferred, settle, widenColumn } from "./infer-types.js";
 import type { TableFormat } from "./table-format.js";
 import { tableCodec } from "./typed-table.js";
 
 export function inferredTableCodec(format: TableFormat, openSink: OpenSink, options: EncodeOptions): Codec<Uint8Array> {
-  const { types = {}, columns, samples = [], stringify = stringifyValue } = options;
+  const { types = {}, columns, samples = [] } = options;
   const isDeclared = (name: string): boolean => Object.hasOwn(types, name);
 
   function waitingRow(row: Row): Row {
     return mapValues(row, (name, value) => {
       if (isDeclared(name) && types[name] !== "json") return value;
-      // JSON has no NaN, but a table does.
-      const isOddNumber = !isDeclared(name) && typeof value === "number" && !Number.isFinite(value);
-      return isOddNumber ? String(value) : typedJson(value, undefined, stringify);
+      return typedJson(value, undefined);
     });
   }
 
@@ -41,7 +39,7 @@ export function inferredTableCodec(format: TableFormat, openSink: OpenSink, opti
     for (const rows of spool.read()) rows.forEach(learnFrom);
 
     const all = { ...types, ...Object.fromEntries(Array.from(inferred, ([name, type]) => [name, settle(type)])) };
-    const settled = { types: all, columns: used.size > 0 ? [...used] : undefined, stringify: String };
+    const settled = { types: all, columns: used.size > 0 ? [...used] : undefined, hasJsonAsText: true };
     const codec = tableCodec(format, () => sink, settled);
     const table = codec.open(target);
     const restore = (name: string, cell: unknown): unknown =>

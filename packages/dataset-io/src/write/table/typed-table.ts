@@ -26,10 +26,14 @@ interface Group {
 
 type Batch = Group | { readonly rows: readonly Row[]; readonly valueCount: number };
 
-type TableOptions = EncodeOptions & { readonly types: ColumnTypes };
+type TableOptions = EncodeOptions & {
+  readonly types: ColumnTypes;
+  /** The cells of `json` columns are JSON text already. */
+  readonly hasJsonAsText?: boolean;
+};
 
 export function tableCodec(format: TableFormat, openSink: OpenSink, options: TableOptions): Codec<Batch> {
-  const { types, stringify = stringifyValue } = options;
+  const { types, hasJsonAsText } = options;
   const declared: Column[] = Object.entries(types).map(([name, type]) => ({ name, type: storedTypeOf(type) }));
 
   function encodeGroup(rows: readonly Row[], valueCount: number): Group {
@@ -38,7 +42,7 @@ export function tableCodec(format: TableFormat, openSink: OpenSink, options: Tab
     const chunks = Array.from(used, (name) => {
       const column = declared.find((each) => each.name === name);
       if (!column) throw new DatasetError("invalid-row", phrase`the column ${quote(name)} has no declared type`);
-      const cellOf = cellMaker(name, types[name], stringify);
+      const cellOf = cellMaker(name, types[name], hasJsonAsText ? String : stringifyValue);
       return [
         name,
         format.encodeChunk(

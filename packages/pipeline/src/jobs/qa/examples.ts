@@ -1,5 +1,5 @@
 // What the QA jobs share: how examples are read, and how they are cut into windows.
-import { describePlace, isProblem, notice, option, type Phrase, phrase, quote, spell } from "@x/contracts";
+import { describePlace, isProblem, notice, option, type Phrase, phrase, quote } from "@x/contracts";
 import { createRowParser, describeRaw, type RawBatch, type RawRow, type Row } from "@x/dataset-io";
 import type { ExampleId, QaExample } from "@x/qa-features";
 import { optionError } from "../../pipeline-error.js";
@@ -108,7 +108,7 @@ export function repeatedId(id: ExampleId, earlierPlace: string): Phrase {
 
 function asBadRow(raw: RawRow, reason: Phrase): RawRow {
   const described = describeRaw(raw.content);
-  const content = { text: "text" in described ? described.text : "", fault: spell(reason), phrase: reason };
+  const content = { text: "text" in described ? described.text : "", phrase: reason };
   return { ...raw, content };
 }
 
