@@ -172,6 +172,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   packages/cli:
     dependencies:
@@ -209,6 +210,7 @@ importers:
       '@x/tokenizer-adapter':
         specifier: workspace:^
         version: link:../tokenizer-adapter
+    publishDirectory: .packed
 
   packages/codegeex-tokenizer:
     dependencies:
@@ -219,6 +221,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   packages/contracts: {}
 
@@ -227,6 +230,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   packages/dataset-io:
     dependencies:
@@ -261,6 +265,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   packages/label-debug:
     dependencies:
@@ -274,6 +279,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   packages/pipeline:
     dependencies:
@@ -329,6 +335,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   packages/qa-features:
     dependencies:
@@ -342,6 +349,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   packages/regex-synth:
     dependencies:
@@ -352,6 +360,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   packages/tokenizer-adapter:
     dependencies:
@@ -371,6 +380,7 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+    publishDirectory: .packed
 
   playground:
     dependencies:

@@ -31,9 +31,15 @@ describe.each(PACKAGES)("$name, installed alone,", ({ name }) => {
     expect(existsSync(join(modules, "@huggingface/transformers"))).toBe(false);
   });
 
-  test("has its manual and licence, and passes publint", () => {
+  test("has its manual, changelog and licence, and passes publint", () => {
     expect(readdirSync(join(modules, name))).toEqual(expect.arrayContaining(["LICENSE", "README.md", "dist"]));
+    expect(readFileSync(join(modules, name, "CHANGELOG.md"), "utf8")).toMatch(/^# @x.+\n\n## .+\n\n\S/);
     expect(run(tool("publint"), ["run", "--strict", tarballs[name]], outside.path)).toContain("All good");
+  });
+
+  test("has every page that its README links to", () => {
+    const links = readFileSync(join(modules, name, "README.md"), "utf8").matchAll(/\]\((?!https?:)([^)#]+\.md)/g);
+    expect([...links].filter(([, page]) => !existsSync(join(modules, name, page)))).toEqual([]);
   });
 });
 

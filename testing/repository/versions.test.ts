@@ -51,8 +51,8 @@ test("the root package, which a git install gets, has the dependencies of all th
   expect(dependenciesOf(REPOSITORY)).toEqual(Object.fromEntries(needed));
 });
 
-test("every changeset that waits can be read", () => {
+test("every changeset that waits is about one package", () => {
   for (const name of readdirSync(join(REPOSITORY, ".changeset")).filter((file) => file.endsWith(".md"))) {
-    expect(readFileSync(join(REPOSITORY, ".changeset", name), "utf8"), name).toMatch(/^---\n(?:".+": \w+\n)+---\n/);
+    expect(readFileSync(join(REPOSITORY, ".changeset", name), "utf8"), name).toMatch(/^---\n".+": \w+\n---\n/);
   }
 });
