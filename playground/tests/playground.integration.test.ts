@@ -196,7 +196,7 @@ describe.each(SCREENS)("$name", (screen) => {
       for (const fact of [totals, "warning: duplicates"]) expect(stdout).toContain(fact);
       await drop(page, "header", inFolder("tokenized.parquet"));
       await settle(page);
-      expect(await textOf(page, "#audit-card")).toMatch(/3 rows read, no error found.*duplicates/s);
+      expect(await textOf(page, "#audit-card")).toMatch(/No error in 3 rows.*duplicates/s);
       expect(await copy(page, "#command")).toBe("tokenprep audit tokenized.parquet --tokenizer examples/tokenizer");
     });
 

@@ -1,7 +1,7 @@
-export { type AuditOptions, type Auditor, createAuditor, type RowPlace } from "./audit/auditor.js";
+export { type AuditOptions, type Auditor, createAuditor } from "./audit/auditor.js";
 export type { CheckName, Severity } from "./audit/checks.js";
 export type { LengthStatistics } from "./audit/lengths.js";
-export type { AuditReport, Finding } from "./audit/report.js";
+export type { AuditReport, Finding, RowPlace, Verdict } from "./audit/report.js";
 export { LabelError, type LabelErrorCode } from "./label-error.js";
 export { type ReportPageOptions, reportToHtml } from "./render/report-page.js";
 export { reportToText } from "./render/report-to-text.js";

@@ -8,4 +8,11 @@ export interface TurnMarkers {
   readonly stopTokens: readonly string[];
   /** What the template prints between reasoning and the answer, such as `</think>`. */
   readonly reasoningEnds?: readonly string[];
+  /**
+   * Each way in which a prompt for inference ends, from its header on, such as `<|im_start|>assistant\n<think>\n`.
+   * Default: any of the assistant's headers is served.
+   */
+  readonly promptEndings?: readonly string[];
+  /** Those of `stopTokens` that end a last turn, and so are the ones that a server stops at. Default: all of them. */
+  readonly lastStopTokens?: readonly string[];
 }

@@ -1,6 +1,7 @@
 // What the page and its worker say to each other. A worker holds one model, and works on one job at a time: some rows
 // with some settings. Each reply names its job, so that a late one is never shown under another input.
 import type { Phrase } from "@x/contracts";
+import type { Verdict } from "@x/label-debug";
 import type { Settings } from "./controls.js";
 import type { ModelSource } from "./model-source.js";
 
@@ -28,8 +29,8 @@ export interface ShownRow {
 export interface Audit {
   readonly rows: number;
   readonly refusedRows: number;
-  /** The audit's findings that are errors, or 1 if it could not go on. */
-  readonly errors: number;
+  /** None where no row could be audited. */
+  readonly verdict?: Verdict;
   /** Refusals, findings and notices, one for each cause. */
   readonly notes: readonly Note[];
   /** The report's page, unless no row could be audited. */

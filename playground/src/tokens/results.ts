@@ -32,20 +32,11 @@ export function showAuditProgress(rows?: number): void {
   setStale(element("audit-view"), true);
 }
 
-export function showAudit({ rows, refusedRows, errors, notes, page }: Audit, goTo: (row: number) => void): void {
-  const isGood = page !== undefined && refusedRows + errors === 0;
-  const facts = [
-    `${plural(rows, "row")} read`,
-    refusedRows > 0 && `${refusedRows.toLocaleString("en")} refused`,
-    errors > 0 && `${plural(errors, "error")} found`,
-    isGood && "no error found",
-  ];
-  const verdict = create(
-    "p",
-    { className: isGood ? "verdict good" : "verdict" },
-    `${facts.filter(Boolean).join(", ")}.`,
-  );
-  element("audit-status").replaceChildren(verdict);
+export function showAudit({ rows, refusedRows, verdict, notes, page }: Audit, goTo: (row: number) => void): void {
+  const isGood = refusedRows === 0 && (verdict?.level === "good" || verdict?.level === "warning");
+  const refusals = `${plural(rows, "row")} read, ${refusedRows.toLocaleString("en")} refused.`;
+  const text = [refusedRows > 0 && refusals, verdict?.text ?? "Nothing was audited."].filter(Boolean).join(" ");
+  element("audit-status").replaceChildren(create("p", { className: isGood ? "verdict good" : "verdict" }, text));
   const view = element("audit-view");
   view.replaceChildren(...notes.map((note) => createNote(note, goTo)), ...(page ? [createReport(page)] : []));
   setStale(view, false);

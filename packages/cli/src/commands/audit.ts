@@ -43,14 +43,23 @@ export const audit: CliCommand<AuditFlags> = {
     const { reportToText } = await import("@x/label-debug");
     const { audit } = await runReading(auditRows, { ...flags, inputs });
     process.stdout.write(`${json ? reportToJson(audit) : reportToText(audit, { color: usesColor({ color }) })}\n`);
-    if (audit.findings.some(({ severity }) => severity === "error")) process.exitCode = 1;
+    if (audit.verdict.level === "error") process.exitCode = 1;
   },
 };
 
-function reportToJson({ rows, tokens, trainedTokens, findings, skipped, lengths }: AuditReport): string {
+function reportToJson({
+  verdict,
+  rows,
+  errorRows,
+  tokens,
+  trainedTokens,
+  findings,
+  skipped,
+  lengths,
+}: AuditReport): string {
   const brief = findings.map(({ views: _, excerpt, ...finding }) => ({
     ...finding,
     excerpt: excerpt.map(({ text }) => text).join(""),
   }));
-  return JSON.stringify({ rows, tokens, trainedTokens, findings: brief, skipped, lengths });
+  return JSON.stringify({ verdict, rows, errorRows, tokens, trainedTokens, findings: brief, skipped, lengths });
 }

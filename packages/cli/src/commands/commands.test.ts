@@ -21,7 +21,7 @@ describe("chat", () => {
         cwd,
       });
       expect([status, rows[0].findings]).toEqual([0, []]);
-      expect(readFileSync(join(cwd, "report.html"), "utf8")).toContain("0 errors");
+      expect(readFileSync(join(cwd, "report.html"), "utf8")).toContain("No error in");
     },
   );
 

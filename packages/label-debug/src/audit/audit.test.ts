@@ -51,7 +51,7 @@ test("ids from another tokenizer are an error that says so", () => {
 
 test("without a template, the report says what was not checked", () => {
   expect(reportToText(audit([clean], { turnMarkers: undefined }))).toContain(
-    "Not checked, since there is no chat template: prompt-trained, stop-untrained, answer-partly-masked, answer-cut-off, no-turns.",
+    "Not checked, since there is no chat template: prompt-trained, prompt-not-served, stop-not-served, stop-untrained, answer-partly-masked, answer-cut-off, no-turns.",
   );
 });
 

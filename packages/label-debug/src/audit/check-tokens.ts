@@ -9,6 +9,7 @@ import type { Flag } from "./checks.js";
 export interface AuditedModel {
   readonly tokenizer: Tokenizer;
   readonly pictureIds: ReadonlySet<number>;
+  readonly maxLength: number;
   readonly turns?: TurnChecker;
 }
 
@@ -44,6 +45,7 @@ export function checkSequence(model: AuditedModel, sequence: Sequence, flag: Fla
   const { trained, firstOdd } = checkLabels(model, sequence, labels, content, flag);
   let isPlainText = false;
   if (trained === 0) flag("no-trained-tokens", content.end, content.end);
+  else if (sequence.hasClasses) return { length, trained };
   else if (firstOdd >= 0) flag("labels-shifted", firstOdd, firstOdd + 1);
   else if (turns) {
     for (const example of examples) {
@@ -66,7 +68,7 @@ function checkIds({ vocabSize, specialTokens: { unk, bos, eos, pad } }: Tokenize
 /** Counts the trained tokens, and finds the first label that is neither masked nor its own token. */
 function checkLabels(
   { tokenizer, pictureIds }: AuditedModel,
-  { ids, attentionMask }: Sequence,
+  { ids, attentionMask, hasClasses }: Sequence,
   labels: Int32Array,
   { start, end }: TokenRange,
   flag: Flag,
@@ -81,6 +83,7 @@ function checkLabels(
     const isPadding = at < start || at >= end || attentionMask?.[at] === 0;
     if (isPadding) flag("padding-trained", at, at < start ? start : ids.length);
     else trained++;
+    if (hasClasses) continue;
     if (label >= lowestPictureId && pictureEnd === 0 && pictureIds.has(label)) {
       for (pictureEnd = at + 1; pictureIds.has(labels[pictureEnd]); ) pictureEnd++;
       flag("picture-trained", at, pictureEnd);

@@ -7,6 +7,7 @@ import { LabelError } from "../label-error.js";
 import type { TokenRange } from "../rows/read-row.js";
 import type { Flag } from "./checks.js";
 import { type HeaderMatch, HeaderMatcher, TokenSymbols } from "./header-matcher.js";
+import { ServedPrompts } from "./served-prompts.js";
 
 /** One conversation: a whole sequence, or a range of a packed one. */
 interface Example extends TokenRange {
@@ -28,6 +29,8 @@ export class TurnChecker {
   private readonly assistantHeaders: HeaderMatcher;
   private readonly promptHeaders: HeaderMatcher;
   private readonly reasoningTags: HeaderMatcher;
+  private readonly served: ServedPrompts | undefined;
+  private readonly lastStopIds: readonly number[];
   /** 1 at the id of each stop token. */
   private readonly isStop: Uint8Array;
   private readonly hasStopTokens: boolean;
@@ -44,14 +47,9 @@ export class TurnChecker {
     this.bosId = tokenizer.specialTokens.bos?.id;
     this.hasStopTokens = markers.stopTokens.length > 0;
     this.isStop = new Uint8Array(tokenizer.vocabSize);
-    for (const text of markers.stopTokens) {
-      const id = tokenizer.tokenToId(text);
-      if (id === undefined) {
-        const message = phrase`The stop token ${quote(text)} is not in the vocabulary.`;
-        throw new LabelError("invalid-option", message, { option: "turnMarkers" });
-      }
-      this.isStop[id] = 1;
-    }
+    for (const text of markers.stopTokens) this.isStop[stopIdOf(tokenizer, text)] = 1;
+    this.lastStopIds = (markers.lastStopTokens ?? markers.stopTokens).map((text) => stopIdOf(tokenizer, text));
+    this.served = markers.promptEndings?.length ? new ServedPrompts(this.symbols, markers.promptEndings) : undefined;
   }
 
   /**
@@ -79,8 +77,8 @@ export class TurnChecker {
     let header = this.findAssistantHeader(example, start);
     for (let at = start; at < end; ) {
       // Some templates close the reasoning and open the answer with the same tokens that stand between turns.
-      const continuesAnswer =
-        at > start && labels[at - 1] !== IGNORED_LABEL && header && this.skipBlanks(example, at) >= header.start;
+      const followsAnswer = at > start && header && this.skipBlanks(example, at) >= header.start;
+      const continuesAnswer = followsAnswer && labels[at - 1] !== IGNORED_LABEL;
       const trained = continuesAnswer ? undefined : this.findTrainedPrompt(example, at, header?.end ?? end);
       const answerEnd = trained && this.endOfHeaderlessAnswer(example, at, trained, header?.start ?? end);
       if (answerEnd !== undefined) {
@@ -88,9 +86,12 @@ export class TurnChecker {
         continue;
       }
       if (!header && at === start) flag("no-turns", start, start);
-      else if (trained) flag("prompt-trained", trained.start, trained.end);
+      else if (trained && !this.isHeaderOfReply(example, trained, header)) {
+        flag("prompt-trained", trained.start, trained.end);
+      }
       if (!header) return;
       at = Math.max(at + 1, header.start + 1, this.checkAnswer(example, header.end, flag));
+      if (!followsAnswer) this.checkIsServed(example, header, at, flag);
       // In a template with no roles, the EOS that ends one turn is also the header of the next.
       const sharesStop = this.isStop[example.ids[at - 1]] && at - 1 > header.start;
       header = this.findAssistantHeader(example, sharesStop ? at - 1 : at);
@@ -98,12 +99,35 @@ export class TurnChecker {
   }
 
   /** A short header, such as `<|start|>`, may be only the beginning of a prompt's. */
-  private findAssistantHeader({ ids, end }: Example, from: number): HeaderMatch | undefined {
-    for (let at = from; at < end; at++) {
+  private findAssistantHeader({ ids, end }: Example, from: number, last: number = end - 1): HeaderMatch | undefined {
+    for (let at = from; at <= last && at < end; at++) {
       const match = this.assistantHeaders.matchAt(ids, at, end);
       if (match && (this.promptHeaders.matchAt(ids, at, end)?.end ?? 0) <= match.end) return match;
     }
     return undefined;
+  }
+
+  /** Where a template's prompt stops short of the header, the model must write the rest of it. */
+  private isHeaderOfReply(example: Example, trained: TokenRange, header: HeaderMatch | undefined): boolean {
+    if (!header || !this.served || trained.start < header.start) return false;
+    return this.served.endsBefore(example.ids, this.startOfTrained(example, trained.start));
+  }
+
+  private checkIsServed(example: Example, header: HeaderMatch, answerEnd: number, flag: Flag): void {
+    const { ids, labels } = example;
+    if (!this.served) return;
+    let word = header.end;
+    while (word < answerEnd && (labels[word] === IGNORED_LABEL || this.symbols.isBlank(ids[word]))) word++;
+    if (word >= answerEnd) return;
+    const firstTrained = this.startOfTrained(example, word);
+    if (this.served.leadsTo(ids, header, firstTrained)) return;
+    flag("prompt-not-served", header.start, Math.max(header.end, firstTrained));
+  }
+
+  private startOfTrained({ labels, start }: Example, from: number): number {
+    let at = from;
+    while (at > start && labels[at - 1] !== IGNORED_LABEL) at--;
+    return at;
   }
 
   /** White space may be trained, and so may an EOS right after an answer: neither teaches the model a prompt. */
@@ -188,8 +212,17 @@ export class TurnChecker {
     const isStopTrained = at < end && labels[at] !== IGNORED_LABEL;
     if (isTrained || isStopTrained) this.checkMaskedStretches(example, start, at, flag);
     if (isTrained && at < end && !isStopTrained) flag("stop-untrained", at, at + 1);
-    if (isTrained && at === end && this.hasStopTokens) flag("answer-cut-off", end - 1, end);
+    if (isStopTrained && !this.mayEndIn(example, at)) flag("stop-not-served", at, at + 1);
+    if (isTrained && at === end && this.hasStopTokens) {
+      flag(ids[end - 1] === this.eosId ? "stop-not-served" : "answer-cut-off", end - 1, end);
+    }
     return Math.min(at + 1, end);
+  }
+
+  /** A token that ends no last turn may still end one part of a turn, such as gpt-oss's reasoning. */
+  private mayEndIn(example: Example, stop: number): boolean {
+    if (this.lastStopIds.includes(example.ids[stop])) return true;
+    return this.findAssistantHeader(example, stop + 1, this.skipBlanks(example, stop + 1)) !== undefined;
   }
 
   private skipTrainedText({ ids, labels, end }: Example, from: number): number {
@@ -282,4 +315,11 @@ export class TurnChecker {
   private textBefore({ ids, start }: Example, at: number): string {
     return Array.from(ids.subarray(Math.max(start, at - TAG_REACH), at), (id) => this.symbols.textOf(id)).join("");
   }
+}
+
+function stopIdOf(tokenizer: Tokenizer, text: string): number {
+  const id = tokenizer.tokenToId(text);
+  if (id !== undefined) return id;
+  const message = phrase`The stop token ${quote(text)} is not in the vocabulary.`;
+  throw new LabelError("invalid-option", message, { option: "turnMarkers" });
 }

@@ -23,6 +23,19 @@ const CHECK_LIST = {
     cause: "The mask was found by comparing the lengths of partial renders, or it treats a tool's result as an answer.",
     fix: "Make the labels with `tokenprep chat`. If you train on prompts on purpose, ignore this check.",
   },
+  "prompt-not-served": {
+    severity: "error",
+    problem: "An answer is trained after a header that this template's prompt never ends with.",
+    cause: "The whole conversation was rendered at once, and the template prints its history unlike its prompt.",
+    fix: "Make the labels with `tokenprep chat`, which trains each turn after the prompt that a server gives for it.",
+  },
+  "stop-not-served": {
+    severity: "error",
+    problem: "An answer ends in a token that no last turn ends in, so a server will not stop there.",
+    cause:
+      "The template ends earlier turns with another token than the last, or EOS was put in its stop token's place.",
+    fix: "Make the labels with `tokenprep chat`, which ends each turn as a last turn ends.",
+  },
   "stop-untrained": {
     severity: "error",
     problem: "An answer is trained, but not its stop token, so the model will not learn to stop.",
@@ -162,8 +175,14 @@ export const CHECKS: Readonly<Record<CheckName, Check>> = CHECK_LIST;
 export const CHECK_NAMES = Object.keys(CHECKS) as readonly CheckName[];
 
 /** The checks that need a stop token, those that need to know where turns start, and those that need labels. */
-export const STOP_CHECKS: readonly CheckName[] = ["stop-untrained", "answer-cut-off"];
-export const TURN_CHECKS: readonly CheckName[] = ["prompt-trained", "answer-partly-masked", "no-turns", ...STOP_CHECKS];
+export const STOP_CHECKS: readonly CheckName[] = ["stop-not-served", "stop-untrained", "answer-cut-off"];
+export const TURN_CHECKS: readonly CheckName[] = [
+  "prompt-trained",
+  "prompt-not-served",
+  "answer-partly-masked",
+  "no-turns",
+  ...STOP_CHECKS,
+];
 export const LABEL_CHECKS: readonly CheckName[] = [
   "no-trained-tokens",
   "labels-shifted",

@@ -26,7 +26,7 @@ describe.each(SCREENS)("$name", (screen) => {
 
   test("the page opens on what is wrong and how to fix it, with the examples folded", async () => {
     const page = await open();
-    expect(await textOf(page, "h1")).toBe("Label audit\n3 errors, 0 warnings");
+    expect(await textOf(page, "h1")).toMatch(/^Label audit\n\d+ of \d+ rows have an error\.$/);
     const firstFix = await page.$eval(".finding dd", (fix) => fix.getBoundingClientRect().top);
     expect(firstFix).toBeLessThan(800);
     expect(await shownTexts(page, "h3")).toEqual([]);

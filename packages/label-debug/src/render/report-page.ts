@@ -6,10 +6,10 @@ import { escapeHtml, legendToHtml, tokensToHtml, VIEW_STYLE, viewToHtml } from "
 import {
   barsOf,
   describeCuts,
+  describeExpected,
   describeLengths,
   describeSkipped,
   describeTotals,
-  describeVerdict,
   grouped,
   nameRows,
   nameSources,
@@ -33,7 +33,7 @@ html{--error:#c62828;--warning:#8a6100;--good:#1a7f37;--card:#f6f8fa}
 @media(prefers-color-scheme:dark){html{--error:#ff8a80;--warning:#e3b341;--good:#56d364;--card:#1b1f24}}
 body{font:15px/1.5 system-ui,sans-serif;max-width:900px;margin:24px auto;padding:0 16px;overflow-wrap:anywhere}
 h1{font-size:24px;line-height:1.25;margin:0 0 10px}h1 small{display:block;font-size:14px}h2{font-size:17px;margin:0 0 4px}p{margin:6px 0}
-h1.error,.error .severity{color:var(--error)}h1.warning,.warning .severity{color:var(--warning)}h1.good{color:var(--good)}
+h1.error,.error .severity{color:var(--error)}h1.warning,h1.unchecked,.warning .severity{color:var(--warning)}h1.good{color:var(--good)}
 dl{display:grid;grid-template-columns:auto minmax(0,1fr);gap:3px 14px;margin:8px 0}dt{color:var(--dim);white-space:nowrap}dd{margin:0}
 code{font:13px ui-monospace,Menlo,Consolas,monospace}
 section{margin:18px 0;padding:12px 16px;border:1px solid var(--edge);border-radius:8px}
@@ -48,7 +48,7 @@ summary{cursor:pointer;color:var(--line);padding:4px 0}.rows{max-height:16em;ove
 
 /** An audit's report as one page that needs no other file and runs no script. */
 export function reportToHtml(report: AuditReport, { inputs = [], tokenizer }: ReportPageOptions = {}): string {
-  const { findings, cleanViews } = report;
+  const { verdict, findings, cleanViews } = report;
   const more = inputs.length > INPUTS_SHOWN ? `, and ${grouped(inputs.length - INPUTS_SHOWN)} more` : "";
   const subject = termsToHtml({
     [inputs.length > 1 ? "Files" : "File"]: asText(inputs.slice(0, INPUTS_SHOWN).join(", ") + more),
@@ -56,15 +56,17 @@ export function reportToHtml(report: AuditReport, { inputs = [], tokenizer }: Re
     Size: `${asText(describeTotals(report))}. Rows count from 0.`,
   });
   const excerpts = findings.map(({ excerpt }) => ({ parts: [{ tokens: excerpt }] }));
-  const skipped = paragraphs(describeSkipped(report));
+  const gaps = paragraphs(describeSkipped(report));
+  const skipped = gaps && `<section><h2>What was not checked</h2>${gaps}</section>`;
   return `<!doctype html>
 <html lang="en" class="tp"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Label audit</title><style>${VIEW_STYLE}${PAGE_STYLE}</style></head><body>
-<h1 class="${escapeHtml(findings[0]?.severity ?? "good")}"><small>Label audit</small> ${describeVerdict(report)}</h1>${subject}
+<h1 class="${escapeHtml(verdict.level)}"><small>Label audit</small> ${asText(verdict.text)}</h1>${subject}
 ${legendToHtml([...excerpts, ...findings.flatMap(({ views }) => views), ...cleanViews])}
+${verdict.level === "unchecked" ? skipped : ""}
 ${findings.map(findingToHtml).join("\n")}
-${skipped && `<section><h2>What was not checked</h2>${skipped}</section>`}
+${verdict.level === "unchecked" ? "" : skipped}
 ${cleanViews.length === 0 ? "" : `<section id="clean"><h2>Rows with no finding</h2>${examplesToHtml(cleanViews)}</section>`}
 <section><h2>Lengths in tokens</h2>${paragraphs([describeLengths(report)])}${plotToHtml(report)}${paragraphs(describeCuts(report))}</section>
 </body></html>
@@ -75,6 +77,7 @@ function findingToHtml(finding: Finding): string {
   const { check, severity, count, problem, cause, fix, excerpt, views } = finding;
   const name = `<span class="severity">${asText(severity)}</span> <code>${asText(check)}</code>`;
   const advice = termsToHtml({
+    Expected: finding.expected ? `<code>${asText(describeExpected(finding))}</code>` : "",
     Fix: withCode(fix),
     "Likely cause": withCode(cause),
     Rows: rowsToHtml(nameRows(finding), count),

@@ -3,10 +3,10 @@ import { createPaint, legendToText, tokensToText, type ViewTextOptions } from ".
 import {
   barsOf,
   describeCuts,
+  describeExpected,
   describeLengths,
   describeSkipped,
   describeTotals,
-  describeVerdict,
   grouped,
   nameRows,
   nameSources,
@@ -30,6 +30,7 @@ export function reportToText(report: AuditReport, { color = false }: Pick<ViewTe
       count === 0 ? name : `${name}  ${plural(count, "row")}: ${listRows(nameRows(finding), count)}`,
       problem,
       sample && `│ ${sample}`,
+      finding.expected && `Expected: ${describeExpected(finding)}`,
       sources && `Source rows: ${sources}`,
       `Likely cause: ${cause}`,
       `Fix: ${fix}`,
@@ -44,11 +45,14 @@ export function reportToText(report: AuditReport, { color = false }: Pick<ViewTe
   const excerpts = report.findings.flatMap(({ excerpt }) =>
     excerpt.length > 0 ? [{ parts: [{ tokens: excerpt }] }] : [],
   );
+  const verdict = paint(report.verdict.text, "bold");
   return [
+    [verdict, ...describeSkipped(report)].join("\n"),
     [describeTotals(report), `Lengths: ${describeLengths(report)}`, ...bars, ...describeCuts(report)].join("\n"),
     ...(excerpts.length > 0 ? [`Rows count from 0.\n${legendToText(excerpts, { color })}`] : []),
     ...report.findings.map(findingToText),
-    [...describeSkipped(report), paint(describeVerdict(report), "bold")].join("\n"),
+    // Findings push the first line off a terminal's screen.
+    ...(report.errorRows > 0 ? [verdict] : []),
   ].join("\n\n");
 }
 

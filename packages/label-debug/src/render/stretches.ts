@@ -56,11 +56,12 @@ function toPieces(tokens: readonly ViewToken[], allSpaces: boolean): Piece[] {
       return;
     }
     const times = picture && at > first ? `×${grouped(at + 1 - first)}` : "";
+    const classes = tokens.slice(first, at + 1).map(({ kind, label }) => (kind === "tagged" ? `/${label}` : ""));
     const lines = dotted.slice(offset, offset + text.length).split("\n");
     // Tokens whose character ends in the next stretch still need something to colour.
     pieces.push({
       tokens: tokens.slice(first, at + 1),
-      text: (lines.map(visibleText).join("↵\n") || "◌") + times,
+      text: (lines.map(visibleText).join("↵\n") || "◌") + times + classes.join(""),
       special,
     });
     first = at + 1;

@@ -9,7 +9,7 @@ export const VIEW_STYLE = `
 .tp .tokens{font:13px/1.9 ui-monospace,Menlo,Consolas,monospace;white-space:pre-wrap;overflow-wrap:anywhere;border:1px solid var(--edge);border-radius:6px;padding:8px 12px;margin:6px 0 14px}
 .tp h3{overflow-wrap:anywhere;font-size:15px;margin:14px 0 0}.tp small{overflow-wrap:anywhere;color:var(--dim);font-weight:400}
 .tp .masked,.tp .padding{color:var(--dim)}.tp .padding{text-decoration:line-through}.tp .question{font-style:italic}
-.tp .trained,.tp .answer{background:var(--trained);border-bottom:2px solid var(--line)}
+.tp .trained,.tp .tagged,.tp .answer{background:var(--trained);border-bottom:2px solid var(--line)}
 .tp .odd{background:var(--odd);border-bottom:2px dotted var(--fault)}
 .tp .flagged{outline:2px dashed var(--fault);outline-offset:1px}.tp .special{font-weight:700}
 .tp .legend{display:flex;flex-wrap:wrap;gap:6px 14px;font-size:13px}.tp .legend span{padding:0 4px}

@@ -20,6 +20,7 @@ const LOOKS: Readonly<Record<TokenKind, { readonly styles: readonly Style[]; rea
   masked: { styles: ["red"] },
   // Underlined too, since red and green look alike to many readers.
   trained: { styles: ["green", "underline"], brackets: "⟦⟧" },
+  tagged: { styles: ["green", "underline"], brackets: "⟦⟧" },
   odd: { styles: ["yellow"], brackets: "⟪⟫" },
   padding: { styles: ["gray"], brackets: "⟨⟩" },
   plain: { styles: [] },

@@ -7,6 +7,7 @@ import type { RowView, TokenKind, ViewPart } from "../view/row-view.js";
 const KIND_NAMES: Readonly<Record<TokenKind, string>> = {
   trained: "trained",
   masked: "masked",
+  tagged: "token/class",
   odd: "odd label",
   question: "question",
   context: "context",
@@ -27,17 +28,18 @@ export function hasFlags(views: readonly RowView[]): boolean {
 }
 
 /** What follows a view's title, such as "52 tokens, 30 trained, from alpaca row 4". */
-export function describeView({ parts, size, source, pictures }: RowView): string {
+export function describeView({ parts, size, source, pictures, faults }: RowView): string {
   const tokens = parts.flatMap((part) => part.tokens);
   const count = (wanted: TokenKind): number => tokens.filter(({ kind }) => kind === wanted).length;
   const isLabelled = tokens.some(({ label }) => label !== undefined);
-  const trained = size ? size.trained : isLabelled ? count("trained") : undefined;
+  const trained = size ? size.trained : isLabelled ? count("trained") + count("tagged") : undefined;
   const facts = [
     plural(size?.tokens ?? tokens.length, "token"),
     trained !== undefined && `${grouped(trained)} trained`,
     !size && count("odd") > 0 && `${grouped(count("odd"))} odd`,
     source && describeSource(source),
     pictures && `${plural(pictures.length, "picture")}: ${pictures.join(", ")}`,
+    faults && `fails ${faults.join(", ")}`,
   ];
   return visibleText(facts.filter(Boolean).join(", "));
 }
@@ -58,14 +60,19 @@ export function describeTotals({ rows, tokens, trainedTokens }: AuditReport): st
   return `${plural(rows, "row")}, ${plural(tokens, "token")}, ${percent(trainedTokens, tokens)} trained`;
 }
 
-export function describeVerdict({ findings }: AuditReport): string {
-  const errors = findings.filter(({ severity }) => severity === "error").length;
-  return `${plural(errors, "error")}, ${plural(findings.length - errors, "warning")}`;
+/**
+ * A name for each listed row of a finding. A file is named where it changes: "a.jsonl 3", "17 (repeats row 3)",
+ * "b.jsonl 4".
+ */
+export function nameRows({ rows, files, details }: Finding): string[] {
+  return rows.map((row, at) => {
+    const name = files && files[at] !== files[at - 1] ? `${files[at]} ${row}` : String(row);
+    return details ? `${name} (${details[at]})` : name;
+  });
 }
 
-/** A name for each listed row of a finding. A file is named where it changes: "a.jsonl 3", "17", "b.jsonl 4". */
-export function nameRows({ rows, files }: Finding): string[] {
-  return rows.map((row, at) => (files && files[at] !== files[at - 1] ? `${files[at]} ${row}` : String(row)));
+export function describeExpected({ expected = [] }: Finding): string {
+  return visibleText(expected.map((text) => text.replaceAll(" ", "·")).join("  or  "));
 }
 
 /** Where the same rows came from, in the same way; nothing where that only repeats their numbers. */

@@ -3,7 +3,9 @@
 import { IGNORED_LABEL, type Phrase, phrase, quote } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { LabelError } from "../label-error.js";
+import { hasClassLabels } from "./class-labels.js";
 import { asColumns, asInteger, type Columns, findColumn, isList, readIntegers } from "./columns.js";
+import { type QaRowOptions, type QaWindow, readQaWindow } from "./qa-window.js";
 
 /** One input of a model: a plain row has one, and a preference pair has two. */
 export interface Sequence {
@@ -11,6 +13,8 @@ export interface Sequence {
   readonly name?: string;
   readonly ids: Int32Array;
   readonly labels?: Int32Array;
+  /** The labels are classes, as in token classification, and not tokens to predict. */
+  readonly hasClasses?: boolean;
   readonly attentionMask?: Int32Array;
   /** Where each example of a packed row begins, after the first. */
   readonly boundaries: readonly number[];
@@ -18,6 +22,15 @@ export interface Sequence {
   readonly promptLength?: number;
   /** Says which column is not as long as the ids. Nothing that depends on positions can be trusted then. */
   readonly mismatch?: Phrase;
+  /** 1 at each token that a view is to mark as a fault. */
+  readonly flagged?: Uint8Array;
+}
+
+/** A row as the checks and the views know it. */
+export interface ReadRow {
+  readonly columns: Columns;
+  readonly sequences: readonly Sequence[];
+  readonly qa?: QaWindow;
 }
 
 /** Tokens from `start` up to, but not including, `end`. */
@@ -49,14 +62,20 @@ export function isTokenizedRow(row: unknown): boolean {
   return findColumn(asColumns(row), "input_ids", ...Object.values(ID_COLUMNS).flat()) !== undefined;
 }
 
+export function readRow(tokenizer: Tokenizer, columns: Columns, options: QaRowOptions): ReadRow {
+  const sequences = readSequences(tokenizer, columns);
+  return { columns, sequences, qa: readQaWindow(tokenizer, columns, sequences[0], options) };
+}
+
 /** What a model is given for a row, whichever trainer wrote it. */
-export function readSequences(tokenizer: Tokenizer, row: Columns): Sequence[] {
+function readSequences(tokenizer: Tokenizer, row: Columns): Sequence[] {
   const sides = SIDES.map((side) => readSide(row, side)).filter((side) => side !== undefined);
   const ids = readIntegers(row, "input_ids");
   if (ids) {
     const sequence = readSequence(row, ids);
     // Axolotl's ORPO rows keep the chosen side in input_ids.
     if (sides.length === 1 && sides[0].name === "rejected") return [{ ...sequence, name: "chosen" }, ...sides];
+    if (hasClassLabels(tokenizer, sequence)) return [{ ...sequence, hasClasses: true }];
     return tokenizer.config.isEncoderDecoder ? splitTarget(sequence) : [sequence];
   }
   if (sides.length > 0) return sides;

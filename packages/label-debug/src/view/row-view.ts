@@ -1,10 +1,12 @@
+import type { CheckName } from "../audit/checks.js";
 import type { RowSource } from "../rows/read-row.js";
 
 /**
  * What a token is to the trainer. `odd` is a label that is neither -100 nor the token's id, a label on padding, or an
- * id outside the vocabulary. `plain` has no label. The last three belong to question-answering features.
+ * id outside the vocabulary. `plain` has no label, and the label of `tagged` is a class. The last three belong to question-answering features.
  */
-export type TokenKind = "masked" | "trained" | "odd" | "padding" | "plain" | "question" | "context" | "answer";
+export type TokenKind =
+  "masked" | "trained" | "odd" | "padding" | "plain" | "tagged" | "question" | "context" | "answer";
 
 /** One token of a view. */
 export interface ViewToken {
@@ -37,6 +39,8 @@ export interface RowView {
   readonly source?: RowSource;
   /** A name for each of the row's pictures, such as its path. */
   readonly pictures?: readonly string[];
+  /** The checks that the row fails, in an auditor's view. Their tokens are `flagged`. */
+  readonly faults?: readonly CheckName[];
   /** The counts of the whole sequence, where `parts` holds only a stretch of it. `trained` needs labels. */
   readonly size?: { readonly tokens: number; readonly trained?: number };
 }

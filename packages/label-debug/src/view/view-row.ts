@@ -3,14 +3,14 @@ import type { Tokenizer } from "@x/tokenizer-adapter";
 import { checkOption, LabelError } from "../label-error.js";
 import { asColumns, type Columns } from "../rows/columns.js";
 import { readPictureNames } from "../rows/pictures.js";
-import { checkQaOptions, type QaRowOptions, type QaWindow, readQaWindow } from "../rows/qa-window.js";
-import { isTokenizedRow, readSequences, readSource, type Sequence, splitExamples } from "../rows/read-row.js";
+import { checkQaOptions, type QaRowOptions, type QaWindow } from "../rows/qa-window.js";
+import { isTokenizedRow, type ReadRow, readRow, readSource, type Sequence, splitExamples } from "../rows/read-row.js";
 import type { RowView, ViewPart } from "./row-view.js";
 import { viewTokens } from "./view-tokens.js";
 
 /**
  * Every token of a row, with its text and what the trainer does with it. The row may be plain, packed, a preference
- * pair (as ids or as text), a KTO row or a question-answering feature, from a file or straight from an encoder.
+ * pair (as ids or as text), a KTO row, tagged words or a question-answering feature, from a file or straight from an encoder.
  *
  * @example
  * viewRow(gpt2, { input_ids: [15496, 995], labels: [-100, 995] }).parts[0].tokens;
@@ -18,14 +18,16 @@ import { viewTokens } from "./view-tokens.js";
  */
 export function viewRow(tokenizer: Tokenizer, row: object, options: QaRowOptions = {}): RowView {
   checkQaOptions(options);
-  const columns = encodePair(tokenizer, asColumns(row));
-  const sequences = readSequences(tokenizer, columns);
+  const read = readRow(tokenizer, encodePair(tokenizer, asColumns(row)), options);
+  if (read.qa?.fault) throw new LabelError("invalid-row", read.qa.fault.reason);
+  return viewReadRow(tokenizer, read);
+}
+
+export function viewReadRow(tokenizer: Tokenizer, { columns, sequences, qa }: ReadRow): RowView {
   const mismatch = sequences.find((sequence) => sequence.mismatch)?.mismatch;
   if (mismatch) {
     throw new LabelError("length-mismatch", phrase`${mismatch}. Cut and pad all of a row's columns together.`);
   }
-  const qa = readQaWindow(tokenizer, columns, sequences[0], options);
-  if (qa?.fault) throw new LabelError("invalid-row", qa.fault.reason);
   const parts = qa
     ? viewQaWindow(tokenizer, sequences[0], qa)
     : sequences.flatMap((sequence, index) => viewSequence(tokenizer, columns, sequence, index === 0));

@@ -1,29 +1,12 @@
 import { IGNORED_LABEL } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { findPictureIds } from "../rows/pictures.js";
+import { markedIds } from "../rows/marked-ids.js";
 import type { QaWindow } from "../rows/qa-window.js";
 import type { Sequence, TokenRange } from "../rows/read-row.js";
 import type { TokenKind, ViewToken } from "./row-view.js";
 
 // Decoding starts this far before a range, so that its first token keeps its space and its whole character.
 const LEAD_IN = 4;
-
-interface MarkedIds {
-  readonly specials: ReadonlySet<number>;
-  readonly pictures: ReadonlySet<number>;
-}
-
-// Some tokenizers have thousands of added tokens, and a pack is viewed one example at a time.
-const markedIdCache: WeakMap<Tokenizer, MarkedIds> = new WeakMap();
-
-function markedIds(tokenizer: Tokenizer): MarkedIds {
-  const ids = markedIdCache.get(tokenizer) ?? {
-    specials: new Set(tokenizer.addedTokens.filter(({ special }) => special).map(({ id }) => id)),
-    pictures: findPictureIds(tokenizer),
-  };
-  markedIdCache.set(tokenizer, ids);
-  return ids;
-}
 
 /** The tokens in a range of a sequence, each with its own share of the decoded text. */
 export function viewTokens(
@@ -43,12 +26,10 @@ export function viewTokens(
       id,
       ...(label !== undefined && { label }),
       text: text ?? `<id ${id}>`,
-      kind:
-        text === undefined
-          ? "odd"
-          : ((qa && kindInWindow(qa, at)) ?? kindOf(id, label, sequence.attentionMask?.[at] === 0)),
+      kind: text === undefined ? "odd" : ((qa && kindInWindow(qa, at)) ?? kindOf(sequence, at)),
       special: specials.has(id),
       ...(pictures.has(id) && { picture: true }),
+      ...(sequence.flagged?.[at] && { flagged: true }),
     };
   });
 }
@@ -58,11 +39,13 @@ function kindInWindow({ span, texts }: QaWindow, at: number): TokenKind | undefi
   return (["question", "context"] as const).find((kind) => texts && at >= texts[kind].start && at < texts[kind].end);
 }
 
-function kindOf(id: number, label: number | undefined, isPadding: boolean): TokenKind {
-  if (isPadding) return label === undefined || label === IGNORED_LABEL ? "padding" : "odd";
+function kindOf({ ids, labels, attentionMask, hasClasses }: Sequence, at: number): TokenKind {
+  const label = labels?.[at];
+  if (attentionMask?.[at] === 0) return label === undefined || label === IGNORED_LABEL ? "padding" : "odd";
   if (label === undefined) return "plain";
   if (label === IGNORED_LABEL) return "masked";
-  return label === id ? "trained" : "odd";
+  if (hasClasses) return "tagged";
+  return label === ids[at] ? "trained" : "odd";
 }
 
 /** The text of each id, and undefined for one outside the vocabulary. */

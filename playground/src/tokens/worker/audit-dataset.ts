@@ -67,12 +67,12 @@ export async function auditDataset(
     return {
       rows,
       refusedRows,
-      errors: report.findings.filter(({ severity }) => severity === "error").length,
+      verdict: report.rows > 0 ? report.verdict : undefined,
       page,
       notes: notes.sort((first, second) => Number(second.isError) - Number(first.isError)),
     };
   } catch (error) {
-    return { rows, refusedRows, errors: 1, notes: [{ phrase: phraseOf(error), isError: true }, ...causes.values()] };
+    return { rows, refusedRows, notes: [{ phrase: phraseOf(error), isError: true }, ...causes.values()] };
   }
 }
 

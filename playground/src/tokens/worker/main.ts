@@ -43,7 +43,7 @@ function open(job: number, file: File, settings: Settings): Job {
     labeller = createLabeller(tokenizer, settings);
   } catch (error) {
     const notes = [{ phrase: phraseOf(error), isError: true }];
-    reply({ type: "audit", job, audit: { rows: 0, refusedRows: 0, errors: 1, notes } });
+    reply({ type: "audit", job, audit: { rows: 0, refusedRows: 0, notes } });
     return { stop, show: async () => ({ html: "", notes }) };
   }
   const onProgress = (rows: number): void => reply({ type: "auditing", job, rows });

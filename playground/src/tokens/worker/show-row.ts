@@ -1,5 +1,5 @@
 import { type JsonValue, phrase, stringifyExactJson, toPhrase } from "@x/contracts";
-import { isTokenizedRow, type RowView, viewRow, viewsToHtml } from "@x/label-debug";
+import { createAuditor, isTokenizedRow, type RowView, viewsToHtml } from "@x/label-debug";
 import { phraseOf } from "../../wording.js";
 import type { Note, ShownRow } from "../messages.js";
 import type { Dataset } from "./dataset.js";
@@ -26,9 +26,10 @@ export async function showRow(dataset: Dataset, labeller: Labeller, row: number)
       isTokenized: isTokenizedRow(entry.value),
     };
     const { samples, notices } = labeller.label(entry.value);
+    const auditor = createAuditor(labeller.tokenizer, labeller.auditOptions);
     const views = samples.map((sample, at) => ({
       title: samples.length > 1 ? `Row ${row}, sample ${at + 1}` : `Row ${row}`,
-      ...viewRow(labeller.tokenizer, sample, labeller.auditOptions),
+      ...auditor.view(sample),
     }));
     const { shown, isCut } = keepFirstTokens(views);
     const notes: Note[] = notices.map(({ phrase }) => ({ phrase }));
