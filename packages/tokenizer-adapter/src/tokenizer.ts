@@ -126,7 +126,7 @@ export interface ProcessorFiles {
   readonly preprocessorConfig?: Readonly<Record<string, unknown>>;
   /** `processor_config.json`. */
   readonly processorConfig?: Readonly<Record<string, unknown>>;
-  /** The template in `chat_template.json`, which a processor prefers to the tokenizer's. */
+  /** The template in `processor_config.json` or `chat_template.json`, which a processor prefers to the tokenizer's. */
   readonly chatTemplate?: string;
 }
 

@@ -13,6 +13,7 @@ import { MESSAGES, messagesDialect } from "./read/built-in-readers.js";
 import { findReader } from "./read/choose-reader.js";
 import { type Fields, isRecord, plainName } from "./read/fields.js";
 import { hasHermesTags, readHermesTags } from "./read/hermes.js";
+import { hasAnswersInARow, isSwiftRow } from "./read/ms-swift.js";
 import { hasNullPadding, withoutNestedNulls } from "./read/null-padding.js";
 import { addMedia } from "./read/picture-slots.js";
 import { withRejectedSide } from "./read/preference.js";
@@ -87,7 +88,10 @@ function read(
   const isHermes =
     isBuiltIn && !plan.forced && (options.from?.toLowerCase() === "hermes" || hasHermesTags(conversation));
   if (isHermes) conversation = readHermesTags(conversation, reading);
-  conversation = mapMessageLists(conversation, (messages) => tidyToolTrace(messages, reading));
+  conversation = mapMessageLists(conversation, (messages) => {
+    const joinsAll = hasAnswersInARow(messages) && (options.from?.toLowerCase() === "ms-swift" || isSwiftRow(row));
+    return tidyToolTrace(messages, reading, joinsAll);
+  });
   if (options.mergeTurns) conversation = mapMessageLists(conversation, mergeTurns);
   if (isBuiltIn) {
     const withIgnored = source === whole ? row : fieldsOf(whole, "a row", plan.columns);

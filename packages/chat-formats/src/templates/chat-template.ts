@@ -37,7 +37,7 @@ interface RawChat {
 
 /** A compiled chat template. */
 export interface ChatTemplate {
-  /** The Jinja that renders a conversation without tools or pictures. */
+  /** The Jinja that renders a conversation without tools. */
   readonly source: string;
   /** Renders a conversation in the shape that the template wants. It throws if a turn or a tool call would vanish. */
   render(conversation: Conversation, options?: RenderOptions): RenderedText;

@@ -19,8 +19,8 @@ import { type BoundTemplate, Renderer } from "./renderer.js";
 /** Which template to use, and what it is given besides the conversation. */
 export interface TemplateOptions {
   /**
-   * Jinja source, the name of one of the tokenizer's templates, or `"chatml"`. Default: the tokenizer's own, its
-   * `tool_use` template for conversations with tools, and its processor's for those with pictures.
+   * Jinja source, the name of one of the tokenizer's templates, or `"chatml"`. Default: the processor's, if the
+   * model has one; or else the tokenizer's own, and its `tool_use` template for conversations with tools.
    */
   readonly template?: string;
   /** Further variables, such as `{ enable_thinking: false }`. They overrule the tokenizer's `bos_token` and the like. */
@@ -62,13 +62,11 @@ export function loadTemplates(
   const constants = { documents: null, ...tokenVariables(tokenizer), ...toValues(options.variables) };
   const load = (source: string): ReturnType<typeof compile> => compile(source, constants, options.now ?? new Date());
 
-  const plain = load(findSource(options.template, own));
-  const loadIfOwn = (source: string | undefined): typeof plain | undefined =>
-    options.template === undefined && source !== undefined ? load(source) : undefined;
-  const forTools = loadIfOwn(chatTemplates.tool_use);
-  const forPictures = loadIfOwn(processor?.chatTemplate);
-  return ({ hasTools, hasPictures, variables }) =>
-    ((hasPictures && forPictures) || (hasTools && forTools) || plain)(variables);
+  // A server uses the processor's template with and without pictures, so a run must not change between the two.
+  const chosen = options.template ?? processor?.chatTemplate;
+  const plain = load(findSource(chosen, own));
+  const forTools = chosen === undefined && chatTemplates.tool_use ? load(chatTemplates.tool_use) : plain;
+  return ({ hasTools, variables }) => (hasTools ? forTools : plain)(variables);
 }
 
 function findSource(template: string | undefined, own: Readonly<Record<string, string>>): string {

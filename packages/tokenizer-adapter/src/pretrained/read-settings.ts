@@ -94,12 +94,13 @@ function readConfig(files: TokenizerFiles, values: JsonObject, notices: Tokenize
     tokenText(values.tokenizer_class) ??
     tokenText(model.tokenizer_class) ??
     classOfModelType(modelType);
+  const processor = readProcessor(files, notices);
   const limit = values.model_max_length ?? values.max_len;
   return {
     paddingSide: readSide(values, "padding_side") ?? classDefaults(tokenizerClass).paddingSide ?? "right",
     truncationSide: readSide(values, "truncation_side") ?? "right",
     maxLength: typeof limit === "number" && limit >= 1 && limit <= LONGEST_REAL_LENGTH ? Math.floor(limit) : undefined,
-    chatTemplates: readChatTemplates(files, values.chat_template),
+    chatTemplates: readChatTemplates(files, values.chat_template ?? processor?.chatTemplate),
     tokenizerClass,
     modelType,
     isEncoderDecoder: typeof model.is_encoder_decoder === "boolean" ? model.is_encoder_decoder : undefined,
@@ -108,7 +109,7 @@ function readConfig(files: TokenizerFiles, values: JsonObject, notices: Tokenize
     additionalSpecialTokens: [values.additional_special_tokens, values.extra_special_tokens]
       .find(Array.isArray)
       ?.flatMap((token) => tokenText(token) ?? []),
-    processor: readProcessor(files, notices),
+    processor,
   };
 }
 
@@ -131,9 +132,14 @@ function readStopTokenIds(configs: readonly unknown[]): number[] | undefined {
     .find((ids) => ids.length > 0);
 }
 
-/** `transformers` 4 keeps them in `extra_special_tokens`, and 5 in `model_specific_special_tokens`. */
+/**
+ * `transformers` 4 keeps them in `extra_special_tokens`. Version 5 has `model_specific_special_tokens`, and also takes
+ * any other setting whose name ends in `_token`.
+ */
 function readNamedTokens(values: JsonObject): Record<string, string> | undefined {
-  const named = [values.model_specific_special_tokens, values.extra_special_tokens]
+  const isNamed = (key: string): boolean => key.endsWith("_token") && !ROLES.some((role) => key === `${role}_token`);
+  const loose = Object.fromEntries(Object.entries(values).filter(([key]) => isNamed(key)));
+  const named = [loose, values.model_specific_special_tokens, values.extra_special_tokens]
     .filter(isObject)
     .flatMap((tokens) => Object.entries(tokens).map(([name, token]) => [name, tokenText(token)]))
     .filter(([, text]) => text !== undefined);
@@ -141,10 +147,14 @@ function readNamedTokens(values: JsonObject): Record<string, string> | undefined
 }
 
 function readProcessor(files: TokenizerFiles, notices: TokenizerNotice[]): ProcessorFiles | undefined {
+  // The template is kept in one place, so that a saved folder cannot hold an outdated copy which Python would prefer.
+  const given = readSideFile(files, "processor_config.json", notices);
+  const { chat_template: stated, ...processorConfig } = given ?? {};
+  const template = stated ?? readSideFile(files, "chat_template.json", notices)?.chat_template;
   const processor = {
     preprocessorConfig: readSideFile(files, "preprocessor_config.json", notices),
-    processorConfig: readSideFile(files, "processor_config.json", notices),
-    chatTemplate: tokenText(readSideFile(files, "chat_template.json", notices)?.chat_template),
+    processorConfig: given && processorConfig,
+    chatTemplate: tokenText(isObject(template) ? template.default : template),
   };
   return Object.values(processor).some(Boolean) ? processor : undefined;
 }

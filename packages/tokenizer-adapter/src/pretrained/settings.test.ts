@@ -59,3 +59,19 @@ test("saving leaves a model's own generation config alone", async () => {
   await saveTokenizer(withFiles({ "generation_config.json": { eos_token_id: 3 } }), path);
   expect(readFileSync(join(path, "generation_config.json"), "utf8")).toBe('{"top_k": 5}');
 });
+
+test("any setting that ends in _token names a token, but for the roles and the switches", () => {
+  const settings = { sot_token: "[CLS]", eot_token: { content: "[SEP]" }, add_bos_token: false, pad_token: "[PAD]" };
+  expect(withFiles({}, settings).config.namedTokens).toEqual({ sot_token: "[CLS]", eot_token: "[SEP]" });
+});
+
+test("the template in a processor's config comes first, and a saved folder holds no copy of it there", () => {
+  const tokenizer = withFiles({
+    "processor_config.json": { chat_template: "new", patch_size: 14 },
+    "chat_template.json": { chat_template: "old" },
+  });
+  for (const { config } of [tokenizer, createTokenizer(tokenizer.toFiles())]) {
+    expect(config.chatTemplates).toEqual({ default: "new" });
+    expect(config.processor).toEqual({ chatTemplate: "new", processorConfig: { patch_size: 14 } });
+  }
+});

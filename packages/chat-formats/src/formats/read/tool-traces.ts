@@ -8,10 +8,12 @@ import { dataAsText, parseIfJson } from "./cells.js";
 import { isRecord } from "./fields.js";
 import type { Reading } from "./reading.js";
 
-export function tidyToolTrace(messages: readonly Message[], reading: Reading): readonly Message[] {
-  if (!messages.some(({ role, content, toolCalls }) => toolCalls || role === "tool" || content === "")) return messages;
+/** Under `joinsAll`, the assistant's messages in a row are always one answer, as they are to ms-swift. */
+export function tidyToolTrace(messages: readonly Message[], reading: Reading, joinsAll = false): readonly Message[] {
+  if (!joinsAll && !messages.some(({ role, content, toolCalls }) => toolCalls || role === "tool" || content === ""))
+    return messages;
   const calledSoFar = new Set<string>();
-  return mapToolUses(joinSpreadAnswers(messages, reading), (turn, results) => {
+  return mapToolUses(joinSpreadAnswers(messages, reading, joinsAll), (turn, results) => {
     const called = new Set(turn.toolCalls?.map(({ name }) => name));
     const late = results.find(
       ({ name = "", toolCallId }) => !toolCallId && called.size > 0 && !called.has(name) && calledSoFar.has(name),
@@ -89,12 +91,13 @@ function mapToolUses(
  *
  *     "Looking.", call A, call B   gives   one turn: "Looking." with calls A and B
  */
-function joinSpreadAnswers(messages: readonly Message[], reading: Reading): Message[] {
+function joinSpreadAnswers(messages: readonly Message[], reading: Reading, joinsAll: boolean): Message[] {
   const answers: Message[][] = [];
   let hasCalls = false;
   messages.forEach((message, at) => {
     const answer = answers.at(-1);
-    if (answer && continues(answer[answer.length - 1], message, hasCalls, messages[at + 1])) {
+    const isJoined = joinsAll && message.role === "assistant" && messages[at - 1]?.role === "assistant";
+    if (answer && (isJoined || continues(answer[answer.length - 1], message, hasCalls, messages[at + 1]))) {
       if (hasCalls && message.content.trim()) reading.lose("moved", "text after a tool call was moved before it");
       if (hasCalls && message.reasoning) reading.lose("moved", "reasoning inside a turn was moved to its start");
       answer.push(message);
@@ -104,7 +107,7 @@ function joinSpreadAnswers(messages: readonly Message[], reading: Reading): Mess
     }
     hasCalls ||= message.toolCalls !== undefined;
   });
-  return answers.map((answer) => (answer.length === 1 ? answer[0] : joinAnswer(answer)));
+  return answers.map((answer) => (answer.length === 1 ? answer[0] : joinAnswer(answer, joinsAll ? "" : "\n\n")));
 }
 
 function continues(last: Message, next: Message, hasCalls: boolean, after: Message | undefined): boolean {
@@ -115,12 +118,12 @@ function continues(last: Message, next: Message, hasCalls: boolean, after: Messa
   return next.toolCalls !== undefined && next.content === "" && !next.reasoning;
 }
 
-function joinAnswer(answer: readonly Message[]): Message {
+function joinAnswer(answer: readonly Message[], separator: string): Message {
   const masked = answer.filter(({ weight }) => weight === 0).length;
   if (masked > 0 && masked < answer.length) {
     throw unsupported("one answer is spread over several messages, and only some are masked. Give them all one weight");
   }
-  return joinMessages(answer, "\n\n");
+  return joinMessages(answer, separator);
 }
 
 /** Most templates print no ids, so a result's place is all that ties it to its call. */
