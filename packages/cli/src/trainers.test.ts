@@ -39,7 +39,7 @@ test.each([
 ])("%s gets the usual columns, and its settings", async (trainer, file, setting) => {
   const cwd = folderWith();
   expect(chat(cwd, chats, "--trainer", trainer, "-o", "out").status).toBe(0);
-  expect(readdirSync(join(cwd, "out")).sort()).toEqual([file, "train.parquet"].sort());
+  expect(readdirSync(join(cwd, "out")).sort()).toEqual([".tokenprep.json", file, "train.parquet"].sort());
   expect(readFileSync(join(cwd, "out", file), "utf8")).toContain(setting);
   expect(await rowsAt(cwd, "out/train.parquet")).toEqual(chat(cwd, chats).rows);
 });
@@ -95,7 +95,7 @@ test.each([
   [chats, ["--trainer", "trl", "-o", "out.parquet"], 2, "must name a folder"],
   [[...chats, ...pairs], ["--trainer", "trl", "-o", "out"], 1, ":4: "],
   [chats, ["--trainer", "trl", "-o", "out", "--max-length", "2", "--overflow", "drop"], 1, "no row is left"],
-  [chats, ["--trainer", "trl", "-o", "out", "--summary", "out/summary.json"], 2, "which is replaced whole"],
+  [chats, ["--trainer", "trl", "-o", "out", "--summary", "out/summary.json"], 2, "which is replaced"],
   [chats, ["-o", "out.bin"], 1, ":1: the row has labels that leave tokens out"],
 ])("a refusal leaves nothing behind: %#", (input, flags, status, message) => {
   const cwd = folderWith();
@@ -111,7 +111,12 @@ test("a folder is replaced whole, unless it holds something of the user's", () =
   expect(existsSync(join(cwd, "out/train.py"))).toBe(false);
   writeFileSync(join(cwd, "out/notes.txt"), "mine");
   expect(chat(cwd, chats, "--trainer", "trl", "-o", "out").stderr).toContain("it holds notes.txt");
-  expect(readdirSync(join(cwd, "out")).sort()).toEqual(["axolotl.yaml", "notes.txt", "train.parquet"]);
+  expect(readdirSync(join(cwd, "out")).sort()).toEqual([
+    ".tokenprep.json",
+    "axolotl.yaml",
+    "notes.txt",
+    "train.parquet",
+  ]);
 });
 
 test("a user's own train.parquet is never replaced", () => {

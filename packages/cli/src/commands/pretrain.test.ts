@@ -34,10 +34,10 @@ test("each text file is a document, and a typed EOS is named", () => {
   expect([rows.length, stderr]).toEqual([2, expect.stringContaining("--parse-special-tokens")]);
 });
 
-test("a dataset that is read as one text, because of a file beside it, is named with the remedy", () => {
-  const cwd = folderWith({ "a.jsonl": [{ text: "One" }, { text: "Two" }], LICENSE: "MIT" });
-  expect(pretrain(cwd, ".").stderr).toMatch(/a\.jsonl is read as one text.*--as rows/);
-  expect(pretrain(cwd, ".", "--as", "source").stderr).not.toContain("one text");
+test("a script beside a corpus is a question for the user", () => {
+  const cwd = folderWith({ "a.jsonl": [{ text: "One" }, { text: "Two" }], "get.sh": "true" });
+  expect(pretrain(cwd, ".").stderr).toMatch(/a\.jsonl.*get\.sh.*--as rows.*--as source/);
+  expect(pretrain(cwd, ".", "--as", "source").rows).toHaveLength(2);
   expect(
     pretrain(cwd, ".", "--as", "rows").rows.map(({ input_ids }) => tokenizer.decode(input_ids.slice(0, -1))),
   ).toEqual(["One", "Two"]);

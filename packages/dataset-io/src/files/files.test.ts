@@ -1,7 +1,8 @@
 import { relative } from "node:path";
 import { gzipSync } from "node:zlib";
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findInputs, readBatches, writeRows } from "../index.js";
+import { findInputs, readBatches, readLines, writeRows } from "../index.js";
 import { collect, fileWith, read, scratchPath } from "../testing/scratch-files.js";
 
 let folders = 0;
@@ -33,7 +34,7 @@ const SPLITS = [
 
 test.each([
   [{}, SPLITS, []],
-  [{ forTraining: true }, [SPLITS[1], SPLITS[3]], ["validation", "test"]],
+  [{ forTraining: true }, [SPLITS[1], SPLITS[3]], ["test_sft", "validation"]],
   [{ forTraining: true, split: "all" }, SPLITS, []],
   [{ forTraining: true, split: "test" }, [SPLITS[0]], []],
   [{ split: "train_sft, validation" }, [SPLITS[1], SPLITS[2]], []],
@@ -42,19 +43,32 @@ test.each([
   expect(await search(SPLITS, options)).toEqual({ files, named });
 });
 
-test("a test split is passed over only beside a train split, and never when it is named", async () => {
-  expect((await search(["test.jsonl"], { forTraining: true })).files).toEqual(["test.jsonl"]);
-  expect((await search(["train/test_cases.jsonl", "test/a.jsonl"], { forTraining: true })).files).toEqual([
-    "train/test_cases.jsonl",
-  ]);
-  const named = ["train.jsonl", "test.jsonl"].map((name) => fileWith(name, "{}"));
-  expect(await findInputs(named, { forTraining: true, split: "train" })).toHaveLength(2);
-  await expect(search(SPLITS, { split: "trian" })).rejects.toThrow(/"trian".* test, train, dev/);
+test.each([
+  [["data.jsonl"], ["test.jsonl", "Dev.csv"]],
+  [["train/test_cases.jsonl"], ["test/a.jsonl", "train/test.jsonl"]],
+  [["training_data/a.jsonl"], ["training_data/a_test.jsonl", "training_data/test.jsonl"]],
+  [["code_eval/train.jsonl"], ["code_eval/valid.jsonl"]],
+  [["train-00000-of-00001.jsonl"], ["train_gen-00000-of-00001.jsonl"]],
+])("%j is trained, and %j is not", async (trained, others) => {
+  expect((await search([...trained, ...others], { forTraining: true })).files).toEqual(trained);
 });
 
-test("saved splits are never read as one, unless that is asked for", async () => {
+test("held-out data is trained only when its own path or the split asks for it", async () => {
+  await expect(search(["test.jsonl", "train.zip"], { forTraining: true })).rejects.toThrow(
+    /no train split.*test.jsonl/,
+  );
+  const twoTrains = ["train_sft-00000-of-00001.jsonl", "train_gen-00000-of-00001.jsonl"];
+  await expect(search(twoTrains, { forTraining: true })).rejects.toThrow(/choose among .*train_gen, train_sft/);
+  await expect(search(twoTrains, { split: "train" })).rejects.toThrow(/train_gen, train_sft/);
+  fileWith("test/test-0.jsonl", "{}");
+  expect(await findInputs([scratchPath("test")], { forTraining: true })).toHaveLength(1);
+  const named = ["train.jsonl", "test.jsonl"].map((name) => fileWith(name, "{}"));
+  expect(await findInputs(named, { forTraining: true, split: "train" })).toHaveLength(2);
+  await expect(search(SPLITS, { split: "trian" })).rejects.toThrow(/"trian".* test_sft, train_sft, validation/);
+});
+
+test("saved splits are chosen as any others", async () => {
   const names = ["dataset_dict.json", "test/data.arrow", "train/data.arrow"];
-  await expect(search(names)).rejects.toThrow(/holds the splits train, test/);
   expect((await search(names, { forTraining: true })).files).toEqual(["train/data.arrow"]);
   expect((await search(names, { split: "all" })).files).toEqual(names.slice(1));
 });
@@ -63,6 +77,25 @@ test("batches end at the same rows however the bytes arrive", async () => {
   const text = Array.from({ length: 3000 }, (_, n) => JSON.stringify({ text: "x".repeat(n) })).join("\n");
   const sizes = async (file) => (await collect(readBatches(await findInputs([file])))).map(({ rows }) => rows.length);
   expect(await sizes(fileWith("a.jsonl.gz", gzipSync(text)))).toEqual(await sizes(fileWith("a.jsonl", text)));
+});
+
+test("lines are the same packed, in another encoding, and with any ending", async () => {
+  const lines = async (content, encoding) =>
+    (await collect(readLines({ path: fileWith("a.txt", content) }, encoding))).flat();
+  const line = fc.string({ unit: fc.constantFrom("a", "é", "😀", " ") }).map((text) => text.repeat(3000));
+  await fc.assert(
+    fc.asyncProperty(fc.array(line, { maxLength: 12 }), fc.constantFrom("\n", "\r\n", "\r"), async (given, ending) => {
+      const text = `\ufeff${["x", ...given].join(ending)}${ending}`;
+      const read = [
+        await lines(text),
+        await lines(gzipSync(text)),
+        await lines(Buffer.from(text, "utf16le"), "utf-16le"),
+      ];
+      expect(read).toEqual(Array(3).fill(["x", ...given]));
+    }),
+    { numRuns: 15 },
+  );
+  await expect(lines(Buffer.from("a\nb\ncaf\xe9\n", "latin1"))).rejects.toMatchObject({ place: { line: 3 } });
 });
 
 test.each(["jsonl", "parquet"])("shards of %s files are disjoint, and together the whole", async (format) => {

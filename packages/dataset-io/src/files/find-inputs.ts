@@ -1,10 +1,10 @@
 // Which files a path stands for. A file that is named is always read. In a folder, each file that looks like data is
 // either read or named in a notice.
 import { readdir, readFile, stat } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import { isProblem, type Notice, notice, type Phrase, phrase, toPhrase } from "@x/contracts";
 import { DatasetError, errorAt, unreadable } from "../dataset-error.js";
-import { chooseSplits, type SplitOptions } from "./splits.js";
+import { chooseSplits, type SplitOptions, splitKindOf } from "./splits.js";
 
 /** A file to read. The path `-` is standard input. */
 export interface InputFile {
@@ -13,15 +13,17 @@ export interface InputFile {
   readonly bytes?: number;
   /** Read the whole file as one row, with the column `text`. Default: false. */
   readonly asText?: boolean;
+  /** The split that it belongs to, if its folder has splits. */
+  readonly split?: string;
 }
 
-/** Options of `findInputs`. */
-export interface FindOptions extends SplitOptions {
-  /** Gets what is passed over in a folder: `file-not-read` and `split-not-read`; and `missing-part`. */
-  readonly onNotice?: (notice: Notice) => void;
-}
+/** Options of `findInputs`. Its notices are `file-not-read`, `split-not-read` and `missing-part`. */
+export type FindOptions = SplitOptions;
 
-const DATA_FILE = /\.((jsonl?|ndjson|csv|tsv)(\.(gz|zstd?|lz4))?|parquet|arrow|feather)$/i;
+/** The names of the files that hold rows. */
+export const DATA_FILE: RegExp = /\.((jsonl?|ndjson|csv|tsv)(\.(gz|zstd?|lz4))?|parquet|arrow|feather)$/i;
+/** How `push_to_hub` names a split's files, as in `train_sft-00000-of-00002.parquet`. */
+const SPLIT_SHARD = /^(([a-z]+)\w*)-\d{5}-of-\d{5}/;
 const DATA_LIKE_FILE =
   /\.(jsonl?|ndjson|csv|tsv|parquet|arrow)\.|\.(txt|xlsx?|ods|xml|avro|orc|pq|ipc|pkl|pickle|sqlite3?|db|gz|zstd?|lz4|bz2|xz|zip|tar|tgz|7z|rar|jsonlines|jl)$/i;
 const ABOUT_THE_DATA = /^(dataset_(infos?|dict)\.json$|(readme|licen[cs]e|notice|requirements)\.txt$)/i;
@@ -34,8 +36,6 @@ const RUN_RECORDS = ["manifest.json", "rejects.jsonl"];
 interface Findings {
   readonly files: InputFile[];
   readonly notices: Notice[];
-  /** The folders from `save_to_disk` that hold several splits. */
-  readonly savedSplits: { folder: string; splits: string[] }[];
 }
 
 /**
@@ -61,7 +61,7 @@ async function filesAt(path: string, options: FindOptions): Promise<InputFile[]>
   const status = await stat(path);
   if (!status.isDirectory()) return [status.isFile() ? { path, bytes: status.size } : { path }];
 
-  const found: Findings = { files: [], notices: [], savedSplits: [] };
+  const found: Findings = { files: [], notices: [] };
   await walk(path, found);
   if (found.files.length === 0) {
     const [first] = found.notices;
@@ -72,23 +72,17 @@ async function filesAt(path: string, options: FindOptions): Promise<InputFile[]>
       phrase`the folder holds no JSON, CSV, TSV, Parquet or Arrow file${hint}`,
     );
   }
-  const { files, notices } = chooseSplits(path, found.files, options);
-  const [saved] = found.savedSplits;
-  // Reading all of them as one would put the test set into the training data.
-  if (saved && options.split === undefined && files.length === found.files.length) {
-    const reason = phrase`the folder holds the splits ${saved.splits.join(", ")}. Name the ones to read, such as ${join(saved.folder, saved.splits[0])}`;
-    throw errorAt({ file: saved.folder }, "invalid-option", reason);
-  }
-  for (const each of [...found.notices, ...notices, ...missingParts(files)]) options.onNotice?.(each);
-  return files;
+  for (const each of found.notices) options.onNotice?.(each);
+  const named = found.files.map((file) => ({ ...file, name: relative(path, file.path).replaceAll(sep, "/") }));
+  const files = chooseSplits(path, named, options);
+  for (const each of missingParts(files)) options.onNotice?.(each);
+  return files.map(({ name, ...file }) => ({ ...file, split: file.split ?? splitKindOf(name) }));
 }
 
-async function walk(folder: string, found: Findings): Promise<void> {
+async function walk(folder: string, found: Findings, split?: string): Promise<void> {
   const names = (await readdir(folder)).filter((name) => !name.startsWith(".")).sort(byNumberedName);
-  if (names.includes("dataset_dict.json")) {
-    const { splits = [] } = await readJsonFile<{ splits?: string[] }>(join(folder, "dataset_dict.json"));
-    if (splits.length > 1) found.savedSplits.push({ folder, splits });
-  }
+  // `save_to_disk` gives each split a folder.
+  const holdsSplits = names.includes("dataset_dict.json");
   const isRunOutput = RUN_RECORDS.every((name) => names.includes(name));
   const passOver = (file: string, reason: Phrase): void => {
     found.notices.push(
@@ -102,9 +96,12 @@ async function walk(folder: string, found: Findings): Promise<void> {
     const status = await stat(path);
     if (status.isDirectory()) {
       if (WORK_FOLDER.test(name)) passOver(path, phrase`such a folder holds a tool's own files`);
-      else await walk(path, found);
-    } else if (DATA_FILE.test(name)) found.files.push(status.isFile() ? { path, bytes: status.size } : { path });
-    else if (DATA_LIKE_FILE.test(name))
+      else await walk(path, found, holdsSplits ? name : split);
+    } else if (DATA_FILE.test(name)) {
+      const [, shardSplit, firstWord = ""] = SPLIT_SHARD.exec(name) ?? [];
+      const bytes = status.isFile() ? status.size : undefined;
+      found.files.push({ path, bytes, split: split ?? (splitKindOf(firstWord) && shardSplit) });
+    } else if (DATA_LIKE_FILE.test(name))
       passOver(path, phrase`its name is not that of JSON, CSV, TSV, Parquet or Arrow. To try it, give it as an input`);
   }
 }

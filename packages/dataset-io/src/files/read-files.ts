@@ -1,12 +1,20 @@
 // Reading in Node: files and standard input become sources for the readers, and their rows come out in batches.
-import { createReadStream } from "node:fs";
+import { createReadStream, type ReadStream } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
-import { type JsonValue, phrase, stringifyExactJson } from "@x/contracts";
-import { check, unreadable } from "../dataset-error.js";
-import { type Chunks, type Source, strictText } from "../read/bytes/byte-stream.js";
+import { isProblem, type JsonValue, option, phrase, stringifyExactJson } from "@x/contracts";
+import { check, errorAt, unreadable } from "../dataset-error.js";
+import {
+  asUtf8,
+  type Chunks,
+  joinBytes,
+  NOT_UTF8,
+  type Source,
+  strictText,
+  withHead,
+} from "../read/bytes/byte-stream.js";
+import { decompress } from "../read/bytes/decompress.js";
 import { type BadRowOptions, type ParseOptions, parseBatches } from "../read/parse-row.js";
 import {
   DEFAULT_MAX_ROW_BYTES,
@@ -24,6 +32,8 @@ import { type FileShare, type Shard, shareFiles } from "./shards.js";
 
 const CHUNK_BYTES = 256 * 1024;
 const BATCH_BYTES = 512 * 1024;
+const [LINE_FEED, RETURN] = [10, 13];
+const LINE_END = /\r\n?|\n/;
 
 /** Options of `readBatches`. */
 export interface BatchOptions extends FileOptions {
@@ -112,17 +122,27 @@ function sizeOf(value: unknown): number {
 }
 
 async function* readShare(share: FileShare, options: FileOptions): AsyncGenerator<ReadStep> {
-  const { path, bytes, asText } = share.file;
-  if (asText) {
-    if (!holdsRow(share, 0)) return;
+  if (!share.file.asText) yield* withSource(share.file, (source) => readSource(source, share, options));
+  else if (holdsRow(share, 0)) {
     yield { rows: [{ row: 0, line: 1, content: await wholeText(share.file, options) }], progress: 1 };
-    return;
   }
-  const file = path === "-" ? undefined : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+}
+
+async function* withSource<Item>(
+  { path, bytes }: InputFile,
+  read: (source: Source) => AsyncIterable<Item>,
+): AsyncGenerator<Item> {
+  let stream: ReadStream | typeof process.stdin | undefined;
+  async function* chunks(): Chunks {
+    // A source tree has thousands of small files, for which a stream takes longer to start than to read.
+    if (bytes !== undefined && bytes <= CHUNK_BYTES) return yield readFile(path);
+    stream = path === "-" ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+    yield* stream;
+  }
   const source: Source = {
     name: path,
-    chunks: file ?? process.stdin,
-    progress: () => (file && bytes ? Math.min(1, file.bytesRead / bytes) : 0),
+    chunks: chunks(),
+    progress: () => (bytes ? Math.min(1, (stream?.bytesRead ?? bytes) / bytes) : 0),
     seekable:
       bytes === undefined
         ? undefined
@@ -131,23 +151,76 @@ async function* readShare(share: FileShare, options: FileOptions): AsyncGenerato
     toBase64,
   };
   try {
-    yield* readSource(source, share, options);
+    yield* read(source);
+  } catch (error) {
+    throw isProblem(error) ? error : unreadable(path, error);
   } finally {
-    (file ?? process.stdin).destroy();
+    stream?.destroy();
   }
 }
 
-/** Nothing is changed, not even a byte order mark, so that the text can be restored exactly. */
-async function wholeText({ path, bytes = 0 }: InputFile, options: FileOptions): Promise<RawContent> {
-  const { maxRowBytes = DEFAULT_MAX_ROW_BYTES } = options;
-  if (bytes > maxRowBytes) return faultyRow("", phrase`the file is over the limit of ${maxRowBytes / 2 ** 20} MiB`);
-  const content = await (path === "-" ? buffer(process.stdin) : readFile(path)).catch((cause: unknown) => {
-    throw unreadable(path, cause);
+/** Streams a file's bytes, unpacked. With an `encoding` they come as UTF-8, without a byte order mark. */
+export function readBytes(file: InputFile, encoding?: string): AsyncGenerator<Uint8Array> {
+  return withSource(file, async function* (source): Chunks {
+    const stream = await decompress(await withHead(source.chunks), source);
+    const isUtf16 = /^(255,254|254,255)$/.test(stream.head.subarray(0, 2).join());
+    yield* (encoding !== undefined || isUtf16 ? await asUtf8(stream, file.path, encoding) : stream).chunks;
   });
+}
+
+/** Streams the lines of a text file, some at a time, without their endings. */
+export async function* readLines(file: InputFile, encoding?: string): AsyncGenerator<string[]> {
+  let rest: Uint8Array[] = [];
+  let [count, restBytes] = [0, 0];
+  function decode(bytes: Uint8Array): string[] {
+    const text = strictText(bytes)?.replace(count === 0 ? /^\ufeff/ : /^/, "");
+    if (text === undefined) {
+      const lines = Buffer.from(bytes).toString("latin1").split(LINE_END);
+      const bad = lines.findIndex((line) => strictText(Buffer.from(line, "latin1")) === undefined);
+      throw errorAt({ file: file.path, line: count + bad + 1 }, "invalid-encoding", NOT_UTF8);
+    }
+    const lines = text.split(LINE_END);
+    if (lines.at(-1) === "") lines.pop();
+    count += lines.length;
+    return lines;
+  }
+  for await (const chunk of readBytes(file, encoding)) {
+    // A return at the chunk's very end may be half of a line ending.
+    const end = 1 + Math.max(chunk.lastIndexOf(LINE_FEED), chunk.subarray(0, -1).lastIndexOf(RETURN));
+    if (end > 0) {
+      yield decode(joinBytes([...rest, chunk.subarray(0, end)]));
+      [rest, restBytes] = [[], 0];
+    }
+    rest.push(chunk.subarray(end));
+    restBytes += chunk.length - end;
+    if (restBytes > DEFAULT_MAX_ROW_BYTES) {
+      throw errorAt({ file: file.path, line: count + 1 }, "limit-exceeded", "the line is over the limit of 64 MiB");
+    }
+  }
+  yield decode(joinBytes(rest));
+}
+
+/** UTF-8 is left as it is, even its byte order mark, so that the file can be restored exactly. */
+async function wholeText(file: InputFile, options: FileOptions): Promise<RawContent> {
+  const { encoding, maxRowBytes = DEFAULT_MAX_ROW_BYTES } = options;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of readBytes(file, encoding)) {
+      size += chunk.length;
+      if (size > maxRowBytes) return faultyRow("", phrase`the file is over the limit of ${maxRowBytes / 2 ** 20} MiB`);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    if (!isProblem(error, "invalid-encoding")) throw error;
+    return faultyRow(
+      "",
+      phrase`the file is not in the encoding that is read. Name its ${option("encoding")}, such as utf-16le`,
+    );
+  }
+  const content = Buffer.concat(chunks);
   const text = strictText(content);
-  return text === undefined
-    ? faultyRow(String(content), "the file is not UTF-8 text. Convert it first")
-    : { value: { text } };
+  return text === undefined ? faultyRow(String(content), NOT_UTF8) : { value: { text } };
 }
 
 async function readRange(path: string, start: number, end: number): Promise<ArrayBuffer> {

@@ -4,12 +4,13 @@
 //     each sequence's length (4)   each one's first byte in FILE.bin (8)   each document's first sequence (8), and the end
 //
 // Each row is one sequence and one document.
+import { existsSync, realpathSync, rmSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { IGNORED_LABEL, type Phrase, phrase, quote } from "@x/contracts";
 import { check, DatasetError } from "../dataset-error.js";
 import type { Row } from "../row.js";
 import type { Codec, EncodeOptions, Output } from "./codec.js";
-import { fileSink, pathOf, type Sink } from "./sinks.js";
+import { fileSink, pathOf, type Sink, writing } from "./sinks.js";
 
 /** Megatron's own bound, a little under 2 ** 16. */
 const SMALL_VOCABULARY = 65_500;
@@ -75,23 +76,31 @@ function encode(rows: readonly Row[], { List, most }: IdType): Sequences {
 
 function open(target: string | Writable, type: IdType): Output<Sequences> {
   const path = pathOf(target, "bin");
+  const indexPath = `${path.replace(/\.bin$/i, "")}.idx`;
   const data = fileSink(path);
   const lengths: Int32Array[] = [];
-  let index: Sink | undefined;
+  let index: Sink;
+  try {
+    index = fileSink(indexPath);
+  } catch (error) {
+    data.abort();
+    throw error;
+  }
   return {
     write(sequences: Sequences): void | Promise<void> {
       lengths.push(sequences.lengths);
       return data.write(sequences.ids);
     },
     commit(): void {
-      index = fileSink(`${path.replace(/\.bin$/i, "")}.idx`);
       for (const part of indexParts(lengths, type)) index.write(bytesOf(part));
+      // A kill between the two renames must not leave new ids beside an old index, which would look whole.
+      if (existsSync(indexPath)) writing(indexPath, () => rmSync(realpathSync(indexPath)));
       data.commit();
       index.commit();
     },
     abort(): void {
       data.abort();
-      index?.abort();
+      index.abort();
     },
   };
 }

@@ -71,13 +71,24 @@ export function fileSink(path: string): Sink {
       whileOpen(() => {
         if (draft) fs.fsyncSync(descriptor);
         close();
-        if (draft) fs.renameSync(draft, target);
+        if (draft) replaceFile(draft, target);
       }),
     abort(): void {
       if (draft) fs.rmSync(draft, { force: true });
       close();
     },
   };
+}
+
+function replaceFile(draft: string, target: string): void {
+  try {
+    fs.renameSync(draft, target);
+  } catch (error) {
+    // A file that is mounted on its own, as in a container, can be written but not replaced.
+    if ((error as NodeJS.ErrnoException).code !== "EBUSY") throw error;
+    fs.copyFileSync(draft, target);
+    fs.rmSync(draft);
+  }
 }
 
 export function draftPath(target: string): string {

@@ -9,7 +9,7 @@ import { jsonCodec } from "./json-lines.js";
 import { megatronCodec } from "./megatron.js";
 import { FORMATS, type OutputFormat, outputFormatOf } from "./output-format.js";
 import { savedDatasetSink } from "./saved-dataset.js";
-import { openSink } from "./sinks.js";
+import { type OpenSink, openSink, type Sink } from "./sinks.js";
 import { loadArrowFormat } from "./table/arrow-format.js";
 import { inferredTableCodec } from "./table/inferred-table.js";
 import { loadParquetFormat } from "./table/parquet-format.js";
@@ -72,7 +72,8 @@ export async function writeRows(
 /** Opens a file, or takes a stream, which it leaves open. */
 export async function openWriter(target: string | Writable, options: WriteOptions = {}): Promise<RowWriter> {
   const format = options.format ?? (typeof target === "string" ? outputFormatOf(target) : "jsonl");
-  const codec = await loadCodec(format, options);
+  const codec = await loadCodec(format, options, () => folder as Sink);
+  const folder: Sink | undefined = format === "save_to_disk" ? await savedDatasetSink(target) : undefined;
   const output = codec.open(target);
   let isClosed = false;
   function opened(): Output<unknown> {
@@ -103,13 +104,17 @@ export async function createEncoder(
   return (rows) => ({ count: rows.length, content: codec.encode(asRows(rows)) });
 }
 
-async function loadCodec(format: OutputFormat, options: EncodeOptions): Promise<Codec> {
+async function loadCodec(
+  format: OutputFormat,
+  options: EncodeOptions,
+  openFolder: OpenSink = openSink,
+): Promise<Codec> {
   check.choice("format", format, FORMATS);
   if (format === "bare_tsv") return bareTsvCodec(options);
   if (format === "bin") return megatronCodec(options);
   if (format === "json" || format === "jsonl" || format === "jsonl.gz") return jsonCodec(format, options);
   const table = await (format === "parquet" ? loadParquetFormat() : loadArrowFormat());
-  const open = format === "save_to_disk" ? savedDatasetSink : openSink;
+  const open = format === "save_to_disk" ? openFolder : openSink;
   const { types } = options;
   if (types && !options.infersOthers) return tableCodec(table, open, { ...options, types });
   return inferredTableCodec(table, open, options);

@@ -1,136 +1,86 @@
 // From `hf://datasets/OWNER/NAME[@REVISION][/PATH]` to files in Python's cache. PATH is a file, a pattern, the name of
 // a config, or a folder. Only the files of the splits that are read are downloaded.
 import { readFile } from "node:fs/promises";
-import { type Notice, notice, option, phrase, quote } from "@x/contracts";
-import type { FindOptions } from "@x/dataset-io";
+import { notice, option, phrase } from "@x/contracts";
+import type { SplitFile } from "@x/dataset-io";
 import { openHubDataset } from "@x/tokenizer-adapter/node";
-import { optionError, PipelineError, problemOf } from "../pipeline-error.js";
+import { optionError } from "../pipeline-error.js";
 import {
-  chooseConfig,
-  configName,
-  dataFilesIn,
+  type CardConfig,
+  chooseByNames,
+  chooseFromCard,
   matching,
+  type Repository,
   readConfigs,
-  type Splits,
-  splitsByName,
-  splitsOfConfig,
 } from "./dataset-card.js";
-
-export interface HubFindOptions extends FindOptions {
-  readonly config?: string;
-  readonly signal?: AbortSignal;
-}
-
-/** A file in the cache. */
-export interface HubFile {
-  readonly path: string;
-  /** What rows and messages call it: its own `hf://` name, which is the same on every machine. */
-  readonly name: string;
-}
+import { CARD_FILES, type FindFilesOptions, type FoundFile } from "./find-files.js";
 
 /** A revision with slashes is `refs/pr/N` or `refs/convert/NAME`, or has them written as `%2F`. */
 const HUB_PATH = /^hf:\/\/datasets\/([^/@]+\/[^/@]+)(?:@(refs\/(?:pr|convert)\/[^/]+|[^/]+))?(?:\/(.*?))?\/?$/;
-const READER_SETTINGS = [
-  "sep",
-  "delimiter",
-  "field",
-  "encoding",
-  "header",
-  "names",
-  "column_names",
-  "skiprows",
-  "filters",
-];
+const PARQUET_COPY = "refs/convert/parquet";
+/** `CONFIG/SPLIT/0000.parquet`. A split of over 10,000 files has several folders, and one that is cut short says so. */
+const COPIED_FILE = /^([^/]+)\/((?:partial-)?([^/]+?)(?:-part\d+)?)\/[^/]+\.parquet$/;
 const LARGE_DOWNLOAD_BYTES = 50e6;
 
-export async function findHubFiles(input: string, options: HubFindOptions): Promise<HubFile[]> {
-  const [, name, revision, path = ""] = HUB_PATH.exec(input) ?? [];
+export async function findHubFiles(input: string, options: FindFilesOptions): Promise<FoundFile[]> {
+  const [, name, spelt, path = ""] = HUB_PATH.exec(input) ?? [];
   if (!name) throw optionError(phrase`${input} is not of the form hf://datasets/OWNER/NAME[@REVISION][/PATH]`);
-  const notify = (found: Notice): void => options.onNotice?.(found);
-  const dataset = await openHubDataset(name, {
-    revision: revision?.replace(/%2F/gi, "/").replace(/^~parquet$/, "refs/convert/parquet"),
-    signal: options.signal,
-  });
-  dataset.notices.forEach(notify);
+  const { onNotice, signal } = options;
+  const revision = spelt?.replace(/%2F/gi, "/").replace(/^~parquet$/, PARQUET_COPY);
+  const dataset = await openHubDataset(name, { revision, signal });
+  for (const found of dataset.notices) onNotice(found);
 
-  let paths = [path];
+  let chosen: SplitFile[] = [{ name: path }];
   if (!/\.\w+$/.test(path) || !dataset.isCached(path)) {
     const listing = await dataset.list();
-    const all = listing.map((file) => file.path).sort();
-    const [card] = all.includes(path) || !all.includes("README.md") ? [] : await dataset.download(["README.md"]);
-    const text = card ? await readFile(card, "utf8") : "";
-    paths = naming(input, () => chooseFiles(all, path, text, { ...options, onNotice: namedNotices(input, notify) }));
-    const missing = new Set(paths.filter((each) => !dataset.isCached(each)));
+    const files = listing.map((file) => file.path).sort();
+    chosen = path === "" ? [] : matching(files, path).map((file) => ({ name: file }));
+    if (chosen.length === 0) {
+      const readCard = async (card: string): Promise<string> =>
+        files.includes(card) ? readFile((await dataset.download([card]))[0], "utf8") : "";
+      const repository = { name: input, files, cards: await Promise.all(CARD_FILES.map(readCard)) };
+      const configs = revision === PARQUET_COPY ? configsOfCopy(files) : readConfigs(repository);
+      chosen = chooseFiles(repository, configs, path, options);
+    }
+    const missing = new Set(chosen.map((file) => file.name).filter((file) => !dataset.isCached(file)));
     const bytes = listing.reduce((sum, file) => sum + (missing.has(file.path) ? (file.size ?? 0) : 0), 0);
-    if (bytes > LARGE_DOWNLOAD_BYTES)
-      notify(notice("download", phrase`${input}: downloading ${Math.round(bytes / 1e6)} MB`));
+    if (bytes > LARGE_DOWNLOAD_BYTES) {
+      onNotice(notice("download", phrase`${input}: downloading ${Math.round(bytes / 1e6)} MB`));
+    }
   }
-  const prefix = `hf://datasets/${name}${revision ? `@${revision}` : ""}`;
-  const files = await dataset.download(paths);
-  return files.map((file, at) => ({ path: file, name: `${prefix}/${paths[at]}` }));
+  const folders = revision === PARQUET_COPY ? chosen.map((file) => COPIED_FILE.exec(file.name)?.[2] ?? "") : [];
+  for (const folder of new Set(folders.filter((each) => each.startsWith("partial-")))) {
+    const message = phrase`${input}: ${folder} is only the start of its split, since the hub copies no more of a large dataset`;
+    onNotice(notice("partial-split", message, { subject: folder }));
+  }
+
+  const prefix = `hf://datasets/${name}${spelt ? `@${spelt}` : ""}`;
+  const paths = await dataset.download(chosen.map((file) => file.name));
+  return chosen.map((file, at) => ({ path: paths[at], name: `${prefix}/${file.name}`, split: file.split }));
 }
 
-function chooseFiles(all: readonly string[], path: string, card: string, options: HubFindOptions): string[] {
-  const named = path === "" ? [] : matching(all, path);
-  if (named.length > 0) return named;
-
-  const configs = readConfigs(card);
-  const isFolder = path !== "" && !configs.some((config) => configName(config) === path);
-  if (path !== "" && options.config !== undefined && options.config !== path) {
-    throw optionError(phrase`give a path or ${option("config")}, not both`);
+function chooseFiles(
+  repository: Repository,
+  configs: CardConfig[],
+  path: string,
+  options: FindFilesOptions,
+): SplitFile[] {
+  if (path !== "" && (options.config ?? path) !== path) {
+    throw optionError(phrase`${repository.name}: give a path or ${option("config")}, not both`);
   }
-  const config = isFolder ? undefined : chooseConfig(configs, path || options.config);
-  const splits = isFolder ? splitsByName(all, `${path}/`) : splitsOfConfig(config, all);
-
-  for (const key of READER_SETTINGS.filter((setting) => config?.[setting] !== undefined)) {
-    const message = phrase`its card sets ${key}, which does not apply here. The files are read as any others`;
-    options.onNotice?.(notice("ignored-setting", message, { subject: key }));
+  if (path !== "" && !configs.some(({ config_name }) => String(config_name) === path)) {
+    return chooseByNames(repository, `${path}/`, options);
   }
-  if (config?.data_files === undefined && config?.data_dir === undefined) {
-    const used = new Set([...splits.values()].flat());
-    const others = dataFilesIn(all, isFolder ? `${path}/` : "").filter((file) => !used.has(file));
-    const message = phrase`${others.length} file(s) in no split, or in a second format, are not read, such as ${others[0]}`;
-    if (others.length > 0) options.onNotice?.(notice("file-not-read", message, { subject: others[0] }));
-  }
-  const chosen = chooseSplits(splits, options).map((split) => splits.get(split) ?? []);
-  if (chosen.length > 0 && chosen.every(({ length }) => length > 0)) return [...new Set(chosen.flat())];
-  const seen = all
-    .filter((file) => !/^\.|^README/.test(file))
-    .slice(0, 5)
-    .join(", ");
-  const message = phrase`no JSON, CSV, TSV, Parquet or Arrow file is there. The dataset has: ${seen || "no files"}`;
-  throw new PipelineError("file-not-found", message);
+  const chosen = chooseFromCard(repository, { ...options, config: path || options.config }, configs);
+  return chosen ?? chooseByNames(repository, "", options);
 }
 
-/** As in a folder, a job that makes training rows reads the train split alone, and any other job reads all. */
-function chooseSplits(splits: Splits, { split, forTraining, onNotice }: FindOptions): string[] {
-  const names = [...splits.keys()];
-  const wanted = split?.split(",").map((name) => name.trim());
-  if (names.length === 0 || wanted?.includes("all")) return names;
-  if (wanted) {
-    const missing = wanted.find((name) => !splits.has(name));
-    if (missing === undefined) return wanted;
-    throw optionError(phrase`${option("split")} names ${quote(missing)}, but its splits are: ${names.join(", ")}`);
+/** The hub's Parquet copy has no card, but a folder for each config, and in that one for each split. */
+function configsOfCopy(files: readonly string[]): CardConfig[] {
+  const configs = new Map<string, Map<string, { split: string; path: string }>>();
+  for (const [, config, folder, split] of files.map((file) => COPIED_FILE.exec(file) ?? [])) {
+    if (config === undefined) continue;
+    configs.set(config, (configs.get(config) ?? new Map()).set(folder, { split, path: `${config}/${folder}/*` }));
   }
-  if (!forTraining || names.length === 1) return names;
-  if (!splits.has("train"))
-    throw optionError(phrase`choose among its splits with ${option("split")}: ${names.join(", ")}`);
-  const others = names.filter((name) => name !== "train").join(", ");
-  onNotice?.(
-    notice("split-not-read", phrase`only train is read. For ${others}, use ${option("split")}`, { subject: others }),
-  );
-  return ["train"];
-}
-
-function namedNotices(input: string, notify: (found: Notice) => void): (found: Notice) => void {
-  return ({ code, phrase: message, subject }) => notify(notice(code, phrase`${input}: ${message}`, { subject }));
-}
-
-function naming<Result>(input: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (cause) {
-    const problem = problemOf(cause);
-    throw problem ? new PipelineError(problem.code, phrase`${input}: ${problem.phrase}`, { cause }) : cause;
-  }
+  return Array.from(configs, ([config_name, folders]) => ({ config_name, data_files: [...folders.values()] }));
 }

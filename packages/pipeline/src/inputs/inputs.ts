@@ -1,19 +1,10 @@
 // From the `inputs` option to batches of rows that are not parsed yet.
-import { option, phrase } from "@x/contracts";
-import {
-  findInputs,
-  type InputFile,
-  type RawBatch,
-  type RawRow,
-  type Row,
-  readBatches,
-  type Shard,
-} from "@x/dataset-io";
-import { optionError } from "../pipeline-error.js";
+import { type InputFile, type RawBatch, type RawRow, type Row, readBatches, type Shard } from "@x/dataset-io";
 import type { JobThread, RowJob } from "../run/job.js";
 import { choice, count, isRecord, isText, type OptionRules, required, TEXT, valueThat } from "../run/option-rules.js";
 import { RUN_OPTIONS, type RunOptions } from "../run/run.js";
-import type { HubFindOptions } from "./hub-datasets.js";
+import { type FoundFile, findFiles } from "./find-files.js";
+import type { TreeOptions } from "./source-tree.js";
 
 /** Files, folders, `hf://datasets/OWNER/NAME` and `-` for standard input; or the rows themselves. */
 export type Inputs = string | readonly string[] | Iterable<object> | AsyncIterable<object>;
@@ -73,10 +64,12 @@ const BATCH_ROWS = 512;
 
 /** Where a job's rows come from. */
 export interface Source {
-  /** None for an iterable. A file from the hub has its `hf://` name beside its path in the cache. */
-  readonly files: readonly (InputFile & { readonly name?: string })[];
-  /** The files and folders that no output may touch. */
+  /** None for an iterable. */
+  readonly files: readonly FoundFile[];
+  /** The files that no output may touch. `FOLDER/**` stands for all that is, or will be, in a folder. */
   readonly protectedPaths: readonly string[];
+  /** Whether the files are of several splits, so that a row must be marked with its file. */
+  readonly joinsSplits: boolean;
   /** False for a pipe or an iterable. */
   readonly canReadAgain: boolean;
   /** Reads all the files, or only `some` of them. */
@@ -97,23 +90,31 @@ export async function openSource(
     config,
     signal,
   }: Pick<InputOptions, "inputs" | "encoding" | "split" | "config" | "signal">,
-  { input = {}, batchRows }: Pick<RowJob, "input" | "batchRows">,
+  {
+    input = {},
+    batchRows,
+    purpose,
+  }: Pick<RowJob, "batchRows"> & {
+    readonly input?: RowJob["input"] & { trees?: TreeOptions };
+    readonly purpose?: string;
+  },
   thread?: Pick<JobThread, "notify">,
 ): Promise<Source> {
   const paths = pathsOf(inputs);
   if (paths.length === 0) {
     const rows = inputs as AsyncIterable<object>;
     const read = (shard?: Shard): AsyncGenerator<RawBatch> => batchesOf(rows, input, shard, batchRows);
-    return { files: [], protectedPaths: [], canReadAgain: false, read };
+    return { files: [], protectedPaths: [], joinsSplits: false, canReadAgain: false, read };
   }
-  const finding = { split, forTraining: input.forTraining, onNotice: thread?.notify };
-  const { onDisk, names } = await downloadInputs(paths, { ...finding, config, signal });
-  const found = await (input.findFiles ?? findInputs)(onDisk, finding);
-  const files = found.map((file) => ({ ...file, name: names.get(file.path) }));
+  const forTraining = purpose === "training" || input.forTraining;
+  const onNotice = thread?.notify ?? ((): void => {});
+  const finding = { split, config, encoding, signal, forTraining, trees: input.trees, onNotice };
+  const { files, dataFolders } = await findFiles(paths, finding);
+  const names = new Map(files.map(({ path, name }) => [path, name]));
   return {
     files,
-    // A job that finds its own files may write into their folder.
-    protectedPaths: [...files.map(({ path }) => path), ...(input.findFiles ? [] : paths)],
+    protectedPaths: [...files.map(({ path }) => path), ...dataFolders.map((folder) => `${folder}/**`)],
+    joinsSplits: new Set(files.map((file) => file.split ?? "train")).size > 1,
     canReadAgain: files.every(({ bytes }) => bytes !== undefined),
     async *read(shard?: Shard, some: readonly InputFile[] = files): AsyncGenerator<RawBatch> {
       for await (const batch of (input.readFiles ?? readBatches)(some, { ...input, encoding, shard, batchRows })) {
@@ -121,23 +122,6 @@ export async function openSource(
       }
     },
   };
-}
-
-/** Each `hf://` input gives way to its files in the cache. `names` has what rows and messages call those. */
-async function downloadInputs(
-  paths: readonly string[],
-  options: HubFindOptions,
-): Promise<{ onDisk: string[]; names: Map<string, string | undefined> }> {
-  const isOnHub = (path: string): boolean => path.startsWith("hf://");
-  if (options.config !== undefined && !paths.some(isOnHub)) {
-    throw optionError(phrase`${option("config")} is for an input that starts with hf://datasets/`);
-  }
-  const found: { path: string; name?: string }[][] = [];
-  for (const path of paths) {
-    found.push(isOnHub(path) ? await (await import("./hub-datasets.js")).findHubFiles(path, options) : [{ path }]);
-  }
-  const files = found.flat();
-  return { onDisk: files.map(({ path }) => path), names: new Map(files.map(({ path, name }) => [path, name])) };
 }
 
 async function* batchesOf(

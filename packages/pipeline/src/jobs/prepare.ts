@@ -8,13 +8,12 @@ import { join } from "node:path";
 import { type OptionMention, option, phrase, quote } from "@x/contracts";
 import { type Shard, writeWholeFile } from "@x/dataset-io";
 import { INPUT_OPTIONS } from "../inputs/inputs.js";
-import { protectInputs } from "../outputs/outputs.js";
+import { openFolder, protectInputs } from "../outputs/outputs.js";
 import { optionError, problemOf } from "../pipeline-error.js";
 import { openCatalog } from "../recipe/catalog.js";
 import { chooseRows } from "../recipe/choose-rows.js";
 import { makeParts } from "../recipe/make-parts.js";
 import { createManifest, drawUpAccounts, type Manifest } from "../recipe/manifest.js";
-import { checkReplaceable, MANIFEST_FILE, openDraft } from "../recipe/output-folder.js";
 import { PartReader } from "../recipe/part-file.js";
 import { removeUnused } from "../recipe/parts-folder.js";
 import { type Plan, planRecipe } from "../recipe/plan.js";
@@ -110,7 +109,7 @@ async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions
   const accounts = drawUpAccounts(catalog, choice);
   const rows = countRows(accounts.tally).read;
 
-  const draft = openDraft(output, plan.partsFolder, run);
+  const draft = await openFolder(output, run);
   const splits = await writeSplits(
     draft.path,
     { plan, catalog, choice },
@@ -121,8 +120,11 @@ async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions
   );
   const rejects = join(draft.path, "rejects.jsonl");
   await writeRejects(rejects, { plan, catalog, choice }, reader, run);
-  const manifest = createManifest(plan, accounts, splits, await draft.list());
-  writeWholeFile(join(draft.path, MANIFEST_FILE), `${JSON.stringify(manifest, withoutBigInts, 2)}\n`);
+  let manifest: Manifest | undefined;
+  await draft.writeManifest("manifest.json", (outputs) => {
+    manifest = createManifest(plan, accounts, splits, outputs);
+    return manifest;
+  });
 
   const rowsOut = Object.values(splits.rows).reduce((sum, count) => sum + count, 0);
   const report = toReport(accounts.tally, rowsOut, run);
@@ -148,10 +150,4 @@ async function checkPlan({ recipe, datasets, evaluationFiles, keepsParts }: Plan
     ...evaluationFiles.map(({ path }) => path),
   ];
   protectInputs(inputs, { output, rejects, summary });
-  checkReplaceable(output, inputs);
-}
-
-/** A template's variable may be an integer that is too large for a number. */
-function withoutBigInts(_: string, value: unknown): unknown {
-  return typeof value === "bigint" ? String(value) : value;
 }

@@ -1,9 +1,8 @@
-// Where rows go, and the check that nothing is overwritten by mistake.
-import { type BigIntStats, fstatSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+// Where rows go: to a file, a stream or a function, or into a folder of several files.
 import type { Writable } from "node:stream";
-import { option, type Phrase, phrase } from "@x/contracts";
 import {
+  type DraftFolder,
+  draftFolder,
   type OutputFormat,
   openWriter,
   outputFormatOf,
@@ -11,7 +10,6 @@ import {
   type RowWriter,
   type WriteOptions,
 } from "@x/dataset-io";
-import { optionError } from "../pipeline-error.js";
 import { isRecord, isText, type OptionRules, valueThat } from "../run/option-rules.js";
 
 /**
@@ -74,70 +72,12 @@ export async function openOutput(
   return writer;
 }
 
-const STANDARD_INPUT = 0;
-const STANDARD_OUTPUT = 1;
-/** After a plain stat of a pipe, Node's module loader stops following links, and later imports fail under pnpm. */
-const AS_BIGINT = { bigint: true } as const;
-
-/**
- * Refuses an output that would overwrite an input or another output, under any of its names; one that lies in an input
- * folder, where the next run would read it; and a folder that would be replaced with either in it. `outputs` has each
- * option's value; `-` is a standard stream.
- */
-export function protectInputs(inputs: readonly string[], outputs: Readonly<Record<string, Output | undefined>>): void {
-  const owners = new Map(inputs.map((path) => [identity(path, STANDARD_INPUT), phrase`the input ${path}`]));
-  const folders = inputs.filter((path) => statusOf(path)?.isDirectory());
-  const paths = Object.entries(outputs).filter((entry): entry is [string, string] => isText(entry[1]));
-  for (const [optionName, path] of paths) {
-    const name: Phrase = path === "-" ? phrase`standard output` : phrase`${option(optionName, path)}`;
-    const id = identity(path, STANDARD_OUTPUT);
-    const owner = id === undefined ? undefined : owners.get(id);
-    if (owner) throw optionError(phrase`${name} is the same file as ${owner}. Choose another name`);
-    owners.set(id, name);
-
-    const held = statusOf(path)?.isDirectory() && inputs.find((input) => isWithin(input, path));
-    if (held) throw optionError(phrase`${name} holds the input ${held}. Name another folder`);
-    const folder = folders.find((input) => isWithin(path, input));
-    if (folder) throw optionError(phrase`${name} is inside the input folder ${folder}. Write it somewhere else`);
-    const outer = paths.find(([, other]) => isWithin(path, other) && !isWithin(other, path));
-    if (outer) {
-      throw optionError(
-        phrase`${name} is inside ${option(...outer)}, which is replaced whole. Write it somewhere else`,
-      );
-    }
-  }
+/** Starts an output folder. Unless it is committed, the run's end removes it. */
+export async function openFolder(output: string, run: OutputOwner, isLocked = false): Promise<DraftFolder> {
+  const draft = await draftFolder(output, { isLocked });
+  run.defer(draft.abort);
+  run.checkSignal();
+  return draft;
 }
 
-/** Whether a path is the folder itself, or anything in it. */
-function isWithin(path: string, folder: string): boolean {
-  return [path, folder].every(isOnDisk) && join(realPath(path), sep).startsWith(join(realPath(folder), sep));
-}
-
-/** Not a stream, a pipe or a device, which may have no real path. */
-function isOnDisk(path: string): boolean {
-  const status = statusOf(path);
-  return path !== "-" && (!status || status.isFile() || status.isDirectory());
-}
-
-/** Terminals, pipes and devices have none, since writing to them destroys nothing. */
-function identity(path: string, stream: number): string | undefined {
-  const status = path === "-" ? fstatSync(stream, AS_BIGINT) : statusOf(path);
-  if (!status) return realPath(path);
-  return status.isFile() ? `${status.dev}:${status.ino}` : undefined;
-}
-
-/** Whoever opens the path reports why it cannot be had. */
-function statusOf(path: string): BigIntStats | undefined {
-  try {
-    return statSync(path, AS_BIGINT);
-  } catch {
-    return undefined;
-  }
-}
-
-/** The full path, with links followed. It need not exist yet. */
-export function realPath(path: string): string {
-  const whole = resolve(path);
-  if (statusOf(whole)) return realpathSync(whole);
-  return dirname(whole) === whole ? whole : join(realPath(dirname(whole)), basename(whole));
-}
+export { protectInputs, realPath } from "./paths.js";

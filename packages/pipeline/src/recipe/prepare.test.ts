@@ -222,7 +222,7 @@ describe("a fault in a recipe", () => {
   test("an output folder with someone's own file is not replaced", async () => {
     await prepare("datasets: [a.jsonl]");
     write("out/notes.txt", "mine");
-    await expect(prepare("datasets: [a.jsonl]")).rejects.toThrow("holds notes.txt, which no recipe wrote");
+    await expect(prepare("datasets: [a.jsonl]")).rejects.toThrow("holds notes.txt");
   });
 });
 

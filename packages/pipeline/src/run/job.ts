@@ -3,7 +3,6 @@ import type { Notice, Phrase } from "@x/contracts";
 import type {
   BatchOptions,
   ColumnTypes,
-  FindOptions,
   InputFile,
   RawBatch,
   ReadOptions,
@@ -80,8 +79,6 @@ export interface JobInput
   > {
   /** Throws if a run over all the rows shows that an option was wrong. The output is then not kept. */
   confirm?(notices: readonly (Notice & { readonly rows?: number })[], goodRows: number): void;
-  /** Replaces the search for dataset files. */
-  findFiles?(paths: readonly string[], options: FindOptions): Promise<InputFile[]>;
   /** Replaces the readers of dataset files. */
   readFiles?(files: readonly InputFile[], options: BatchOptions): AsyncGenerator<RawBatch>;
 }

@@ -14,13 +14,14 @@ import {
   openOutput,
   protectInputs,
 } from "../outputs/outputs.js";
+import { openRejects } from "../outputs/rejects.js";
 import { rowError } from "../pipeline-error.js";
 import { shareBatches, type WorkerTask } from "../threads.js";
 import type { JobDefinition, RowContext, RowJob } from "./job.js";
 import type { OptionRules } from "./option-rules.js";
 import { addTally, countRows, emptyTally, type Report, summaryJson, toReport } from "./report.js";
 import { type Run, withRun } from "./run.js";
-import { type BatchSettings, createBatchRunner, encodeOptionsOf, type Reject } from "./run-batch.js";
+import { type BatchSettings, createBatchRunner, encodeOptionsOf } from "./run-batch.js";
 
 /** The options of every job that reads rows and writes rows. */
 export interface RowOptions extends InputOptions, OutputOptions {}
@@ -46,7 +47,7 @@ export async function runRows(job: RowJob, options: RowOptions, run: Run, task?:
   const { settings, batches, samples } = await planOutput(job, source, options);
   const writing = { ...encodeOptionsOf(job, settings), samples };
   const output = await (job.openOutput?.(writing, run) ?? openOutput(options.output, writing, run));
-  const rejects = await openOutput(options.rejects, { format: "jsonl" }, run);
+  const rejects = await openRejects(options.rejects, run);
   const tally = emptyTally();
   let rowsOut = 0;
 
@@ -63,7 +64,7 @@ export async function runRows(job: RowJob, options: RowOptions, run: Run, task?:
     await write(stage ? result.rows.flatMap((row) => [...stage.push(row)]) : result.rows);
     if (result.encoded) await output.writeEncoded?.(result.encoded);
     if (result.failure) throw rowError(result.failure.reason, result.failure.place);
-    if (result.rejects.length > 0) await rejects.write(result.rejects.map((reject) => rejectRow(reject, run)));
+    await rejects.write(result.rejects);
     rowsOut += result.encoded?.count ?? 0;
     addTally(tally, result.tally);
     run.progress({ rows: countRows(tally).read, share });
@@ -94,10 +95,6 @@ export function visitRows({ visit, ...reading }: RowVisitor, options: InputOptio
     return pending instanceof Promise ? pending.then(() => row) : row;
   }
   return runRows({ ...reading, addsPlace: false, run: visitRow }, options, run);
-}
-
-function rejectRow({ place, reason, raw }: Reject, run: Run): Row {
-  return { ...place, code: reason.code, reason: run.worded(reason).message, ...raw };
 }
 
 async function* untilDone(batches: AsyncIterable<RawBatch>, job: RowJob): AsyncGenerator<RawBatch> {

@@ -3,18 +3,16 @@
 //     train.parquet, validation.parquet     the rows; or, for LLaMA-Factory, dataset/train and dataset/validation
 //     train.py, or a .yaml file             the settings under which the trainer leaves our tokens alone
 //     train-origins.jsonl                   for each row, the columns that would make the trainer fail, such as `row`
-import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { option, phrase, TOKEN_COLUMN_TYPES } from "@x/contracts";
 import { type ColumnTypes, type Row, type WriteOptions, writeWholeFile } from "@x/dataset-io";
 import { dataError, optionError } from "../../pipeline-error.js";
 import type { RowJob } from "../../run/job.js";
 import { choice, isText, type OptionRules } from "../../run/option-rules.js";
-import { openDraftFolder } from "../draft-folder.js";
-import { type OpenOutput, type Output, type OutputOwner, openOutput } from "../outputs.js";
+import { type OpenOutput, type Output, type OutputOwner, openFolder, openOutput } from "../outputs.js";
 import { AXOLOTL } from "./axolotl.js";
 import { LLAMA_FACTORY } from "./llama-factory.js";
-import { type RowKind, SIGNATURE, type Split, type Trainer } from "./trainer.js";
+import type { RowKind, Split, Trainer } from "./trainer.js";
 import { TRANSFORMERS, TRL } from "./transformers.js";
 
 /** The trainers whose folders can be written. */
@@ -34,9 +32,6 @@ export interface TrainerOptions {
 }
 
 export const TRAINER_OPTIONS: OptionRules<TrainerOptions> = { trainer: choice(...Object.keys(TRAINERS)) };
-
-const ROW_FILES = /^((train|validation)(\.parquet|-origins\.jsonl)|dataset)$/;
-const CONFIGURATION_FILES = ["train.py", "axolotl.yaml", "llama-factory.yaml"];
 
 const KIND_NAMES: Readonly<Record<RowKind, string>> = {
   sample: "conversations",
@@ -117,7 +112,7 @@ export function trainerOutput({
     throw optionError(phrase`${option("trainer")} writes several files, so ${option("output")} must name a folder`);
   }
   return async (writing: WriteOptions, run: OutputOwner): Promise<OpenOutput> => {
-    const draft = openDraftFolder(output, (name) => isOwn(output, name), run);
+    const draft = await openFolder(output, run);
     const folder = openTrainerFolder({ trainer, folder: draft.path, finalFolder: output, maxLength }, run);
     const train = await folder.openSplit("train", writing);
     return {
@@ -125,17 +120,11 @@ export function trainerOutput({
       async commit(): Promise<void> {
         await train.commit();
         folder.writeConfiguration();
+        await draft.writeManifest();
         draft.commit();
       },
     };
   };
-}
-
-/** A user's raw data may be called `train.parquet` too, so rows are ours only beside a configuration of ours. */
-function isOwn(folder: string, name: string): boolean {
-  if (ROW_FILES.test(name)) return CONFIGURATION_FILES.some((each) => isOwn(folder, each));
-  const path = join(folder, name);
-  return CONFIGURATION_FILES.includes(name) && existsSync(path) && readFileSync(path, "utf8").startsWith(SIGNATURE);
 }
 
 function kindOf(types: ColumnTypes): RowKind {
@@ -161,7 +150,7 @@ function refusePictures({ images }: Row): void {
 }
 
 function withoutTokens(row: Row): Row {
-  const isOwn = ([name, value]: [string, unknown]): boolean =>
+  const isOrigin = ([name, value]: [string, unknown]): boolean =>
     value !== null && name !== "label" && !Object.hasOwn(TOKEN_COLUMN_TYPES, name);
-  return Object.fromEntries(Object.entries(row).filter(isOwn));
+  return Object.fromEntries(Object.entries(row).filter(isOrigin));
 }

@@ -5,7 +5,7 @@ import type { ColumnTypes, Row } from "@x/dataset-io";
 /** A conversation with labels, a pack of those, a preference pair, a KTO row, or a prompt for reinforcement learning. */
 export type RowKind = "sample" | "pack" | "pair" | "kto" | "prompt";
 
-/** In the first line of each configuration file. It tells a folder of ours from a user's with the same names in it. */
+/** In the first line of each configuration file. */
 export const SIGNATURE = "# Written by tokenprep.";
 
 export type Split = "train" | "validation";
