@@ -1,6 +1,6 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { PluginBuild } from "esbuild";
 import { libraryBuild } from "../../tsup.base.js";
 import { compileKernel, kernelDefinition } from "./scripts/compile-kernel.js";
@@ -8,6 +8,19 @@ import { compileKernel, kernelDefinition } from "./scripts/compile-kernel.js";
 // The GGUF parser's usual build imports `fs`, on which esbuild would fail in every app's bundle for the browser, and
 // its `exports` hide its other build. So that one is compiled into the chunk that reads GGUF files, with its licence.
 const gguf: string = dirname(createRequire(import.meta.url).resolve("@huggingface/gguf"));
+
+// The pattern translator and its four dependencies install 3 MB, nearly all source maps and other builds. So the
+// part that runs is compiled in, with the licence of each.
+function translatorLicences(): string {
+  const modules = dirname(realpathSync("node_modules/oniguruma-to-es"));
+  const recursion = dirname(realpathSync(join(modules, "regex-recursion")));
+  const folders = ["oniguruma-to-es", "oniguruma-parser", "regex", "regex-recursion"].map((name) =>
+    join(modules, name),
+  );
+  return [...folders, join(recursion, "regex-utilities")]
+    .map((folder) => `${basename(folder)}\n\n${readFileSync(join(folder, "LICENSE"))}`)
+    .join("\n");
+}
 
 /** Edge runtimes take WebAssembly only as an imported module. `package.json` sends each to the entry that it can read. */
 async function writeEdgeEntries(): Promise<void> {
@@ -25,7 +38,10 @@ export * from "./index.js";
 export default {
   ...libraryBuild("index", "node", "byt5", "transformers", "edge"),
   define: await kernelDefinition(),
-  onSuccess: writeEdgeEntries,
+  async onSuccess(): Promise<void> {
+    writeFileSync("dist/THIRD-PARTY-LICENSES.txt", translatorLicences());
+    await writeEdgeEntries();
+  },
   esbuildPlugins: [
     {
       name: "gguf-for-any-runtime",

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { bundle } from "./bundle.js";
 import { BROWSER_LIBRARIES, LIBRARIES, PACKAGES } from "./packages.js";
 
-const BUNDLED = ["@x/contracts", "@huggingface/gguf"];
+const BUNDLED = ["@x/contracts", "@huggingface/gguf", "oniguruma-to-es"];
 
 function importsOf(folder) {
   return readdirSync(join(folder, "src"), { recursive: true })

@@ -43,11 +43,11 @@ test("the root package, which a git install gets, has the dependencies of all th
   const needed = PACKAGES.flatMap(({ folder }) => Object.entries(dependenciesOf(folder))).filter(
     ([name]) => !name.startsWith("@x/"),
   );
-  // The adapter's own build inlines this one, but the root's bundle is made from the source.
+  // The adapter's own build inlines these, but the root's bundle is made from the source.
   const { devDependencies } = JSON.parse(
     readFileSync(join(REPOSITORY, "packages/tokenizer-adapter/package.json"), "utf8"),
   );
-  needed.push(["@huggingface/gguf", devDependencies["@huggingface/gguf"]]);
+  for (const name of ["@huggingface/gguf", "oniguruma-to-es"]) needed.push([name, devDependencies[name]]);
   expect(dependenciesOf(REPOSITORY)).toEqual(Object.fromEntries(needed));
 });
 

@@ -86,7 +86,7 @@ export function createCodeTokenizer(gpt2: PretrainedTokenizer, options: CodeToke
 
   function createCodeDecoder(): StreamDecoder {
     const decoder = extended.createDecoder();
-    return { push: (id) => (isCode(id) ? decoder.push(id) : ""), end: () => decoder.end() };
+    return { push: (id) => (isCode(Number(id)) ? decoder.push(id) : ""), end: () => decoder.end() };
   }
 
   return {
@@ -101,7 +101,7 @@ export function createCodeTokenizer(gpt2: PretrainedTokenizer, options: CodeToke
     decode: (ids, decodeOptions) => extended.decode(ids, decodeOptions),
     createDecoder: (decodeOptions) => extended.createDecoder(decodeOptions),
     tokenToId: (token) => extended.tokenToId(runs.get(token) ?? token),
-    idToToken: (id) => (runIds.includes(id) ? extraToken(id - EOS_ID) : extended.idToToken(id)),
+    idToToken: (id) => (runIds.includes(Number(id)) ? extraToken(Number(id) - EOS_ID) : extended.idToToken(id)),
     encodeCode: (code) => extended.encode(code, { specialTokensAsText: true }).ids,
     decodeCode,
     createCodeDecoder,

@@ -5,6 +5,8 @@ import {
   DEEPSEEK_SCANNER,
   GPT2_SCANNER,
   GPT4_SCANNER,
+  HAN,
+  KIMI_SCANNER,
   LETTER,
   LOWER,
   METASPACE_SCANNER,
@@ -48,6 +50,8 @@ export function endOfWord(at: usize, end: usize): usize {
     case O200K_SCANNER:
     case TEKKEN_SCANNER:
       return endOfCasedWord(at, end);
+    case KIMI_SCANNER:
+      return classesAt(at, end) & HAN ? endOfRun(at, end, HAN) : endOfCasedWord(at, end);
     case DEEPSEEK_SCANNER:
       return endOfDeepSeekWord(at, end);
     default:
@@ -99,7 +103,7 @@ function endOfGpt4Word(at: usize, end: usize): usize {
 
 /**
  * `[^\r\n\p{L}\p{N}]?UPPER*LOWER+|[^\r\n\p{L}\p{N}]?UPPER+LOWER*|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|`, and then as
- * `endOfSpaces`. In o200k, but not in Mistral's Tekken, letters take a contraction with them.
+ * `endOfSpaces`. Letters take a contraction with them, except in Mistral's Tekken. Kimi's symbols take no slash.
  */
 function endOfCasedWord(at: usize, end: usize): usize {
   const classes = classesAt(at, end);
@@ -109,8 +113,8 @@ function endOfCasedWord(at: usize, end: usize): usize {
   // A mark can be the character before the letters, or the first of them.
   if (wordEnd === 0 && first > at) wordEnd = endOfSmallLetters(at, end);
   if (wordEnd === 0 && classesAt(first, end) & UPPER) wordEnd = endOfRun(first, end, UPPER);
-  if (wordEnd === 0) return endOfSymbolsOrSpaces(at, end, true);
-  return scanner === O200K_SCANNER ? endOfContraction(wordEnd, end, true) : wordEnd;
+  if (wordEnd === 0) return endOfSymbolsOrSpaces(at, end, scanner !== KIMI_SCANNER);
+  return scanner === TEKKEN_SCANNER ? wordEnd : endOfContraction(wordEnd, end, true);
 }
 
 /** `UPPER*LOWER+`, or 0. Where no small letter follows, the capitals give back up to their last caseless letter. */

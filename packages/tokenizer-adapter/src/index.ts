@@ -42,6 +42,7 @@ export type {
   SpecialTokenRole,
   SpecialTokens,
   StreamDecoder,
+  TokenIds,
   Tokenizer,
   TokenizerConfig,
   Utf16Span,

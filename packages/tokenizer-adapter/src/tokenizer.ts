@@ -49,12 +49,17 @@ export interface EncodingWithOffsets extends Encoding {
 export interface DecodeOptions {
   /** Leave special tokens out of the text. Default: false. */
   readonly skipSpecialTokens?: boolean;
+  /** Pass over ids that have no token, as Python does. A model whose embedding is padded can sample them. Default: false. */
+  readonly skipUnknownIds?: boolean;
 }
+
+/** Ids as we give them, or as the bigints of transformers.js and ONNX Runtime. */
+export type TokenIds = ArrayLike<number | bigint>;
 
 /** Decodes ids one at a time. The pieces, joined, are the text that `decode` gives for all the ids. */
 export interface StreamDecoder {
   /** The text that this id completes; empty while a character is still missing bytes. */
-  push(id: number): string;
+  push(id: number | bigint): string;
   /** The text that was still held back. */
   end(): string;
 }
@@ -101,6 +106,8 @@ export interface TokenizerConfig {
   readonly maxLength?: number;
   /** Jinja chat templates by name. A model's only template is named `default`. */
   readonly chatTemplates: Readonly<Record<string, string>>;
+  /** The Python code that the model comes with, such as `mistral-common`. Without a template, that writes its prompts. */
+  readonly promptCode?: string;
   /** The Python class, such as `LlamaTokenizerFast`. */
   readonly tokenizerClass?: string;
   /** `model_type` in `config.json`. */
@@ -150,10 +157,10 @@ export interface Tokenizer {
 
   encode(text: string, options: EncodeOptions & { readonly offsets: true }): EncodingWithOffsets;
   encode(text: string, options?: EncodeOptions): Encoding;
-  /** Throws on an id that is outside the vocabulary. */
-  decode(ids: ArrayLike<number>, options?: DecodeOptions): string;
+  /** Throws on an id that is outside the vocabulary, unless `skipUnknownIds` is set. */
+  decode(ids: TokenIds, options?: DecodeOptions): string;
   createDecoder(options?: DecodeOptions): StreamDecoder;
   /** The id of a token as the vocabulary spells it, such as `Ġworld`. */
   tokenToId(token: string): number | undefined;
-  idToToken(id: number): string | undefined;
+  idToToken(id: number | bigint): string | undefined;
 }

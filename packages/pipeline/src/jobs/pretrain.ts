@@ -52,8 +52,10 @@ export const PRETRAIN: JobDefinition<PretrainOptions> = {
     const { createBlockCutter, createDocumentEncoder } = await import("@x/tokenizer-adapter");
     const { block, parseSpecialTokens = false } = options;
     const tokenizer = await openTokenizer(options, thread);
-    const encoder = createDocumentEncoder(tokenizer, { ...options, specialTokensAsText: !parseSpecialTokens });
-    const eos = tokenizer.specialTokens.eos?.text as string;
+    const { eosToken, fimRate, fimSpmRate, fimTokens, seed } = options;
+    const documents = { eosToken, fimRate, fimSpmRate, fimTokens, seed };
+    const encoder = createDocumentEncoder(tokenizer, { ...documents, specialTokensAsText: !parseSpecialTokens });
+    const eos = encoder.endToken.text;
     const reader = await openSourceReader(options, thread);
     return {
       input: { ...reader.input, forTraining: true },

@@ -1,5 +1,5 @@
 // ByT5 has no vocabulary: a token is a byte of the text's UTF-8, or one of a few special tokens.
-import { phrase } from "@x/contracts";
+import { checkEncodeOptions, checkList, DECODE_OPTIONS, refuseUnknownId, toNumber } from "../arguments.js";
 import { checkText } from "../inputs/check-text.js";
 import type {
   AddedToken,
@@ -9,10 +9,11 @@ import type {
   EncodingWithOffsets,
   LayoutPart,
   StreamDecoder,
+  TokenIds,
   Tokenizer,
   Utf16Span,
 } from "../tokenizer.js";
-import { check, TokenizerError } from "../tokenizer-error.js";
+import { check } from "../tokenizer-error.js";
 
 /** Byte b has the id b + 3, after `<pad>`, `</s>` and `<unk>`. */
 const FIRST_BYTE_ID = 3;
@@ -35,40 +36,46 @@ const SECOND: LayoutPart = { kind: "sequence", sequence: 1, typeId: 0 };
  * @example
  * createByT5Tokenizer().encode("é<extra_id_0>").ids; // [198, 172, 259, 1]
  */
-export function createByT5Tokenizer({ extraIds = DEFAULT_EXTRA_IDS }: ByT5Options = {}): Tokenizer {
+export function createByT5Tokenizer(options: ByT5Options = {}): Tokenizer {
+  const { extraIds = DEFAULT_EXTRA_IDS } = check.known(options, { extraIds: true });
   const addedTokens = byT5AddedTokens(check.count("extraIds", extraIds, 0, 100_000));
   const specials = new Map(addedTokens.map((token) => [token.text, token]));
   const vocabSize = FIRST_EXTRA_ID + extraIds;
 
-  function idToToken(id: number): string | undefined {
+  function idToToken(given: number | bigint): string | undefined {
+    const id = toNumber(given);
     if (!Number.isInteger(id)) return undefined;
     return isByte(id) ? String.fromCharCode(id - FIRST_BYTE_ID) : addedTokens[id < FIRST_BYTE_ID ? id : id - 256]?.text;
   }
 
   function tokenToId(token: string): number | undefined {
-    return token.length === 1 && token <= "\xff" ? FIRST_BYTE_ID + token.charCodeAt(0) : specials.get(token)?.id;
+    return check.text("token", token).length === 1 && token <= "\xff"
+      ? FIRST_BYTE_ID + token.charCodeAt(0)
+      : specials.get(token)?.id;
   }
 
   /** The UTF-8 of an id; every special token is spelt in ASCII. */
-  function appendBytes(bytes: number[], id: number, { skipSpecialTokens }: DecodeOptions): number[] {
-    const token = idToToken(id);
-    if (token === undefined) {
-      throw new TokenizerError("unknown-id", phrase`The id ${id} is outside ByT5's vocabulary, 0 to ${vocabSize - 1}.`);
-    }
-    if (isByte(id) || !skipSpecialTokens) for (let at = 0; at < token.length; at++) bytes.push(token.charCodeAt(at));
+  function appendBytes(bytes: number[], id: number, options: DecodeOptions): number[] {
+    const token = idToToken(id) ?? "";
+    if (token === "") refuseUnknownId(id, vocabSize, options);
+    if (isByte(id) || !options.skipSpecialTokens)
+      for (let at = 0; at < token.length; at++) bytes.push(token.charCodeAt(at));
     return bytes;
   }
 
-  function decode(ids: ArrayLike<number>, options: DecodeOptions = {}): string {
+  function decode(ids: TokenIds, options: DecodeOptions = {}): string {
+    checkList("ids", ids);
+    check.known(options, DECODE_OPTIONS);
     const bytes: number[] = [];
-    for (let at = 0; at < ids.length; at++) appendBytes(bytes, ids[at], options);
+    for (let at = 0; at < ids.length; at++) appendBytes(bytes, toNumber(ids[at]), options);
     return wholeText.decode(new Uint8Array(bytes));
   }
 
   function createDecoder(options: DecodeOptions = {}): StreamDecoder {
+    check.known(options, DECODE_OPTIONS);
     const stream = new TextDecoder("utf-8", { ignoreBOM: true });
     return {
-      push: (id) => stream.decode(new Uint8Array(appendBytes([], id, options)), { stream: true }),
+      push: (id) => stream.decode(new Uint8Array(appendBytes([], toNumber(id), options)), { stream: true }),
       end: () => stream.decode(),
     };
   }
@@ -126,6 +133,7 @@ const utf8: TextEncoder = new TextEncoder();
 
 function encodeBytes(text: string, specials: ReadonlyMap<string, AddedToken>, options: EncodeOptions): Encoding {
   checkText(text);
+  checkEncodeOptions(options);
   const bytes = utf8.encode(text);
   const ids = new Int32Array(bytes.length + 1);
   const offsets = options.offsets ? new Uint32Array(2 * ids.length) : undefined;

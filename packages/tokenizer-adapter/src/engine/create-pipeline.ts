@@ -2,9 +2,10 @@
 //
 // `staged-encoder.ts` takes a text through the stages, and each kind of stage has a folder. `kernel/` runs the last
 // stages in WebAssembly where it can. `docs/engine.md` has the whole picture.
+import { checkEncodeOptions, checkList, DECODE_OPTIONS, refuseUnknownId, toNumber } from "../arguments.js";
 import { checkText } from "../inputs/check-text.js";
-import type { DecodeOptions, EncodeOptions, Encoding, StreamDecoder } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import type { DecodeOptions, EncodeOptions, Encoding, StreamDecoder, TokenIds } from "../tokenizer.js";
+import { check } from "../tokenizer-error.js";
 import { numberTokens, readAddedToken, type UnnumberedToken, writeAddedToken } from "./added-tokens.js";
 import { createDecoder, type Decoder } from "./decoders/create-decoder.js";
 import { streamTokens } from "./decoders/stream-tokens.js";
@@ -54,25 +55,24 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
   const encoder = new StagedEncoder(addedTokens, core.stages.usual, trims.length > 0);
   const toJson = (): Record<string, unknown> => ({ ...file.fields, added_tokens: addedTokens.map(writeAddedToken) });
 
-  function idToToken(id: number): string | undefined {
+  function idToToken(given: number | bigint): string | undefined {
+    const id = toNumber(given);
     return addedById.get(id)?.text ?? (Number.isInteger(id) ? vocabulary.tokenOf(id) : undefined);
   }
 
-  function spell(id: number): string {
+  /** Nothing for an id that the options leave out of the text. */
+  function tokenToDecode(given: number | bigint, options: DecodeOptions): string | undefined {
+    const id = toNumber(given);
     const token = idToToken(id);
-    if (token !== undefined) return token;
-    throw new TokenizerError(
-      "unknown-id",
-      `The id ${id} is not in this vocabulary, whose ids are 0 to ${vocabSize - 1}.`,
-    );
+    if (token === undefined) refuseUnknownId(id, vocabSize, options);
+    return options.skipSpecialTokens && addedById.get(id)?.special ? undefined : token;
   }
 
-  function isSkipped(id: number, { skipSpecialTokens = false }: DecodeOptions): boolean {
-    return skipSpecialTokens && addedById.get(id)?.special === true;
-  }
+  const spell = (id: number): string => tokenToDecode(id, {}) as string;
 
   function encode(text: string, options: EncodeOptions = {}): Encoding {
     checkText(text);
+    checkEncodeOptions(options);
     const detail = options.wordIds ? WITH_WORD_IDS : options.offsets ? WITH_OFFSETS : IDS_ONLY;
     const encodeWhole = text.length <= MAX_WHOLE_UNITS ? core.stages.wholeText() : undefined;
     const whole = encodeWhole && !encoder.mayHaveAddedToken(text) ? encodeWhole(text, detail) : undefined;
@@ -103,17 +103,27 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
     encode: encode as Pipeline["encode"],
     idToToken,
     tokenToId(token: string): number | undefined {
-      const id = addedByText.get(token)?.id ?? vocabulary.idOf(token);
+      const id = addedByText.get(check.text("token", token))?.id ?? vocabulary.idOf(token);
       return id >= 0 ? id : undefined;
     },
-    decode(ids: ArrayLike<number>, options: DecodeOptions = {}): string {
+    decode(ids: TokenIds, options: DecodeOptions = {}): string {
+      checkList("ids", ids);
+      check.known(options, DECODE_OPTIONS);
       const tokens: string[] = [];
-      for (let at = 0; at < ids.length; at++) if (!isSkipped(ids[at], options)) tokens.push(spell(ids[at]));
+      for (let at = 0; at < ids.length; at++) {
+        const token = tokenToDecode(ids[at], options);
+        if (token !== undefined) tokens.push(token);
+      }
       return core.decoder.decode(tokens);
     },
     createDecoder(options: DecodeOptions = {}): StreamDecoder {
+      check.known(options, DECODE_OPTIONS);
       const stream = streamTokens(core.decoder);
-      return { push: (id) => (isSkipped(id, options) ? "" : stream.push(spell(id))), end: stream.end };
+      function push(id: number | bigint): string {
+        const token = tokenToDecode(id, options);
+        return token === undefined ? "" : stream.push(token);
+      }
+      return { push, end: stream.end };
     },
     withAddedTokens: (tokens) => assemble(core, file, [...addedTokens, ...tokens]),
     withLayout(newLayout: Pipeline["layout"]): Pipeline {

@@ -1,7 +1,8 @@
 import { phrase, quote } from "@x/contracts";
+import { checkTokenizer } from "../arguments.js";
 import type { PretrainedTokenizer, SpecialTokenTexts } from "../pretrained/pretrained-tokenizer.js";
 import type { AddedToken } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { check, TokenizerError } from "../tokenizer-error.js";
 import { specialTokenFamily } from "./model-family.js";
 
 /** Options of `expandSpecialTokens`. */
@@ -41,7 +42,10 @@ const LLAMA_DEFAULTS = { eos: "</s>", bos: "<s>", unk: "<unk>", pad: "[PAD]" } a
  * const { tokenizer, embeddingMustGrow } = expandSpecialTokens(llama2); // pad is [PAD], 32000; true
  */
 export function expandSpecialTokens(original: PretrainedTokenizer, options: ExpandOptions = {}): ExpandedTokenizer {
-  const { specialTokens = {}, env = {}, keepVocabulary = false } = options;
+  checkTokenizer(original);
+  check.known(options, { specialTokens: true, env: true, keepVocabulary: true });
+  const [specialTokens, env] = [options.specialTokens ?? {}, options.env ?? {}];
+  const { keepVocabulary = false } = options;
   const family = specialTokenFamily(original);
   const isKnown = (text: string): boolean => original.tokenToId(text) !== undefined;
   const texts: Record<string, string | undefined> = {};

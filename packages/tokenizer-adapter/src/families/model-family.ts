@@ -1,3 +1,4 @@
+import { checkTokenizer } from "../arguments.js";
 import { classStem, isAmong } from "../pretrained/tokenizer-classes.js";
 import type { Tokenizer } from "../tokenizer.js";
 
@@ -13,12 +14,14 @@ const SEQ2SEQ =
  * @example
  * tokenizerName(llama2); // "llama"; "pretrained" where the files name no class of their own
  */
-export function tokenizerName({ config }: Tokenizer): string {
-  return classStem(config.tokenizerClass ?? "PreTrainedTokenizerFast").toLowerCase();
+export function tokenizerName(tokenizer: Tokenizer): string {
+  checkTokenizer(tokenizer);
+  return classStem(tokenizer.config.tokenizerClass ?? "PreTrainedTokenizerFast").toLowerCase();
 }
 
 /** Whether the model is an encoder-decoder: by `is_encoder_decoder`, else by `model_type`, else by the class. */
 export function isSeq2SeqTokenizer(tokenizer: Tokenizer): boolean {
+  checkTokenizer(tokenizer);
   const { isEncoderDecoder, modelType } = tokenizer.config;
   return isEncoderDecoder ?? isAmong(modelType?.replace(/[-_]/g, "") ?? tokenizerName(tokenizer), SEQ2SEQ);
 }

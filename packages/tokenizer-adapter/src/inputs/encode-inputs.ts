@@ -1,6 +1,7 @@
-import { option, phrase, quote } from "@x/contracts";
+import { type OptionNames, option, phrase, quote } from "@x/contracts";
+import { checkTokenizer } from "../arguments.js";
 import type { EncodeOptions, Encoding, Tokenizer } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { check, TokenizerError } from "../tokenizer-error.js";
 import {
   buildInput,
   type InputPlan,
@@ -41,6 +42,23 @@ export interface BatchOptions extends WindowedInputOptions {
   readonly windows?: boolean;
 }
 
+/** The options that say nothing of offsets or words. */
+export const LAYOUT_OPTIONS: OptionNames<Omit<InputOptions, "offsets" | "offsetUnit" | "wordIds">> = {
+  maxLength: true,
+  truncation: true,
+  truncationSide: true,
+  addSpecialTokens: true,
+  specialTokensAsText: true,
+  padTo: true,
+  padToMultipleOf: true,
+  paddingSide: true,
+  padId: true,
+  padTypeId: true,
+};
+const INPUT_OPTIONS: OptionNames<InputOptions> = { ...LAYOUT_OPTIONS, offsets: true, offsetUnit: true, wordIds: true };
+const WINDOW_OPTIONS: OptionNames<WindowedInputOptions> = { ...INPUT_OPTIONS, stride: true };
+const BATCH_OPTIONS: OptionNames<BatchOptions> = { ...WINDOW_OPTIONS, windows: true };
+
 /**
  * One text or pair as a model takes it: with its special tokens and masks, and cut and padded if asked.
  *
@@ -48,7 +66,7 @@ export interface BatchOptions extends WindowedInputOptions {
  * encodeInput(bert, ["Who?", "Ann"], { padTo: 8 }).ids; // [CLS] who ? [SEP] ann [SEP] [PAD] [PAD]
  */
 export function encodeInput(tokenizer: Tokenizer, input: TextOrPair, options: InputOptions = {}): ModelInput {
-  return encodeAll(tokenizer, [input], false, options)[0];
+  return encodeAll(tokenizer, [input], false, check.known(options, INPUT_OPTIONS))[0];
 }
 
 /**
@@ -62,7 +80,7 @@ export function encodeWindows(
   input: TextOrPair,
   options: WindowedInputOptions = {},
 ): ModelInput[] {
-  return encodeAll(tokenizer, [input], true, options);
+  return encodeAll(tokenizer, [input], true, check.known(options, WINDOW_OPTIONS));
 }
 
 /** The inputs for several texts or pairs, in order. `padTo: "longest"` gives them all one length. */
@@ -72,6 +90,7 @@ export function encodeBatch(
   options: BatchOptions = {},
 ): ModelInput[] {
   if (!Array.isArray(inputs)) throw new TokenizerError("invalid-text", "encodeBatch takes an array of texts or pairs.");
+  check.known(options, BATCH_OPTIONS);
   return encodeAll(tokenizer, inputs, options.windows ?? options.stride !== undefined, options);
 }
 
@@ -81,6 +100,7 @@ function encodeAll(
   windows: boolean,
   options: WindowedInputOptions,
 ): ModelInput[] {
+  checkTokenizer(tokenizer);
   const plans: InputPlan[] = [];
   let longest = 0;
   inputs.forEach((input, batchIndex) => {
@@ -121,5 +141,5 @@ function toEncoding(tokenizer: Tokenizer, text: string | Encoding, options: Inpu
       "invalid-option",
       phrase`${option(lacking)} is asked for, but the text was encoded without.`,
     );
-  return text;
+  return typeof text.ids[0] === "bigint" ? { ...text, ids: Int32Array.from(text.ids, Number) } : text;
 }

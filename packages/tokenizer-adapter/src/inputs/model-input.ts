@@ -1,5 +1,6 @@
 // Lays one or two encoded texts out as a model takes them: special tokens around them, then padding, and a mask for each.
 import { option, phrase } from "@x/contracts";
+import { toNumber } from "../arguments.js";
 import type { Encoding, LayoutPart, Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 import type { TokenRange } from "./plan-windows.js";
@@ -39,7 +40,7 @@ export interface PaddingOptions {
   /** Default: the tokenizer's. */
   readonly paddingSide?: "left" | "right";
   /** Default: the id of the tokenizer's pad token. */
-  readonly padId?: number;
+  readonly padId?: number | bigint;
   /** The type id of padding. Default: 0, or 3 for XLNet. */
   readonly padTypeId?: number;
 }
@@ -70,7 +71,7 @@ export function planPadding(tokenizer: Tokenizer, longest: number, options: Padd
   return {
     length: Math.ceil(length / multiple) * multiple,
     onLeft: check.choice("paddingSide", paddingSide, ["left", "right"]) === "left",
-    id: check.count("padId", id, 0, vocabSize - 1),
+    id: check.count("padId", toNumber(id), 0, vocabSize - 1),
     typeId: check.count("padTypeId", options.padTypeId ?? (config.tokenizerClass?.startsWith("XLNet") ? 3 : 0), 0, 255),
   };
 }

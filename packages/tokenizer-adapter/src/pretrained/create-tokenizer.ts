@@ -1,11 +1,11 @@
 // From the contents of a model's files to its tokenizer. `tokenizer.json` decides the ids. Where the files beside it
 // disagree, so that Python may give other ids, a notice says so.
-import { notice, option, phrase, quote } from "@x/contracts";
+import { notice, type OptionNames, option, phrase, quote } from "@x/contracts";
 import { createPipeline } from "../engine/create-pipeline.js";
 import { readPackedJson } from "../engine/packed-json.js";
 import type { Pipeline } from "../engine/pipeline.js";
 import type { SpecialTokens } from "../tokenizer.js";
-import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
+import { check, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { byT5Pipeline } from "./byt5-pipeline.js";
 import { classOfVocabulary, convertVocabulary } from "./convert-vocabulary.js";
 import { edgeTokensOf, layoutWithEdges } from "./edge-tokens.js";
@@ -26,6 +26,8 @@ export interface CreateOptions {
   readonly webAssembly?: boolean;
 }
 
+export const CREATE_OPTIONS: OptionNames<CreateOptions> = { followConfig: true, webAssembly: true };
+
 /**
  * A tokenizer from the contents of a model's files. It needs `tokenizer.json`, or `vocab.json` with `merges.txt`, or
  * `vocab.txt`; the other files give the special tokens' roles, the limits and the chat templates.
@@ -40,7 +42,7 @@ export function createTokenizer(files: TokenizerFiles, options: CreateOptions = 
       'Give files by name, as in createTokenizer({ "tokenizer.json": text }).',
     );
   }
-  return buildTokenizer(files, options, []);
+  return buildTokenizer(files, check.known(options, CREATE_OPTIONS), []);
 }
 
 /** `notices` holds what went wrong in finding the files, and gains what is wrong in them. */

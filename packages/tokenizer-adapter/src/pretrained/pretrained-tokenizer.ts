@@ -5,6 +5,7 @@ import type { AddedToken, SpecialTokenRole, Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { type TokenizerSnapshot, takeSnapshot } from "./snapshot.js";
 import { ROLES } from "./tokenizer-classes.js";
+import { isObject } from "./tokenizer-files.js";
 import { type TokenizerParts, writeFiles } from "./write-files.js";
 
 /** A token to add: its text, or its text and flags. Flags are off by default, but an ordinary token is `normalized`. */
@@ -50,7 +51,8 @@ export function assembleTokenizer(parts: TokenizerParts, notices: readonly Token
     idToToken: pipeline.idToToken.bind(pipeline),
     withTokens: (tokens) => assembleTokenizer({ ...parts, pipeline: addTokens(pipeline, tokens) }, notices),
     withSpecialTokens: (roles) => assignRoles(parts, notices, roles),
-    withChatTemplate: (template) => assembleTokenizer({ ...parts, config: withTemplate(config, template) }, notices),
+    withChatTemplate: (template) =>
+      assembleTokenizer({ ...parts, config: withTemplate(config, check.text("template", template)) }, notices),
     toFiles: () => writeFiles(parts),
     toSnapshot: () => takeSnapshot(parts, notices),
     usesWebAssembly: () => pipeline.usesKernel(),
@@ -88,6 +90,7 @@ function assignRoles(
   earlier: readonly TokenizerNotice[],
   texts: SpecialTokenTexts,
 ): PretrainedTokenizer {
+  if (!isObject(texts)) check.fail("specialTokens", texts, 'the token of each role, as in { pad: "<pad>" }');
   const assigned = Object.entries(texts)
     .filter(([, text]) => text !== undefined)
     .map(([role, text]) => ({ role: check.choice("role", role, ROLES), text }));

@@ -101,6 +101,7 @@ function readConfig(files: TokenizerFiles, values: JsonObject, notices: Tokenize
     truncationSide: readSide(values, "truncation_side") ?? "right",
     maxLength: typeof limit === "number" && limit >= 1 && limit <= LONGEST_REAL_LENGTH ? Math.floor(limit) : undefined,
     chatTemplates: readChatTemplates(files, values.chat_template ?? processor?.chatTemplate),
+    promptCode: readPromptCode(values, modelType),
     tokenizerClass,
     modelType,
     isEncoderDecoder: typeof model.is_encoder_decoder === "boolean" ? model.is_encoder_decoder : undefined,
@@ -111,6 +112,14 @@ function readConfig(files: TokenizerFiles, values: JsonObject, notices: Tokenize
       ?.flatMap((token) => tokenText(token) ?? []),
     processor,
   };
+}
+
+/** A model names its own tokenizer's module in `auto_map`. DeepSeek keeps a folder of code, which no config names. */
+function readPromptCode(values: JsonObject, modelType: string | undefined): string | undefined {
+  const [ownClass] = [isObject(values.auto_map) ? values.auto_map.AutoTokenizer : values.auto_map].flat();
+  const module = tokenText(ownClass)?.match(/(\w+)\.\w+$/)?.[1];
+  if (module) return `${module}.py`;
+  return /^deepseek_v(?:32|4)/.test(modelType ?? "") ? "the folder encoding" : tokenText(values.prompt_code);
 }
 
 /** A file that decides no id, so that damage to it need not stop the tokenizer from loading. */

@@ -1,5 +1,5 @@
 import { createPipeline } from "../engine/create-pipeline.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { check, TokenizerError } from "../tokenizer-error.js";
 import { type CreateOptions, createTokenizer } from "./create-tokenizer.js";
 import { assembleTokenizer, type PretrainedTokenizer } from "./pretrained-tokenizer.js";
 import { SNAPSHOT_VERSION, type SnapshotContents, type TokenizerSnapshot } from "./snapshot.js";
@@ -16,7 +16,8 @@ export function restoreTokenizer(
   snapshot: TokenizerSnapshot,
   options: Pick<CreateOptions, "webAssembly"> = {},
 ): PretrainedTokenizer {
-  if (snapshot?.version !== SNAPSHOT_VERSION) {
+  check.known(options, { webAssembly: true });
+  if (snapshot?.version !== SNAPSHOT_VERSION || !snapshot.contents) {
     throw new TokenizerError("invalid-option", "Give what toSnapshot() returns, in the same version of this package.");
   }
   const contents = snapshot.contents as SnapshotContents;

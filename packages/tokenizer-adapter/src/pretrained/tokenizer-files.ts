@@ -25,8 +25,8 @@ export const SETTINGS_FILES: readonly string[] = [
   "processor_config.json",
 ];
 
-/** Where a model keeps a SentencePiece or tiktoken vocabulary. */
-export const FOREIGN_FILES: readonly string[] = ["tokenizer.model", "spiece.model", "tiktoken.model"];
+/** Where a model keeps a Tekken, SentencePiece or tiktoken vocabulary. */
+export const FOREIGN_FILES: readonly string[] = ["tekken.json", "tokenizer.model", "spiece.model", "tiktoken.model"];
 
 /** The sets of files that can hold the vocabulary. The first that is whole is used. */
 export const VOCABULARY_FILES: readonly (readonly string[])[] = [

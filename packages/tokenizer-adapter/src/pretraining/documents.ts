@@ -1,14 +1,18 @@
-// A document as a model is pre-trained on it: its usual special tokens, then EOS. For fill-in-the-middle (FIM), some
-// documents are cut at two random characters, and the middle moves to the end, where the model learns to write it:
+// A document as a model is pre-trained on it: its usual special tokens, then its end. For fill-in-the-middle (FIM),
+// some documents are cut at two random characters, and the middle moves to the end, where the model learns to write it:
 //
 //   PSM   <prefix> def f( <suffix> ): pass <middle> x, y EOS
 //   SPM   <prefix> <suffix> ): pass <middle> def f(x, y EOS
-import { option, phrase, quote } from "@x/contracts";
+import { type OptionNames, option, phrase, quote } from "@x/contracts";
+import { checkTokenizer } from "../arguments.js";
 import type { Tokenizer } from "../tokenizer.js";
-import { check, TokenizerError } from "../tokenizer-error.js";
+import { check, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
+import { type DocumentEnd, findDocumentEnd } from "./document-end.js";
 
 /** Options of `createDocumentEncoder`. */
 export interface DocumentOptions {
+  /** The token that ends each document. Default: EOS or, where that ends a chat's turn, the model's end of text. */
+  readonly eosToken?: string;
   /** The share of documents, from 0 to 1, that are rearranged for fill-in-the-middle. Default: 0. */
   readonly fimRate?: number;
   /** The share of those that have the suffix first (SPM), and not the prefix (PSM). Default: 0. */
@@ -30,8 +34,21 @@ export interface EncodedDocument {
 
 /** Encodes documents for pre-training. */
 export interface DocumentEncoder {
+  /** The token that ends each document. */
+  readonly endToken: DocumentEnd;
+  /** Says so where that is not the tokenizer's EOS, and nobody chose it. */
+  readonly notices: readonly TokenizerNotice[];
   encode(text: string): EncodedDocument;
 }
+
+const DOCUMENT_OPTIONS: OptionNames<DocumentOptions> = {
+  eosToken: true,
+  fimRate: true,
+  fimSpmRate: true,
+  fimTokens: true,
+  seed: true,
+  specialTokensAsText: true,
+};
 
 interface FimTokens {
   readonly prefix: string;
@@ -61,23 +78,26 @@ const KNOWN_FIM_TOKENS: readonly FimTokens[] = [
 ];
 
 /**
- * Encodes documents for pre-training: each with its usual special tokens and EOS, and some for fill-in-the-middle.
+ * Encodes documents for pre-training: each with its usual special tokens and an end token, and some for fill-in-the-middle.
  *
  * @example
  * createDocumentEncoder(gpt2).encode("Hello").ids; // 15496, 50256
  */
 export function createDocumentEncoder(tokenizer: Tokenizer, options: DocumentOptions = {}): DocumentEncoder {
+  checkTokenizer(tokenizer);
+  check.known(options, DOCUMENT_OPTIONS);
   const fimRate = check.number("fimRate", options.fimRate ?? 0, 0, 1);
   const spmRate = check.number("fimSpmRate", options.fimSpmRate ?? 0, 0, 1);
   const seed = check.count("seed", options.seed ?? 0, 0);
   if (options.fimRate === undefined && (spmRate > 0 || options.fimTokens)) {
     check.fail("fimRate", undefined, "the share of documents for fill-in-the-middle, such as 0.5");
   }
-  const { before, after } = edgeIds(tokenizer);
+  const ending = findDocumentEnd(tokenizer, options.eosToken);
+  const { before, after } = edgeIds(tokenizer, ending.endToken.id);
   const encoding = { addSpecialTokens: false, specialTokensAsText: options.specialTokensAsText ?? true };
   const encode = (text: string): Int32Array => tokenizer.encode(text, encoding).ids;
   const whole = (text: string): EncodedDocument => ({ ids: join([before, encode(text), after]) });
-  if (fimRate === 0) return { encode: whole };
+  if (fimRate === 0) return { ...ending, encode: whole };
 
   const tokens = findFimTokens(tokenizer, options.fimTokens);
   const markers = [tokens.prefix, tokens.suffix, tokens.middle, tokens.end];
@@ -100,23 +120,20 @@ export function createDocumentEncoder(tokenizer: Tokenizer, options: DocumentOpt
     if (random() < spmRate) return { ids: framed(PREFIX, SUFFIX, suffix, MIDDLE, prefix), fim: "spm" };
     return { ids: framed(PREFIX, prefix, SUFFIX, suffix, MIDDLE), fim: "psm" };
   }
-  return { encode: rearrange };
+  return { ...ending, encode: rearrange };
 }
 
 /** The ids around a document. A model that ends each text with EOS, as T5 does, gets no second one. */
-function edgeIds({ layout, specialTokens }: Tokenizer): { before: number[]; after: number[] } {
-  if (!specialTokens.eos) {
-    const message = phrase`The tokenizer has no EOS token to end a document with. Name one with ${option("eosToken")}.`;
-    throw new TokenizerError("unknown-token", message);
-  }
+function edgeIds({ layout, specialTokens }: Tokenizer, endId: number): { before: number[]; after: number[] } {
   const ids = layout.single.map((part) => (part.kind === "token" ? part.id : -1));
   const after = ids.slice(ids.indexOf(-1) + 1);
-  if (after.at(-1) !== specialTokens.eos.id) after.push(specialTokens.eos.id);
-  return { before: ids.slice(0, ids.indexOf(-1)), after };
+  if (after.at(-1) === endId || after.at(-1) === specialTokens.eos?.id) after.pop();
+  return { before: ids.slice(0, ids.indexOf(-1)), after: [...after, endId] };
 }
 
 function findFimTokens(tokenizer: Tokenizer, given: readonly string[] | undefined): FimTokens {
-  const lacks = (text: string | undefined): boolean => text !== undefined && tokenizer.tokenToId(text) === undefined;
+  const lacks = (text: string | undefined): boolean =>
+    text !== undefined && tokenizer.tokenToId(check.text("fimTokens", text)) === undefined;
   if (given === undefined) {
     const known = KNOWN_FIM_TOKENS.find(
       ({ prefix, suffix, middle, end }) => ![prefix, suffix, middle, end].some(lacks),

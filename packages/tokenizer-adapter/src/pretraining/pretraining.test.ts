@@ -17,6 +17,19 @@ test("a document has its usual tokens and one EOS, and a typed EOS stays text", 
   expect(() => createDocumentEncoder(tinyBert())).toThrow(/no EOS/);
 });
 
+test.each([
+  ["qwen3", "<|endoftext|>"],
+  ["llama3_1", "<|end_of_text|>"],
+  ["gemma3", "<eos>"],
+])("a document of %s does not end in the end of a turn", async (name, end) => {
+  const tokenizer = await loadTokenizer(realTokenizerFolder(name));
+  const encoder = createDocumentEncoder(tokenizer);
+  expect([encoder.endToken.text, tokenizer.idToToken(encoder.encode("Hi").ids.at(-1))]).toEqual([end, end]);
+  expect(encoder.notices).toMatchObject([{ subject: end }]);
+  const { eos } = tokenizer.specialTokens;
+  expect(createDocumentEncoder(tokenizer, { eosToken: eos.text })).toMatchObject({ endToken: eos, notices: [] });
+});
+
 test("blocks hold every token once", () => {
   fc.assert(
     fc.property(fc.array(fc.array(fc.nat(99))), fc.integer({ min: 1, max: 9 }), (documents, block) => {

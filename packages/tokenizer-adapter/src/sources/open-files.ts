@@ -1,6 +1,7 @@
 // From wherever a tokenizer's files are, to the tokenizer. A disk, a server and a page's file input differ only in how
 // they read a file, so each passes that in. The converters of other formats are loaded only when a file needs one.
-import { buildTokenizer, type CreateOptions } from "../pretrained/create-tokenizer.js";
+import type { OptionNames } from "@x/contracts";
+import { buildTokenizer, CREATE_OPTIONS, type CreateOptions } from "../pretrained/create-tokenizer.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import {
   FOREIGN_FILES,
@@ -14,6 +15,8 @@ import type { TiktokenOptions } from "../vocabularies/tiktoken.js";
 
 /** What `loadTokenizer`, `fetchTokenizer` and `readTokenizer` all take. */
 export interface ReadOptions extends CreateOptions, TiktokenOptions {}
+
+export const READ_OPTIONS: OptionNames<ReadOptions> = { ...CREATE_OPTIONS, splitPattern: true, specialTokenIds: true };
 
 /** The contents of a folder's file, if it has one of that name. */
 export type ReadFile = (name: string) => Promise<Uint8Array | undefined>;
@@ -73,6 +76,9 @@ async function convert(
   options: ReadOptions,
 ): Promise<TokenizerFiles> {
   const start = startOf(bytes);
+  if (/"(?:token_bytes|token_str|default_num_special_tokens)"\s*:/.test(start) || name === "tekken.json") {
+    return (await import("../vocabularies/tekken.js")).convertTekken(bytes, beside);
+  }
   if (/^\s*\{|^version https:/.test(start) || /\.json$/i.test(name)) return { ...beside, "tokenizer.json": bytes };
   if (/^\s*[\w+/]+={0,2}[ \t]+\d/.test(start) || /\.tiktoken$/i.test(name)) {
     return (await import("../vocabularies/tiktoken.js")).convertTiktoken(bytes, beside, options);
@@ -82,7 +88,7 @@ async function convert(
   }
   throw new TokenizerError(
     "invalid-tokenizer",
-    "The file is not a tokenizer.json, nor a GGUF, SentencePiece or tiktoken file.",
+    "The file is not a tokenizer.json, nor a GGUF, SentencePiece, Tekken or tiktoken file.",
   );
 }
 

@@ -1,8 +1,8 @@
 import { templateName } from "../pretrained/chat-templates.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import { checkFileSize, isFolderFile, TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
-import { naming, TokenizerError } from "../tokenizer-error.js";
-import { openFile, openFolder, type ReadOptions, readFolder } from "./open-files.js";
+import { check, naming, TokenizerError } from "../tokenizer-error.js";
+import { openFile, openFolder, READ_OPTIONS, type ReadOptions, readFolder } from "./open-files.js";
 
 /** A `File`, or any `Blob`. */
 type NamedBlob = Blob & { readonly name?: string; readonly webkitRelativePath?: string };
@@ -18,7 +18,12 @@ export async function readTokenizer(
   files: Blob | ArrayLike<Blob>,
   options: ReadOptions = {},
 ): Promise<PretrainedTokenizer> {
-  const blobs: NamedBlob[] = "size" in files ? [files] : Array.from(files);
+  check.known(options, READ_OPTIONS);
+  const blobs: NamedBlob[] = "length" in Object(files) ? Array.from(files as ArrayLike<Blob>) : [files as Blob];
+  if (!blobs.every((blob) => typeof blob?.arrayBuffer === "function")) {
+    const message = "readTokenizer takes a File or a list of them. For a name or a URL, use fetchTokenizer.";
+    throw new TokenizerError("invalid-option", message);
+  }
   if (blobs.length === 1 && !isFolderFile(blobs[0].name ?? "")) {
     const [blob] = blobs;
     const name = blob.name ?? "The file";

@@ -37,7 +37,7 @@ export const TINY_LLAMA: Readonly<Record<string, GgufValue>> = {
 };
 
 /** The same vocabulary as a SentencePiece BPE model. Each field is shorter than 128 bytes. */
-export function sentencePieceFile(): Buffer {
+export function sentencePieceFile(rules: Buffer = Buffer.of()): Buffer {
   const field = (number: number, ...parts: Buffer[]): Buffer =>
     Buffer.concat([Buffer.of(8 * number + 2, Buffer.concat(parts).length), ...parts]);
   const pieces = PIECES.map((piece, id) =>
@@ -49,7 +49,11 @@ export function sentencePieceFile(): Buffer {
       Buffer.of(0x18, TYPES[id]),
     ),
   );
-  return Buffer.concat([...pieces, field(2, Buffer.of(0x18, 2)), field(3, field(1, Buffer.from("identity")))]);
+  return Buffer.concat([
+    ...pieces,
+    field(2, Buffer.of(0x18, 2)),
+    field(3, field(1, Buffer.from("identity")), field(2, rules)),
+  ]);
 }
 
 /** A tiktoken file with every byte, and then these tokens at these ranks. */

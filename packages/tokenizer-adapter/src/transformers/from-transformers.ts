@@ -1,7 +1,7 @@
-import { type CreateOptions, createTokenizer } from "../pretrained/create-tokenizer.js";
+import { CREATE_OPTIONS, type CreateOptions, createTokenizer } from "../pretrained/create-tokenizer.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import { isObject } from "../pretrained/tokenizer-files.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { check, TokenizerError } from "../tokenizer-error.js";
 
 /** What is read from a `PreTrainedTokenizer` of `@huggingface/transformers` 4. */
 export interface TransformersTokenizer {
@@ -24,6 +24,7 @@ export interface BridgeOptions extends CreateOptions {
  * const tokenizer = fromTransformers(await AutoTokenizer.from_pretrained("Xenova/all-MiniLM-L6-v2"));
  */
 export function fromTransformers(loaded: TransformersTokenizer, options: BridgeOptions = {}): PretrainedTokenizer {
+  const { modelConfig, ...others } = check.known(options, { ...CREATE_OPTIONS, modelConfig: true });
   const [json, stated] = [loaded?._tokenizerJSON, loaded?._tokenizerConfig];
   if (!isObject(json) || !isObject(stated)) {
     throw new TokenizerError(
@@ -33,6 +34,6 @@ export function fromTransformers(loaded: TransformersTokenizer, options: BridgeO
   }
   // An app may have changed these two since loading.
   const settings = { ...stated, padding_side: loaded.padding_side, chat_template: loaded.chat_template };
-  const files = { "tokenizer.json": json, "tokenizer_config.json": settings, "config.json": options.modelConfig };
-  return createTokenizer(files, options);
+  const files = { "tokenizer.json": json, "tokenizer_config.json": settings, "config.json": modelConfig };
+  return createTokenizer(files, others);
 }

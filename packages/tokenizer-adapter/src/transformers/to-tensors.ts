@@ -17,7 +17,11 @@ export interface ModelTensors {
  * await model(toTensors(encodeBatch(tokenizer, texts, { padTo: "longest" })));
  */
 export function toTensors(inputs: readonly Pick<ModelInput, "ids" | "attentionMask" | "typeIds">[]): ModelTensors {
-  if (!Array.isArray(inputs) || inputs.length === 0) {
+  if (
+    !Array.isArray(inputs) ||
+    inputs.length === 0 ||
+    !inputs.every((input) => input?.ids && input.attentionMask && input.typeIds)
+  ) {
     throw new TokenizerError("invalid-option", "toTensors takes an array of at least one input, as encodeBatch gives.");
   }
   const { length } = inputs[0].ids;

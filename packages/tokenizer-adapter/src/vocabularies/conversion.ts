@@ -1,4 +1,4 @@
-// What the converters of GGUF, SentencePiece and tiktoken files share. Each turns its file into the contents of a
+// What the converters of GGUF, SentencePiece, Tekken and tiktoken files share. Each turns its file into the contents of a
 // `tokenizer.json` and a `tokenizer_config.json`, so that all later steps are those of any other tokenizer.
 import type { JsonObject } from "../pretrained/tokenizer-files.js";
 
@@ -37,6 +37,22 @@ export function idsByToken(tokens: readonly string[]): Record<string, number> {
   return ids;
 }
 
+/** Whether `least` items in a row are zero, as where a download or a disk has lost a part of a file. */
+export function hasRunOfZeros(items: ArrayLike<number>, least: number): boolean {
+  for (let at = 0, run = 0; at < items.length; at++) {
+    run = items[at] === 0 ? run + 1 : 0;
+    if (run === least) return true;
+  }
+  return false;
+}
+
+/** No whole SentencePiece model, nor its table of rules, has this many zero bytes in a row. */
+export const LOST_BYTES = 32;
+
 export function toBase64(bytes: Uint8Array): string {
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  let binary = "";
+  for (let at = 0; at < bytes.length; at += 8192) {
+    binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + 8192));
+  }
+  return btoa(binary);
 }

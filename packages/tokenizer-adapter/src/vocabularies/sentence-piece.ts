@@ -6,7 +6,7 @@ import { metaspaceStage, sentencePieceDecoder } from "../pretrained/stages.js";
 import { classDefaults, classStem, isAmong } from "../pretrained/tokenizer-classes.js";
 import { invalidFile, type JsonObject, type TokenizerFiles } from "../pretrained/tokenizer-files.js";
 import { TokenizerError } from "../tokenizer-error.js";
-import { addedToken, frameTexts, PIECE_TYPES, toBase64 } from "./conversion.js";
+import { addedToken, frameTexts, hasRunOfZeros, LOST_BYTES, PIECE_TYPES, toBase64 } from "./conversion.js";
 
 /** The field numbers of `sentencepiece_model.proto` that decide ids. */
 const MODEL = { piece: 1, trainer: 2, normalizer: 3 };
@@ -100,6 +100,8 @@ interface Model {
 
 function readModel(bytes: Uint8Array): Model {
   try {
+    // Half of a file may be its table of rules, in which zeros would parse, and mean that there is no rule.
+    if (hasRunOfZeros(bytes, LOST_BYTES)) throw new RangeError("a part is all zeros");
     const model = new Message(bytes);
     const entries = model.all(MODEL.piece);
     // These come last, so a file that was cut between two pieces lacks them.

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { REPOSITORY, runPython, scratchFolder } from "@x/testing";
 import { afterAll, expect, test } from "vitest";
+import { KIMI_PATTERN } from "../engine/patterns/split-patterns.js";
 import { encodeWords } from "../index.js";
 import { loadTokenizer } from "../node.js";
 
@@ -43,8 +44,10 @@ print(json.dumps(sentencepiece.SentencePieceProcessor(prefix + ".model").encode(
   expect(idsOf(await loadTokenizer(join(scratch.path, "trained.model")))).toEqual(expected);
 });
 
-test("a tiktoken file with a pattern of its own gives tiktoken's ids", async () => {
-  const splitPattern = String.raw`[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,2}+|\s++$|\s*[\r\n]|\s+(?!\S)|\s|[^\s#]`;
+test.each([
+  ["a pattern of its own", String.raw`[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,2}+|\s++$|\s*[\r\n]|\s+(?!\S)|\s|[^\s#]`],
+  ["Kimi's pattern", KIMI_PATTERN],
+])("a tiktoken file with %s gives tiktoken's ids", async (_, splitPattern) => {
   const path = join(scratch.path, "own.tiktoken");
   // The commonest runs of bytes, whether or not merging can reach them.
   const script = `

@@ -1,9 +1,10 @@
-import { phrase, quote } from "@x/contracts";
-import { encodeInput, type InputOptions } from "../inputs/encode-inputs.js";
+import { type OptionNames, phrase, quote } from "@x/contracts";
+import { checkTokenizer } from "../arguments.js";
+import { encodeInput, type InputOptions, LAYOUT_OPTIONS } from "../inputs/encode-inputs.js";
 import type { ModelInput } from "../inputs/model-input.js";
 import { classStem, isAmong, ROBERTA_CLASSES } from "../pretrained/tokenizer-classes.js";
 import type { Tokenizer } from "../tokenizer.js";
-import { TokenizerError } from "../tokenizer-error.js";
+import { check, TokenizerError } from "../tokenizer-error.js";
 
 /** Options of `encodeWords`. */
 export interface WordOptions extends Omit<InputOptions, "offsets" | "offsetUnit" | "wordIds"> {
@@ -19,6 +20,8 @@ export interface WordInput extends ModelInput {
   readonly wordIds: Int32Array;
 }
 
+const WORD_OPTIONS: OptionNames<WordOptions> = { ...LAYOUT_OPTIONS, prefixSpace: true };
+
 const SPACED_CLASSES: string = `${ROBERTA_CLASSES} Blenderbot Bloom CodeGen Deberta GPT2`;
 
 /**
@@ -28,11 +31,12 @@ const SPACED_CLASSES: string = `${ROBERTA_CLASSES} Blenderbot Bloom CodeGen Debe
  * encodeWords(bert, ["U.N.", "met"]).wordIds; // [CLS] u . n . met [SEP] gives -1, 0, 0, 0, 0, 1, -1
  */
 export function encodeWords(tokenizer: Tokenizer, words: readonly string[], options: WordOptions = {}): WordInput {
+  checkTokenizer(tokenizer);
   if (!Array.isArray(words)) {
     throw new TokenizerError("invalid-text", phrase`encodeWords takes an array of words, not ${quote(words)}.`);
   }
   const { specialTokensAsText, prefixSpace = isAmong(classStem(tokenizer.config.tokenizerClass), SPACED_CLASSES) } =
-    options;
+    check.known(options, WORD_OPTIONS);
   const encoding = { addSpecialTokens: false, specialTokensAsText, borrow: true };
   const addedIds = prefixSpace ? addedIdsOf(tokenizer, specialTokensAsText) : undefined;
 
@@ -50,7 +54,11 @@ export function encodeWords(tokenizer: Tokenizer, words: readonly string[], opti
     }
   }
   const joined = { ids: Int32Array.from(ids), wordIds: Int32Array.from(wordIds) };
-  return encodeInput(tokenizer, joined, { ...options, wordIds: true }) as WordInput;
+  return encodeInput(tokenizer, joined, {
+    ...options,
+    prefixSpace: undefined,
+    wordIds: true,
+  } as InputOptions) as WordInput;
 }
 
 function addedIdsOf({ addedTokens }: Tokenizer, specialTokensAsText = false): Set<number | undefined> {

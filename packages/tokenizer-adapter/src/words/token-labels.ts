@@ -1,5 +1,6 @@
 // Annotations are made on words or on characters, and a model is trained on tokens. These spread the one over the other.
 import { IGNORED_LABEL, option, phrase, quote } from "@x/contracts";
+import { checkList, toNumber } from "../arguments.js";
 import type { Utf16Span } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 
@@ -17,19 +18,24 @@ export interface WordLabelOptions {
  * labelWords([   -1, 0,   0,   1,   -1], [5, 0]); // -100, 5, -100, 0, -100
  */
 export function labelWords(
-  wordIds: ArrayLike<number>,
-  labels: ArrayLike<number>,
-  { continueLabel }: WordLabelOptions = {},
+  wordIds: ArrayLike<number | bigint | null>,
+  labels: ArrayLike<number | bigint>,
+  options: WordLabelOptions = {},
 ): Int32Array {
+  checkList("word ids", wordIds, "invalid-labels");
+  checkList("labels", labels, "invalid-labels");
+  const { continueLabel } = check.known(options, { continueLabel: true });
+  if (continueLabel && typeof continueLabel !== "function") check.fail("continueLabel", continueLabel, "a function");
   const spread = new Int32Array(wordIds.length).fill(IGNORED_LABEL);
   for (let at = 0; at < wordIds.length; at++) {
-    const word = wordIds[at];
+    // Python's `word_ids()` has None for a special token.
+    const word = toNumber(wordIds[at] ?? -1);
     if (word < 0) continue;
-    const label = labels[word];
+    const label = toNumber(labels[word]);
     if (!Number.isInteger(label)) {
       throw new TokenizerError("invalid-labels", phrase`The label of word ${word} is ${quote(label)}. Give its id.`);
     }
-    if (word !== wordIds[at - 1]) spread[at] = label;
+    if (wordIds[at] !== wordIds[at - 1]) spread[at] = label;
     else if (continueLabel) spread[at] = continueLabel(label);
   }
   return spread;
@@ -60,6 +66,15 @@ export function tagSpans(
   spans: readonly LabelledSpan[],
   options: SpanOptions = {},
 ): (string | undefined)[] {
+  check.text("text", text);
+  checkList("offsets", offsets, "invalid-labels");
+  if (offsets.length > 0 && typeof offsets[0] !== "number") {
+    throw new TokenizerError("invalid-labels", "The offsets must be one flat list of numbers, as encode gives them.");
+  }
+  if (!Array.isArray(spans) || !spans.every(Boolean)) {
+    throw new TokenizerError("invalid-labels", "Give a list of spans, each with a start, an end and a label.");
+  }
+  check.known(options, { alignment: true });
   const isStrict = check.choice("alignment", options.alignment ?? "strict", ["strict", "expand"]) === "strict";
   const tags = Array.from(
     { length: offsets.length / 2 },

@@ -136,8 +136,9 @@ export const TAGS: JobDefinition<TagsOptions> = {
         const { ids, offsets } = tokenizer.encode(annotation.text, { ...encoding, offsets: true });
         return {
           ids,
-          labels: Int32Array.from(tagSpans(annotation.text, offsets, annotation.spans, options), (tag) =>
-            idOf(tag ?? "O"),
+          labels: Int32Array.from(
+            tagSpans(annotation.text, offsets, annotation.spans, { alignment: options.alignment }),
+            (tag) => idOf(tag ?? "O"),
           ),
         };
       }

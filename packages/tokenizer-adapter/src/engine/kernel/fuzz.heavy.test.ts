@@ -59,7 +59,10 @@ test.each([
     name,
     () => fileOf(realTokenizerFolder(name)),
   ]),
-  ...["o200k", "Tekken", "Qwen 3.5"].map((name) => [name, () => JSON.stringify(pairMergingJson(SPLIT_PATTERNS[name]))]),
+  ...["o200k", "Tekken", "Kimi", "Qwen 3.5"].map((name) => [
+    name,
+    () => JSON.stringify(pairMergingJson(SPLIT_PATTERNS[name])),
+  ]),
   ...["google-bert/bert-base-uncased", "google-t5/t5-small"].map((name) => [name, () => fileOf(name)]),
 ])("%s gives Python's ids and offsets, and refuses the same texts", async (_, readFile) => {
   const file = await readFile();

@@ -26,6 +26,7 @@ export const GPT4_SCANNER = 4;
 export const O200K_SCANNER = 5;
 export const TEKKEN_SCANNER = 6;
 export const DEEPSEEK_SCANNER = 7;
+export const KIMI_SCANNER = 8;
 
 // The classes of a character, as bits. It has exactly one of the first four.
 export const LETTER = 1;
@@ -40,6 +41,8 @@ export const LOWER = 32;
 export const SYMBOL = 64;
 /** What BERT takes for punctuation. */
 export const PUNCTUATION = 128;
+/** For Kimi, the same bit marks the Han script. */
+export const HAN = 128;
 
 // What a caller wants to know of each token, beside its id. Each level includes the one before.
 export const IDS_ONLY = 0;

@@ -3,6 +3,7 @@ import {
   DEEPSEEK_PATTERNS,
   GPT2_PATTERN,
   GPT4_PATTERN,
+  KIMI_PATTERN,
   O200K_PATTERN,
   QWEN2_PATTERN,
   QWEN3_5_PATTERN,
@@ -28,6 +29,7 @@ const SCANNERS: readonly Scanner[] = [
   { rules: [QWEN3_5_PATTERN], kind: protocol.GPT4_SCANNER, maxDigits: 1, takesMarksForLetters: true },
   { rules: [O200K_PATTERN], kind: protocol.O200K_SCANNER, maxDigits: 3 },
   { rules: [TEKKEN_PATTERN], kind: protocol.TEKKEN_SCANNER, maxDigits: 1 },
+  { rules: [KIMI_PATTERN], kind: protocol.KIMI_SCANNER, maxDigits: 3 },
   { rules: DEEPSEEK_PATTERNS, kind: protocol.DEEPSEEK_SCANNER, maxDigits: 3 },
   { rules: ["BertPreTokenizer"], kind: protocol.BERT_SCANNER },
   { rules: ["Metaspace ▁"], kind: protocol.METASPACE_SCANNER },
@@ -50,6 +52,9 @@ export function createClassifier({ kind, takesMarksForLetters }: Scanner): (poin
   return (point) => {
     const match = ASSIGNED.of(point) ? CATEGORY.exec(String.fromCodePoint(point)) : null;
     const classes = match ? classesOfGroups[match.lastIndexOf(match[0]) - 1] : OTHER;
+    if (kind === protocol.KIMI_SCANNER && match && /\p{Script=Han}/u.test(match[0])) {
+      return (classes & ~(UPPER | LOWER)) | protocol.HAN;
+    }
     return kind === BERT_SCANNER && BERT_PUNCTUATION.of(point) ? classes | PUNCTUATION : classes;
   };
 }

@@ -128,26 +128,49 @@ export function unpackTokens({ bytes, bounds }: Spellings): (string | undefined)
   return tokens;
 }
 
-/** The id of the token that is spelled so, or -1. `kernel/vocabulary.ts` made the index, with the same hash. */
-function findToken({ index, bytes, bounds }: PackedVocabulary, spelling: Uint8Array): number {
-  let hash = spelling.length;
-  for (let at = 0; at < spelling.length; at += 4) {
+/** Builds the index that `kernel/vocabulary.ts` builds, with the same hash. The spellings have no gap. */
+export function indexSpellings({ bytes, bounds }: Spellings, twice: (token: string) => Error): PackedVocabulary {
+  const count = bounds.length - 1;
+  const packed = { bytes, bounds, count, index: new Int32Array(1 << (32 - Math.clz32(count + (count >> 1)))) };
+  for (let id = 0; id < count; id++) {
+    const hash = hashOf(bytes, bounds[id], bounds[id + 1]);
+    const slot = slotOf(packed, hash, bytes, bounds[id], bounds[id + 1]);
+    if (packed.index[slot] !== 0) throw twice(DECODER.decode(bytes.subarray(bounds[id], bounds[id + 1])));
+    packed.index[slot] = (hash & ~INDEX_ID_MASK) | (id + 1);
+  }
+  return packed;
+}
+
+/** The id of the token that is spelled so, or -1. */
+function findToken(packed: PackedVocabulary, spelling: Uint8Array): number {
+  const slot = slotOf(packed, hashOf(spelling, 0, spelling.length), spelling, 0, spelling.length);
+  return (packed.index[slot] & INDEX_ID_MASK) - 1;
+}
+
+function hashOf(text: Uint8Array, start: number, end: number): number {
+  let hash = end - start;
+  for (let at = start; at < end; at += 4) {
     let word = 0;
-    for (let byte = Math.min(at + 4, spelling.length) - 1; byte >= at; byte--) word = (word << 8) | spelling[byte];
+    for (let byte = Math.min(at + 4, end) - 1; byte >= at; byte--) word = (word << 8) | text[byte];
     hash = Math.imul(hash ^ word, SPELLING_HASH_FACTOR);
     hash ^= hash >>> 15;
   }
+  return hash;
+}
+
+/** The slot that has this stretch of text, or else the free one where it belongs. */
+function slotOf(packed: PackedVocabulary, hash: number, text: Uint8Array, start: number, end: number): number {
+  const { index, bytes, bounds } = packed;
   const lastSlot = index.length - 1;
-  for (
-    let slot = (Math.imul(hash, SPELLING_HASH_FACTOR) >>> 10) & lastSlot;
-    index[slot] !== 0;
-    slot = (slot + 1) & lastSlot
-  ) {
+  let slot = (Math.imul(hash, SPELLING_HASH_FACTOR) >>> 10) & lastSlot;
+  for (; index[slot] !== 0; slot = (slot + 1) & lastSlot) {
     const id = (index[slot] & INDEX_ID_MASK) - 1;
-    const isAsLong = bounds[id + 1] - bounds[id] === spelling.length;
-    if (isAsLong && spelling.every((byte, at) => byte === bytes[bounds[id] + at])) return id;
+    if (((index[slot] ^ hash) & ~INDEX_ID_MASK) !== 0 || bounds[id + 1] - bounds[id] !== end - start) continue;
+    let at = start;
+    while (at < end && text[at] === bytes[bounds[id] + at - start]) at++;
+    if (at === end) break;
   }
-  return -1;
+  return slot;
 }
 
 /** The id of the token `<0x00>` to `<0xFF>` that stands for each byte, or -1. */

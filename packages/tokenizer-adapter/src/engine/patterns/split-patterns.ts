@@ -21,6 +21,11 @@ export const O200K_PATTERN: string = casedPattern(`${CONTRACTION}?`, String.raw`
 /** Mistral's. */
 export const TEKKEN_PATTERN: string = casedPattern("", String.raw`\p{N}`);
 
+/** o200k's, but for slashes, and with a run of Han as a word of its own. */
+export const KIMI_PATTERN: string = String.raw`[\p{Han}]+|${O200K_PATTERN}`
+  .replaceAll(String.raw`\p{M}]`, String.raw`\p{M}&&[^\p{Han}]]`)
+  .replace("/]", "]");
+
 /** DeepSeek-V3's three stages. */
 export const DEEPSEEK_PATTERNS: readonly string[] = [
   String.raw`\p{N}{1,3}`,
@@ -36,6 +41,7 @@ export const COVERING_PATTERNS: readonly string[] = [
   QWEN3_5_PATTERN,
   O200K_PATTERN,
   TEKKEN_PATTERN,
+  KIMI_PATTERN,
 ];
 
 function casedPattern(afterLetters: string, digits: string): string {

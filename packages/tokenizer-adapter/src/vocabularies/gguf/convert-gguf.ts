@@ -5,7 +5,7 @@ import { isAmong, ROLES } from "../../pretrained/tokenizer-classes.js";
 import { invalidFile, type JsonObject, type ReadRange, type TokenizerFiles } from "../../pretrained/tokenizer-files.js";
 import type { SpecialTokenRole } from "../../tokenizer.js";
 import { TokenizerError, type TokenizerNotice } from "../../tokenizer-error.js";
-import { addedToken, frameTexts, PIECE_TYPES } from "../conversion.js";
+import { addedToken, frameTexts, hasRunOfZeros, LOST_BYTES, PIECE_TYPES } from "../conversion.js";
 import { Metadata } from "./metadata.js";
 import { GGUF_MODELS } from "./models.js";
 import { readGgufHeader } from "./read-header.js";
@@ -35,9 +35,13 @@ const CONTROL_TOKENS: ReadonlySet<string> = new Set(
 );
 
 const TEMPLATE_KEY = "tokenizer.chat_template";
+/** Half of the smallest block that a disk can lose. */
+const LOST_SCORES = 64;
 
 export async function convertGguf(readRange: ReadRange, notices: TokenizerNotice[]): Promise<TokenizerFiles> {
   const metadata = new Metadata((await readGgufHeader(readRange)).metadata);
+  if (isPartlyZeroed(metadata))
+    throw invalidFile("The file", "is damaged: a part of it is all zeros. Download it again.");
   const name = metadata.one("tokenizer.ggml.model", "string");
   const tokens = readTokens(metadata);
   const model = GGUF_MODELS.get(name);
@@ -80,6 +84,24 @@ export async function convertGguf(readRange: ReadRange, notices: TokenizerNotice
     },
     "generation_config.json": { eos_token_id: [...new Set(stopIds)] },
   };
+}
+
+/** The format has no checksum, and zeros parse: as keys without a name, as empty texts, or as numbers in a list. */
+function isPartlyZeroed(metadata: Metadata): boolean {
+  const list = (key: string): number[] => metadata.list(`tokenizer.ggml.${key}`, "number") ?? [];
+  const hasLostText = Object.entries(metadata.values).some(
+    ([key, value]) => key === "" || key.includes("\0") || (typeof value === "string" && value.includes("\0\0")),
+  );
+  // Special tokens score zero, and they stand at either end or have a type of their own.
+  const [scores, types] = [list("scores"), list("token_type")];
+  const learnt = scores.filter((_, id) => (types[id] ?? PIECE_TYPES.normal) === PIECE_TYPES.normal);
+  const [first, last] = [learnt.findIndex((score) => score < 0), learnt.findLastIndex((score) => score < 0)];
+  return (
+    hasLostText ||
+    hasRunOfZeros(types, LOST_BYTES / 4) ||
+    hasRunOfZeros(learnt.slice(first, last), LOST_SCORES) ||
+    hasRunOfZeros(list("precompiled_charsmap"), LOST_BYTES)
+  );
 }
 
 function readTokens(metadata: Metadata): string[] {
