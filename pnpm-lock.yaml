@@ -29,6 +29,12 @@ importers:
       fzstd:
         specifier: ^0.1.1
         version: 0.1.1
+      http-proxy-agent:
+        specifier: ^7.0.2
+        version: 7.0.2
+      https-proxy-agent:
+        specifier: ^7.0.6
+        version: 7.0.6
       hyparquet:
         specifier: ^1.35.0
         version: 1.35.0
@@ -36,7 +42,7 @@ importers:
         specifier: ^1.1.2
         version: 1.1.2
       hyparquet-writer:
-        specifier: ^0.17.0
+        specifier: 0.17.0
         version: 0.17.0
       ignore:
         specifier: ^7.0.0
@@ -59,9 +65,6 @@ importers:
       piscina:
         specifier: ^5.4.0
         version: 5.4.0
-      undici:
-        specifier: ^7.16.0
-        version: 7.30.5
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -256,7 +259,7 @@ importers:
         specifier: ^1.1.2
         version: 1.1.2
       hyparquet-writer:
-        specifier: ^0.17.0
+        specifier: 0.17.0
         version: 0.17.0
       image-size:
         specifier: ^2.4.0
@@ -370,9 +373,12 @@ importers:
 
   packages/tokenizer-adapter:
     dependencies:
-      undici:
-        specifier: ^7.16.0
-        version: 7.30.5
+      http-proxy-agent:
+        specifier: ^7.0.2
+        version: 7.0.2
+      https-proxy-agent:
+        specifier: ^7.0.6
+        version: 7.0.6
     devDependencies:
       '@huggingface/gguf':
         specifier: ^0.4.6
@@ -3136,10 +3142,6 @@ packages:
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
 
-  undici@7.30.5:
-    resolution: {integrity: sha512-i3Q7zyqV+qOwVSWUtILr0mXTQt0oUevFobbyCKiQ2MZKgYufbel4+RtdTcfvFt89g0kIaLkTzuYsNZNrUNnwHA==}
-    engines: {node: '>=20.18.1'}
-
   unicode-emoji-modifier-base@1.0.0:
     resolution: {integrity: sha512-yLSH4py7oFH3oG/9K+XWrz1pSi3dfUrWEnInbxMfArOfc1+33BlGPQtLsOYwvdMy11AwUBetYuaRxSPqgkq+8g==}
     engines: {node: '>=4'}
@@ -5733,8 +5735,6 @@ snapshots:
   ufo@1.6.4: {}
 
   undici-types@6.21.0: {}
-
-  undici@7.30.5: {}
 
   unicode-emoji-modifier-base@1.0.0: {}
 

@@ -1,19 +1,22 @@
 // Brings a model's tokenizer files into Python's cache, all from one commit, and says where they are. If the hub cannot
 // be asked, or will not answer, a copy in the cache serves.
 import { existsSync, readFileSync } from "node:fs";
-import { isProblem, notice, option, phrase } from "@x/contracts";
+import { notice, option, phrase } from "@x/contracts";
 import { writeWhole } from "../node/disk.js";
-import { SETTINGS_FILES, TEMPLATE_FOLDER, VOCABULARY_FILES } from "../pretrained/tokenizer-files.js";
+import { TEMPLATE_FOLDER, VOCABULARY_FILES } from "../pretrained/tokenizer-files.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
-import type { HubClient } from "./hub-client.js";
-import { filePath, type HubModel, isCommit, listedTemplates, unlistedTemplates } from "./hub-names.js";
+import { filePath, type HubModel, isCommit } from "./hub-names.js";
 import type { HubSettings } from "./hub-settings.js";
+import { readModel, templatesPath } from "./read-model.js";
 import { RepositoryCache } from "./repository-cache.js";
-import { mayUseCopy, readBody } from "./requests.js";
+import { type ByteRange, mayUseCopy, type Reply, readBody, request } from "./requests.js";
 
 const CONFIG = "tokenizer_config.json";
 /** Says that every file was asked for, so that what a snapshot lacks, the model lacks too. */
 const WHOLE_MARK = "tokenizer-is-whole";
+
+/** Asks the hub for a path under its address. */
+type Ask = (path: string, range?: ByteRange, method?: string) => Promise<Reply>;
 
 /** The path of the model's folder in the cache, or of its one file. */
 export async function downloadModel(
@@ -27,10 +30,11 @@ export async function downloadModel(
   const copy = cachedCommit && findCopy(source, cache, cachedCommit);
   if (!settings.offline) {
     // Loaded only now, so that a cached tokenizer does not wait for an HTTP client.
-    const hub = (await import("./hub-client.js")).createHubClient(settings, "model", !copy);
+    const client = (await import("./node-client.js")).createHubClient(settings, "model", !copy);
+    const ask: Ask = (path, range, method) => request(`${settings.endpoint}/${path}`, client, range, method);
     try {
-      const commit = await findCommit(hub, source, revision);
-      await new Download(hub, cache, source.model, commit).run(source.file, notices);
+      const commit = await findCommit(ask, source, revision);
+      await download(source, commit, { ask, cache, notices });
       await cache.storeRevision(revision, commit);
       return findCopy(source, cache, commit) ?? cache.pathOf(commit);
     } catch (error) {
@@ -38,8 +42,6 @@ export async function downloadModel(
       notices.push(
         notice("cached-copy", phrase`${source.model} comes from the cache, and may be out of date. ${error.phrase}`),
       );
-    } finally {
-      await hub.close();
     }
   }
   if (!copy) {
@@ -72,12 +74,12 @@ function warnOfUnaskedFiles(cache: RepositoryCache, commit: string, notices: Tok
 }
 
 /** The hub names the commit in its answer about any file; a mirror may do so only for a file that exists. */
-async function findCommit(hub: HubClient, { model, file }: HubModel, revision: string): Promise<string> {
+async function findCommit(ask: Ask, { model, file }: HubModel, revision: string): Promise<string> {
   if (isCommit(revision)) return revision;
   for (const name of file === undefined ? [CONFIG, ...VOCABULARY_FILES.map(([first]) => first)] : [file]) {
-    const { commit, content } = await hub.head(filePath(model, revision, name));
+    const { commit, chunks } = await ask(filePath(model, revision, name), undefined, "HEAD");
     if (commit && isCommit(commit)) return commit;
-    if (content) throw new TokenizerError("hub-unreachable", "The server names no commit. Check HF_ENDPOINT.");
+    if (chunks) throw new TokenizerError("hub-unreachable", "The server names no commit. Check HF_ENDPOINT.");
   }
   throw notFound(revision);
 }
@@ -87,75 +89,39 @@ function notFound(revision: string): TokenizerError {
   return new TokenizerError("tokenizer-not-found", message, { status: 404 });
 }
 
-class Download {
-  constructor(
-    private readonly hub: HubClient,
-    private readonly cache: RepositoryCache,
-    private readonly model: string,
-    private readonly commit: string,
-  ) {}
-
-  async run(file: string | undefined, notices: TokenizerNotice[]): Promise<void> {
-    if (file === undefined) await this.folder(notices);
-    else if (/\.gguf$/i.test(file)) await this.ggufHeader(file);
-    else if (!(await this.files([file]))) throw notFound(this.commit);
+async function download(
+  { model, file }: HubModel,
+  commit: string,
+  { ask, cache, notices }: { ask: Ask; cache: RepositoryCache; notices: TokenizerNotice[] },
+): Promise<void> {
+  /** `name` is that under which an absence is remembered. */
+  async function get(path: string, name: string): Promise<{ content?: Uint8Array; etag?: string }> {
+    if (cache.has(commit, name) === false) return {};
+    const reply = await ask(path);
+    if (reply.isKnownAbsent) await cache.storeAbsence(commit, name);
+    return { content: await readBody(reply), etag: reply.etag };
+  }
+  async function read(name: string): Promise<Uint8Array | undefined> {
+    if (cache.has(commit, name)) return readFileSync(cache.pathOf(commit, name));
+    const { content, etag } = await get(filePath(model, commit, name), name);
+    if (content) await cache.storeFile(commit, name, content, etag);
+    return content;
   }
 
-  /** The vocabulary comes last, so that a broken-off download is never taken for a whole one. */
-  private async folder(notices: TokenizerNotice[]): Promise<void> {
-    await this.files(SETTINGS_FILES);
-    await this.files(await this.templates(notices));
-    for (const files of VOCABULARY_FILES) if (await this.files(files)) break;
-    const mark = this.cache.ownPathOf(this.commit, WHOLE_MARK);
+  if (file === undefined) {
+    // The vocabulary is read last, so a download that broke off is never taken for a whole one.
+    const listing = get(templatesPath(model, commit), TEMPLATE_FOLDER).then(({ content }) => content);
+    await readModel(read, listing, notices);
+    const mark = cache.ownPathOf(commit, WHOLE_MARK);
     if (!existsSync(mark)) await writeWhole(mark, "").catch(() => undefined);
-  }
-
-  /** Whether the model has them all. */
-  private async files(names: readonly string[]): Promise<boolean> {
-    const { hub, cache, model, commit } = this;
-    const downloads = names
-      .filter((file) => cache.has(commit, file) === undefined)
-      .map(async (file) => {
-        const { isKnownAbsent } = await hub.get(filePath(model, commit, file), async (answer, etag) =>
-          cache.storeFile(commit, file, await readBody(answer), etag),
-        );
-        if (isKnownAbsent) await cache.storeAbsence(commit, file);
-      });
-    for (const result of await Promise.allSettled(downloads)) if (result.status === "rejected") throw result.reason;
-    return names.every((file) => cache.has(commit, file));
-  }
-
-  /** Few models have named templates, so a listing that fails need not stop the rest. */
-  private async templates(notices: TokenizerNotice[]): Promise<string[]> {
-    const { hub, cache, model, commit } = this;
-    if (cache.has(commit, TEMPLATE_FOLDER) === false) return [];
-    try {
-      const { content, isKnownAbsent } = await hub.get(
-        `api/models/${model}/tree/${commit}/${TEMPLATE_FOLDER}`,
-        (answer) => readBody(answer),
-      );
-      if (isKnownAbsent) await cache.storeAbsence(commit, TEMPLATE_FOLDER);
-      return listedTemplates(content);
-    } catch (error) {
-      if (!isProblem(error)) throw error;
-      notices.push(unlistedTemplates(error));
-      return [];
-    }
-  }
-
-  private async ggufHeader(file: string): Promise<void> {
-    const { hub, cache, model, commit } = this;
-    if (findCopy({ model, file }, cache, commit)) return;
+  } else if (!/\.gguf$/i.test(file)) {
+    if (!(await read(file))) throw notFound(commit);
+  } else if (!findCopy({ model, file }, cache, commit)) {
     const { readGgufHeader } = await import("../vocabularies/gguf/read-header.js");
     const { bytes } = await readGgufHeader(async (start, end) => {
-      const headers = { range: `bytes=${start}-${end - 1}` };
-      const { content } = await hub.get(
-        filePath(model, commit, file),
-        (answer) => readBody(answer, [start, end]),
-        headers,
-      );
-      if (!content && start === 0) throw notFound(commit);
-      return content ?? new Uint8Array();
+      const content = await readBody(await ask(filePath(model, commit, file), [start, end]));
+      if (!content) throw notFound(commit);
+      return content;
     });
     await writeWhole(cache.ownPathOf(commit, file), bytes);
   }

@@ -1,8 +1,7 @@
 // How models, their files and their revisions are named, and where the hub serves them.
-import { notice, type Problem, phrase, quote } from "@x/contracts";
-import { templateName } from "../pretrained/chat-templates.js";
+import { phrase, quote } from "@x/contracts";
 import { isFolderFile } from "../pretrained/tokenizer-files.js";
-import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
+import { TokenizerError } from "../tokenizer-error.js";
 
 export const PUBLIC_HUB = "https://huggingface.co";
 
@@ -74,19 +73,4 @@ export function readListing(content: Uint8Array): { path: string; size?: number 
       cause,
     });
   }
-}
-
-export function listedTemplates(listing: Uint8Array | undefined): string[] {
-  return listing
-    ? readListing(listing)
-        .map(({ path }) => path)
-        .filter(templateName)
-    : [];
-}
-
-export function unlistedTemplates(failure: Problem): TokenizerNotice {
-  return notice(
-    "missing-file",
-    phrase`The model's named chat templates, if it has any, are left out. ${failure.phrase}`,
-  );
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { scratchFolder } from "@x/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { loadTokenizer } from "../node.js";
@@ -23,7 +24,7 @@ async function serve(handle) {
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => void server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, server };
 }
 
 function answerLikeHub({ url }, response) {
@@ -94,6 +95,54 @@ test("an interrupted download leaves nothing that passes for whole", async () =>
   });
   breaksOff = false;
   expect((await loadTokenizer("org/model", { env })).vocabSize).toBe(15);
+});
+
+test("an https request asks HTTPS_PROXY for a tunnel, and NO_PROXY exempts a host", async () => {
+  const [hub, proxy] = [await serve(answerLikeHub), await serve(answerLikeHub)];
+  const tunnels = [];
+  proxy.server.on("connect", ({ url }, socket) => tunnels.push(url) && socket.end("HTTP/1.1 502 No\r\n\r\n"));
+  const secure = envFor({ url: hub.url.replace("http", "https") }, { HTTPS_PROXY: proxy.url });
+  await expect(loadTokenizer("org/model", { env: secure })).rejects.toThrow(/502.*proxy/);
+  await loadTokenizer("org/model", { env: envFor(hub, { HTTP_PROXY: proxy.url, NO_PROXY: "a.test, 127.0.0.1" }) });
+  expect([tunnels[0], proxy.requests]).toEqual([new URL(hub.url).host, []]);
+});
+
+test.each([
+  ["drops", true, (response) => response.destroy()],
+  ["stalls", true, () => {}],
+  ["drops, on a server without ranges,", false, (response) => response.destroy()],
+])("a download that %s again and again goes on from where it was", async (_, takesRanges, breakOff) => {
+  const file = Buffer.from(FILES["tokenizer.json"]);
+  const step = Math.ceil(file.length / 7);
+  const starts = [];
+  const hub = await serve((request, response) => {
+    if (!request.url.endsWith("/tokenizer.json")) return answerLikeHub(request, response);
+    const asked = Number(request.headers.range?.match(/\d+/)[0] ?? 0);
+    const [start, end] = [takesRanges ? asked : 0, starts.push(asked) * step];
+    response.writeHead(start > 0 ? 206 : 200, { "content-length": file.length - start, "x-repo-commit": COMMIT });
+    response.write(file.subarray(start, end), () => (end < file.length ? breakOff(response) : response.end()));
+  });
+  const { sourceFiles } = await loadTokenizer("org/model", { env: envFor(hub, { HF_HUB_DOWNLOAD_TIMEOUT: "0.5" }) });
+  expect([readFileSync(sourceFiles["tokenizer.json"]), starts]).toEqual([
+    file,
+    [0, 1, 2, 3, 4, 5, 6].map((at) => at * step),
+  ]);
+});
+
+test("a file that changes between two pieces of its download is refused", async () => {
+  const server = await serve((_, response) =>
+    response
+      .writeHead(200, { etag: `"${server.requests.length}"`, "content-length": 9 })
+      .write("{", () => response.destroy()),
+  );
+  await expect(loadTokenizer(`${server.url}/a.json`, { env: {} })).rejects.toThrow("the file changed");
+});
+
+test("a file that a server sends packed is unpacked", async () => {
+  const server = await serve((_, response) =>
+    response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(FILES["tokenizer.json"])),
+  );
+  expect((await loadTokenizer(`${server.url}/a.json`, { env: {} })).vocabSize).toBe(15);
 });
 
 test.each([{ "retry-after": "0" }, { ratelimit: '"api";r=0;t=0' }])(

@@ -4,11 +4,10 @@ import { readFile } from "node:fs/promises";
 import { notice, phrase, quote } from "@x/contracts";
 import { ifPresent, onDisk, writeWhole } from "../node/disk.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
-import type { HubClient, HubReply } from "./hub-client.js";
 import { filePath, isCommit, isInnerPath, isRepositoryName, readListing } from "./hub-names.js";
 import { type HubOptions, type HubSettings, readHubSettings } from "./hub-settings.js";
 import { RepositoryCache } from "./repository-cache.js";
-import { chunksOf, mayUseCopy, readBody } from "./requests.js";
+import { mayUseCopy, type Reply, readBody, request } from "./requests.js";
 
 /** A dataset on the hub, at one commit. */
 export interface HubDataset {
@@ -44,20 +43,21 @@ export async function openHubDataset(name: string, options: HubOptions = {}): Pr
     const stored = await ifPresent(readFile(path));
     if (stored) return readListing(stored);
     // What Python has cached may be only some of a split's files, so it cannot stand in for the list.
-    const files = await withHub(settings, "the list of its files", (hub) => listFiles(hub, name, commit));
+    const files = await listFiles(settings, name, commit);
     await writeWhole(path, JSON.stringify(files)).catch(() => undefined);
     return files;
   }
 
-  async function downloadOne(hub: HubClient, path: string): Promise<void> {
-    const { content } = await hub.get(filePath(`datasets/${name}`, commit, path), async (answer, etag) => {
-      await cache.storeFile(commit, path, chunksOf(answer), etag);
-      // The body is still unread if another commit has the same file.
-      await answer.body?.cancel().catch(() => undefined);
-      return true;
-    });
-    if (!content)
+  async function downloadOne(path: string, signal: AbortSignal): Promise<void> {
+    const { chunks, etag, cancel } = await ask(
+      { ...settings, signal },
+      filePath(`datasets/${name}`, commit, path),
+      path,
+    );
+    if (!chunks)
       throw new TokenizerError("dataset-not-found", phrase`There is no file ${quote(path)}.`, { status: 404 });
+    // The body stays unread if another commit has the same file.
+    await cache.storeFile(commit, path, chunks, etag).finally(cancel);
   }
 
   async function download(paths: readonly string[]): Promise<string[]> {
@@ -65,14 +65,15 @@ export async function openHubDataset(name: string, options: HubOptions = {}): Pr
     if (stray !== undefined)
       throw new TokenizerError("invalid-option", phrase`${quote(stray)} is no path in a dataset.`);
     const waiting = paths.filter((path) => !cache.has(commit, path));
-    if (waiting.length > 0) {
-      await withHub(settings, waiting[0], async (hub) => {
-        async function takeTurns(): Promise<void> {
-          for (let path = waiting.shift(); path !== undefined; path = waiting.shift()) await downloadOne(hub, path);
-        }
-        await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, takeTurns)).finally(() => waiting.splice(0));
-      });
+    const stop = new AbortController();
+    const signal = AbortSignal.any([stop.signal, settings.signal ?? []].flat());
+    async function takeTurns(): Promise<void> {
+      for (let path = waiting.shift(); path !== undefined; path = waiting.shift()) await downloadOne(path, signal);
     }
+    await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, takeTurns)).catch((error: unknown) => {
+      stop.abort();
+      throw error;
+    });
     return paths.map((path) => cache.pathOf(commit, path));
   }
 
@@ -86,18 +87,13 @@ export async function openHubDataset(name: string, options: HubOptions = {}): Pr
 }
 
 /** `wanted` is what the cache lacks, for the message when we are offline. */
-async function withHub<Result>(
-  settings: HubSettings,
-  wanted: string,
-  work: (hub: HubClient) => Promise<Result>,
-  isPatient = true,
-): Promise<Result> {
+async function ask(settings: HubSettings, path: string, wanted: string, isPatient = true): Promise<Reply> {
   if (settings.offline) {
     const message = phrase`The cache at ${settings.cacheFolder} lacks ${wanted}. Read the dataset once online, without HF_HUB_OFFLINE.`;
     throw new TokenizerError("dataset-not-found", message);
   }
-  const hub = (await import("./hub-client.js")).createHubClient(settings, "dataset", isPatient);
-  return work(hub).finally(hub.close);
+  const client = (await import("./node-client.js")).createHubClient(settings, "dataset", isPatient);
+  return request(`${settings.endpoint}/${path}`, client);
 }
 
 async function findCommit(
@@ -111,14 +107,13 @@ async function findCommit(
   if (cached && (settings.offline || isCommit(revision))) return cached;
   try {
     const path = `api/datasets/${name}/revision/${encodeURIComponent(revision)}?expand=sha`;
-    const ask = (hub: HubClient): Promise<{ content?: { sha?: unknown } }> =>
-      hub.get(path, async (answer) => JSON.parse(new TextDecoder().decode(await readBody(answer))));
-    const { content } = await withHub(settings, `the revision ${revision}`, ask, !cached);
-    if (typeof content?.sha !== "string" || !isCommit(content.sha)) {
+    const content = await readBody(await ask(settings, path, `the revision ${revision}`, !cached));
+    const commit = /"sha"\s*:\s*"([0-9a-f]{40})"/.exec(new TextDecoder().decode(content))?.[1];
+    if (!commit) {
       throw new TokenizerError("dataset-not-found", phrase`The hub has no such dataset at the revision ${revision}.`);
     }
-    await cache.storeRevision(revision, content.sha);
-    return content.sha;
+    await cache.storeRevision(revision, commit);
+    return commit;
   } catch (error) {
     if (!cached || !mayUseCopy(error)) throw error;
     notices.push(notice("cached-copy", phrase`${name} comes from the cache, and may be out of date. ${error.phrase}`));
@@ -127,18 +122,20 @@ async function findCommit(
 }
 
 /** The list comes in pages, each with a `Link` to the next. Only its cursor is taken, since a mirror may name the hub. */
-async function listFiles(hub: HubClient, name: string, commit: string): Promise<{ path: string; size?: number }[]> {
+async function listFiles(
+  settings: HubSettings,
+  name: string,
+  commit: string,
+): Promise<{ path: string; size?: number }[]> {
   const pages: { path: string; size?: number }[][] = [];
   const asked = new Set<string>();
   for (let query: string | undefined = "?recursive=true"; query !== undefined; ) {
-    const { content }: HubReply<{ body: Uint8Array; link: string | null }> = await hub.get(
-      `api/datasets/${name}/tree/${commit}${query}`,
-      async (answer) => ({ body: await readBody(answer), link: answer.headers.get("link") }),
-    );
+    const reply = await ask(settings, `api/datasets/${name}/tree/${commit}${query}`, "the list of its files");
+    const content = await readBody(reply);
     if (!content || asked.has(query)) throw new TokenizerError("hub-unreachable", "The hub does not list its files.");
     asked.add(query);
-    pages.push(readListing(content.body));
-    query = /<[^?>]*(\?[^>]*)>\s*;\s*rel="?next/.exec(content.link ?? "")?.[1];
+    pages.push(readListing(content));
+    query = /<[^?>]*(\?[^>]*)>\s*;\s*rel="?next/.exec(reply.headers.get("link") ?? "")?.[1];
   }
   return pages.flat();
 }

@@ -50,13 +50,12 @@ export async function loadTokenizer(source: string | URL, options: LoadOptions =
     );
   }
   if (isUrl) {
-    const [{ withProxiedFetch }, { fetchTokenizer }] = await Promise.all([
-      import("../hub/hub-client.js"),
+    const [{ createSend }, { fetchTokenizer }] = await Promise.all([
+      import("../hub/node-client.js"),
       import("../sources/fetch-tokenizer.js"),
     ]);
-    return withProxiedFetch(settings, (fetch) =>
-      fetchTokenizer(name, { ...options, endpoint: settings.endpoint, fetch }),
-    );
+    const fetch = createSend(settings) as unknown as typeof globalThis.fetch;
+    return fetchTokenizer(name, { ...options, endpoint: settings.endpoint, fetch });
   }
   const message = phrase`${name}: There is no such folder or file. Give a path, or a hub name such as openai-community/gpt2.`;
   throw new TokenizerError("tokenizer-not-found", message);

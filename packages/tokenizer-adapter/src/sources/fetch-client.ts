@@ -1,8 +1,8 @@
 // Downloads with `fetch` alone, and keeps what it gets in the Cache API where the runtime has one. A file at a commit
 // never changes, so its copy is used unasked. Any other is asked for again, and its copy is for when that fails.
 import { isProblem, notice, option, phrase } from "@x/contracts";
-import { BusyServer, type HubRequest, hubRefusal, isWebPage, readBody, withRetries } from "../hub/requests.js";
-import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
+import { type ByteRange, readBody, request } from "../hub/requests.js";
+import type { TokenizerNotice } from "../tokenizer-error.js";
 
 /** How far a file's download has come. */
 export interface FetchProgress {
@@ -27,7 +27,7 @@ export interface FileRequest {
   readonly url: string;
   /** Its name in progress reports. */
   readonly file: string;
-  readonly range?: readonly [start: number, end: number];
+  readonly range?: ByteRange;
   /** The URL names a commit. */
   readonly isPinned?: boolean;
 }
@@ -48,50 +48,31 @@ export async function createFetchClient(
   const { signal, onProgress, fetch: send = fetch } = options;
   const cache = options.cache ?? (await openCache());
 
-  async function download({ url, file, range }: FileRequest): Promise<FetchedFile> {
-    const headers = {
-      ...(hub?.token && { authorization: `Bearer ${hub.token}` }),
-      ...(range && { range: `bytes=${range[0]}-${range[1] - 1}` }),
-    };
-    const response = await send(url, { headers, signal });
-    const { status } = response;
-    const commit = response.headers.get("x-repo-commit") ?? undefined;
-    if (response.ok && !isWebPage(response)) {
-      // The length of a compressed body is not that of the file, and a page may not see that it is compressed.
-      const length =
-        range || response.headers.has("content-encoding") ? 0 : Number(response.headers.get("content-length"));
-      const content = await readBody(response, range, (loaded) => {
-        signal?.throwIfAborted();
-        onProgress?.({ file, loaded: (range?.[0] ?? 0) + loaded, total: loaded <= length ? length : undefined });
-      });
-      return { content, status, commit };
-    }
-    await response.body?.cancel();
-    if (status === 416) return { content: new Uint8Array(), status, commit };
-    const refusal = hub && hubRefusal(response, describeRequest(url, hub.revision, hub.token));
-    if (refusal) throw refusal;
-    if (status === 429 || status >= 500 || (hub && status !== 404))
-      throw response.ok ? new Error("it answered with a web page") : new BusyServer(response);
-    // An app's server answers a missing file with a page, and a storage bucket with 403.
-    if (response.ok || status === 403 || status === 404) return { status, commit };
-    throw new TokenizerError("hub-access-denied", phrase`The server refuses ${file} (HTTP ${status}).`, {
-      status,
+  async function download({ url, file, range }: FileRequest, isPatient: boolean): Promise<FetchedFile> {
+    const access = hub && { ...hub, kind: "model" as const, giveToken: phrase`give ${option("token")}` };
+    const remedy = (): string => "Check the connection, and that the server allows this origin";
+    // A browser's `fetch` throws if it is called as another object's method.
+    const reply = await request(
       url,
+      { send: (...given) => send(...given), signal, isPatient, remedy, hub: access },
+      range,
+    );
+    // The length of a compressed body is not that of the file, and a page may not see that it is compressed.
+    const length = range || reply.headers.get("content-encoding") ? 0 : Number(reply.headers.get("content-length"));
+    const content = await readBody(reply, (loaded) => {
+      signal?.throwIfAborted();
+      onProgress?.({ file, loaded: (range?.[0] ?? 0) + loaded, total: loaded <= length ? length : undefined });
     });
+    return { content, status: reply.status, commit: reply.commit };
   }
 
-  return async (request) => {
-    const { url, range, isPinned } = request;
+  return async (wanted) => {
+    const { url, range, isPinned } = wanted;
     const key = range ? `${url}${url.includes("?") ? "&" : "?"}bytes=${range.join("-")}` : url;
     const copy = cache && (await cache.match(key).catch(() => undefined));
     if (copy && isPinned) return readCopy(copy);
     try {
-      const retries = {
-        signal,
-        isPatient: !copy,
-        remedy: (): string => "Check the connection, and that the server allows this origin",
-      };
-      const fetched = await withRetries(url, retries, () => download(request));
+      const fetched = await download(wanted, !copy);
       // A full cache only costs a download next time.
       if (cache) await cache.put(key, writeCopy(fetched)).catch(() => undefined);
       return fetched;
@@ -102,10 +83,6 @@ export async function createFetchClient(
       return readCopy(copy);
     }
   };
-}
-
-function describeRequest(url: string, revision: string, token: string | undefined): HubRequest {
-  return { url, kind: "model", revision, hasToken: token !== undefined, giveToken: phrase`give ${option("token")}` };
 }
 
 /** A page that is sandboxed, or not served securely, has no cache. */

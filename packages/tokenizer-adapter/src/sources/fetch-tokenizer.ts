@@ -1,16 +1,15 @@
 // Loads a tokenizer over HTTP, in any runtime: a model on the hub, a folder on any server, or one file.
-import { isProblem, phrase } from "@x/contracts";
+import { phrase } from "@x/contracts";
 import {
   checkRevision,
   checkToken,
   filePath,
   type HubModel,
   isCommit,
-  listedTemplates,
   PUBLIC_HUB,
   parseHubModel,
-  unlistedTemplates,
 } from "../hub/hub-names.js";
+import { readModel, templatesPath } from "../hub/read-model.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import { isFolderFile, TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
 import { check, naming, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
@@ -91,15 +90,18 @@ async function fetchModel(
     );
 
   const config = await getFile(CONFIG);
-  const url = urlOf(`api/models/${model}/tree/${encodeURIComponent(revision)}/${TEMPLATE_FOLDER}`);
-  const templates = await get({ url, file: TEMPLATE_FOLDER, isPinned: isCommit(revision) })
-    .then(({ content }) => listedTemplates(content))
-    .catch((error: unknown) => {
-      if (!isProblem(error)) throw error;
-      notices.push(unlistedTemplates(error));
-      return [];
-    });
-  const files = await readFolder(async (name) => (name === CONFIG ? config : await getFile(name)).content, templates);
+  const listing = get({
+    url: urlOf(templatesPath(model, revision)),
+    file: TEMPLATE_FOLDER,
+    isPinned: isCommit(revision),
+  });
+  const read = async (name: string): Promise<Uint8Array | undefined> =>
+    (name === CONFIG ? config : await getFile(name)).content;
+  const files = await readModel(
+    read,
+    listing.then(({ content }) => content),
+    notices,
+  );
   return openFolder(files, options, notices);
 }
 
