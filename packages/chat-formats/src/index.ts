@@ -20,7 +20,9 @@ export type { TemplateFacts } from "./labels/describe-template.js";
 export type { EncodedPrompt, PromptOptions } from "./labels/encode-prompt.js";
 export { createPacker, type Pack, type Packer, type PackerOptions } from "./labels/packer.js";
 export type { PictureExpander } from "./labels/pictures.js";
+export type { Switch } from "./labels/probed-template.js";
 export type { ChatSample, KtoSample, PreferenceSample } from "./labels/samples.js";
+export type { CallSpelling, Frame, ReplySpelling } from "./labels/spelling.js";
 export type { PictureFamily, PictureModel, PictureSettings, PictureSize } from "./pictures/family.js";
 export { createPictureExpander, type PictureExpanderOptions } from "./pictures/picture-expander.js";
 export {

@@ -51,7 +51,7 @@ export const CONTROLS = {
     { name: "reasoning", label: "Reasoning", kind: "choice", choices: ["train", "mask", "drop"] },
     { name: "maxLength", label: "Maximum length", kind: "number" },
     { name: "overflow", label: "Overflow", kind: "choice", choices: ["turn", "cut", "drop"] },
-    { name: "splitTurns", label: "Split turns", kind: "switch" },
+    { name: "noSplitTurns", label: "One sample a row", kind: "switch" },
     { name: "parseSpecialTokens", label: "Parse special tokens", kind: "switch" },
   ],
   audit: [

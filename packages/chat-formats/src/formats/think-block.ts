@@ -6,9 +6,26 @@ const CLOSING = "</think>";
 /** What stands around the reasoning, unless the dataset had it otherwise. */
 export const THINK_TAGS: readonly [string, string] = ["<think>\n", `\n${CLOSING}\n\n`];
 
+/** Models whose prompt ends in `<think>` write reasoning with no opening tag, and close it on a line of its own. */
+export const UNOPENED_REASONING_END: RegExp = /\n<\/think>|<\/think>\n/;
+
 /** A turn that is plain text, but for the assistant's `<think>` block. */
 export function textMessage(role: Role, text: string): Message {
   return role === "assistant" && OPENING.test(text) ? { role, ...splitThinkBlock(text) } : { role, content: text };
+}
+
+/** The turn with its reasoning out of its text, where a script left a block there or the block was never opened. */
+export function withReasoningApart(message: Message): Message {
+  const { role, content, reasoning, images } = message;
+  if (role !== "assistant" || reasoning || images?.length || !content.includes(CLOSING)) return message;
+  if (OPENING.test(content)) return { ...message, ...splitThinkBlock(content) };
+  if (content.includes("<think>") || !UNOPENED_REASONING_END.test(content)) return message;
+  const apart = splitThinkBlock(THINK_TAGS[0] + content);
+  return apart.reasoning ? { ...message, ...apart } : message;
+}
+
+export function hasOpenThinkBlock({ content }: Message): boolean {
+  return OPENING.test(content) && !content.includes(CLOSING);
 }
 
 /** Moves a leading `<think>` block out of the text. The line breaks around the tags are layout, and go with them. */

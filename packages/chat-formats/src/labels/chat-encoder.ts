@@ -1,25 +1,25 @@
 // From a conversation to a trainer's samples:
 //
-//   render-chat ─────────────▶ text, with marks and spans ── tokenize-chat ──▶ ids, with spans ── samples ──▶ labels
-//     └ find-spans, by the turn-style and stop-tokens that probing found        └ pictures, typed-tokens
+//   thinking ──▶ serve-turns ──▶ texts, with marks and spans ── tokenize-chat ──▶ ids, with spans ── samples ──▶ labels
+//                  └ prompts, find-spans, write-reply             └ pictures, typed-tokens, text-tokenizer
 //
-// Each step refuses a row rather than guess, and passes on its notices.
+// What they know of a template is in probed-template. Each step refuses a row rather than guess, and passes on its notices.
 
 import { type Notice, option, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
 import { copyWith } from "../formats/copy-with.js";
-import { type LoadedTemplate, loadTemplates, needsOf } from "../templates/load-templates.js";
+import { hasOpenThinkBlock, withReasoningApart } from "../formats/think-block.js";
+import { loadTemplates, needsOf } from "../templates/load-templates.js";
+import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
-import { type ChatEncoderOptions, checkChatOptions } from "./chat-options.js";
+import { type ChatEncoderOptions, checkChatOptions, splitsTurns } from "./chat-options.js";
 import { describeTemplate, type TemplateFacts } from "./describe-template.js";
 import { type EncodedPrompt, encodePrompt, type PromptOptions } from "./encode-prompt.js";
-import type { ProbedTemplate } from "./find-spans.js";
-import { withReasoningRemedy } from "./lost-reasoning.js";
 import { noPictureModel } from "./pictures.js";
-import { ChatRender, type RenderedChat } from "./render-chat.js";
+import { type ProbedTemplate, probeTemplates, type Switch } from "./probed-template.js";
 import {
   type ChatSample,
   checkAnswer,
@@ -31,14 +31,21 @@ import {
   type PromptAndAnswers,
   splitPrompt,
 } from "./samples.js";
-import { splitTurns } from "./split-turns.js";
-import { createChatTokenizer, withOwnIds } from "./tokenize-chat.js";
-import { probeTurnStyle } from "./turn-style.js";
+import { renderWhole, serveTurns } from "./serve-turns.js";
+import { type ThinkingMode, thinkingMode } from "./thinking.js";
+import { createChatTokenizer, type TokenizedChat } from "./tokenize-chat.js";
+import { hasReasoning } from "./write-reply.js";
 
 /** What one conversation gives. */
 export interface EncodedChat<Sample> {
-  /** Usually one: none where `overflow` drops it, and several under `splitTurns`. */
+  /** One, or several where the template prints a turn otherwise once more follow; none where `overflow` drops them. */
   readonly samples: readonly Sample[];
+  /** Set if there are several samples. `extraTokens` is how many tokens they have beyond the longest one's. */
+  readonly split?: { readonly extraTokens: number };
+  /** The thinking switch that the row was given. The model must be served with it. */
+  readonly thinking?: Switch;
+  /** How many turns are not trained as they are served. It is 0 unless `splitTurns` is off. */
+  readonly unservedTurns: number;
   /** What was left out or changed, each with its remedy. */
   readonly notices: readonly Notice[];
 }
@@ -69,8 +76,14 @@ const LONG_SAMPLES = note(
   phrase`To keep them, raise ${option("maxLength")}`,
 );
 
+const NOT_SERVED = note(
+  "turns-not-served",
+  "some turns are not trained as a server would prompt for them, or lack their reasoning or their stop token",
+  phrase`Each gets its own prompt without ${option("splitTurns", false)} and ${option("train", "all")}`,
+);
+
 /**
- * Trains what the model must generate: each answer, from the end of the generation prompt through its stop token.
+ * Trains what the model is served: each answer, through its stop token, after the ids that `encodePrompt` gives for it.
  *
  * @example
  * const { samples } = createChatEncoder(tokenizer).encode(readConversation(row));
@@ -78,60 +91,89 @@ const LONG_SAMPLES = note(
  */
 export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOptions = {}): ChatEncoder {
   checkChatOptions(options);
-  const templateFor = loadTemplates(tokenizer, options);
+  const templateFor = probeTemplates(tokenizer, loadTemplates(tokenizer, options));
   const tokenize = createChatTokenizer(tokenizer, options);
-  const probed = new WeakMap<LoadedTemplate, ProbedTemplate>();
+  const splits = splitsTurns(options);
 
-  function probe(loaded: LoadedTemplate): ProbedTemplate {
-    let template = probed.get(loaded);
-    if (!template) {
-      const renderer = loaded.renderer();
-      const startsInGaps = loaded.hasFixedPrompt ? { user: new Map(), tool: new Map() } : {};
-      template = { renderer, style: probeTurnStyle(renderer, tokenizer), startsInGaps };
-      probed.set(loaded, template);
-    }
-    return template;
-  }
-
-  /** The row's template, the row as it is to be rendered, and a list for all that there will be to say of it. */
-  function begin(conversation: Conversation): { template: ProbedTemplate; chat: Chat; notices: Notice[] } {
+  /** The row's template, and the row as it is to be rendered. */
+  function begin(conversation: Conversation): { template: ProbedTemplate; chat: Chat } {
     const needs = needsOf(conversation);
     if (needs.hasPictures && !options.pictures) throw noPictureModel();
-    const loaded = templateFor(needs);
-    const chat = { messages: withoutDropped(conversation.messages), tools: conversation.tools };
-    return { template: probe(loaded), chat, notices: [...loaded.notices] };
+    return {
+      template: templateFor(needs),
+      chat: { messages: adapt(conversation.messages), tools: conversation.tools },
+    };
   }
 
-  function withoutDropped(messages: readonly Message[]): readonly Message[] {
-    return options.reasoning === "drop"
-      ? messages.map((message) => copyWith(message, { reasoning: undefined }))
-      : messages;
+  function adapt(messages: readonly Message[]): readonly Message[] {
+    const apart = messages.map(withReasoningApart);
+    return options.reasoning === "drop" ? apart.map((message) => copyWith(message, { reasoning: undefined })) : apart;
+  }
+
+  /** The whole render as one sample is Python's, and so has only the variables that the user gave. */
+  function chooseMode(template: ProbedTemplate, trained: readonly Message[]): ThinkingMode {
+    if (trained.some((message) => message.weight !== 0 && hasOpenThinkBlock(message))) throw unfinishedThought();
+    return splits ? thinkingMode(template, trained.some(hasReasoning)) : { template };
+  }
+
+  /** The samples that train the `wanted` messages. It adds to `notices`. */
+  function tokenizeTurns(
+    template: ProbedTemplate,
+    chat: Chat,
+    wanted: readonly number[],
+    notices: Notice[],
+  ): { chats: TokenizedChat[]; skipped: number } {
+    const rendered = splits
+      ? serveTurns(template, chat, wanted, options.maxLength)
+      : { chats: [renderWhole(template, chat, wanted)], skipped: 0 };
+    const chats: TokenizedChat[] = [];
+    let { skipped } = rendered;
+    for (const one of rendered.chats) {
+      const tokenized = tokenize(template, one);
+      skipped += tokenized.skipped;
+      for (const piece of tokenized.chats) chats.push(piece);
+      for (const found of tokenized.chats.at(0)?.notices ?? []) notices.push(found);
+    }
+    for (const found of findUndefinedTools(chat, wanted)) notices.push(found);
+    return { chats, skipped };
+  }
+
+  function finish<Sample>(
+    samples: readonly Sample[],
+    chats: readonly TokenizedChat[],
+    { template, thinking, notice }: ThinkingMode,
+    notices: Notice[],
+    split?: EncodedChat<Sample>["split"],
+  ): EncodedChat<Sample> {
+    const unservedTurns = splits ? 0 : countUnserved(chats);
+    if (unservedTurns > 0) notices.push(NOT_SERVED);
+    if (notice) notices.push(notice);
+    notices.unshift(...template.loaded.notices);
+    return { samples, split, thinking, unservedTurns, notices: reportNotices(notices, options.strict) };
   }
 
   function encode(conversation: Conversation): EncodedChat<ChatSample> {
     checkIsExample(conversation);
-    const { template, chat, notices } = begin(conversation);
+    const { template, chat } = begin(conversation);
     const { messages } = chat;
-    const isAnswer = ({ role, weight }: Message): boolean =>
-      role === "assistant" && (weight !== 0 || options.train === "all");
-    const last = messages.findLastIndex(isAnswer);
-    if (last < 0 && options.train !== "all") throw nothingToTrain();
-    const isWanted = (at: number): boolean => (options.train === "last" ? at === last : isAnswer(messages[at]));
+    const answers: number[] = [];
+    for (let at = 0; at < messages.length; at++)
+      if (messages[at].role === "assistant" && (messages[at].weight !== 0 || options.train === "all")) answers.push(at);
+    if (answers.length === 0 && options.train !== "all") throw nothingToTrain();
+    const wanted = options.train === "last" ? answers.slice(-1) : answers;
+    const trained = wanted.map((at) => messages[at]);
+    const mode = chooseMode(template, trained);
 
-    const renders = options.splitTurns
-      ? splitTurns(template, chat, [...messages.keys()].filter(isWanted))
-      : [renderTurns(template, chat, isWanted)];
-    const samples: ChatSample[] = [];
-    for (const rendered of renders) {
-      const tokenized = tokenize(template, rendered);
-      const sample = makeSample(tokenized, options);
-      if (sample) samples.push(sample);
-      for (const one of withReasoningRemedy(tokenized.notices, template, rendered, options.splitTurns))
-        notices.push(one);
-    }
+    const notices: Notice[] = [];
+    const { chats, skipped } = tokenizeTurns(mode.template, chat, wanted, notices);
+    const samples = chats.map((tokenized) => makeSample(tokenized, options)).filter((sample) => sample !== undefined);
     if (samples.length === 0 && options.overflow !== "drop") throw noAnswerFits(options.maxLength ?? 0);
-    if (samples.length > 0 && samples.length < renders.length) notices.push(LONG_SAMPLES);
-    return { samples, notices: reportNotices(notices, options.strict) };
+    if (samples.length > 0 && samples.length < chats.length + skipped) notices.push(LONG_SAMPLES);
+    if (samples.length < 2) return finish(samples, chats, mode, notices);
+    notices.push(splitNotice(trained.some(hasReasoning) ? mode.template.historySwitch() : undefined));
+    const lengths = samples.map(({ ids }) => ids.length);
+    const extraTokens = lengths.reduce((sum, length) => sum + length) - lengths.reduce((a, b) => Math.max(a, b));
+    return finish(samples, chats, mode, notices, { extraTokens });
   }
 
   /** `endings` are the messages that follow the conversation's on each side; the last of them all is the answer. */
@@ -144,16 +186,19 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const fault = phrase`preference and KTO trainers train exactly the whole answer, so its labels cannot be chosen`;
       throw new ChatError("unsupported-content", phrase`${fault}. Leave out ${chosen}`);
     }
-    const { template, chat, notices } = begin(conversation);
-    const sides = endings.map((ending) => {
-      const messages = [...chat.messages, ...withoutDropped(ending)];
-      const rendered = renderTurns(template, { ...chat, messages }, (at) => at === messages.length - 1);
-      const tokenized = tokenize(template, rendered);
-      for (const one of withReasoningRemedy(tokenized.notices, template, rendered, false)) notices.push(one);
-      return withOwnIds(tokenized);
-    });
-    const split = splitPrompt(sides, options);
-    return { samples: split ? [split] : [], notices: reportNotices(notices, options.strict) };
+    const { template, chat } = begin(conversation);
+    const talks = endings.map((ending) => [...chat.messages, ...adapt(ending)]);
+    const mode = chooseMode(
+      template,
+      talks.map((messages) => messages[messages.length - 1]),
+    );
+    const notices: Notice[] = [];
+    const sides = talks.flatMap(
+      (messages) => tokenizeTurns(mode.template, { ...chat, messages }, [messages.length - 1], notices).chats,
+    );
+    if (sides.length < talks.length && options.overflow !== "drop") throw noAnswerFits(options.maxLength ?? 0);
+    const joined = sides.length < talks.length ? undefined : splitPrompt(sides, options);
+    return finish(joined ? [joined] : [], sides, mode, notices);
   }
 
   function encodePreference(conversation: Conversation): EncodedChat<PreferenceSample> {
@@ -186,18 +231,18 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     encodeAny(conversation: Conversation): EncodedAny {
       if (conversation.preference) return { kind: "preference", ...encodePreference(conversation) };
       if (conversation.label !== undefined) return { kind: "kto", ...encodeKto(conversation) };
-      const { samples, notices } = encode(conversation);
-      return { kind: "sft", samples, notices };
+      const { samples, split, thinking, unservedTurns, notices } = encode(conversation);
+      return { kind: "sft", samples, split, thinking, unservedTurns, notices };
     },
     encodePrompt(
       conversation: Conversation,
       { maxLength = options.maxLength, prefill }: PromptOptions = {},
     ): EncodedPrompt {
-      const { template, chat, notices } = begin(conversation);
+      const { template, chat } = begin(conversation);
       const { notices: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill });
-      return { ...prompt, notices: reportNotices([...notices, ...found], options.strict) };
+      return { ...prompt, notices: reportNotices([...template.loaded.notices, ...found], options.strict) };
     },
-    describeTemplate: () => describeTemplate(probe(templateFor({}))),
+    describeTemplate: () => describeTemplate(templateFor({})),
   };
 }
 
@@ -207,7 +252,31 @@ function checkIsExample({ preference, label }: Conversation): void {
     throw new ChatError("invalid-row", "the row is an undesirable KTO example, not an example to imitate");
 }
 
-function renderTurns(template: ProbedTemplate, chat: Chat, isWanted: (at: number) => boolean): RenderedChat {
-  const render = new ChatRender(template, chat);
-  return render.withSpans(render.findSpans(isWanted));
+function unfinishedThought(): ChatError {
+  return new ChatError(
+    "invalid-row",
+    "an answer opens a <think> block and never closes it, so it was cut short. Finish the turn, or give it a weight of 0",
+  );
+}
+
+/** The late text of a call is a span of its own, but no further turn. */
+function countUnserved(chats: readonly TokenizedChat[]): number {
+  const turnsOf = ({ spans }: TokenizedChat): number =>
+    new Set(spans.filter(({ isUnserved }) => isUnserved).map(({ message }) => message)).size;
+  return chats.reduce((sum, chat) => sum + turnsOf(chat), 0);
+}
+
+const WHY_SPLIT =
+  "rows are split into several samples, so that each turn follows the prompt that a server makes for it";
+const SPLIT = note(
+  "turns-split",
+  WHY_SPLIT,
+  phrase`${option("splitTurns", false)} gives one sample, in which some turns do not`,
+);
+
+function splitNotice(keeping: Switch | undefined): Notice {
+  if (!keeping) return SPLIT;
+  const setting = option("variables", { [keeping.name]: String(keeping.value) });
+  const remedy = phrase`${setting} saves samples, if the model will be served with that variable too`;
+  return note("turns-split", WHY_SPLIT, remedy, keeping.name);
 }

@@ -9,7 +9,10 @@ export interface ChatEncoderOptions extends TemplateOptions {
   readonly train?: "assistant" | "last" | "all";
   /** Train the assistant's reasoning, keep it out of the loss, or leave it out of the text. Default: `"train"`. */
   readonly reasoning?: "train" | "mask" | "drop";
-  /** Give a turn a sample of its own where the template prints it differently once more turns follow. Default: false. */
+  /**
+   * Train each turn after the prompt that a server makes for it, in a sample of its own where need be. With `false`, the
+   * render of the whole conversation is the one sample. Default: true, unless `train` is `"all"`.
+   */
   readonly splitTurns?: boolean;
   /** The most tokens in a sample. Default: no limit. */
   readonly maxLength?: number;
@@ -21,6 +24,10 @@ export interface ChatEncoderOptions extends TemplateOptions {
   readonly messageIndices?: boolean;
   /** Turns each picture into its tokens. Without it, a conversation with pictures is refused. */
   readonly pictures?: PictureExpander;
+}
+
+export function splitsTurns({ splitTurns, train }: ChatEncoderOptions): boolean {
+  return splitTurns ?? train !== "all";
 }
 
 export function checkChatOptions({ train, reasoning, overflow, maxLength, splitTurns }: ChatEncoderOptions): void {

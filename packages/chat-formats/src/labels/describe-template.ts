@@ -1,10 +1,15 @@
 // What probing found, for users and for the audit.
-import { type Notice, notice, option, phrase } from "@x/contracts";
+import { isProblem, type Notice, notice, option, phrase } from "@x/contracts";
 import type { TurnMarkers } from "@x/tokenizer-adapter";
 import type { Dialect } from "../templates/dialect.js";
-import type { Feature } from "../templates/renderer.js";
-import type { ProbedTemplate } from "./find-spans.js";
-import type { TurnStyle } from "./turn-style.js";
+import { ANSWER, CALL, QUESTION, RESULT, SYSTEM, THINKING, TOOLS } from "../templates/probes.js";
+import type { Chat, Feature } from "../templates/renderer.js";
+import type { ProbedTemplate, Switch } from "./probed-template.js";
+import { Prober } from "./prober.js";
+import { serveTurns } from "./serve-turns.js";
+import { learnSpelling, type ReplySpelling } from "./spelling.js";
+import { thinkingMode } from "./thinking.js";
+import { distinct, type TurnStyle } from "./turn-style.js";
 
 /** What probing a template found. */
 export interface TemplateFacts extends Dialect {
@@ -16,6 +21,14 @@ export interface TemplateFacts extends Dialect {
   readonly appendsStopToken: boolean;
   /** What the template leaves out or refuses, such as `"earlier reasoning"`. */
   readonly drops: readonly string[];
+  /** Whether some conversations need several samples, since a turn is printed otherwise once more turns follow. */
+  readonly rewritesHistory: boolean;
+  /** The variable, and its value, that turns thinking on. */
+  readonly thinkingSwitch?: Switch;
+  /** The variable, and its value, that keeps the reasoning of earlier turns, which saves samples. */
+  readonly historySwitch?: Switch;
+  /** How a reply is spelled. */
+  readonly spelling: ReplySpelling;
   /** Why a model that is trained with it might not stop. */
   readonly notices: readonly Notice[];
 }
@@ -30,16 +43,56 @@ const LISTED: readonly Feature[] = [
   "tool results",
 ];
 
-export function describeTemplate({ renderer, style }: ProbedTemplate): TemplateFacts {
-  const { thinkBlock, ...dialect } = renderer.dialect;
+export function describeTemplate(template: ProbedTemplate): TemplateFacts {
+  const { renderer, style, tokenizer } = template;
+  const { thinkBlock, blockTags: _tags, joinsCallText: _joins, ...dialect } = renderer.dialect;
+  const switches = template.thinkingSwitches();
+  const modes = switches.flatMap(({ name }) => [true, false].map((value) => template.switched({ name, value })));
+  const stopIds = template.stopIds();
   return {
     ...dialect,
     keepsThinkBlock: thinkBlock.answer === "kept" || thinkBlock.call === "kept",
-    turnMarkers: style.markers,
+    turnMarkers: {
+      ...style.markers,
+      assistantHeaders: distinct([template, ...modes].flatMap((mode) => mode.style.markers.assistantHeaders)),
+      reasoningEnds: distinct([...(style.markers.reasoningEnds ?? []), template.reasoning().closer]),
+      promptEndings: distinct([template, ...modes].flatMap(findPromptEndings)),
+      lastStopTokens: style.stopTokens.filter((stop) => stopIds.includes(tokenizer.tokenToId(stop) ?? -1)),
+    },
     appendsStopToken: style.afterAnswer.appended !== undefined,
     drops: LISTED.filter((feature) => !renderer.shows(feature)),
+    rewritesHistory: HISTORIES.some((chat) => isSplit(template, chat)),
+    thinkingSwitch: switches.at(0),
+    historySwitch: template.historySwitch(),
+    spelling: learnSpelling(renderer, template.header(), template.reasoning(), style),
     notices: noticeStops(style),
   };
+}
+
+const HISTORIES: readonly Chat[] = [
+  { messages: [QUESTION, ANSWER, QUESTION, ANSWER] },
+  { messages: [SYSTEM, QUESTION, ANSWER, QUESTION, ANSWER] },
+  { messages: [QUESTION, THINKING, QUESTION, THINKING] },
+  { messages: [QUESTION, CALL, RESULT, ANSWER, { ...QUESTION, content: "Thanks" }, ANSWER], tools: TOOLS },
+];
+
+function isSplit(template: ProbedTemplate, chat: Chat): boolean {
+  const wanted = [...chat.messages.keys()].filter((at) => chat.messages[at].role === "assistant");
+  try {
+    const mode = thinkingMode(template, chat.messages.includes(THINKING));
+    return serveTurns(mode.template, chat, wanted, undefined).chats.length > 1;
+  } catch (error) {
+    if (isProblem(error)) return false;
+    throw error;
+  }
+}
+
+function findPromptEndings(template: ProbedTemplate): string[] {
+  const prober = new Prober(template.renderer, template.tokenizer);
+  return [[QUESTION], [QUESTION, CALL, RESULT]].map((messages) => {
+    const tail = prober.after(messages, messages.length - 1, true);
+    return tail.slice(Math.max(0, tail.lastIndexOf(template.header().trim())));
+  });
 }
 
 function noticeStops({ stopTokens, undeclaredStopTokens }: TurnStyle): Notice[] {

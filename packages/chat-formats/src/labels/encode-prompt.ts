@@ -7,10 +7,10 @@ import { findLosses } from "../templates/losses.js";
 import { note } from "../templates/notices.js";
 import { marksByMessage } from "../templates/origin.js";
 import type { Chat } from "../templates/renderer.js";
-import type { ProbedTemplate } from "./find-spans.js";
-import type { RenderedChat } from "./render-chat.js";
+import type { ProbedTemplate } from "./probed-template.js";
 import { withImages } from "./samples.js";
-import { type TokenizeChat, type TokenizedChat, withOwnIds } from "./tokenize-chat.js";
+import type { RenderedChat } from "./serve-turns.js";
+import type { TokenizeChat, TokenizedChat } from "./tokenize-chat.js";
 
 /** Options of `ChatEncoder.encodePrompt`. */
 export interface PromptOptions {
@@ -23,6 +23,8 @@ export interface PromptOptions {
 /** What a model is given to generate from. */
 export interface EncodedPrompt {
   readonly ids: Int32Array;
+  /** The tokens at which generation must stop: those that end the template's turns, and those that the model declares. */
+  readonly stopIds: readonly number[];
   /** The conversation's messages that the prompt holds, and those that were dropped to fit it. */
   readonly messages: readonly Message[];
   readonly dropped: readonly Message[];
@@ -53,7 +55,7 @@ export function encodePrompt(
       at >= first || message.role === "system";
   function encodeFrom(first: number): TokenizedChat {
     const chat = { messages: [...messages.filter(isKept(first)), ...added], tools };
-    return withOwnIds(tokenize(template, renderPrompt(template, chat, Boolean(prefill))));
+    return tokenize(template, renderPrompt(template, chat, Boolean(prefill))).chats[0];
   }
 
   let first = 0;
@@ -81,7 +83,7 @@ export function encodePrompt(
   const dropped = messages.filter((message, at) => !isKept(first)(message, at));
   const notices = dropped.length > 0 ? [...prompt.notices, TRIMMED] : prompt.notices;
   return withImages(
-    { ids: prompt.ids, messages: messages.filter(isKept(first)), dropped, notices },
+    { ids: prompt.ids, stopIds: template.stopIds(), messages: messages.filter(isKept(first)), dropped, notices },
     prompt,
     prompt.ids.length,
   );

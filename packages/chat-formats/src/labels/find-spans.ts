@@ -1,14 +1,15 @@
-// The label rules. A span is what the model must generate in one turn: from the end of the generation prompt through the
-// stop token. The marks of a render say where each turn's data is. What remains is to share out the gaps, the template's
-// own text between one turn's data and the next. In the examples, Q is a question, A an answer, and ⟦ ⟧ the span.
+// Where a turn stands in a render. The marks say where each turn's data is. What remains is to share out the gaps, the
+// template's own text between one turn's data and the next. A span runs from the end of the prompt through the stop token.
+// In the examples, Q is a question, A an answer, and ⟦ ⟧ the span.
 import { option, type Phrase, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Message } from "../conversation.js";
-import type { DataMark, TracedText } from "../templates/origin.js";
-import type { Renderer, RenderMessages } from "../templates/renderer.js";
+import { type DataMark, marksByMessage, type TracedText } from "../templates/origin.js";
+import type { RenderMessages } from "../templates/renderer.js";
 import { matchStart, withoutEnd } from "./match-text.js";
-import type { PrintedTurn } from "./printed-turns.js";
-import type { TurnStyle } from "./turn-style.js";
+import { type PrintedTurn, printedTurns } from "./printed-turns.js";
+import type { ProbedTemplate } from "./probed-template.js";
+import type { Ending } from "./stop-tokens.js";
 
 export interface TurnSpan {
   readonly message: number;
@@ -17,20 +18,13 @@ export interface TurnSpan {
   readonly answerStart: number;
   readonly end: number;
   readonly stop: string | undefined;
+  /** Set where the text up to `answerStart` only closes a thought that the prompt opened, and so is never trained. */
+  readonly closesThought?: boolean;
+  /** Set where the turn breaks the rule of the turns, which only the whole render as one sample may. */
+  readonly isUnserved?: boolean;
 }
 
 type SpanEnd = Pick<TurnSpan, "end" | "stop">;
-
-/** A template with what has been learnt of it for one tokenizer. */
-export interface ProbedTemplate {
-  readonly renderer: Renderer;
-  readonly style: TurnStyle;
-  /** If the generation prompt is fixed: where the span starts in each gap seen so far, after a user and after a tool. */
-  readonly startsInGaps: Readonly<Partial<Record<Message["role"], Map<string, number>>>>;
-}
-
-/** A template has a handful of gaps, unless it prints ids in them. */
-const MOST_GAPS = 256;
 
 const ANOTHER_TEMPLATE = phrase`Use another ${option("template")}`;
 
@@ -38,22 +32,53 @@ export function inexact(reason: Phrase, remedy: Phrase = ANOTHER_TEMPLATE): Chat
   return new ChatError("inexact-labels", phrase`exact labels cannot be found: ${reason}. ${remedy}`);
 }
 
-/** Finds spans in one conversation's render. Every position comes from that one render. */
-export class SpanFinder {
-  /** What the template printed, in this conversation, after each kind of turn when that came last. */
-  private tails: Map<string, { tail: string; matched: number }> | undefined = undefined;
+/** Finds spans in one render. Every position comes from that render. */
+export class SpanFinder implements TracedText {
+  /** It gains a stop token after the last turn if the template leaves that to the next one. */
+  text: string;
+  readonly marks: readonly DataMark[];
+  readonly marksByMessage: readonly (readonly DataMark[])[];
+  readonly turns: readonly PrintedTurn[];
+  /** With no stop token: what follows a last answer, and a last call. */
+  private readonly closings: string[] = [];
 
   constructor(
-    private readonly template: ProbedTemplate,
-    private readonly messages: readonly Message[],
+    readonly template: ProbedTemplate,
+    readonly messages: readonly Message[],
     private readonly render: RenderMessages,
-    readonly turns: readonly PrintedTurn[],
-    /** The render. It gains a stop token after the last turn if the template leaves that to the next one. */
-    public text: string,
-  ) {}
+    rendered: TracedText,
+  ) {
+    this.text = rendered.text;
+    this.marks = rendered.marks;
+    this.marksByMessage = marksByMessage(rendered, messages.length);
+    this.turns = printedTurns(messages, this.marksByMessage);
+  }
 
-  /** The span of the assistant's turn at an index of `turns`. */
-  find(index: number): TurnSpan {
+  /** The index in `turns` of a message of the assistant's. */
+  indexOf(message: number): number {
+    let low = 0;
+    for (let high = this.turns.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      const turn = this.turns[middle];
+      // Late text has the number of its call, and the prompt's length of the turn after it.
+      if (turn.promptLength < message || turn.message < message) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** The span of the turn at an index of `turns`, if it can start at `start`. */
+  findFrom(index: number, start: number): TurnSpan | undefined {
+    const { marks, message, promptLength } = this.turns[index];
+    const limit = this.nearestWithData(index, 1)?.marks[0].start ?? this.text.length;
+    const dataEnd = marks.at(-1)?.end ?? start;
+    if (promptLength !== message || start > (marks.at(0)?.start ?? limit) || dataEnd > limit) return undefined;
+    const found = this.findEnd(this.turns[index], dataEnd, limit);
+    return found && this.span(index, start, found);
+  }
+
+  /** The span of a turn whose header may differ from its prompt's. `tail` is the prompt's text after the last message. */
+  find(index: number, tail: string): TurnSpan {
     const turn = this.turns[index];
     const { marks, message } = turn;
     const before = this.nearestWithData(index, -1);
@@ -64,8 +89,22 @@ export class SpanFinder {
     if (dataStart < from || (dataEnd ?? from) > limit)
       throw inexact(phrase`the template prints turn ${message + 1} out of order, or more than once`);
 
-    const start = from + this.findStart(turn, before, this.text.slice(from, dataStart));
-    const { end, stop } = this.findEnd(turn, dataEnd ?? start, limit);
+    const gap = this.text.slice(from, dataStart);
+    const role = before && this.messages[before.message].role;
+    const inGap = this.afterPrompt(gap, tail) ?? this.afterHeader(gap, tail) ?? withoutHeader(gap, tail, role);
+    if (inGap === undefined)
+      throw inexact(phrase`the template does not open turn ${message + 1} with its generation prompt`);
+    const found = this.findEnd(turn, dataEnd ?? from + inGap, limit);
+    if (found) return this.span(index, from + inGap, found);
+    throw inexact(phrase`the template ends turn ${message + 1} without a stop token`, this.remedyForStop(turn));
+  }
+
+  endingOf({ toolCalls }: Message): Ending {
+    return toolCalls?.length ? this.template.style.afterCall : this.template.style.afterAnswer;
+  }
+
+  private span(index: number, start: number, { end, stop }: SpanEnd): TurnSpan {
+    const { marks, message } = this.turns[index];
     return { message, start, answerStart: this.afterReasoning(marks, end) ?? start, end, stop };
   }
 
@@ -73,23 +112,6 @@ export class SpanFinder {
     for (let at = index + step; at >= 0 && at < this.turns.length; at += step)
       if (this.turns[at].marks.length > 0) return this.turns[at];
     return undefined;
-  }
-
-  /** Where the span starts in the gap before the turn's data. */
-  private findStart({ message, promptLength }: PrintedTurn, before: PrintedTurn | undefined, gap: string): number {
-    const role = before && this.messages[before.message].role;
-    const isAdjacent = role !== undefined && before?.message === promptLength - 1;
-    const known = isAdjacent && promptLength === message ? this.template.startsInGaps[role] : undefined;
-    let start = known?.get(gap);
-    if (start !== undefined) return start;
-
-    const kind = isAdjacent && promptLength === message ? `after ${role}` : `turn ${promptLength}`;
-    const prompt = this.tail(kind, gap, () => textAfter(this.render(promptLength, true), before));
-    start = this.afterPrompt(gap, prompt) ?? this.afterHeader(gap, prompt) ?? withoutHeader(gap, prompt, role);
-    if (start === undefined)
-      throw inexact(phrase`the template does not open turn ${message + 1} with its generation prompt`);
-    if (known && known.size < MOST_GAPS) known.set(gap, start);
-    return start;
   }
 
   /**
@@ -126,13 +148,11 @@ export class SpanFinder {
   }
 
   /** Where the span ends in the gap after the turn's data. */
-  private findEnd(turn: PrintedTurn, from: number, limit: number): SpanEnd {
+  private findEnd(turn: PrintedTurn, from: number, limit: number): SpanEnd | undefined {
     const gap = this.text.slice(from, limit);
     if (this.template.style.stopTokens.length === 0)
       return { end: from + this.closingText(turn, gap), stop: undefined };
-    const end = this.firstStopToken(gap, from) ?? this.appendedStopToken(turn) ?? this.runningOn(turn, gap, from);
-    if (end) return end;
-    throw inexact(phrase`the template ends turn ${turn.message + 1} without a stop token`, this.remedyForStop(turn));
+    return this.firstStopToken(gap, from) ?? this.appendedStopToken(turn) ?? this.runningOn(turn, gap, from);
   }
 
   /**
@@ -151,6 +171,9 @@ export class SpanFinder {
       first = at;
       stop = token;
     }
+    // The stop token of a further turn, which some templates always print, is not this turn's.
+    const { opener } = this.template.style;
+    if (opener !== undefined && gap.slice(0, first).includes(opener)) return undefined;
     return stop === undefined ? undefined : { end: from + first + stop.length, stop };
   }
 
@@ -162,8 +185,7 @@ export class SpanFinder {
    *     gives          <bot>⟦A<user>⟧
    */
   private appendedStopToken(turn: PrintedTurn): SpanEnd | undefined {
-    const { afterAnswer, afterCall } = this.template.style;
-    const { appended, atEnd } = this.isCall(turn) ? afterCall : afterAnswer;
+    const { appended, atEnd } = this.endingOf(this.messages[turn.message]);
     if (!appended || turn.message < this.messages.length - 1) return undefined;
     this.text += appended;
     return { end: this.text.length, stop: atEnd };
@@ -191,11 +213,10 @@ export class SpanFinder {
   private closingText(turn: PrintedTurn, gap: string): number {
     if (turn.marks.length === 0) return 0;
     const { unaskedPrompt } = this.template.style;
-    const asLast = (): string => withoutEnd(textAfter(this.render(turn.message + 1), turn), unaskedPrompt);
-    const closing =
-      turn.message === this.messages.length - 1
-        ? withoutEnd(gap, unaskedPrompt)
-        : this.tail(this.isCall(turn) ? "call" : "answer", gap, asLast);
+    const isLast = turn.message === this.messages.length - 1;
+    const kind = this.messages[turn.message].toolCalls?.length ? 1 : 0;
+    this.closings[kind] ??= withoutEnd(isLast ? gap : textAfter(this.render(turn.message + 1), turn), unaskedPrompt);
+    const closing = this.closings[kind];
     return gap.slice(0, matchStart(gap, closing).inText).trimEnd().length;
   }
 
@@ -210,29 +231,14 @@ export class SpanFinder {
     const last = marks.findLastIndex(isReasoning);
     if (last < 0) return undefined;
     const gap = this.text.slice(marks[last].end, marks[last + 1]?.start ?? end);
-    return marks[last].end + matchStart(gap, this.template.style.afterReasoning).inText;
-  }
-
-  /** A kind of turn is rendered again only where its tail no longer matches as it did, which keeps the cost linear. */
-  private tail(kind: string, gap: string, render: () => string): string {
-    this.tails ??= new Map();
-    const known = this.tails.get(kind);
-    if (known && matchStart(gap, known.tail).inExpected === known.matched) return known.tail;
-    const tail = render();
-    this.tails.set(kind, { tail, matched: matchStart(gap, tail).inExpected });
-    return tail;
-  }
-
-  private isCall({ message }: PrintedTurn): boolean {
-    return Boolean(this.messages[message].toolCalls?.length);
+    return marks[last].end + matchStart(gap, this.template.reasoning().closer).inText;
   }
 
   private remedyForStop(turn: PrintedTurn): Phrase {
-    const { afterAnswer, afterCall } = this.template.style;
-    const { inMiddle, atEnd } = this.isCall(turn) ? afterCall : afterAnswer;
+    const { inMiddle, atEnd } = this.endingOf(this.messages[turn.message]);
     const next = this.messages[turn.message + 1]?.role;
     if (next === "assistant" && inMiddle) return phrase`Join consecutive turns with ${option("mergeTurns")}`;
-    if (next && atEnd) return phrase`It prints one after the last turn, so use ${option("splitTurns")}`;
+    if (next && atEnd) return phrase`It prints one after the last turn, so leave out ${option("splitTurns", false)}`;
     return phrase`Use a ${option("template")} that prints one, or declare the model's own in generation_config.json`;
   }
 }
@@ -249,7 +255,7 @@ function withoutHeader(gap: string, prompt: string, roleBefore: Message["role"] 
   return roleBefore === "tool" || !gap.slice(inText).trim() ? inText : undefined;
 }
 
-function isReasoning({ source }: DataMark): boolean {
+export function isReasoning({ source }: DataMark): boolean {
   return source.field === "reasoning";
 }
 

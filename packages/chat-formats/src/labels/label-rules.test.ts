@@ -1,4 +1,5 @@
-// Each rule under the name that its comment gives it. `labels.test.ts` has the options.
+// Each rule for finding a turn in one render, under the name that its comment gives it. `turns.test.ts` has the rule of the
+// turns, and `labels.test.ts` the options.
 import { describe, expect, test } from "vitest";
 import { createChatEncoder, createChatTemplate, readConversation } from "../index.js";
 import { assistant, calls, eachMessage, markedText, result, system, TOKENIZER, user } from "../testing/chats.js";
@@ -24,7 +25,7 @@ test.each([
     "after the prompt",
     eachMessage("<{{ m.role }}>{{ '<think></think>' if m.role != 'user' }}{{ m.content }}<end>", "<assistant><think>"),
     [Q, A],
-    "<user>Q<end><assistant><think>⟦</think>A<end>⟧",
+    "<user>Q<end><assistant><think></think>⟦A<end>⟧",
   ],
   [
     "after the header",
@@ -78,7 +79,7 @@ test.each([
     "<user>Q<end><assistant>⟦<call>f</call><|call|>⟧R<tool>⟦Well. A<end>⟧",
   ],
 ])("%s", (_, template, messages, expected) => {
-  expect(encode(template, messages).text).toBe(expected);
+  expect(encode(template, messages, { splitTurns: false }).text).toBe(expected);
 });
 
 test("the reasoning's end leaves a call's opening trained, where only calls have reasoning", () => {
@@ -126,13 +127,18 @@ describe("stop tokens", () => {
       "<{{ m.role }}>{{ m.content }}{{ '</s>' if loop.last and m.role != 'user' else '\n' }}",
       "<assistant>",
     );
-    expect(() => encode(template, [Q, A, Q, A])).toThrow(refusal("inexact-labels", "splitTurns"));
-    expect(encode(template, [Q, A, Q, A], { splitTurns: true }).text.match(/⟦.*?⟧/g)).toEqual(["⟦A</s>⟧", "⟦A</s>⟧"]);
+    expect(() => encode(template, [Q, A, Q, A], { splitTurns: false })).toThrow(
+      refusal("inexact-labels", "splitTurns"),
+    );
+    expect(encode(template, [Q, A, Q, A]).text.match(/⟦.*?⟧/g)).toEqual(["⟦A</s>⟧", "⟦A</s>⟧"]);
   });
 });
 
 describe("what a template loses", () => {
-  const noSystem = eachMessage("{% if m.role != 'system' %}<{{ m.role }}>{{ m.content }}<end>{% endif %}");
+  const noSystem = eachMessage(
+    "{% if m.role != 'system' %}<{{ m.role }}>{{ m.content }}<end>{% endif %}",
+    "<assistant>",
+  );
   const lateSystem =
     "{% for m in messages[1:] %}<{{ m.role }}>{{ messages[0].content if loop.revindex == 2 }}{{ m.content }}<end>{% endfor %}";
   const lastReasoning = eachMessage("<{{ m.role }}>{{ m.thinking if loop.last }}{{ m.content }}<end>", "<assistant>");
@@ -143,10 +149,16 @@ describe("what a template loses", () => {
     ["tools-dropped", "template", PLAIN, [Q, A], { tools: [{ name: "f" }] }],
     ["name-dropped", "template", PLAIN, [{ ...Q, name: "Ada" }, A], {}],
     ["variable-unused", undefined, PLAIN, [Q, A], { variables: { effort: "high" } }],
-    ["reasoning-dropped", "splitTurns", lastReasoning, thinking, {}],
-    ["system-moved", "splitTurns", lateSystem.replace("[1:]", " if m.role != 'system'"), [system("S"), Q, A, Q, A], {}],
+    ["reasoning-dropped", "splitTurns", lastReasoning, thinking, { splitTurns: false }],
+    [
+      "system-moved",
+      "splitTurns",
+      lateSystem.replace("[1:]", " if m.role != 'system'"),
+      [system("S"), Q, A, Q, A],
+      { splitTurns: false },
+    ],
   ])("%s is named, and refused when strict", (code, option, template, messages, options) => {
-    expect(encode(template, messages, options).notices).toMatchObject([{ code, option }]);
+    expect(encode(template, messages, options).notices).toContainEqual(expect.objectContaining({ code, option }));
     expect(() => encode(template, messages, { ...options, strict: true })).toThrow(
       refusal("content-dropped", "strict"),
     );
@@ -157,8 +169,10 @@ describe("what a template loses", () => {
     expect(encode(named, [{ ...Q, name: "Ada" }, A], { strict: true }).notices ?? []).toEqual([]);
   });
 
-  test.each([{ splitTurns: true }, { reasoning: "drop" }])("%j is a remedy for lost reasoning", (remedy) => {
-    expect(encode(lastReasoning, thinking, { ...remedy, strict: true }).notices).toEqual([]);
+  test.each([{}, { reasoning: "drop" }])("%j is a remedy for lost reasoning", (remedy) => {
+    expect(encode(lastReasoning, thinking, { ...remedy, strict: true }).notices.filter(({ isLoss }) => isLoss)).toEqual(
+      [],
+    );
   });
 
   test("an answer is trained whole or not at all", () => {
@@ -168,19 +182,20 @@ describe("what a template loses", () => {
     expect(encode(template, [Q, assistant(partial, { weight: 0 }), Q, A]).text).toMatch(/^[^⟦]*⟦A<end>⟧$/);
   });
 
-  test("a think block that would hide a call is left out", () => {
+  test("a think block that would hide a call is written before it", () => {
     const withArguments = CALLS.replace("</call>", "{{ c.function.arguments|tojson }}</call>");
     const template = eachMessage(
       `<{{ m.role }}>{% if m.content %}{{ m.content }}{% else %}${withArguments}{% endif %}<end>`,
+      "<assistant>",
     );
     const { text, notices } = encode(template, [Q, calls(["f"], { reasoning: "Hm" })]);
-    expect(text).toContain("⟦<call>f{}</call><end>⟧");
-    expect(notices).toMatchObject([{ code: "reasoning-dropped" }]);
+    expect(text).toContain("⟦<think>\nHm\n</think>\n\n<call>f{}</call><end>⟧");
+    expect(notices).toContainEqual(expect.objectContaining({ code: "think-block" }));
   });
 
   test("of two think blocks, the first is the reasoning and the second stays in the answer", () => {
     const row = { messages: [Q, assistant("<think>a</think>b<think>c</think>d")] };
-    const template = eachMessage("<{{ m.role }}>{{ m.reasoning_content }}|{{ m.content }}<end>");
+    const template = eachMessage("<{{ m.role }}>{{ m.reasoning_content }}|{{ m.content }}<end>", "<assistant>");
     expect(encode(template, readConversation(row).messages).text).toContain("a|b<think>c</think>d<end>⟧");
   });
 
@@ -210,16 +225,4 @@ test("a typed token that is added but not special is named", () => {
 test("a first answer over the limit names the remedy, which works", () => {
   expect(() => encode(PLAIN, [Q, A], { maxLength: 4 })).toThrow(/overflow: "drop"/);
   expect(encode(PLAIN, [Q, A], { maxLength: 4, overflow: "drop" }).samples).toEqual([]);
-});
-
-test.each([
-  ["nothing", "{{ m.thinking }}", 1],
-  ["each earlier turn", "{{ m.thinking if loop.last }}", 40],
-  ["one far turn", "{{ m.thinking if loop.last or loop.index != 50 }}", 2],
-])("splitting a long talk under a template that rewrites %s", (_, reasoning, count) => {
-  const template = eachMessage(`<{{ m.role }}>${reasoning}{{ m.content }}<end>`, "<assistant>");
-  const messages = Array.from({ length: 40 }, (_, at) => [Q, assistant(`A${at}`, { reasoning: "Hm" })]).flat();
-  const { samples, text } = encode(template, messages, { splitTurns: true });
-  expect(samples).toHaveLength(count);
-  expect(text.match(/⟦.*?⟧/g)).toEqual(Array.from({ length: 40 }, (_, at) => `⟦HmA${at}<end>⟧`));
 });

@@ -49,7 +49,7 @@ test.each([
   ],
   [
     "promptThinks",
-    "<|start|>user a<|end|><|start|>assistant <think>{</think>b<|end|>}<|start|>user c<|end|><|start|>assistant <think>{</think>d<|end|>}",
+    "<|start|>user a<|end|><|start|>assistant <think></think>{b<|end|>}<|start|>user c<|end|><|start|>assistant <think></think>{d<|end|>}",
   ],
   ["spacedPrompt", "USER: a  ASSISTANT:{ b</s>}USER: c  ASSISTANT:{ d</s>}"],
   ["headerStops", "<|user|>a<|assistant|>{b<|user|>}c<|assistant|>{d<|user|>}"],
@@ -63,11 +63,11 @@ test.each([
   ],
   ["noStop", "\n\n### user: a\n\n### assistant:{ b}\n\n### user: c\n\n### assistant:{ d}"],
 ])("the template that %s trains just the answers and their stop tokens", (name, expected) => {
-  expect(label(name, TWO_TURNS)).toBe(expected);
+  expect(label(name, TWO_TURNS, { splitTurns: false })).toBe(expected);
 });
 
 describe("Qwen3's own template", () => {
-  const encoder = createChatEncoder(qwen3, { messageIndices: true });
+  const encoder = createChatEncoder(qwen3, { messageIndices: true, splitTurns: false });
   const template = createChatTemplate({ tokenizer: qwen3 });
   const text = fc.stringMatching(/^[a-z][a-z \n😀.]{0,12}$/u);
   const result = text.map((content) => ({ role: "tool", content }));
@@ -149,7 +149,7 @@ test("ChatML is built in, with tools", () => {
 test("a system message that the template moves to the top hides no turn", () => {
   const each = (test) =>
     `{% for m in messages if m.role ${test} 'system' %}<|{{ m.role }}|>{{ m.content }}<|end|>{% endfor %}`;
-  const encoder = createChatEncoder(tokenizer, { template: each("==") + each("!=") });
+  const encoder = createChatEncoder(tokenizer, { template: each("==") + each("!="), splitTurns: false });
   const [sample] = encoder.encode({ messages: TWO_TURNS.toSpliced(2, 0, { role: "system", content: "s" }) }).samples;
   expect(marked(sample).match(/\{.*?\}/g)).toEqual(["{b<|end|>}", "{d<|end|>}"]);
 });
@@ -160,7 +160,7 @@ test("a call that the template would drop is refused", () => {
 
 test("a template that prints a prompt inside an answer is refused", () => {
   const template =
-    "{% for m in messages %}<|{{ m.role }}|>{{ m.content }}{{ messages[0].content if loop.last and loop.index > 1 }}<|end|>{% endfor %}";
+    "{% for m in messages %}<|{{ m.role }}|>{{ m.content }}{{ messages[0].content if loop.last and m.role != 'user' }}<|end|>{% endfor %}{{ '<|assistant|>' if add_generation_prompt }}";
   expect(() => createChatEncoder(tokenizer, { template }).encode({ messages: TWO_TURNS })).toThrow(
     expect.objectContaining({ code: "inexact-labels" }),
   );
@@ -186,8 +186,10 @@ test("a header that the tokenizer cannot keep as text is refused", () => {
 
 test("weights, the last turn and everything", () => {
   const weighted = TWO_TURNS.with(3, assistant("d", { weight: 0 }));
-  expect(label("spacedPrompt", weighted)).toBe("USER: a  ASSISTANT:{ b</s>}USER: c  ASSISTANT: d</s>");
-  expect(label("spacedPrompt", TWO_TURNS, { train: "last" })).toBe(
+  expect(label("spacedPrompt", weighted, { splitTurns: false })).toBe(
+    "USER: a  ASSISTANT:{ b</s>}USER: c  ASSISTANT: d</s>",
+  );
+  expect(label("spacedPrompt", TWO_TURNS, { train: "last", splitTurns: false })).toBe(
     "USER: a  ASSISTANT: b</s>USER: c  ASSISTANT:{ d</s>}",
   );
   expect(label("spacedPrompt", weighted, { train: "all" })).toBe(
@@ -210,21 +212,17 @@ describe("reasoning", () => {
 
   test("that the template drops is a warning, and splitting the turns keeps it", () => {
     expect(
-      encoderFor("rewrites")
+      encoderFor("rewrites", { splitTurns: false })
         .encode({ messages: thinking })
         .notices.map(({ code }) => code),
-    ).toEqual(["reasoning-dropped"]);
-    expect(trained(label("rewrites", thinking, { splitTurns: true }))).toEqual([
-      "{<think>x</think>b<|end|>}",
-      "{<think>y</think>d<|end|>}",
-    ]);
-    expect(encoderFor("rewrites", { splitTurns: true }).encode({ messages: thinking }).notices).toEqual([]);
-    expect(label("promptThinks", thinking, { splitTurns: true })).toBe(label("promptThinks", thinking));
+    ).toEqual(["reasoning-dropped", "turns-not-served"]);
+    expect(trained(label("rewrites", thinking))).toEqual(["{<think>x</think>b<|end|>}", "{<think>y</think>d<|end|>}"]);
+    expect(label("promptThinks", thinking, { splitTurns: false })).toBe(label("promptThinks", thinking));
   });
 
   test("in the dataset's own block stays as it was, under a template that has no field for it", () => {
     const { messages } = readConversation({ messages: [user("a"), assistant("<think>x</think> b")] });
-    expect(label("spacedPrompt", messages)).toBe("USER: a  ASSISTANT:{ <think>x</think> b</s>}");
+    expect(label("spacedPrompt", messages)).toBe("USER: a   ASSISTANT:{ <think>x</think> b</s>}");
   });
 });
 

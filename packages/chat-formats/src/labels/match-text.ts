@@ -21,6 +21,11 @@ export function firstUnit(text: string): string {
   return space + unit + unitAt(text, space.length + unit.length).space;
 }
 
+/** With the white space after it. */
+export function lastUnit(text: string): string {
+  return /(?:<[^<>\s]*>|\[[^[\]\s]*\])\s*$/.exec(text)?.[0] ?? "";
+}
+
 /**
  * Advances through `text` while it matches `expected`. White space may differ, and at the end counts as far as it agrees.
  *

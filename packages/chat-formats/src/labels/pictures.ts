@@ -4,7 +4,7 @@ import { option, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { MessageImage } from "../conversation.js";
 import type { DataMark } from "../templates/origin.js";
-import type { RenderedChat } from "./render-chat.js";
+import type { RenderedChat } from "./serve-turns.js";
 
 /** How one family of models turns pictures into tokens. */
 export interface PictureExpander {

@@ -5,6 +5,8 @@ import { marksByMessage, type Origin } from "../templates/origin.js";
 import { ANSWER, QUESTION } from "../templates/probes.js";
 import type { Renderer } from "../templates/renderer.js";
 
+const CONTROLS = new WeakMap<Tokenizer, ReadonlyMap<number, string>>();
+
 /** Asks a template what it prints around the data of probes. A control token is any added token that is not blank. */
 export class Prober {
   private readonly controls: ReadonlyMap<number, string>;
@@ -13,9 +15,10 @@ export class Prober {
     readonly renderer: Renderer,
     readonly tokenizer: Tokenizer,
   ) {
-    this.controls = new Map(
-      tokenizer.addedTokens.filter(({ text }) => /[^\s▁]/.test(text)).map(({ id, text }) => [id, text]),
-    );
+    this.controls =
+      CONTROLS.get(tokenizer) ??
+      new Map(tokenizer.addedTokens.filter(({ text }) => /[^\s▁]/.test(text)).map(({ id, text }) => [id, text]));
+    CONTROLS.set(tokenizer, this.controls);
   }
 
   /** The template's own text after message `at` (-1 for the start), up to the next one's data; empty if it refuses. */

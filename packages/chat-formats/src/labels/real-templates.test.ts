@@ -28,13 +28,13 @@ const CASES = {
 function outcome(tokenizer, template, conversation, options) {
   try {
     const { samples, notices } = createChatEncoder(tokenizer, { template, ...options }).encode(conversation);
-    const text = markedText(tokenizer, samples[0]);
-    const question = text.indexOf(ASK.content);
-    expect(text.indexOf("⟦")).toBeGreaterThan(question);
-    return [
-      text.slice(question).replaceAll("\n", "↵"),
-      ...notices.map(({ message }) => `warning: ${message.split(". ")[0]}`),
-    ];
+    const texts = samples.map((sample) => {
+      const text = markedText(tokenizer, sample);
+      const question = text.indexOf(ASK.content);
+      expect(text.indexOf("⟦")).toBeGreaterThan(question);
+      return text.slice(question).replaceAll("\n", "↵");
+    });
+    return [...texts, ...notices.map(({ message }) => `warning: ${message.split(". ")[0]}`)];
   } catch (error) {
     if (error.name !== "ChatError") throw error;
     return [`refused: ${error.message}`];

@@ -41,7 +41,7 @@ export function makeSample(chat: TokenizedChat, options: ChatEncoderOptions): Ch
   if (whole > maxLength && overflow === "drop") return undefined;
   const length = whole <= maxLength ? whole : findCut(chat, maxLength, overflow);
 
-  const ids = chat.ids.slice(0, length);
+  const ids = length === whole ? chat.ids : chat.ids.slice(0, length);
   const labels = new Int32Array(length);
   fillLabels(labels, chat, options);
   if (!trainsAny(labels)) {
@@ -62,8 +62,9 @@ function fillLabels(
 ): void {
   if (train === "all") labels.set(ids.subarray(0, labels.length));
   else labels.fill(IGNORED_LABEL);
-  for (const { message, start, answerStart, end } of spans) {
-    const firstTrained = messages[message].weight === 0 ? end : reasoning === "mask" ? answerStart : start;
+  for (const { message, start, answerStart, end, closesThought } of spans) {
+    const isMasked = reasoning === "mask" || closesThought;
+    const firstTrained = messages[message].weight === 0 ? end : isMasked ? answerStart : start;
     const kept = Math.min(end, labels.length);
     for (let at = start; at < kept; at++) labels[at] = at < firstTrained ? IGNORED_LABEL : ids[at];
   }
@@ -123,7 +124,9 @@ export function splitPrompt(
   chats: readonly TokenizedChat[],
   { maxLength, overflow }: ChatEncoderOptions,
 ): PromptAndAnswers | undefined {
-  const promptLength = Math.min(...chats.map(({ spans }) => spans[0].start));
+  // The closing of an empty thought can be masked only as a part of the prompt, and so only if every answer has it.
+  const isClosed = chats.every(({ spans }) => spans[0].closesThought);
+  const promptLength = Math.min(...chats.map(({ spans }) => (isClosed ? spans[0].answerStart : spans[0].start)));
   const promptIds = chats[0].ids.slice(0, promptLength);
   if (!chats.every(({ ids }) => promptIds.every((id, at) => ids[at] === id)))
     throw inexact(phrase`the template prints the prompt differently before the two answers`);

@@ -21,6 +21,8 @@ export interface Endings {
   readonly afterCall: Ending;
   /** Empty only where plain answers have none. */
   readonly stopTokens: readonly string[];
+  /** The control token that opens the turns of both speakers. Nothing from there on is part of a reply. */
+  readonly opener: string | undefined;
 }
 
 /**
@@ -36,8 +38,9 @@ const CALL_STOP_TOKENS = [
   "<|tools_suffix|>",
 ];
 
-export function probeEndings(prober: Prober, unaskedPrompt: string): Endings {
-  const afterAnswer = findAnswerEnding(prober, unaskedPrompt);
+export function probeEndings(prober: Prober, unaskedPrompt: string, header: string): Endings {
+  const opener = findOpener(prober, header);
+  const afterAnswer = findAnswerEnding(prober, unaskedPrompt, opener);
   const answerStops = [afterAnswer.inMiddle, afterAnswer.atEnd].filter((stop) => stop !== undefined);
   // Some are printed only under a variable, as Llama 3.1 prints `<|eom_id|>` under `builtin_tools`.
   const { source } = prober.renderer.template;
@@ -45,17 +48,36 @@ export function probeEndings(prober: Prober, unaskedPrompt: string): Endings {
   const isStop = (control: string): boolean =>
     answerStops.length > 0 &&
     (answerStops.includes(control) || CALL_STOP_TOKENS.includes(control) || prober.isDeclaredStop(control));
-  const afterCall = findCallEnding(prober, isStop, unaskedPrompt) ?? afterAnswer;
+  const afterCall = findCallEnding(prober, isStop, unaskedPrompt, opener) ?? afterAnswer;
   const all = [...answerStops, afterCall.inMiddle, afterCall.atEnd, ...callStops];
-  return { afterAnswer, afterCall, stopTokens: [...new Set(all.filter((stop) => stop !== undefined).filter(isStop))] };
+  const stopTokens = [...new Set(all.filter((stop) => stop !== undefined).filter(isStop))];
+  return { afterAnswer, afterCall, stopTokens, opener };
 }
 
-function findAnswerEnding(prober: Prober, unaskedPrompt: string): Ending {
+/**
+ * The opener: the token that starts the assistant's header, if it also stands before a question and does not close one.
+ *
+ *     ⟦<|im_start|>⟧user Q<|im_end|>⟦<|im_start|>⟧assistant
+ */
+function findOpener(prober: Prober, header: string): string | undefined {
+  const control = prober.leadingControl(header);
+  if (control === undefined || prober.isDeclaredStop(control)) return undefined;
+  const opensQuestion = prober.after([QUESTION, ANSWER], -1).includes(control);
+  return opensQuestion && prober.after([QUESTION, ANSWER, QUESTION, ANSWER], 1).includes(control) ? control : undefined;
+}
+
+function before(text: string, opener: string | undefined): string {
+  return opener === undefined ? text : text.split(opener, 1)[0];
+}
+
+function findAnswerEnding(prober: Prober, unaskedPrompt: string, opener: string | undefined): Ending {
   const between = prober.after([QUESTION, ANSWER, QUESTION, ANSWER], 1);
-  const last = withoutEnd(prober.after([QUESTION, ANSWER], 1), unaskedPrompt);
+  const last = before(withoutEnd(prober.after([QUESTION, ANSWER], 1), unaskedPrompt), opener);
   const closing = sharedStart(between, last);
   const atEnd = closingToken(prober, withoutStart(last, closing));
-  const inMiddle = closing.trim() ? closingToken(prober, closing) : tokenBeforeQuestion(prober, between, atEnd);
+  const inMiddle = closing.trim()
+    ? closingToken(prober, closing)
+    : tokenBeforeQuestion(prober, before(between, opener), atEnd);
   return ending(between, last, inMiddle, inMiddle !== undefined && closing.includes(inMiddle) ? inMiddle : atEnd);
 }
 
@@ -99,11 +121,12 @@ function findCallEnding(
   prober: Prober,
   isStop: (control: string) => boolean,
   unaskedPrompt: string,
+  opener: string | undefined,
 ): Ending | undefined {
   const between = prober.after([QUESTION, CALL, RESULT, ANSWER], 1);
   if (!between || !prober.renderer.shows("tool calls")) return undefined;
   const last = withoutEnd(prober.after([QUESTION, CALL], 1), unaskedPrompt);
-  const [inMiddle, atEnd] = [between, last].map((text) => prober.controlsIn(text).find(isStop));
+  const [inMiddle, atEnd] = [between, last].map((text) => prober.controlsIn(before(text, opener)).find(isStop));
   return ending(between, last, inMiddle, atEnd);
 }
 

@@ -19,8 +19,6 @@ interface Header {
 export interface TurnStyle extends Header, Endings {
   /** A generation prompt that is printed even when it is not asked for. */
   readonly unaskedPrompt: string;
-  /** What stands between reasoning and the answer. */
-  readonly afterReasoning: string;
   /** The stop tokens that end a last answer, but that the model's own list lacks. */
   readonly undeclaredStopTokens: readonly string[];
   readonly markers: TurnMarkers;
@@ -30,7 +28,7 @@ export function probeTurnStyle(renderer: Renderer, tokenizer: Tokenizer): TurnSt
   const prober = new Prober(renderer, tokenizer);
   const unaskedPrompt = findUnaskedPrompt(prober);
   const header = findHeader(prober, [QUESTION], unaskedPrompt);
-  const endings = probeEndings(prober, unaskedPrompt);
+  const endings = probeEndings(prober, unaskedPrompt, header.header);
   const { afterAnswer, afterCall, stopTokens } = endings;
   const afterReasoning = findReasoningEnd(prober);
 
@@ -54,10 +52,10 @@ export function probeTurnStyle(renderer: Renderer, tokenizer: Tokenizer): TurnSt
 
   const lastStops = tokenizer.config.stopTokenIds ? distinct([afterAnswer.atEnd]) : [];
   const undeclaredStopTokens = lastStops.filter((stop) => !prober.isDeclaredStop(stop));
-  return { ...header, ...endings, unaskedPrompt, afterReasoning, undeclaredStopTokens, markers };
+  return { ...header, ...endings, unaskedPrompt, undeclaredStopTokens, markers };
 }
 
-function distinct(texts: readonly (string | undefined)[]): string[] {
+export function distinct(texts: readonly (string | undefined)[]): string[] {
   return [...new Set(texts.flatMap((text) => (text?.trim() ? [text] : [])))];
 }
 

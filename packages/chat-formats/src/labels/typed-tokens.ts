@@ -6,8 +6,8 @@ import type { AddedToken, EncodingWithOffsets, Tokenizer } from "@x/tokenizer-ad
 import { ChatError } from "../chat-error.js";
 import { note } from "../templates/notices.js";
 import type { DataMark } from "../templates/origin.js";
-import type { ProbedTemplate } from "./find-spans.js";
-import type { RenderedChat } from "./render-chat.js";
+import type { ProbedTemplate } from "./probed-template.js";
+import type { RenderedChat } from "./serve-turns.js";
 
 const AS_TOKEN = phrase`To let it be the token, use ${option("parseSpecialTokens")}`;
 const SPECIAL_TEXT = note("special-token-text", "a message spells a special token, which stays text", AS_TOKEN);

@@ -5,7 +5,7 @@ import type { Message, MessageImage, ToolCall } from "../conversation.js";
 import { linkCalls } from "../formats/link-calls.js";
 import { THINK_TAGS } from "../formats/think-block.js";
 import { concat, cut, join, plain, type Text, traced } from "../jinja/values/text.js";
-import { Dict, fromJson, type Value } from "../jinja/values/value.js";
+import { Dict, fromJson, isList, type Value } from "../jinja/values/value.js";
 import { stringifyJson } from "../json/json.js";
 import type { Origin } from "./origin.js";
 
@@ -19,8 +19,10 @@ export interface Dialect {
   readonly callContent: "" | null;
   /** Whether calls need ids, and whether those must be nine letters or digits, as Mistral's are. */
   readonly callIds: "unused" | "any" | "nine-characters";
-  /** The key that the template reads reasoning from. Without one, reasoning goes in a `<think>` block. */
+  /** The key that the template reads reasoning from. Without one, reasoning goes in a part or a `<think>` block. */
   readonly reasoningField?: string;
+  /** The type, and the key, of the part of the content that the template reads reasoning from. */
+  readonly reasoningPart?: string;
 }
 
 export type AnswerKind = "answer" | "call" | "answerAfterResult";
@@ -30,6 +32,10 @@ export type ThinkBlockFate = "kept" | "stripped" | "clashes";
 
 export interface ProbedDialect extends Dialect {
   readonly thinkBlock: Readonly<Record<AnswerKind, ThinkBlockFate>>;
+  /** The tags of a block, where the template's prompt opens one that is not `<think>`. */
+  readonly blockTags?: readonly [opening: string, closing: string];
+  /** Set where a call has one place for both its reasoning and its text, and the template refuses to be given both. */
+  readonly joinsCallText?: boolean;
 }
 
 const TOOL_ORIGIN: Origin = { message: -1, field: "tool" };
@@ -39,12 +45,23 @@ export function adaptTools(tools: readonly JsonObject[] | undefined): Value {
   return tools?.length ? tools.map((tool) => fromJson({ type: "function", function: tool }, TOOL_ORIGIN)) : null;
 }
 
-export function adaptMessages(messages: readonly Message[], dialect: ProbedDialect): Value[] {
+/** A server hands earlier reasoning over as a field, so a prompt has none as a part. */
+export function adaptMessages(messages: readonly Message[], dialect: ProbedDialect, isPrompt = false): Value[] {
   const keepsId = (id: string): boolean => dialect.callIds !== "nine-characters" || /^[a-zA-Z\d]{9}$/.test(id);
   return linkCalls(messages, { addsIds: dialect.callIds !== "unused", keepsId }).map((message, at) => {
     const { role, reasoning, toolCalls, toolCallId, name } = message;
-    const fields = new Map<string, Value>().set("role", role).set("content", adaptContent(messages, at, dialect));
-    if (reasoning && dialect.reasoningField) fields.set(dialect.reasoningField, mark(reasoning, at, "reasoning"));
+    const content = adaptContent(messages, at, dialect);
+    const fields = new Map<string, Value>().set("role", role).set("content", content);
+    const { reasoningField, reasoningPart } = dialect;
+    if (reasoning && reasoningField) {
+      const thought = mark(reasoning, at, "reasoning");
+      const joins = dialect.joinsCallText && message.content && toolCalls?.length;
+      if (joins) fields.set("content", dialect.callContent);
+      fields.set(reasoningField, joins ? join([thought, "\n\n", mark(message.content, at, "content")]) : thought);
+    } else if (reasoning && reasoningPart && !isPrompt) {
+      const part = dictOf({ type: reasoningPart, [reasoningPart]: mark(reasoning, at, "reasoning") });
+      fields.set("content", [part, ...(isList(content) ? content : [dictOf({ type: "text", text: content ?? "" })])]);
+    }
     if (toolCalls?.length) {
       const calls = toolCalls.map((call, index) => adaptCall(call, at, index, dialect));
       fields.set("tool_calls", calls);
@@ -75,10 +92,13 @@ function adaptContent(messages: readonly Message[], at: number, dialect: ProbedD
   let text = mark(content.slice(emptyBlock.length), at, "content");
   if (emptyBlock) text = concat(emptyBlock, text);
 
-  const fate = reasoning && !dialect.reasoningField ? dialect.thinkBlock[answerKind(messages, at)] : undefined;
-  // A block that the dataset itself had is left for the template to strip, which gives Python's bytes.
-  if (reasoning && (fate === "kept" || (fate === "stripped" && reasoningTags))) {
-    const [opening, closing] = reasoningTags ?? THINK_TAGS;
+  const isBlock = reasoning && !dialect.reasoningField && !dialect.reasoningPart;
+  const fate = isBlock ? dialect.thinkBlock[answerKind(messages, at)] : undefined;
+  // A block that the dataset itself had is left for the template to strip, which gives Python's bytes. One of our making
+  // goes only to a template that keeps it in a plain answer, since one that strips it there means to forget reasoning.
+  const isGiven = reasoningTags ? fate !== "clashes" : fate === "kept" && dialect.thinkBlock.answer === "kept";
+  if (reasoning && fate && isGiven) {
+    const [opening, closing] = dialect.blockTags ?? reasoningTags ?? THINK_TAGS;
     text = join([opening, mark(reasoning, at, "reasoning"), closing, text]);
   } else if (content === "" && toolCalls?.length && dialect.callContent === null && !images?.length) return null;
 

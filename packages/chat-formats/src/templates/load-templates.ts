@@ -6,11 +6,10 @@ import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import { compileJinja, type Variables } from "../jinja/compile.js";
-import { namesIn } from "../jinja/syntax/tree.js";
+import { type Block, namesIn } from "../jinja/syntax/tree.js";
 import { fromJson } from "../jinja/values/value.js";
 import { stringifyJson } from "../json/json.js";
 import { CHATML } from "./chatml.js";
-import { hasFixedPrompt } from "./fixed-prompt.js";
 import { loss } from "./notices.js";
 import type { Origin } from "./origin.js";
 import { probeDialect } from "./probe-dialect.js";
@@ -39,6 +38,10 @@ export interface RowNeeds extends Pick<Conversation, "variables"> {
 
 /** A template with all its variables. It is probed only when its dialect is first needed. */
 export interface LoadedTemplate extends BoundTemplate {
+  readonly tree: Block;
+  /** The variables that it reads, and those that it is given. */
+  readonly names: ReadonlySet<string>;
+  readonly given: ReadonlySet<string>;
   /** About the row's variables that it never reads. */
   readonly notices: readonly Notice[];
   renderer(): Renderer;
@@ -102,18 +105,24 @@ function compile(
 ): (variables: RowNeeds["variables"]) => LoadedTemplate {
   const { tree, bind } = compileJinja(source);
   const names = namesIn(tree, "name");
-  const isFixed = hasFixedPrompt(tree);
 
   function bindRow(variables: RowNeeds["variables"] = {}): LoadedTemplate {
     let renderer: Renderer | undefined;
     const template: LoadedTemplate = {
       source,
-      hasFixedPrompt: isFixed,
+      tree,
+      names,
+      given: new Set([...Object.keys(constants), ...Object.keys(variables)]),
       // A row's variables are data, so a special token that is typed in one stays text.
       render: bind({ ...constants, ...toValues(variables, VARIABLE_ORIGIN) }, PARAMETERS, now),
-      notices: Object.keys(variables)
-        .filter((name) => !names.has(name) || PARAMETERS.includes(name))
-        .map((name) => loss("variable-unused", `the template has no variable ${quote(name)}`, undefined, name)),
+      notices: [
+        ...Object.keys(variables)
+          .filter((name) => !names.has(name) && !PARAMETERS.includes(name))
+          .map((name) => loss("variable-unused", `the template has no variable ${quote(name)}`, undefined, name)),
+        ...PARAMETERS.filter((name) => name in constants || name in variables).map((name) =>
+          loss("variable-unused", `the variable ${quote(name)} is ignored, since the row decides it`, undefined, name),
+        ),
+      ],
       renderer: () => (renderer ??= new Renderer(template, probeDialect(template))),
     };
     return template;

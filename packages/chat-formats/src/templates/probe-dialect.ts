@@ -6,9 +6,10 @@ import { type BoundTemplate, Renderer } from "./renderer.js";
 
 type Change = Partial<ProbedDialect>;
 /** The text of a probe under the dialect so far and one change; empty if the template refuses it. */
-type Render = (change: Change, messages: readonly Message[]) => string;
+type Render = (change: Change, messages: readonly Message[], addGenerationPrompt?: boolean) => string;
 
 const REASONING_FIELDS = ["reasoning_content", "thinking", "reasoning", "thought", "tool_plan"];
+const REASONING_PARTS = ["thinking", "reasoning"];
 const LONG_ID = "call_0123456789abcdef";
 
 export function probeDialect(template: BoundTemplate): ProbedDialect {
@@ -19,9 +20,9 @@ export function probeDialect(template: BoundTemplate): ProbedDialect {
     callIds: "any",
     thinkBlock: { answer: "kept", call: "kept", answerAfterResult: "kept" },
   };
-  const render: Render = (change, messages) =>
-    new Renderer(template, { ...dialect, ...change }).probe(messages)?.text ?? "";
-  for (const probe of [probeContent, probeCalls, probeCallIds, probeReasoning])
+  const render: Render = (change, messages, addGenerationPrompt) =>
+    new Renderer(template, { ...dialect, ...change }).probe(messages, addGenerationPrompt)?.text ?? "";
+  for (const probe of [probeContent, probeCalls, probeCallIds, probeBlockTags, probeReasoning])
     dialect = { ...dialect, ...probe(render, template.source) };
   return dialect;
 }
@@ -53,11 +54,28 @@ function probeCallIds(render: Render): Change | undefined {
   return render({}, traceWith(callTurn(LONG_ID))) === "" ? { callIds: "nine-characters" } : undefined;
 }
 
+/** A prompt that ends in a tag which the template closes elsewhere, such as `<thought>`, has opened a block. */
+function probeBlockTags(render: Render, source: string): Change | undefined {
+  const [, name, space] = /<([\w:]*(?:think|thought|reason)[\w:]*)>(\s*)$/i.exec(render({}, [QUESTION], true)) ?? [];
+  if (name === undefined || name === "think" || !source.includes(`</${name}>`)) return undefined;
+  return { blockTags: [`<${name}>${space}`, `${space}</${name}>${space}${space}`] };
+}
+
 function probeReasoning(render: Render, source: string): Change {
   const reasoningField = REASONING_FIELDS.find((field) =>
     [THINKING, THINKING_CALL].some((turn) => render({ reasoningField: field }, [QUESTION, turn]).includes(THOUGHT)),
   );
-  if (reasoningField) return { reasoningField };
+  if (reasoningField) {
+    const takes = (turn: Message): boolean => render({ reasoningField }, [QUESTION, turn]) !== "";
+    const joinsCallText = takes(THINKING_CALL) && !takes({ ...THINKING_CALL, content: ANSWER.content });
+    return { reasoningField, joinsCallText };
+  }
+  const reasoningPart = REASONING_PARTS.find((part) => {
+    const text = render({ reasoningPart: part }, [QUESTION, THINKING]);
+    // A template that takes no parts prints their list as Python would.
+    return text.includes(THOUGHT) && text.includes(ANSWER.content) && !/\{["']type["']/.test(text);
+  });
+  if (reasoningPart) return { reasoningPart };
   // Some templates print the field only under a variable. A block in the content would then be a second one.
   if (source.includes(REASONING_FIELDS[0])) return { reasoningField: REASONING_FIELDS[0] };
 

@@ -11,15 +11,13 @@ import * as probes from "./probes.js";
 /** A compiled template that has all its variables but these three. */
 export interface BoundTemplate {
   readonly source: string;
-  /** Whether the generation prompt is the same after every conversation. */
-  readonly hasFixedPrompt: boolean;
   render(messages: Value, tools: Value, addGenerationPrompt: boolean): Rendered;
 }
 
 export type Chat = Pick<Conversation, "messages" | "tools">;
 
-/** Renders the first so many messages of one conversation, or those at some indices. */
-export type RenderMessages = (which: number | readonly number[], addGenerationPrompt?: boolean) => TracedText;
+/** Renders the first so many messages of one conversation. */
+export type RenderMessages = (count: number, addGenerationPrompt?: boolean) => TracedText;
 
 const { ANSWER, CALL, QUESTION, RESULT, SYSTEM, THINKING } = probes;
 
@@ -51,9 +49,10 @@ export class Renderer {
   /** Adapts a conversation once, for all its renders. */
   prepare({ messages, tools }: Chat): RenderMessages {
     const adapted = adaptMessages(messages, this.dialect);
+    const inPrompts = this.dialect.reasoningPart ? adaptMessages(messages, this.dialect, true) : adapted;
     const adaptedTools = adaptTools(tools);
-    return (which, addGenerationPrompt = false): TracedText => {
-      const chosen = typeof which === "number" ? adapted.slice(0, which) : which.map((at) => adapted[at]);
+    return (count, addGenerationPrompt = false): TracedText => {
+      const chosen = (addGenerationPrompt ? inPrompts : adapted).slice(0, count);
       try {
         return this.template.render(chosen, adaptedTools, addGenerationPrompt) as TracedText;
       } catch (error) {
@@ -64,7 +63,7 @@ export class Renderer {
 
   /** Renders a probe, with tools or a system message if the template insists; nothing if it refuses all the same. */
   probe(messages: readonly Message[], addGenerationPrompt = false): TracedText | undefined {
-    const adapted = adaptMessages(messages, this.dialect);
+    const adapted = adaptMessages(messages, this.dialect, addGenerationPrompt);
     const needsTools = messages.some(({ toolCalls }) => toolCalls);
     for (const lead of [[], [fromJson({ role: "system", content: SYSTEM.content })]]) {
       for (const tools of needsTools ? [probes.TOOLS] : [undefined, probes.TOOLS]) {
@@ -105,9 +104,9 @@ export class Renderer {
       return phrase`this template shows no pictures. Use the ${option("template")} of a model that takes them`;
     const hasCalls = (least: number): boolean => messages.some(({ toolCalls = [] }) => toolCalls.length >= least);
     const hasResults = messages.some(({ role }) => role === "tool");
-    if ((hasCalls(1) && !this.shows("tool calls")) || (hasResults && !this.shows("tool results")))
+    if ((hasCalls(1) && this.lacks("tool calls")) || (hasResults && this.lacks("tool results")))
       return phrase`this template has no tool support. Use one that has, such as ${option("template", "chatml")}`;
-    if (hasCalls(2) && !this.shows("parallel tool calls"))
+    if (hasCalls(2) && this.shows("tool calls") && !this.shows("parallel tool calls"))
       return phrase`this template shows one call a turn. Give each call its own turn with ${option("sequentialCalls")}`;
     if (messages[0]?.role === "system" && !this.probe([SYSTEM, QUESTION]) && this.probe([QUESTION]))
       return phrase`this template takes no system message. Move it into the first question, or use another ${option("template")}`;
@@ -115,6 +114,14 @@ export class Renderer {
     if (messages.some(repeats) && !this.shows("two turns of one speaker"))
       return phrase`this template wants the speakers to alternate. Join their turns with ${option("mergeTurns")}`;
     return undefined;
+  }
+
+  /** A probe may also be refused for a reason of its own, which proves nothing of a template that reads calls. */
+  private lacks(feature: "tool calls" | "tool results"): boolean {
+    const [messages, { message }] = FEATURES[feature];
+    const rendered = this.probe(messages);
+    if (!rendered) return !this.template.source.includes("tool_calls");
+    return !rendered.marks.some(({ start, end, source }) => start < end && source.message === message);
   }
 
   /** A template's own words are often beside the point: Gemma 3 answers a tool's result with "roles must alternate". */

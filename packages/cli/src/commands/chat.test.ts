@@ -9,7 +9,7 @@ const exchange = (more) => [
   { role: "assistant", content: "At six.", ...more },
 ];
 const LAST_REASONING =
-  "{% for m in messages %}<|im_start|>{{ m.role }}: {{ m.thinking if loop.last }}{{ m.content }}<|im_end|>{% endfor %}";
+  "{% for m in messages %}<|im_start|>{{ m.role }}: {{ m.thinking if loop.last }}{{ m.content }}<|im_end|>{% endfor %}{{ '<|im_start|>assistant:' if add_generation_prompt }}";
 
 test("a saved tokenizer has the template that was used", () => {
   const saved = join(folderWith(), "saved");
@@ -26,6 +26,6 @@ test("one cause at many turns is one line, with its remedy as a flag", () => {
   const { stderr } = runCli(["chat", "-", ...TOKENIZER, "--template", LAST_REASONING, "--on-error", "skip"], { input });
   expect(stderr.match(/^(?:rejected|warning):.*/gm)).toEqual([
     expect.stringMatching(/no tool support.*--template chatml.*\(3 rows/),
-    expect.stringMatching(/--split-turns, which repeats the history.*\(3 rows/),
+    expect.stringMatching(/split into several samples.*--no-split-turns.*\(3 rows/),
   ]);
 });

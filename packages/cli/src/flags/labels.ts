@@ -12,7 +12,8 @@ export function addLabelFlags(
     new Option("--reasoning <action>", "what becomes of the assistant's reasoning")
       .choices(["train", "mask", "drop"])
       .default("train"),
-    new Option("--split-turns", "give a turn its own sample where the template rewrites it in the history"),
+    new Option("--split-turns", "train each turn after its own prompt, in several samples if need be (default)"),
+    new Option("--no-split-turns", "give the render of the whole conversation as one sample"),
     maxLength,
     new Option("--overflow <action>", "cut a longer sample after an answer, cut it anywhere, or drop it")
       .choices(["turn", "cut", "drop"])

@@ -19,7 +19,7 @@ const CONVERSATIONS = [
 ];
 
 function expectCleanAudits(tokenizer, template) {
-  for (const options of [{}, { reasoning: "mask" }, { splitTurns: true }, { train: "last" }]) {
+  for (const options of [{}, { reasoning: "mask" }, { train: "last" }]) {
     const encoder = createChatEncoder(tokenizer, { template, ...options });
     const { turnMarkers } = encoder.describeTemplate();
     const auditor = createAuditor(tokenizer, { turnMarkers, ignore: ["pad-equals-eos"] });

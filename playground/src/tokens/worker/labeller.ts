@@ -50,7 +50,7 @@ export function createLabeller(source: PretrainedTokenizer, settings: Settings):
     template: settings.template,
     variables: Object.fromEntries(variables),
     maxLength,
-    splitTurns: isOn("splitTurns"),
+    splitTurns: isOn("noSplitTurns") ? false : undefined,
     parseSpecialTokens: isOn("parseSpecialTokens"),
     strict: isOn("strict"),
     pictures: pictures.expander,

@@ -1,6 +1,7 @@
 // Tools' definitions and calls, in each vendor's wrapping.
 import {
   isJsonArray,
+  isProblem,
   type JsonObject,
   type JsonValue,
   jsonEntries,
@@ -132,16 +133,22 @@ function asJsonSchema(schema: JsonValue, depth = 0): JsonValue {
 }
 
 /** Reads one call or a list of them, as values or as JSON text. */
-export function readToolCalls(value: JsonValue | undefined, what: string, reading: Reading): ToolCall[] {
+/** A call that is only history may have arguments that are no JSON, since a model can learn to mend them. */
+export function readToolCalls(
+  value: JsonValue | undefined,
+  what: string,
+  reading: Reading,
+  isHistory = false,
+): ToolCall[] {
   return readList(value, what).map((call) =>
-    readToolCall(reading.open(readEmbedded(call, what), what, "a tool call"), what, reading),
+    readToolCall(reading.open(readEmbedded(call, what), what, "a tool call"), what, reading, isHistory),
   );
 }
 
 export const CALL_ID_KEYS: readonly string[] = ["call_id", "tool_call_id", "tool_use_id", "id"];
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input"];
 
-export function readToolCall(outer: Fields, what: string, reading: Reading): ToolCall {
+export function readToolCall(outer: Fields, what: string, reading: Reading, isHistory = false): ToolCall {
   outer.take("type");
   outer.take("index");
   const id = readOptionalText(outer.takeFirst(CALL_ID_KEYS), `the id of ${what}`);
@@ -150,11 +157,20 @@ export function readToolCall(outer: Fields, what: string, reading: Reading): Too
   const name = readText(inner.takeFirst(["name", "tool_name"]), `the name of ${what}`);
   const given = inner.takeFirst(ARGUMENT_KEYS);
   if (given === undefined) refuseHiddenArguments([...inner.rest(), ...outer.rest()], what);
-  const values = readEmbedded(given, `the arguments of ${what}`) ?? {};
+  const values = readArguments(given, what, isHistory) ?? {};
   if (id === undefined) return { name, arguments: values };
   reading.callIds ??= new Set();
   reading.callIds.add(id);
   return { id, name, arguments: values };
+}
+
+function readArguments(given: JsonValue | undefined, what: string, isHistory: boolean): JsonValue | undefined {
+  try {
+    return readEmbedded(given, `the arguments of ${what}`);
+  } catch (error) {
+    if (isHistory && isProblem(error, "invalid-json", "invalid-row")) return given;
+    throw error;
+  }
 }
 
 /** A call that lost its arguments would teach the model to give none. */

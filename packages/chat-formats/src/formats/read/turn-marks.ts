@@ -32,6 +32,11 @@ export function readWeight(turn: Fields, what: string): 0 | 1 | undefined {
   return weight;
 }
 
+/** Whether a turn is kept out of the loss. It reads no key. */
+export function isMasked(turn: Fields): boolean {
+  return MARK_KEYS.some((key) => readBit(turn.peek(key)) === (key === MASKED_KEY ? 1 : 0));
+}
+
 const MARK_WORD =
   /(?:^|_)(?:(?:un|non?)?(?:train(?:ed|ing|able)?|loss|mask(?:ed|ing)?|weights?|learn(?:able)?|supervised?|grad))(?:_|$)|^(?:is_)?(?:skip(?:ped)?|ignored?|excluded?)$/;
 

@@ -15,7 +15,7 @@ import { fieldsOf, type Reading } from "./reading.js";
 import { readResponsesItem } from "./responses-items.js";
 import { findSender, readSender } from "./senders.js";
 import { readToolCall, readToolCalls } from "./tools.js";
-import { readEnding, readWeight, refuseDoubtfulAnswer } from "./turn-marks.js";
+import { isMasked, readEnding, readWeight, refuseDoubtfulAnswer } from "./turn-marks.js";
 
 type Draft = { -readonly [Key in keyof Message]: Message[Key] };
 
@@ -133,7 +133,7 @@ function contentKey(turn: Fields): string | undefined {
 
 function readCalls(holder: Fields, what: string, reading: Reading): ToolCall[] {
   const key = CALL_KEYS.find((name) => !isEmpty(holder.peek(name)));
-  return key ? readToolCalls(holder.take(key), `a tool call of ${what}`, reading) : [];
+  return key ? readToolCalls(holder.take(key), `a tool call of ${what}`, reading, isMasked(holder)) : [];
 }
 
 /** LangChain holds one call up to three times: as a part, as its own call, and as the vendor's. */

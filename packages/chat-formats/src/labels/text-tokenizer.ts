@@ -1,0 +1,146 @@
+// Tokenizes the texts of samples. No token reaches across an added one, so the text from an added token on has the same
+// ids alone as in its place. That lets a shared history be tokenized once, and a prompt be checked by its end alone.
+import type { Tokenizer } from "@x/tokenizer-adapter";
+import type { DataMark } from "../templates/origin.js";
+
+export interface Tokens {
+  readonly ids: Int32Array;
+  /** A start and an end for each token. */
+  readonly offsets: Uint32Array;
+}
+
+/** A prompt with no added token among so many last ones is checked by the later half of them. */
+const SEAM_TOKENS = 48;
+/** A template has a handful of headers, unless it prints ids in them. */
+const MOST_HEADERS = 256;
+/** A character that merges with nothing, and so takes the space that some tokenizers put before a text. */
+const LEAD = "☺";
+
+/** The index of the first token that ends after a place in the text. */
+export function tokenAt(offsets: Uint32Array, position: number): number {
+  let at = 0;
+  for (let high = offsets.length / 2; at < high; ) {
+    const middle = (at + high) >> 1;
+    if (offsets[2 * middle + 1] <= position) at = middle + 1;
+    else high = middle;
+  }
+  return at;
+}
+
+export class TextTokenizer {
+  /** The text of each added token. */
+  readonly added: ReadonlyMap<number, string>;
+  /** The added tokens that are found whatever stands around them. */
+  private readonly anchors: ReadonlySet<number>;
+  private readonly headers = new Map<string, Int32Array>();
+  private offsets = new Uint32Array(0);
+
+  constructor(
+    private readonly tokenizer: Tokenizer,
+    private readonly keepsDataAsText: boolean,
+  ) {
+    const { addedTokens } = tokenizer;
+    this.added = new Map(addedTokens.map(({ id, text }) => [id, text]));
+    const firm = addedTokens.filter(({ text, singleWord, normalized }) => text.trim() && !singleWord && !normalized);
+    this.anchors = new Set(firm.map(({ id }) => id));
+  }
+
+  /** `data` are the marks that are not empty. The ids are the caller's, and the offsets good until the next call. */
+  encode(text: string, data: readonly DataMark[]): Tokens {
+    const { ids, offsets } = this.borrow(text, data, 0, text.length);
+    if (this.offsets.length < offsets.length) this.offsets = new Uint32Array(2 * offsets.length);
+    this.offsets.set(offsets);
+    return { ids: ids.slice(), offsets: this.offsets.subarray(0, offsets.length) };
+  }
+
+  /** How many of a text's tokens are those of its start up to `end`; nothing if that start has other tokens alone. */
+  promptLength(text: string, data: readonly DataMark[], { ids, offsets }: Tokens, end: number): number | undefined {
+    const next = tokenAt(offsets, end);
+    // A token that takes the white space after it may reach past the prompt's end.
+    let first = next < ids.length && offsets[2 * next] < end ? next : next - 1;
+    while (first > 0 && first > next - SEAM_TOKENS && !this.anchors.has(ids[first])) first--;
+    if (first < 0) return 0;
+    const from = first === 0 ? 0 : offsets[2 * first];
+    if (first > 0 && !this.anchors.has(ids[first])) {
+      const alone = this.borrow(text, data, from, end).ids.subarray(-SEAM_TOKENS / 2);
+      return alone.every((id, at) => id === ids[next - alone.length + at]) ? next : undefined;
+    }
+    const alone = this.headerIds(text, data, from, end);
+    for (let at = 0; at < alone.length; at++) if (alone[at] !== ids[first + at]) return undefined;
+    return first + alone.length;
+  }
+
+  /** The tokens of the text up to `start`, and then those of its continuation up to `end`. */
+  encodeApart(
+    text: string,
+    data: readonly DataMark[],
+    start: number,
+    end: number,
+  ): { tokens: Tokens; promptLength: number } {
+    const borrowed = this.borrow(text, data, 0, start);
+    const prompt = { ids: borrowed.ids.slice(), offsets: borrowed.offsets.slice() };
+    const reply = this.continuation(text, data, start, end);
+    const ids = new Int32Array(prompt.ids.length + reply.ids.length);
+    const offsets = new Uint32Array(2 * ids.length);
+    ids.set(prompt.ids);
+    ids.set(reply.ids, prompt.ids.length);
+    offsets.set(prompt.offsets);
+    offsets.set(reply.offsets, prompt.offsets.length);
+    return { tokens: { ids, offsets }, promptLength: prompt.ids.length };
+  }
+
+  private continuation(text: string, data: readonly DataMark[], start: number, end: number): Tokens {
+    const plain = (piece: string): Int32Array => this.tokenizer.encode(piece, { addSpecialTokens: false }).ids;
+    const lead = /^[▁Ġ]/.test(this.tokenizer.idToToken(plain("a")[0]) ?? "") ? LEAD : "";
+    const leadIds = plain(lead);
+    const { ids, offsets } = this.borrow(text, data, start, end, lead);
+    if (!leadIds.every((id, at) => ids[at] === id))
+      return this.continuationAfter(this.borrow(text, data, start, end), start);
+    const rest = { ids: ids.subarray(leadIds.length), offsets: offsets.subarray(2 * leadIds.length) };
+    return this.continuationAfter(rest, start - lead.length);
+  }
+
+  private continuationAfter({ ids, offsets }: Tokens, shift: number): Tokens {
+    return { ids, offsets: offsets.map((offset) => offset + shift) };
+  }
+
+  private headerIds(text: string, data: readonly DataMark[], from: number, end: number): Int32Array {
+    const header = text.slice(from, end);
+    if ((data[firstEndingAfter(data, from)]?.start ?? end) < end) return this.borrow(text, data, from, end).ids;
+    let ids = this.headers.get(header);
+    if (!ids) {
+      ids = this.borrow(text, data, from, end).ids.slice();
+      if (this.headers.size < MOST_HEADERS) this.headers.set(header, ids);
+    }
+    return ids;
+  }
+
+  /** The tokens of a stretch of the text, after `lead`. They are good until the tokenizer's next call. */
+  private borrow(text: string, data: readonly DataMark[], from: number, end: number, lead = ""): Tokens {
+    const isWhole = from === 0 && end === text.length;
+    const specialTokensAsText = this.keepsDataAsText && (isWhole ? data : within(data, from, end, lead.length));
+    const options = { addSpecialTokens: false, offsets: true, specialTokensAsText, borrow: true } as const;
+    return this.tokenizer.encode(lead + text.slice(from, end), options);
+  }
+}
+
+function firstEndingAfter(data: readonly DataMark[], position: number): number {
+  let low = 0;
+  for (let high = data.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (data[middle].end <= position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The data in a stretch, counted from `shift` characters before it. */
+function within(data: readonly DataMark[], from: number, end: number, shift: number): { start: number; end: number }[] {
+  const spans: { start: number; end: number }[] = [];
+  for (let at = firstEndingAfter(data, from); at < data.length && data[at].start < end; at++)
+    spans.push({
+      start: Math.max(data[at].start, from) - from + shift,
+      end: Math.min(data[at].end, end) - from + shift,
+    });
+  return spans;
+}
