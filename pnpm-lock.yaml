@@ -14,6 +14,9 @@ importers:
       '@uwdata/flechette':
         specifier: ^2.8.1
         version: 2.8.1
+      '@valibot/to-json-schema':
+        specifier: ^1.8.1
+        version: 1.8.1(valibot@1.6.0(typescript@5.9.3))
       ansi-styles:
         specifier: ^5.2.0
         version: 5.2.0
@@ -65,6 +68,9 @@ importers:
       piscina:
         specifier: ^5.4.0
         version: 5.4.0
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@5.9.3)
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -185,21 +191,9 @@ importers:
 
   packages/cli:
     dependencies:
-      '@x/dataset-io':
-        specifier: workspace:^
-        version: link:../dataset-io
-      '@x/label-debug':
-        specifier: workspace:^
-        version: link:../label-debug
       '@x/pipeline':
         specifier: workspace:^
         version: link:../pipeline
-      '@x/qa-features':
-        specifier: workspace:^
-        version: link:../qa-features
-      '@x/regex-synth':
-        specifier: workspace:^
-        version: link:../regex-synth
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -216,6 +210,18 @@ importers:
       '@x/curate':
         specifier: workspace:^
         version: link:../curate
+      '@x/dataset-io':
+        specifier: workspace:^
+        version: link:../dataset-io
+      '@x/label-debug':
+        specifier: workspace:^
+        version: link:../label-debug
+      '@x/qa-features':
+        specifier: workspace:^
+        version: link:../qa-features
+      '@x/regex-synth':
+        specifier: workspace:^
+        version: link:../regex-synth
       '@x/tokenizer-adapter':
         specifier: workspace:^
         version: link:../tokenizer-adapter
@@ -292,6 +298,9 @@ importers:
 
   packages/pipeline:
     dependencies:
+      '@valibot/to-json-schema':
+        specifier: ^1.8.1
+        version: 1.8.1(valibot@1.6.0(typescript@5.9.3))
       '@x/chat-formats':
         specifier: workspace:^
         version: link:../chat-formats
@@ -334,6 +343,9 @@ importers:
       piscina:
         specifier: ^5.4.0
         version: 5.4.0
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@5.9.3)
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -408,6 +420,9 @@ importers:
       '@x/label-debug':
         specifier: workspace:^
         version: link:../packages/label-debug
+      '@x/pipeline':
+        specifier: workspace:^
+        version: link:../packages/pipeline
       '@x/regex-synth':
         specifier: workspace:^
         version: link:../packages/regex-synth
@@ -1823,6 +1838,11 @@ packages:
   '@uwdata/wk-geojson@0.0.1':
     resolution: {integrity: sha512-4RpnKbdrphwzP+BwgzuGRqA/s03oT1rzHAKdU43Ozn8J1BCTwS+2iAGQ7YQAnrCkCi213WtQ7VYaFjVtvZotPQ==}
 
+  '@valibot/to-json-schema@1.8.1':
+    resolution: {integrity: sha512-7/3ZZ22mE29z7Y+TPg0xW5/KhvZtTEhgRDBwA4PfxUKRaJBXH+01UO5yJci7YdSlN4Pkej4sehQPaZgEnoDq+A==}
+    peerDependencies:
+      valibot: ^1.5.0
+
   '@vitest/expect@4.1.12':
     resolution: {integrity: sha512-vFlTt+YEu9WBpNjdGayNmlMVzrWPi1+sv853/7t2FU7hpO5gAFBKHzQmkCq5Xjpr+evegF2994LQT3hF3mRlqQ==}
 
@@ -3150,6 +3170,14 @@ packages:
     resolution: {integrity: sha512-rBJeI5CXAlmy1pV+617WB9J63U6XcazHHF2f2dbJix4XzpUF0RS3Zbj0FGIOCAva5P/d/GBOYaACQ1w+0azUkg==}
     engines: {node: '>= 4.0.0'}
 
+  valibot@1.6.0:
+    resolution: {integrity: sha512-r8Cpu38zehdfONp8KbtWDDAFR3S3sklmSm0hAn61yC5WUKJvMr4LTds+c3kQqkjw4bKliHlo29doqZk0mbiTXQ==}
+    peerDependencies:
+      typescript: '>=5'
+    peerDependenciesMeta:
+      typescript:
+        optional: true
+
   validate-npm-package-name@5.0.1:
     resolution: {integrity: sha512-OljLrQ9SQdOUqTaQxqL5dEfZWrXExyyWsozYlAWFawPVNuD83igl7uJD2RTkNMbniIYgt8l81eCJGIdQF7avLQ==}
     engines: {node: ^14.17.0 || ^16.13.0 || >=18.0.0}
@@ -4372,6 +4400,10 @@ snapshots:
       '@uwdata/wk-geojson': 0.0.1
 
   '@uwdata/wk-geojson@0.0.1': {}
+
+  '@valibot/to-json-schema@1.8.1(valibot@1.6.0(typescript@5.9.3))':
+    dependencies:
+      valibot: 1.6.0(typescript@5.9.3)
 
   '@vitest/expect@4.1.12':
     dependencies:
@@ -5739,6 +5771,10 @@ snapshots:
   unicode-emoji-modifier-base@1.0.0: {}
 
   universalify@0.1.2: {}
+
+  valibot@1.6.0(typescript@5.9.3):
+    optionalDependencies:
+      typescript: 5.9.3
 
   validate-npm-package-name@5.0.1: {}
 

@@ -1,4 +1,5 @@
 import { isProblem, type Phrase, toPhrase } from "@x/contracts";
+import { shellWord } from "@x/pipeline/web";
 
 /** An error's message in parts, which can cross from a worker to the page. */
 export function phraseOf(error: unknown): Phrase {
@@ -12,5 +13,5 @@ export function plural(count: number, noun: string): string {
 
 /** Words as a POSIX shell reads them back. */
 export function shellLine(words: readonly string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+  return words.map(shellWord).join(" ");
 }

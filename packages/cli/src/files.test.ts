@@ -37,6 +37,6 @@ test("a saved dataset is not replaced by a run that reads it", () => {
   expect(runCli(["convert", "in.jsonl", "--to", "alpaca", "-o", "saved/"], { cwd }).status).toBe(0);
   for (const input of ["saved", "saved/data-00000-of-00001.arrow"]) {
     const { status, stderr } = runCli(["chat", input, ...TOKENIZER, "-o", "saved/"], { cwd });
-    expect([status, stderr]).toEqual([2, expect.stringContaining(`holds the input ${input}`)]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(`the input ${input}`)]);
   }
 });

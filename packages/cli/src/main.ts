@@ -1,9 +1,8 @@
 #!/usr/bin/env node
-import { COMMANDS } from "./commands/index.js";
 import { createProgram } from "./program.js";
 import { exitOnError } from "./text/errors.js";
 
 process.stdout.on("error", exitOnError);
 // A closed standard error costs only the messages, so the run goes on.
 process.stderr.on("error", () => {});
-createProgram(COMMANDS).parseAsync().catch(exitOnError);
+createProgram().parseAsync().catch(exitOnError);

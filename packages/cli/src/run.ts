@@ -1,70 +1,57 @@
-// Runs a job of `@x/pipeline` in a terminal: with a progress bar, warnings, a summary, and no trace after Ctrl-C.
-import type { Report, RunOptions } from "@x/pipeline";
-import { spellFlag } from "./text/errors.js";
+// Runs a job in a terminal: with a progress bar, warnings, a summary, and no trace after Ctrl-C.
+import { type AnyJob, pathsOfOptions, type Report, type RunOptions } from "@x/pipeline";
+import { endOfProcess, runUntilInterrupted } from "./signals.js";
 import { createProgress } from "./text/progress.js";
+import { createQuestions } from "./text/questions.js";
 import { printCauses, printFates, printRowsOut } from "./text/summary.js";
 import { clearStatus, printNote, printWarning } from "./text/terminal.js";
 
-type Job<Options, Result> = (options: Options) => Promise<Result>;
+type Values = Record<string, unknown>;
 
-/** A job's counts. One that the report lacks is 0. */
-export type Count = (name: string) => number;
-
-/** Runs a job that writes rows, to standard output by default. `describe` gives the command's own lines of the summary. */
-export async function runWriting<Options extends RunOptions & { readonly output?: unknown }, Result extends Report>(
-  job: Job<Options, Result>,
-  options: Options,
-  describe?: (count: Count, report: Result) => readonly string[],
-): Promise<Result> {
-  const output = String(options.output ?? "-");
-  const report = await runInTerminal(job, { ...options, output }, output === "-");
-  if ("inputs" in options) printFates(report, "written");
-  printRowsOut(report.rowsOut, output);
-  for (const line of describe?.((name) => report.counts[name] ?? 0, report) ?? []) printNote(line);
-  printCauses(report);
-  return report;
-}
-
-/** Runs a job that only reads rows. Its summary speaks only of what went wrong. */
-export async function runReading<Options extends RunOptions, Result extends Report>(
-  job: Job<Options, Result>,
-  options: Options,
-): Promise<Result> {
-  const report = await runInTerminal(job, options);
-  if (report.rows.written < report.rows.read) printFates(report, "used");
-  printCauses(report);
-  return report;
-}
-
-/** Runs any job, and prints no summary. */
-export async function runInTerminal<Options extends RunOptions, Result>(
-  job: Job<Options, Result>,
-  options: Options,
-  printsRows = false,
-): Promise<Result> {
+/** `values` has the job's options and its print options. */
+export async function runInTerminal(
+  job: AnyJob,
+  values: Values,
+  spellOption: RunOptions["spellOption"],
+): Promise<void> {
+  const { options: table, closingLines, print, fails } = job.declaration;
+  const options = Object.fromEntries(Object.entries(values).filter(([name]) => name in table));
+  // A job whose inputs are optional writes rows only when it has some.
+  if ("output" in table && (!("inputs" in table) || options.inputs)) options.output ??= "-";
+  const questions = createQuestions();
+  // With no file to remove, the signals keep their own effect, which is immediate.
+  const leavesFiles =
+    options.recipe || Object.values(pathsOfOptions(table, options).writes).some((path) => path !== "-");
   const terminal: RunOptions = {
-    signal: endOfProcess(),
-    onProgress: createProgress(printsRows),
+    ...(leavesFiles ? { signal: endOfProcess(), runLongStep: runUntilInterrupted } : {}),
+    onProgress: createProgress(options.output === "-"),
     onNotice: ({ message }) => printWarning(message),
-    spellOption: spellFlag,
+    onQuestion: questions.ask,
+    spellOption,
   };
-  return job({ ...options, ...terminal }).finally(clearStatus);
+  const result = await job({ ...options, ...terminal }).finally(() => {
+    clearStatus();
+    questions.close();
+  });
+
+  if (isReport(result)) printSummary(result, options, closingLines?.(result, options) ?? []);
+  const color = values.color ?? (!process.env.NO_COLOR && process.stdout.isTTY === true && process.stdout.hasColors());
+  const text = await print?.(result, { ...values, color });
+  if (text) process.stdout.write(`${text}\n`);
+  if (fails?.(result)) process.exitCode = 1;
 }
 
-/** A signal that fires however the process ends. A job then removes its unfinished files at once. */
-function endOfProcess(): AbortSignal {
-  const controller = new AbortController();
-  function stop(): void {
-    controller.abort();
-    clearStatus();
-  }
-  process.on("exit", stop);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.once(signal, () => {
-      stop();
-      // Dying of the signal itself tells a shell to stop its loop too.
-      process.kill(process.pid, signal);
-    });
-  }
-  return controller.signal;
+function isReport(result: unknown): result is Report & { readonly output?: string } {
+  return typeof result === "object" && result !== null && "rowsOut" in result;
+}
+
+/** The summary of a job that only reads speaks only of what went wrong. */
+function printSummary(report: Report & { readonly output?: string }, options: Values, lines: readonly string[]): void {
+  const output = options.output ?? (report.rowsOut > 0 ? report.output : undefined);
+  const isWorthTelling = output !== undefined || lines.length > 0 || report.rows.written < report.rows.read;
+  if ((options.inputs ?? options.recipe) && isWorthTelling)
+    printFates(report, output === undefined ? "used" : "written");
+  if (output !== undefined) printRowsOut(report.rowsOut, String(output));
+  for (const line of lines) printNote(line);
+  printCauses(report);
 }

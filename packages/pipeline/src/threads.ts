@@ -1,19 +1,13 @@
-// Shares batches out among threads. The main thread reads and writes, and works too whenever the workers have enough
-// to do. Results are taken in input order, so the output is the same with any number of threads.
+// The pool of workers that the loop shares its batches with.
 import { availableParallelism, totalmem } from "node:os";
-import { setImmediate } from "node:timers/promises";
 import { option, phrase } from "@x/contracts";
 import type { RawBatch } from "@x/dataset-io";
 import { PipelineError } from "./pipeline-error.js";
-import type { Run } from "./run/run.js";
-import type { BatchResult, BatchRunner, BatchSettings } from "./run/run-batch.js";
+import { RUN_OPTIONS, type Run } from "./run/run.js";
+import type { BatchResult, BatchSettings } from "./run/run-batch.js";
 
 /** Enough that a worker never waits while the main thread works through a batch of its own. */
 const BATCHES_PER_WORKER = 3;
-/** How far the main thread may run ahead of a slow worker. It bounds the memory. */
-const RESULTS_PER_WORKER = 12;
-/** About what the main thread does while a worker starts and warms up. */
-const RESULTS_DURING_START = 48;
 /** Under this much work, a worker would spend most of its life starting. */
 const SECONDS_WORTH_A_WORKER = 1;
 const TRIAL_SECONDS = 0.5;
@@ -35,16 +29,7 @@ export interface WorkerSetup extends WorkerTask {
 /** A worker's answer to a batch. A thrown error would lose its cause on the way. */
 export type WorkerAnswer = BatchResult | { readonly fault: string };
 
-/** Who works through the batches. */
-export interface Sharing {
-  readonly runBatch: BatchRunner;
-  readonly settings: BatchSettings;
-  readonly task?: WorkerTask;
-  /** The number of threads, the main one included. Default: by the work that is left. */
-  readonly threads?: number;
-}
-
-interface Pool {
+export interface Pool {
   readonly workers: number;
   /** Gives the batch to a worker, or returns nothing if all have enough to do. */
   offer(batch: RawBatch): Promise<BatchResult> | undefined;
@@ -53,43 +38,8 @@ interface Pool {
 
 const NO_WORKERS: Pool = { workers: 0, offer: () => undefined, close(): void {} };
 
-export async function shareBatches(
-  batches: AsyncIterable<RawBatch>,
-  sharing: Sharing,
-  run: Run,
-  take: (result: BatchResult, share: number | undefined) => Promise<void>,
-): Promise<void> {
-  const started = performance.now();
-  const unfinished: Promise<void>[] = [];
-  let pool: Pool | undefined;
-  let taken = Promise.resolve();
-  let hasFailed = false;
-  try {
-    for await (const batch of batches) {
-      const threads = pool ? 1 : (sharing.threads ?? threadsWorthUsing(started, batch.progress));
-      if (threads > 1) pool = await startPool(threads - 1, sharing, run);
-      const result = pool?.offer(batch) ?? (await sharing.runBatch(batch));
-      // A failure is thrown in its turn, further down; until then it must not count as unhandled.
-      Promise.resolve(result).catch(() => {});
-      taken = taken.then(async () => take(await result, batch.progress));
-      taken.catch(() => {
-        hasFailed = true;
-      });
-      const mostAhead = pool?.workers ? RESULTS_DURING_START + pool.workers * RESULTS_PER_WORKER : 0;
-      if (unfinished.push(taken) > mostAhead) await unfinished.shift();
-      // Signals and the workers' answers arrive only between turns of the event loop.
-      await setImmediate();
-      run.checkSignal();
-      if (hasFailed) break;
-    }
-  } finally {
-    // The rows before a fault in a file come first, so the same error is reported with any number of threads.
-    await taken.finally(pool?.close);
-  }
-}
-
 /** The main thread works alone at first, which tells how long the rest would take. */
-function threadsWorthUsing(started: number, share: number | undefined): number {
+export function threadsWorthUsing(started: number, share: number | undefined): number {
   const seconds = (performance.now() - started) / 1000;
   if (seconds < TRIAL_SECONDS) return 1;
   const secondsLeft = share ? (seconds * (1 - share)) / share : Number.POSITIVE_INFINITY;
@@ -99,8 +49,8 @@ function threadsWorthUsing(started: number, share: number | undefined): number {
   );
 }
 
-async function startPool(workers: number, { task, settings }: Sharing, run: Run): Promise<Pool> {
-  const workerData = task && portableSetup(task, settings, run);
+export async function startPool(workers: number, task: WorkerTask, settings: BatchSettings, run: Run): Promise<Pool> {
+  const workerData = portableSetup(task, settings, run);
   if (!workerData) return NO_WORKERS;
   const { Piscina } = await import("piscina");
   run.checkSignal();
@@ -108,7 +58,9 @@ async function startPool(workers: number, { task, settings }: Sharing, run: Run)
     // This path is right from the source and from the build alike.
     filename: new URL("../dist/worker.js", import.meta.url).href,
     workerData,
-    minThreads: workers,
+    // Each batch starts at most one worker, so there are never more workers than batches.
+    minThreads: 0,
+    idleTimeout: Number.POSITIVE_INFINITY,
     maxThreads: workers,
     concurrentTasksPerWorker: BATCHES_PER_WORKER,
     recordTiming: false,
@@ -130,7 +82,7 @@ async function startPool(workers: number, { task, settings }: Sharing, run: Run)
 }
 
 /** What a worker has no use for, or gets through `handOver`. */
-const MAIN_THREAD_OPTIONS = ["inputs", "tokenizer", "signal", "onProgress", "onNotice", "spellOption"];
+const MAIN_THREAD_OPTIONS = ["inputs", "tokenizer", ...Object.keys(RUN_OPTIONS)];
 
 /** Nothing if the job needs a function, such as an app's own format or tokenizer, which cannot go to another thread. */
 function portableSetup({ job, options }: WorkerTask, settings: BatchSettings, run: Run): WorkerSetup | undefined {

@@ -1,4 +1,5 @@
 // The commands that do in a terminal what the page shows.
+import { spellFlag } from "@x/pipeline/web";
 import { shellLine } from "../wording.js";
 import { CONTROLS, type Control, type Group, isJinja, linesOf, type Settings } from "./controls.js";
 import type { ModelSource } from "./model-source.js";
@@ -65,7 +66,7 @@ function tokenizerArgument(model: ModelSource): string {
 function flagsOf({ name, kind, flag }: Control, settings: Settings): string[] {
   const text = settings[name];
   if (text === undefined) return [];
-  const spelt = `--${flag ?? name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+  const spelt = spellFlag({ option: flag ?? name });
   if (kind === "switch") return [spelt];
   if (kind === "list" || kind === "pairs") return linesOf(text).flatMap((line) => [spelt, line]);
   return [spelt, name === "prompt" ? text : text.trim()];

@@ -1,5 +1,5 @@
-import type { Progress } from "@x/pipeline";
-import { formatCount, formatDuration, showStatus } from "./terminal.js";
+import { formatCount, type Progress } from "@x/pipeline";
+import { formatDuration, showStatus } from "./terminal.js";
 
 const BAR_WIDTH = 20;
 const REDRAW_MS = 200;

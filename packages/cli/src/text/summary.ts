@@ -1,7 +1,7 @@
 // The closing summary, in which every row that came in is accounted for.
 import { describePlace } from "@x/contracts";
-import type { Report } from "@x/pipeline";
-import { formatCount, formatDuration, printNote } from "./terminal.js";
+import { formatCount, type Report } from "@x/pipeline";
+import { formatDuration, printNote } from "./terminal.js";
 
 const CAUSES_SHOWN = 10;
 /** Each of these names a key that was not read, so a list that hides some would hide a loss. */

@@ -11,8 +11,8 @@ import { notice, option, type Phrase, phrase, quote } from "@x/contracts";
 import { chooseSplits, DATA_FILE, type SplitFile, splitKindOf } from "@x/dataset-io";
 import picomatch from "picomatch";
 import { parse } from "yaml";
+import { isRecord, isText } from "../options/kinds.js";
 import { PipelineError } from "../pipeline-error.js";
-import { isRecord, isText } from "../run/option-rules.js";
 import type { FindFilesOptions } from "./find-files.js";
 
 /** A dataset on the hub, or a copy of one in a folder. */

@@ -1,31 +1,15 @@
 import { readFileSync } from "node:fs";
 import type { Conversation, MessageImage } from "@x/chat-formats";
 import { notice, option, phrase, quote } from "@x/contracts";
-import { pictureSize, type Row } from "@x/dataset-io";
-import type { JobDefinition, RowContext, RowJob } from "../run/job.js";
-import { BOOLEAN, isText, required, TEXT } from "../run/option-rules.js";
-import type { Report } from "../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../run/run-job.js";
-import { CONVERSATION_OPTIONS, type ConversationOptions, openConversationReader } from "../setup/conversations.js";
-import { type ImageRootOptions, isUrl, mapImages, pictureFinder } from "../setup/pictures.js";
-
-/** Options of `convertChat`. */
-export interface ConvertOptions extends RowOptions, ConversationOptions, ImageRootOptions {
-  /** The format to write, such as `openai` or `sharegpt`. */
-  readonly to: string;
-  /** Put the bytes of pictures that are files into the rows, as vendors' APIs need. Default: paths stay as they are. */
-  readonly embedImages?: boolean;
-}
-
-/**
- * Rewrites conversations in another dataset format, as `tokenprep convert` does.
- *
- * @example
- * await convertChat({ inputs: ["glaive.json"], to: "openai", output: "train.jsonl" });
- */
-export function convertChat(options: ConvertOptions): Promise<Report> {
-  return runJob(CONVERT, options);
-}
+import type { Row } from "@x/dataset-io";
+import { CONVERSATION_OPTIONS, PICTURE_OPTIONS } from "../options/chat.js";
+import { isText, SWITCH, TEXT } from "../options/kinds.js";
+import { optional, required } from "../options/option.js";
+import { ROW_OPTIONS } from "../options/rows.js";
+import { defineJob } from "../run/define-job.js";
+import type { Mapping, RowContext } from "../run/mapping.js";
+import { loadChat } from "../setup/chat.js";
+import { isUrl, openPictureFiles } from "../setup/pictures.js";
 
 const ONE_EXCHANGE: Conversation = {
   messages: [
@@ -34,14 +18,30 @@ const ONE_EXCHANGE: Conversation = {
   ],
 };
 
-export const CONVERT: JobDefinition<ConvertOptions> = {
+/**
+ * Rewrites conversations in another dataset format, as `tokenprep convert` does.
+ *
+ * @example
+ * await convertChat({ inputs: ["glaive.json"], to: "openai", output: "train.jsonl" });
+ */
+export const convertChat = defineJob({
   name: "convert",
-  options: { ...ROW_OPTIONS, ...CONVERSATION_OPTIONS, to: required(TEXT), embedImages: BOOLEAN, imageRoot: TEXT },
+  help: "Rewrite conversations in another dataset format",
+  examples: ["tokenprep convert glaive.json --to openai -o train.jsonl"],
+  options: {
+    to: required(TEXT, "openai, sharegpt, anthropic, gemini, bedrock, alpaca or trl", { placeholder: "format" }),
+    embedImages: optional(SWITCH, "put the bytes of picture files into the rows, as vendors' APIs need"),
+    ...CONVERSATION_OPTIONS,
+    imageRoot: PICTURE_OPTIONS.imageRoot,
+    ...ROW_OPTIONS,
+  },
+  purpose: "other",
 
-  async setUp(options: ConvertOptions): Promise<RowJob> {
+  async map(options, thread): Promise<Mapping> {
     const { writeConversation } = await import("@x/chat-formats");
-    const { input, read, formats } = await openConversationReader(options, { keepOthers: true });
-    const findPicture = pictureFinder(options);
+    const { chat, loaded } = await loadChat(options, thread);
+    const { input, read, formats } = chat.createConversationReader(loaded, { keepOthers: true });
+    const files = openPictureFiles(options);
     const writing = { to: options.to, formats, strict: options.strict };
     const asked = new Set(options.keep?.map((name) => name.toLowerCase()));
     // A wrong name is to fail as a wrong option, before the first row.
@@ -49,9 +49,9 @@ export const CONVERT: JobDefinition<ConvertOptions> = {
 
     function embed(image: MessageImage, { place }: RowContext): MessageImage {
       if (isUrl(image.source)) return image;
-      const source = findPicture(image.source, place.file);
+      const source = files.find(image.source, place.file);
       // A file that is no picture must not be copied into the output.
-      pictureSize(source);
+      files.sizeOf(source);
       return { ...image, source: isText(source) ? readFileSync(source) : source };
     }
 
@@ -71,10 +71,10 @@ export const CONVERT: JobDefinition<ConvertOptions> = {
 
     return {
       input,
-      addsPlace: false,
-      run(row, context): Row {
+      output: { addsPlace: false, marksSplits: true },
+      mapRow(row, context): Row {
         const given = read(row, context);
-        const conversation = options.embedImages ? mapImages(given, (image) => embed(image, context)) : given;
+        const conversation = options.embedImages ? chat.mapImages(given, (image) => embed(image, context)) : given;
         const written = writeConversation(conversation, writing);
         namePassedColumns(given, context);
         for (const found of written.notices) context.warn(found);
@@ -82,4 +82,4 @@ export const CONVERT: JobDefinition<ConvertOptions> = {
       },
     };
   },
-};
+});

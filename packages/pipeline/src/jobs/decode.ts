@@ -1,35 +1,32 @@
-import type { Row } from "@x/dataset-io";
+import { SWITCH, TEXT } from "../options/kinds.js";
+import { optional, withDefault } from "../options/option.js";
+import { ROW_OPTIONS } from "../options/rows.js";
+import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
 import { idsColumn } from "../run/columns.js";
-import type { JobDefinition, JobThread, RowJob } from "../run/job.js";
-import { BOOLEAN, TEXT } from "../run/option-rules.js";
-import type { Report } from "../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../run/run-job.js";
-import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
-
-/** Options of `decodeTexts`. */
-export interface DecodeTextsOptions extends RowOptions, TokenizerOptions {
-  /** The column that holds the ids. Default: `input_ids`. */
-  readonly column?: string;
-  /** Leave special tokens out of the text. */
-  readonly skipSpecialTokens?: boolean;
-}
+import { defineJob } from "../run/define-job.js";
+import type { Mapping } from "../run/mapping.js";
+import { openTokenizer } from "../setup/tokenizer.js";
 
 /** Turns token ids back into text, as `tokenprep decode` does. */
-export function decodeTexts(options: DecodeTextsOptions): Promise<Report> {
-  return runJob(DECODE, options);
-}
-
-export const DECODE: JobDefinition<DecodeTextsOptions> = {
+export const decodeTexts = defineJob({
   name: "decode",
-  options: { ...ROW_OPTIONS, ...TOKENIZER_OPTIONS, column: TEXT, skipSpecialTokens: BOOLEAN },
+  help: "Turn token ids back into text",
+  examples: ["tokenprep decode ids.parquet --tokenizer openai-community/gpt2"],
+  options: {
+    column: withDefault(TEXT, "input_ids", "the column that holds the ids", { placeholder: "name" }),
+    skipSpecialTokens: optional(SWITCH, "leave special tokens out of the text"),
+    ...TOKENIZER_OPTIONS,
+    ...ROW_OPTIONS,
+  },
+  purpose: "other",
 
-  async setUp(options: DecodeTextsOptions, thread: JobThread): Promise<RowJob> {
-    const { column = "input_ids", skipSpecialTokens } = options;
+  async map(options, thread): Promise<Mapping> {
+    const { column, skipSpecialTokens } = options;
     const tokenizer = await openTokenizer(options, thread);
     return {
       input: { jsonColumns: [column] },
-      types: { text: "string" },
-      run: (row): Row => ({ text: tokenizer.decode(idsColumn(row, column), { skipSpecialTokens }) }),
+      mapRow: (row) => ({ text: tokenizer.decode(idsColumn(row, column), { skipSpecialTokens }) }),
+      output: { types: { text: "string" } },
     };
   },
-};
+});

@@ -1,21 +1,14 @@
 import { tokenColumnTypes } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
+import { SWITCH, TEXT } from "../options/kinds.js";
+import { optional, withDefault } from "../options/option.js";
+import { ROW_OPTIONS } from "../options/rows.js";
+import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
 import { textColumn } from "../run/columns.js";
-import type { JobDefinition, JobThread, RowJob } from "../run/job.js";
-import { BOOLEAN, TEXT } from "../run/option-rules.js";
-import type { Report } from "../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../run/run-job.js";
-import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
-
-/** Options of `encodeTexts`. */
-export interface EncodeTextsOptions extends RowOptions, TokenizerOptions {
-  /** The column that holds the text. Default: `text`. */
-  readonly column?: string;
-  /** Also write `offset_mapping`: each token's start and end, in code points. */
-  readonly offsets?: boolean;
-  /** Add the tokens that the model expects around a text, such as BOS. Default: true. */
-  readonly specialTokens?: boolean;
-}
+import { defineJob } from "../run/define-job.js";
+import type { Mapping } from "../run/mapping.js";
+import { openTokenizer } from "../setup/tokenizer.js";
+import { formatCount } from "../text.js";
 
 /**
  * Turns text into token ids, as `tokenprep encode` does. The report counts `tokens`.
@@ -23,27 +16,38 @@ export interface EncodeTextsOptions extends RowOptions, TokenizerOptions {
  * @example
  * await encodeTexts({ inputs: ["texts.jsonl"], tokenizer: "openai-community/gpt2", output: "ids.parquet" });
  */
-export function encodeTexts(options: EncodeTextsOptions): Promise<Report> {
-  return runJob(ENCODE, options);
-}
-
-export const ENCODE: JobDefinition<EncodeTextsOptions> = {
+export const encodeTexts = defineJob({
   name: "encode",
-  options: { ...ROW_OPTIONS, ...TOKENIZER_OPTIONS, column: TEXT, offsets: BOOLEAN, specialTokens: BOOLEAN },
+  help: "Turn text into token ids",
+  examples: ["tokenprep encode texts.jsonl --tokenizer openai-community/gpt2 --offsets -o ids.parquet"],
+  options: {
+    column: withDefault(TEXT, "text", "the column that holds the text", { placeholder: "name" }),
+    offsets: optional(SWITCH, "also write offset_mapping: each token's start and end, in code points"),
+    specialTokens: withDefault(SWITCH, true, "add the tokens that the model expects around a text, such as BOS", {
+      whenOff: "do not add the tokens that the model expects around a text, such as BOS",
+    }),
+    ...TOKENIZER_OPTIONS,
+    ...ROW_OPTIONS,
+  },
+  purpose: "other",
 
-  async setUp(options: EncodeTextsOptions, thread: JobThread): Promise<RowJob> {
-    const { column = "text", offsets, specialTokens } = options;
+  async map(options, thread): Promise<Mapping> {
+    const { column, offsets, specialTokens } = options;
     const tokenizer = await openTokenizer(options, thread);
     const encoding = { addSpecialTokens: specialTokens, offsets, offsetUnit: "codePoint" } as const;
     return {
       input: { columns: [column] },
-      vocabularySize: tokenizer.vocabSize,
-      types: { ...tokenColumnTypes("input_ids"), ...(offsets && { offset_mapping: "pairs" }) },
-      run(row, { count }): Row {
+      mapRow(row, { count }): Row {
         const { ids, offsets } = tokenizer.encode(textColumn(row, column), encoding);
         count("tokens", ids.length);
         return { input_ids: ids, offset_mapping: offsets };
       },
+      output: {
+        types: { ...tokenColumnTypes("input_ids"), ...(offsets && { offset_mapping: "pairs" }) },
+        vocabularySize: tokenizer.vocabSize,
+      },
     };
   },
-};
+
+  closingLines: ({ counts: { tokens = 0 } }) => [formatCount(tokens, "token")],
+});

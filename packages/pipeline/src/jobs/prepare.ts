@@ -5,36 +5,32 @@
 // Only making parts is slow, and only it is kept between runs or shared among machines. Each step is in `../recipe`.
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { type OptionMention, option, phrase, quote } from "@x/contracts";
+import { option, phrase, quote } from "@x/contracts";
 import { type Shard, writeWholeFile } from "@x/dataset-io";
-import { INPUT_OPTIONS } from "../inputs/inputs.js";
-import { openFolder, protectInputs } from "../outputs/outputs.js";
+import { openPacker } from "../chat/packing.js";
+import { isRecord, isText, textOr } from "../options/kinds.js";
+import { optional, required, type Settled } from "../options/option.js";
+import { INPUT_OPTIONS } from "../options/rows.js";
+import { spellKey } from "../options/spelling.js";
+import { openFolder } from "../outputs/outputs.js";
 import { optionError, problemOf } from "../pipeline-error.js";
 import { openCatalog } from "../recipe/catalog.js";
 import { chooseRows } from "../recipe/choose-rows.js";
 import { makeParts } from "../recipe/make-parts.js";
 import { createManifest, drawUpAccounts, type Manifest } from "../recipe/manifest.js";
 import { PartReader } from "../recipe/part-file.js";
+import { RECIPE_PART } from "../recipe/part-job.js";
 import { removeUnused } from "../recipe/parts-folder.js";
 import { type Plan, planRecipe } from "../recipe/plan.js";
-import { readRecipe, spellKey } from "../recipe/read-recipe.js";
+import { readRecipe } from "../recipe/read-recipe.js";
 import type { Recipe } from "../recipe/recipe.js";
+import { RECIPE_WINDOW } from "../recipe/window-job.js";
 import { writeRejects } from "../recipe/write-rejects.js";
 import { writeSplits } from "../recipe/write-splits.js";
-import { isRecord, isText, type OptionRules, required, valueThat } from "../run/option-rules.js";
+import { defineJob } from "../run/define-job.js";
 import { countRows, type Report, summaryJson, type Tally, toReport } from "../run/report.js";
-import { RUN_OPTIONS, type Run, type RunOptions, withRun } from "../run/run.js";
-import { packingStage } from "./chat.js";
-
-/** Options of `prepareRecipe`. */
-export interface PrepareOptions extends RunOptions {
-  /** A YAML or JSON file, whose paths are relative to it; or the recipe itself. */
-  readonly recipe: string | Recipe;
-  /** The threads to use, the main one included. Default: the recipe's, or all cores on large files. */
-  readonly workers?: number;
-  /** Make only this share of the parts, and no output. A later run without it assembles the output. */
-  readonly shard?: Shard;
-}
+import type { Run } from "../run/run.js";
+import { formatCount, formatShare } from "../text.js";
 
 /** What a recipe did. For a shard, the rows are those that it tokenized, and there is no manifest. */
 export interface RecipeReport extends Report {
@@ -45,11 +41,16 @@ export interface RecipeReport extends Report {
   readonly manifest?: Manifest;
 }
 
-const OPTIONS: OptionRules<PrepareOptions> = {
-  ...RUN_OPTIONS,
-  recipe: required(valueThat((value) => isText(value) || isRecord(value), "a file or a recipe")),
-  workers: INPUT_OPTIONS.workers,
-  shard: INPUT_OPTIONS.shard,
+const OPTIONS = {
+  recipe: required(
+    textOr<Recipe>(isRecord, "a file, such as recipe.yaml"),
+    "a YAML or JSON file, whose paths are relative to it",
+    { path: "read", isArgument: true },
+  ),
+  workers: { ...INPUT_OPTIONS.workers, heading: undefined },
+  shard: optional(INPUT_OPTIONS.shard, "make only shard i of n of the parts; a run without it writes the output", {
+    heading: undefined,
+  }),
 };
 
 /** How the progress bar is shared between tokenizing and writing. */
@@ -61,21 +62,31 @@ const TOKENIZING_SHARE = 0.8;
  * @example
  * const { manifest } = await prepareRecipe({ recipe: "recipe.yaml" });
  */
-export function prepareRecipe(options: PrepareOptions): Promise<RecipeReport> {
-  const spelling = isText(options?.recipe) ? { spellOption: spellingOfFile(options) } : {};
-  return withRun(OPTIONS, { ...options, ...spelling }, (run) => prepare(options, run));
-}
+export const prepareRecipe = defineJob({
+  name: "prepare",
+  help: "Mix, clean, split and pack several datasets by a recipe",
+  details: "Finished parts are kept in OUTPUT.parts, so a second run does only what is missing.",
+  examples: ["tokenprep prepare recipe.yaml", "tokenprep prepare recipe.yaml --shard 0/8"],
+  options: OPTIONS,
+  purpose: "training",
+  run: prepare,
+  steps: [RECIPE_PART, RECIPE_WINDOW],
 
-/** A message about a file names its keys, and only `shard`, which is no key, as the caller knows it. */
-function spellingOfFile({ spellOption }: RunOptions): (mention: OptionMention) => string {
-  return (mention) => (spellOption && mention.option === "shard" ? spellOption(mention) : spellKey(mention));
-}
+  closingLines: ({ parts, manifest }) => [
+    `${formatCount(parts.made, "part")} made, ${formatCount(parts.reused)} kept from an earlier run`,
+    ...(manifest ? [...describeDatasets(manifest), ...describeAudit(manifest)] : []),
+  ],
+  fails: ({ manifest }) => manifest !== undefined && hasErrors(manifest),
+});
 
-async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions, run: Run): Promise<RecipeReport> {
+async function prepare({ recipe: given, workers, shard }: Settled<typeof OPTIONS>, run: Run): Promise<RecipeReport> {
+  // A message about a file names its keys, and only `shard`, which is no key, as the caller knows it.
+  if (isText(given))
+    run.respell((mention, former) => (mention.option === "shard" && former ? former : spellKey)(mention));
   const recipe = await readRecipe(given);
   const { output } = recipe;
-  const plan = await planRecipe(recipe, run, signal);
-  await checkPlan(plan, shard).catch((error: unknown) => {
+  const plan = await planRecipe(recipe, run, run.signal);
+  await checkPlan(plan, run, shard).catch((error: unknown) => {
     throw recipe.locate(error);
   });
 
@@ -137,9 +148,13 @@ async function prepare({ recipe: given, workers, shard, signal }: PrepareOptions
   return { ...report, output, parts, manifest };
 }
 
-async function checkPlan({ recipe, datasets, evaluationFiles, keepsParts }: Plan, shard?: Shard): Promise<void> {
+async function checkPlan(
+  { recipe, datasets, evaluationFiles, keepsParts }: Plan,
+  run: Run,
+  shard?: Shard,
+): Promise<void> {
   const { output, rejects, summary } = recipe;
-  if (recipe.pack) await packingStage(recipe);
+  if (recipe.pack) await openPacker(recipe);
   if (shard && !keepsParts) {
     throw optionError(
       phrase`${option("shard")} needs parts that a later run can recognise. Give ${option("tokenizer")} and ${option("formats")} as files`,
@@ -149,5 +164,26 @@ async function checkPlan({ recipe, datasets, evaluationFiles, keepsParts }: Plan
     ...datasets.flatMap(({ source }) => source.protectedPaths),
     ...evaluationFiles.map(({ path }) => path),
   ];
-  protectInputs(inputs, { output, rejects, summary });
+  run.protect(inputs, { output, rejects, summary });
+}
+
+function describeDatasets({ datasets }: Manifest): string[] {
+  const allTrained = datasets.reduce((sum, { train }) => sum + train.trained_tokens, 0);
+  return datasets.map(({ name, train, validation }) => {
+    const share = formatShare(train.trained_tokens, allTrained);
+    const held = validation.rows > 0 ? `, and ${formatCount(validation.rows, "row")} to validate` : "";
+    return `${name}: ${formatCount(train.rows, "row")} to train (${share} of the trained tokens)${held}`;
+  });
+}
+
+function hasErrors({ audit }: Manifest): boolean {
+  return audit.findings.some(({ severity }) => severity === "error");
+}
+
+function describeAudit(manifest: Manifest): string[] {
+  const findings = manifest.audit.findings.map(
+    ({ severity, check, count, problem }) =>
+      `audit ${severity}: ${problem} (${check}${count > 0 ? `, ${formatCount(count, "row")}` : ""})`,
+  );
+  return hasErrors(manifest) ? findings : [...findings, "the audit found no error"];
 }

@@ -1,24 +1,16 @@
 import { notice, option, phrase, quote, tokenColumnTypes } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import type { BlockCutter, DocumentOptions } from "@x/tokenizer-adapter";
-import type { JobDefinition, JobThread, RowJob, RowStage } from "../run/job.js";
-import { BOOLEAN, count, number, TEXTS } from "../run/option-rules.js";
-import type { Report } from "../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../run/run-job.js";
-import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
-import { openSourceReader, SOURCE_OPTIONS, type SourceOptions } from "./code/sources.js";
-
-/** Options of `preparePretraining`. */
-export interface PretrainOptions
-  extends RowOptions,
-    TokenizerOptions,
-    Omit<SourceOptions, "language">,
-    Omit<DocumentOptions, "specialTokensAsText"> {
-  /** Join the documents, and cut them into blocks of this many tokens. The last may be short. */
-  readonly block?: number;
-  /** Let text such as `<|endoftext|>` in a document become that token. */
-  readonly parseSpecialTokens?: boolean;
-}
+import type { BlockCutter } from "@x/tokenizer-adapter";
+import { count, number, SWITCH, TEXTS } from "../options/kinds.js";
+import { optional } from "../options/option.js";
+import { inputsThatAre, ROW_OPTIONS } from "../options/rows.js";
+import { DOCUMENT_OPTIONS } from "../options/sources.js";
+import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
+import { defineJob } from "../run/define-job.js";
+import type { Gatherer, Mapping } from "../run/mapping.js";
+import { openTokenizer } from "../setup/tokenizer.js";
+import { formatCount } from "../text.js";
+import { openSourceReader } from "./code/sources.js";
 
 /**
  * Turns documents into ids for pre-training, as `tokenprep pretrain` does. The report counts `tokens`, and the
@@ -27,42 +19,53 @@ export interface PretrainOptions
  * @example
  * await preparePretraining({ inputs: ["web.jsonl"], tokenizer: "Qwen/Qwen3-8B", block: 4096, output: "blocks.arrow" });
  */
-export function preparePretraining(options: PretrainOptions): Promise<Report> {
-  return runJob(PRETRAIN, options);
-}
-
-export const PRETRAIN: JobDefinition<PretrainOptions> = {
+export const preparePretraining = defineJob({
   name: "pretrain",
+  help: "Turn documents into ids or blocks for pre-training",
+  examples: [
+    "tokenprep pretrain web.jsonl --tokenizer Qwen/Qwen3-8B --block 4096 -o blocks.arrow",
+    "tokenprep pretrain src/ --tokenizer Qwen/Qwen2.5-Coder-7B --fim-rate 0.5 -o code.bin",
+  ],
   options: {
-    ...ROW_OPTIONS,
+    ...DOCUMENT_OPTIONS,
+    block: optional(count(1), "join the documents, and cut them into blocks of this many tokens"),
+    fimRate: optional(number(0, 1), "the share of documents, from 0 to 1, for fill-in-the-middle"),
+    fimSpmRate: optional(number(0, 1), "the share of those with the suffix first", { otherwise: "0" }),
+    fimTokens: optional(
+      { ...TEXTS, form: "value", parse: (text) => text.split(",") },
+      "the prefix, suffix and middle tokens",
+      {
+        otherwise: "the model's",
+        placeholder: "p,s,m",
+      },
+    ),
+    seed: optional(count(0), "decides which documents are rearranged, and where", { otherwise: "0" }),
+    parseSpecialTokens: optional(SWITCH, "let text such as <|endoftext|> in a document become that token"),
     ...TOKENIZER_OPTIONS,
-    column: SOURCE_OPTIONS.column,
-    as: SOURCE_OPTIONS.as,
-    exclude: SOURCE_OPTIONS.exclude,
-    allFiles: SOURCE_OPTIONS.allFiles,
-    block: count(1),
-    fimRate: number(0, 1),
-    fimSpmRate: number(0, 1),
-    fimTokens: TEXTS,
-    seed: count(0),
-    parseSpecialTokens: BOOLEAN,
+    ...ROW_OPTIONS,
+    inputs: inputsThatAre("dataset files, or text files and folders, in which each file is a document"),
   },
+  purpose: "training",
 
-  async setUp(options: PretrainOptions, thread: JobThread): Promise<RowJob> {
+  async map(options, thread): Promise<Mapping> {
     const { createBlockCutter, createDocumentEncoder } = await import("@x/tokenizer-adapter");
-    const { block, parseSpecialTokens = false } = options;
+    const { block, eosToken, fimRate, fimSpmRate, fimTokens, seed, parseSpecialTokens = false } = options;
     const tokenizer = await openTokenizer(options, thread);
-    const { eosToken, fimRate, fimSpmRate, fimTokens, seed } = options;
-    const documents = { eosToken, fimRate, fimSpmRate, fimTokens, seed };
-    const encoder = createDocumentEncoder(tokenizer, { ...documents, specialTokensAsText: !parseSpecialTokens });
+    const encoder = createDocumentEncoder(tokenizer, {
+      eosToken,
+      fimRate,
+      fimSpmRate,
+      fimTokens,
+      seed,
+      specialTokensAsText: !parseSpecialTokens,
+    });
     const eos = encoder.endToken.text;
     const reader = await openSourceReader(options, thread);
     return {
-      input: { ...reader.input, forTraining: true },
-      types: tokenColumnTypes("input_ids"),
-      vocabularySize: tokenizer.vocabSize,
-      stage: block === undefined ? undefined : blockStage(createBlockCutter({ block })),
-      run(row, context): Row {
+      input: reader.input,
+      output: { types: tokenColumnTypes("input_ids"), vocabularySize: tokenizer.vocabSize },
+      gatherer: block === undefined ? undefined : gatherBlocks(createBlockCutter({ block })),
+      mapRow(row, context): Row {
         const { file } = context.place;
         const stored = reader.codeOf(row, file);
         // A byte order mark belongs to the file, and not to its document.
@@ -79,9 +82,14 @@ export const PRETRAIN: JobDefinition<PretrainOptions> = {
       },
     };
   },
-};
 
-function blockStage(cutter: BlockCutter): RowStage {
+  closingLines: ({ counts: { tokens = 0, psm = 0, spm = 0 } }, { fimRate }) => [
+    formatCount(tokens, "token"),
+    ...(fimRate ? [`${formatCount(psm + spm, "document")} for fill-in-the-middle`] : []),
+  ],
+});
+
+function gatherBlocks(cutter: BlockCutter): Gatherer {
   const toRow = (ids: Int32Array): Row => ({ input_ids: ids });
   return {
     types: () => tokenColumnTypes("input_ids"),

@@ -1,25 +1,14 @@
 import type { JsonValue } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import type { JobDefinition, JobThread, RowContext, RowJob } from "../run/job.js";
-import { BOOLEAN } from "../run/option-rules.js";
-import type { Report } from "../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../run/run-job.js";
-import {
-  CONVERSATION_OPTIONS,
-  type ConversationOptions,
-  keptColumns,
-  openConversationReader,
-} from "../setup/conversations.js";
-import { type ChatTemplateOptions, TEMPLATE_OPTIONS, templateOptionsOf } from "../setup/template.js";
-import { hasTokenizer, openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
-
-/** Options of `renderChat`. */
-export interface RenderOptions extends RowOptions, TokenizerOptions, ChatTemplateOptions, ConversationOptions {
-  /** Hand `messages` and `tools` to the template untouched, as Python does. */
-  readonly asIs?: boolean;
-  /** End with the header of the assistant's next turn. */
-  readonly addGenerationPrompt?: boolean;
-}
+import { CONVERSATION_OPTIONS, TEMPLATE_OPTIONS } from "../options/chat.js";
+import { SWITCH } from "../options/kinds.js";
+import { notRequired, optional } from "../options/option.js";
+import { ROW_OPTIONS } from "../options/rows.js";
+import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
+import { defineJob } from "../run/define-job.js";
+import type { Mapping, RowContext } from "../run/mapping.js";
+import { loadChat } from "../setup/chat.js";
+import { hasTokenizer, openTokenizer } from "../setup/tokenizer.js";
 
 /**
  * Turns conversations into text with a chat template, as `tokenprep render` does.
@@ -27,30 +16,33 @@ export interface RenderOptions extends RowOptions, TokenizerOptions, ChatTemplat
  * @example
  * await renderChat({ inputs: ["train.jsonl"], template: "chatml", output: "texts.jsonl" });
  */
-export function renderChat(options: RenderOptions): Promise<Report> {
-  return runJob(RENDER, options);
-}
-
-export const RENDER: JobDefinition<RenderOptions> = {
+export const renderChat = defineJob({
   name: "render",
+  help: "Turn conversations into text with a chat template",
+  details: "A preference pair gives two rows, with a side of chosen and of rejected.",
+  examples: ["tokenprep render train.jsonl --tokenizer Qwen/Qwen3-8B --var enable_thinking=false"],
   options: {
-    ...ROW_OPTIONS,
+    asIs: optional(SWITCH, "hand messages and tools to the template untouched, as Python does"),
+    addGenerationPrompt: optional(SWITCH, "end with the header of the assistant's next turn"),
     ...TOKENIZER_OPTIONS,
+    tokenizer: notRequired(TOKENIZER_OPTIONS.tokenizer),
     ...TEMPLATE_OPTIONS,
     ...CONVERSATION_OPTIONS,
-    asIs: BOOLEAN,
-    addGenerationPrompt: BOOLEAN,
+    ...ROW_OPTIONS,
   },
+  purpose: "other",
 
-  async setUp(options: RenderOptions, thread: JobThread): Promise<RowJob> {
+  async map(options, thread): Promise<Mapping> {
     const { createChatTemplate } = await import("@x/chat-formats");
-    const reader = await openConversationReader(options);
+    const { chat, loaded } = await loadChat(options, thread);
+    const reader = chat.createConversationReader(loaded);
     const tokenizer = hasTokenizer(options, thread) ? await openTokenizer(options, thread) : undefined;
-    const template = createChatTemplate({ tokenizer, ...templateOptionsOf(options, thread) });
+    const template = createChatTemplate({ tokenizer, ...chat.templateOptionsOf(loaded) });
+    const rendering = { addGenerationPrompt: options.addGenerationPrompt };
 
     function renderAsIs({ messages, tools }: Row): Row {
       return {
-        text: template.renderAsIs({ messages: messages as JsonValue, tools: (tools || null) as JsonValue }, options),
+        text: template.renderAsIs({ messages: messages as JsonValue, tools: (tools || null) as JsonValue }, rendering),
       };
     }
 
@@ -59,18 +51,17 @@ export const RENDER: JobDefinition<RenderOptions> = {
       return (preference ? Object.entries(preference) : [[undefined, []] as const]).map(([side, turns]) => {
         const { text, notices } = template.render(
           { ...conversation, messages: [...conversation.messages, ...turns] },
-          options,
+          rendering,
         );
         for (const found of notices) context.warn(found);
-        return { side, text, ...keptColumns(conversation, ["side", "text"]) };
+        return { side, text, ...chat.keptColumns(conversation, ["side", "text"]) };
       });
     }
 
     return {
       input: { ...reader.input, jsonColumns: options.asIs ? ["messages", "tools"] : [] },
-      types: { side: "string", text: "string" },
-      keepsColumns: Boolean(options.keep?.length),
-      run: options.asIs ? renderAsIs : render,
+      mapRow: options.asIs ? renderAsIs : render,
+      output: { types: { side: "string", text: "string" }, keepsColumns: Boolean(options.keep?.length) },
     };
   },
-};
+});

@@ -1,50 +1,31 @@
 import { notice, phrase, TOKEN_COLUMNS } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import type { QaRowOptions, RowView } from "@x/label-debug";
-import type { Tokenizer } from "@x/tokenizer-adapter";
-import { INPUT_OPTIONS, type InputOptions, pathsOf } from "../inputs/inputs.js";
-import { dataError } from "../pipeline-error.js";
-import type { RowContext, RowJob } from "../run/job.js";
-import { choice, count, isText, type OptionRules, valueThat } from "../run/option-rules.js";
+import type { RowView } from "@x/label-debug";
+import * as v from "valibot";
+import type { ChatMapping } from "../chat/chat-mapping.js";
+import { sampleToRow } from "../chat/sample.js";
+import { pathsOf } from "../inputs/inputs.js";
+import { SAMPLE_OPTIONS } from "../options/chat.js";
+import { count, isText, kind, SWITCH } from "../options/kinds.js";
+import { optional, withDefault } from "../options/option.js";
+import { COLOR_OPTIONS } from "../options/printing.js";
+import { INPUT_OPTIONS } from "../options/rows.js";
+import { dataError, optionError } from "../pipeline-error.js";
+import { defineJob } from "../run/define-job.js";
+import type { RowContext } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
-import { withRun } from "../run/run.js";
-import { visitRows } from "../run/run-job.js";
-import { CONVERSATION_OPTIONS, type ConversationOptions, openConversationReader } from "../setup/conversations.js";
-import { LABEL_OPTIONS, type LabelOptions } from "../setup/labels.js";
-import { PICTURE_OPTIONS, type PictureOptions } from "../setup/pictures.js";
-import { type ChatTemplateOptions, TEMPLATE_OPTIONS } from "../setup/template.js";
-import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
-import { CHAT, type ChatOptions } from "./chat.js";
+import { visitRows } from "../run/run-rows.js";
+import { loadChat } from "../setup/chat.js";
+import { openPictureFiles } from "../setup/pictures.js";
+import { openTokenizer } from "../setup/tokenizer.js";
+import { auditRows } from "./audit.js";
 
-/** Options of `showRows`. */
-export interface ShowRowsOptions
-  extends InputOptions,
-    TokenizerOptions,
-    ChatTemplateOptions,
-    ConversationOptions,
-    PictureOptions,
-    LabelOptions,
-    QaRowOptions {
-  /** How many of the first rows to show. Default: 5. */
-  readonly count?: number;
-  /** The rows to show, counted from 0: numbers, and ranges such as `[10, 12]` that include both ends. */
-  readonly rows?: readonly (number | readonly [first: number, last: number])[];
-}
-
-const OPTIONS: OptionRules<ShowRowsOptions> = {
-  ...INPUT_OPTIONS,
-  ...TOKENIZER_OPTIONS,
-  ...TEMPLATE_OPTIONS,
-  ...CONVERSATION_OPTIONS,
-  ...PICTURE_OPTIONS,
-  ...LABEL_OPTIONS,
-  count: count(1),
-  paddingSide: choice("left", "right"),
-  rows: valueThat(
-    (value) => Array.isArray(value) && value.flat().every(Number.isInteger),
-    "a list of numbers and ranges",
-  ),
-};
+/** Rows counted from 0: numbers, and ranges such as `[10, 12]` that include both ends. */
+const RANGES = kind<readonly (number | readonly [first: number, last: number])[]>(
+  v.array(v.union([count(0).schema, v.strictTuple([count(0).schema, count(0).schema])])),
+  "a list of numbers and ranges",
+  { placeholder: "list", parse: parseRanges },
+);
 
 const PLAIN_PAIR = notice(
   "plain-pair",
@@ -55,53 +36,82 @@ const PLAIN_PAIR = notice(
  * Each token of some rows and whether it is trained, as `tokenprep show` prints them. The rows may be tokenized, or be
  * conversations. `viewsToText` and `viewsToHtml` of `@x/label-debug` take the views.
  */
-export function showRows(options: ShowRowsOptions): Promise<Report & { readonly views: readonly RowView[] }> {
-  return withRun(OPTIONS, options, async (run) => {
+export const showRows = defineJob({
+  name: "show",
+  help: "Show each token of some rows, and whether it is trained",
+  details: "The rows may be tokenized, or be conversations, which are tokenized as `chat` would.",
+  examples: ["tokenprep show train.parquet --tokenizer Qwen/Qwen3-8B --rows 3,10-12"],
+  options: {
+    count: withDefault(count(1), 5, "how many of the first rows to show", { letter: "n" }),
+    rows: optional(RANGES, "the rows to show, counted from 0, such as 3,10-12"),
+    paddingSide: auditRows.declaration.options.paddingSide,
+    ...SAMPLE_OPTIONS,
+    ...INPUT_OPTIONS,
+  },
+  purpose: "other",
+
+  async run(options, run): Promise<Report & { readonly views: readonly RowView[] }> {
     const { isTokenizedRow, viewRow } = await import("@x/label-debug");
+    const { chat, loaded } = await loadChat(options, run);
+    const reader = chat.createConversationReader(loaded);
     const tokenizer = await openTokenizer(options, run);
-    const reader = await openConversationReader(options);
     const hasTemplate = options.template !== undefined || tokenizer.config.chatTemplates.default !== undefined;
-    const { count = 5, rows = [[0, count - 1]] } = options;
+    const { count, paddingSide, rows = [[0, count - 1]] } = options;
     const ranges = rows.map((range) => (typeof range === "number" ? [range, range] : range));
     const lastWanted = Math.max(...ranges.map(([, last]) => last));
     const views: RowView[] = [];
-    let chat: RowJob | undefined;
+    let mapping: ChatMapping | undefined;
     let lastSeen = -1;
 
-    async function samplesOf(row: Row, context: RowContext): Promise<readonly Row[]> {
+    function tokenizedRowsOf(row: Row, context: RowContext): readonly Row[] {
       if (isTokenizedRow(row)) return [row];
       if (!hasTemplate && isPairOfTexts(row)) {
         run.notify(PLAIN_PAIR);
         return [row];
       }
       // Tokenized rows need no template, so `chat` is set up only for the first conversation.
-      chat ??= await CHAT.setUp(withLoadedTokenizer(options, tokenizer), run);
-      return [await chat.run(row, context)].flat();
+      if (!mapping) {
+        mapping = chat.createChatMapping(tokenizer, loaded, openPictureFiles(options));
+        for (const found of mapping.encoder.describeTemplate().notices) run.notify(found);
+      }
+      return mapping.mapRow(row, context).map(sampleToRow);
     }
 
-    async function visit(row: Row, context: RowContext): Promise<void> {
+    function visit(row: Row, context: RowContext): void {
       const index = context.place.row;
       lastSeen = Math.max(lastSeen, index);
       if (!ranges.some(([first, last]) => index >= first && index <= last)) return;
-      for (const sample of await samplesOf(row, context)) {
-        views.push({ title: `row ${index}`, ...viewRow(tokenizer, sample, options) });
+      for (const sample of tokenizedRowsOf(row, context)) {
+        views.push({ title: `row ${index}`, ...viewRow(tokenizer, sample, { paddingSide }) });
       }
     }
 
-    const input = { ...reader.input, jsonColumns: TOKEN_COLUMNS };
-    const report = await visitRows({ input, visit, isDone: () => lastSeen >= lastWanted }, options, run);
+    const input = { ...reader.input, jsonColumns: TOKEN_COLUMNS, isDone: (): boolean => lastSeen >= lastWanted };
+    const report = await visitRows({ input, visit }, options, run);
     if (views.length > 0) return { ...report, views };
     const reason = lastSeen < 0 ? "there are no rows" : `there is nothing to show; the last row read is ${lastSeen}`;
     throw dataError(phrase`${pathsOf(options.inputs)[0] ?? "inputs"}: ${reason}`);
-  });
-}
+  },
+
+  printOptions: {
+    ids: optional(SWITCH, "put (label, id) beside each token"),
+    fold: withDefault(SWITCH, true, "shorten long masked stretches", { whenOff: "show long masked stretches whole" }),
+    ...COLOR_OPTIONS,
+  },
+  async print({ views }, { color, ids, fold }): Promise<string> {
+    const { viewsToText } = await import("@x/label-debug");
+    return viewsToText(views, { color, ids, fold: fold === false ? Number.POSITIVE_INFINITY : undefined });
+  },
+});
 
 function isPairOfTexts({ prompt, chosen, rejected }: Row): boolean {
   return [prompt, chosen, rejected].every(isText);
 }
 
-/** The options without those that have made the tokenizer, which must not be applied twice. */
-function withLoadedTokenizer(options: ShowRowsOptions, tokenizer: Tokenizer): ChatOptions {
-  const others = Object.entries(options).filter(([name]) => !(name in TOKENIZER_OPTIONS));
-  return { ...Object.fromEntries(others), inputs: options.inputs, tokenizer };
+function parseRanges(text: string): [first: number, last: number][] {
+  return text.split(",").map((part) => {
+    const [, first, last = first] = /^\s*(\d+)(?:\s*-\s*(\d+))?\s*$/.exec(part) ?? [];
+    if (Number(first) <= Number(last)) return [Number(first), Number(last)];
+    throw optionError("Give numbers and ranges, such as 3,10-12.");
+  });
 }

@@ -1,24 +1,21 @@
 // How long a dataset's rows are, and what each maximum length would cost. The costs are not estimates: a row that is
 // over a limit is encoded again with that limit, by the same rules as in `chat`.
 import type { ChatEncoder, Conversation } from "@x/chat-formats";
-import type { Row } from "@x/dataset-io";
+import * as v from "valibot";
+import { measure, type SampleSize, type SampleTokens } from "../chat/sample.js";
+import { LABEL_OPTIONS, SAMPLE_OPTIONS } from "../options/chat.js";
+import { count, kind, splitAtCommas } from "../options/kinds.js";
+import { optional, type Settled } from "../options/option.js";
+import { JSON_OPTIONS } from "../options/printing.js";
+import { INPUT_OPTIONS } from "../options/rows.js";
 import { dataError, problemOf } from "../pipeline-error.js";
-import { measure } from "../recipe/part-job.js";
-import type { JobDefinition, JobThread, RowContext, RowJob } from "../run/job.js";
-import { type OptionRules, valueThat } from "../run/option-rules.js";
+import { defineJob } from "../run/define-job.js";
+import type { JobThread, Mapping } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
-import { withRun } from "../run/run.js";
-import { runRows } from "../run/run-job.js";
-import { openChatEncoder, trainerRows } from "../setup/labels.js";
-import { CHAT, type ChatOptions, setUpChat } from "./chat.js";
-
-const WRITING_OPTIONS = ["output", "pack", "packWindow", "trainer"] as const;
-
-/** Options of `measureChat`: those of `prepareChat`, less the ones about its output. */
-export interface MeasureChatOptions extends Omit<ChatOptions, (typeof WRITING_OPTIONS)[number] | "maxLength"> {
-  /** The limits to try. Default: the powers of two from 256 up to the first that holds every row. */
-  readonly maxLength?: number | readonly number[];
-}
+import { runRows } from "../run/run-rows.js";
+import { loadChat, openChatMapping } from "../setup/chat.js";
+import { openPictureFiles } from "../setup/pictures.js";
+import { formatCount, formatShare, formatTable } from "../text.js";
 
 /** What one maximum length would do. */
 interface LimitCost {
@@ -43,63 +40,29 @@ export interface ChatStatistics {
 const DEFAULT_LIMITS = Array.from({ length: 10 }, (_, power) => 256 * 2 ** power);
 const MAX_LIMITS = 32;
 
-function limitsOf({ maxLength = DEFAULT_LIMITS }: MeasureChatOptions): number[] {
-  return [...new Set([maxLength].flat())].sort((first, second) => first - second);
-}
+const LIMIT = count(1);
+const LIMITS = kind<number | readonly number[]>(
+  v.union([LIMIT.schema, v.pipe(v.array(LIMIT.schema), v.minLength(1), v.maxLength(MAX_LIMITS))]),
+  `${LIMIT.wanted}, or a list of up to ${MAX_LIMITS}`,
+  { placeholder: "n,…", parse: (text, earlier = []) => [earlier, splitAtCommas(text).map(Number)].flat() },
+);
 
-function areLimits(value: unknown): boolean {
-  const limits: unknown[] = [value].flat();
-  const isLimit = (limit: unknown): boolean => Number.isSafeInteger(limit) && (limit as number) >= 1;
-  return limits.length >= 1 && limits.length <= MAX_LIMITS && limits.every(isLimit);
-}
-
-const READING_RULES = Object.entries(CHAT.options).filter(([name]) => !WRITING_OPTIONS.some((each) => each === name));
-
-export const STATS: JobDefinition<MeasureChatOptions> = {
-  name: "stats",
-  options: {
-    ...(Object.fromEntries(READING_RULES) as OptionRules<MeasureChatOptions>),
-    maxLength: valueThat(areLimits, `a whole number of at least 1, or a list of up to ${MAX_LIMITS}`),
-  },
-
-  async setUp(options: MeasureChatOptions, thread: JobThread): Promise<RowJob> {
-    let conversation: Conversation = { messages: [] };
-    const chat = await setUpChat({ ...options, maxLength: undefined, overflow: undefined }, thread, (read) => {
-      conversation = read;
-    });
-    const limits = limitsOf(options);
-    const encoders = await Promise.all(
-      limits.map((maxLength) => openChatEncoder(chat.tokenizer, { ...options, maxLength }, thread, chat.pictures)),
-    );
-    return {
-      input: chat.input,
-      addsPlace: false,
-      run(row: Row, context: RowContext): Row {
-        const whole = chat.run(row, context).map(measure);
-        const silent: RowContext = { ...context, count(): void {}, warn(): void {} };
-        const longest = Math.max(...whole.map(({ length }) => length));
-        // The limits rise, so these are the first few.
-        const shortened = encoders
-          .filter((_, at) => limits[at] < longest)
-          .map((encoder) => measureShortened(encoder, conversation, silent));
-        return { whole, shortened } satisfies MeasuredRow;
-      },
-    };
-  },
+const OPTIONS = {
+  ...SAMPLE_OPTIONS,
+  maxLength: optional(LIMITS, "the limits to try", {
+    otherwise: "powers of two",
+    heading: LABEL_OPTIONS.maxLength.heading,
+  }),
+  ...INPUT_OPTIONS,
 };
 
-function measureShortened(encoder: ChatEncoder, conversation: Conversation, context: RowContext): Sizes {
-  try {
-    return trainerRows(encoder, conversation, context).map(measure);
-  } catch (error) {
-    // The row is good without the limit, so the limit is what `chat` would refuse it for.
-    if (problemOf(error)) return [];
-    throw error;
-  }
-}
+type Options = Settled<typeof OPTIONS>;
 
-type Sizes = readonly ReturnType<typeof measure>[];
-type MeasuredRow = { readonly whole: Sizes; readonly shortened: readonly Sizes[] };
+/** A row's samples without a limit, and under each of the limits that shorten it. */
+interface MeasuredRow {
+  readonly whole: readonly SampleSize[];
+  readonly shortened: readonly (readonly SampleSize[])[];
+}
 
 /**
  * Measures raw conversations without writing them, as `tokenprep stats` does.
@@ -108,8 +71,18 @@ type MeasuredRow = { readonly whole: Sizes; readonly shortened: readonly Sizes[]
  * const { statistics } = await measureChat({ inputs: ["train.json"], tokenizer: "Qwen/Qwen3-8B" });
  * statistics.limits; // [{ maxLength: 256, cutRows: 12, droppedRows: 3, … }, …]
  */
-export function measureChat(options: MeasureChatOptions): Promise<Report & { readonly statistics: ChatStatistics }> {
-  return withRun(STATS.options, options, async (run) => {
+export const measureChat = defineJob({
+  name: "stats",
+  help: "Measure raw conversations, and what each --max-length would cost",
+  examples: [
+    "tokenprep stats train.json --tokenizer Qwen/Qwen3-8B",
+    "tokenprep stats train.json --tokenizer Qwen/Qwen3-8B --max-length 3000,6000 --overflow drop",
+  ],
+  options: OPTIONS,
+  purpose: "training",
+  map: mapSizes,
+
+  async run(options, run): Promise<Report & { readonly statistics: ChatStatistics }> {
     const samplesByLength = new Map<number, number>();
     const costs = limitsOf(options).map((maxLength) => ({
       maxLength,
@@ -118,8 +91,7 @@ export function measureChat(options: MeasureChatOptions): Promise<Report & { rea
       tokens: 0,
       trainedTokens: 0,
     }));
-    function add(row: Row): void {
-      const { whole, shortened } = row as MeasuredRow;
+    function push({ whole, shortened }: MeasuredRow): [] {
       for (const { length } of whole) samplesByLength.set(length, (samplesByLength.get(length) ?? 0) + 1);
       for (const [at, cost] of costs.entries()) {
         if (shortened[at]) cost[shortened[at].length > 0 ? "cutRows" : "droppedRows"]++;
@@ -128,17 +100,59 @@ export function measureChat(options: MeasureChatOptions): Promise<Report & { rea
           cost.trainedTokens += trained;
         }
       }
+      return [];
     }
-    const job = await STATS.setUp(options, run);
-    const report = await runRows(job, { ...options, output: add }, run, { job: STATS.name, options });
+    const mapping = { ...(await mapSizes(options, run)), gatherer: { push } };
+    const report = await runRows(mapping, options, run, { workerOptions: options });
     if (samplesByLength.size === 0 && !options.shard) throw dataError("there are no rows to measure");
 
     const lengths = summarize(samplesByLength);
     const isOfInterest = ({ maxLength }: LimitCost, at: number): boolean => at === 0 || maxLength / 2 < lengths.max;
     const limits = options.maxLength === undefined ? costs.filter(isOfInterest) : costs;
     const { tokens = 0, trained_tokens: trainedTokens = 0 } = report.counts;
-    return { ...report, rowsOut: 0, statistics: { tokens, trainedTokens, lengths, limits } };
-  });
+    return { ...report, statistics: { tokens, trainedTokens, lengths, limits } };
+  },
+
+  printOptions: JSON_OPTIONS,
+  print: ({ rows: { written: rows }, statistics }, { json }) =>
+    json ? JSON.stringify({ rows, ...statistics }) : describe(rows, statistics),
+});
+
+function limitsOf({ maxLength = DEFAULT_LIMITS }: Options): number[] {
+  return [...new Set([maxLength].flat())].sort((first, second) => first - second);
+}
+
+async function mapSizes(options: Options, thread: JobThread): Promise<Mapping<MeasuredRow>> {
+  const unlimited = { ...options, maxLength: undefined };
+  const { input, tokenizer, read, samplesOf } = await openChatMapping({ ...unlimited, overflow: undefined }, thread);
+  const { chat, loaded } = await loadChat(unlimited, thread);
+  const pictures = chat.createPictures(tokenizer, options.pictureFamilies, openPictureFiles(options));
+  const limits = limitsOf(options);
+  const encoders = limits.map((maxLength) => chat.createEncoder(tokenizer, { ...loaded, maxLength }, pictures));
+  return {
+    input,
+    mapRow(row, context): MeasuredRow {
+      const conversation = read(row, context);
+      const whole = samplesOf(conversation, context).map(measure);
+      const longest = Math.max(...whole.map(({ length }) => length));
+      // The limits rise, so these are the first few.
+      const shortened = encoders
+        .filter((_, at) => limits[at] < longest)
+        .map((encoder) => measureShortened(encoder, conversation));
+      return { whole, shortened };
+    },
+  };
+}
+
+function measureShortened(encoder: ChatEncoder, conversation: Conversation): SampleSize[] {
+  try {
+    const { kind, samples } = encoder.encodeAny(conversation);
+    return samples.map((tokens) => measure({ kind, ...tokens } as SampleTokens));
+  } catch (error) {
+    // The row is good without the limit, so the limit is what `chat` would refuse it for.
+    if (problemOf(error)) return [];
+    throw error;
+  }
 }
 
 function summarize(samplesByLength: ReadonlyMap<number, number>): ChatStatistics["lengths"] {
@@ -155,4 +169,20 @@ function summarize(samplesByLength: ReadonlyMap<number, number>): ChatStatistics
   }
   const mean = sorted.reduce((sum, [length, count]) => sum + length * count, 0) / (samples || 1);
   return { min: holding(0), median: holding(0.5), p90: holding(0.9), p99: holding(0.99), max: holding(1), mean };
+}
+
+function describe(rows: number, { tokens, trainedTokens, lengths, limits }: ChatStatistics): string {
+  const table = limits.map((limit) => [
+    ...[limit.maxLength, limit.cutRows, limit.droppedRows].map((count) => formatCount(count)),
+    formatShare(tokens - limit.tokens, tokens),
+    formatShare(trainedTokens - limit.trainedTokens, trainedTokens),
+  ]);
+  const header = ["max length", "rows cut", "rows dropped", "tokens lost", "trained lost"];
+  const sizes = Object.entries(lengths).map(([name, length]) => `${name} ${formatCount(Math.round(length))}`);
+  return [
+    `${formatCount(rows, "row")}, ${formatCount(tokens, "token")}, ${formatShare(trainedTokens, tokens)} trained`,
+    `lengths: ${sizes.join(", ")}`,
+    "",
+    ...formatTable([header, ...table], (first) => first.padStart(10), 14),
+  ].join("\n");
 }

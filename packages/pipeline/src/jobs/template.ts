@@ -1,21 +1,43 @@
 import type { ChatEncoder } from "@x/chat-formats";
-import type { OptionRules } from "../run/option-rules.js";
-import { RUN_OPTIONS, type RunOptions, withRun } from "../run/run.js";
-import { openChatEncoder } from "../setup/labels.js";
-import { type ChatTemplateOptions, TEMPLATE_OPTIONS } from "../setup/template.js";
-import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../setup/tokenizer.js";
+import { TEMPLATE_OPTIONS } from "../options/chat.js";
+import { JSON_OPTIONS } from "../options/printing.js";
+import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
+import { defineJob } from "../run/define-job.js";
+import { loadChat } from "../setup/chat.js";
+import { openTokenizer } from "../setup/tokenizer.js";
+import { terminalSafe } from "../text.js";
 
-/** Options of `describeTemplate`. */
-export interface DescribeTemplateOptions extends RunOptions, TokenizerOptions, ChatTemplateOptions {}
-
-const OPTIONS: OptionRules<DescribeTemplateOptions> = { ...RUN_OPTIONS, ...TOKENIZER_OPTIONS, ...TEMPLATE_OPTIONS };
+const quoted = (texts: readonly string[]): string => texts.map((text) => JSON.stringify(text)).join(", ") || "none";
 
 /** How a chat template ends turns, takes tool calls and what it drops, as `tokenprep template` shows. */
-export function describeTemplate(
-  options: DescribeTemplateOptions,
-): Promise<ReturnType<ChatEncoder["describeTemplate"]>> {
-  return withRun(OPTIONS, options, async (run) => {
-    const encoder = await openChatEncoder(await openTokenizer(options, run), options, run);
-    return encoder.describeTemplate();
-  });
-}
+export const describeTemplate = defineJob({
+  name: "template",
+  help: "Show how a chat template ends turns, takes tool calls and what it drops",
+  examples: ["tokenprep template --tokenizer Qwen/Qwen3-8B"],
+  options: { ...TOKENIZER_OPTIONS, ...TEMPLATE_OPTIONS },
+  purpose: "other",
+
+  async run(options, run): Promise<ReturnType<ChatEncoder["describeTemplate"]>> {
+    const { chat, loaded } = await loadChat(options, run);
+    const facts = chat.createEncoder(await openTokenizer(options, run), loaded).describeTemplate();
+    for (const found of facts.notices) run.notify(found);
+    return facts;
+  },
+
+  printOptions: JSON_OPTIONS,
+  print(facts, { json }): string {
+    if (json) return JSON.stringify(facts);
+    const { stopTokens, assistantHeaders, promptHeaders } = facts.turnMarkers;
+    const takesCalls = !facts.drops.includes("tool calls");
+    const lines = Object.entries({
+      "stop tokens": quoted(stopTokens) + (facts.appendsStopToken ? " (added after the last turn)" : ""),
+      "assistant headers": quoted(assistantHeaders),
+      "prompt headers": quoted(promptHeaders),
+      content: facts.content,
+      ...(takesCalls && { "tool arguments": facts.toolArguments, "tool call ids": facts.callIds }),
+      reasoning: facts.reasoningField ?? "a <think> block in the content",
+      "drops or refuses": facts.drops.join(", ") || "nothing",
+    }).map(([name, value]) => terminalSafe(name.padEnd(19) + value));
+    return lines.join("\n");
+  },
+});

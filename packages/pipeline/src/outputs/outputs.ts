@@ -1,5 +1,4 @@
 // Where rows go: to a file, a stream or a function, or into a folder of several files.
-import type { Writable } from "node:stream";
 import {
   type DraftFolder,
   draftFolder,
@@ -10,25 +9,8 @@ import {
   type RowWriter,
   type WriteOptions,
 } from "@x/dataset-io";
-import { isRecord, isText, type OptionRules, valueThat } from "../run/option-rules.js";
-
-/**
- * A file, whose extension gives its format; `-` or a stream, for JSON Lines; or a function that gets each row in turn.
- */
-export type Output = string | Writable | ((row: Row) => unknown);
-
-/** The option of every job that writes rows. */
-export interface OutputOptions {
-  /** Without it, the job only reports. */
-  readonly output?: Output;
-}
-
-export const OUTPUT_OPTIONS: OptionRules<OutputOptions> = {
-  output: valueThat(
-    (value) => isText(value) || typeof value === "function" || (isRecord(value) && "write" in value),
-    "a file, a stream or a function",
-  ),
-};
+import { isText } from "../options/kinds.js";
+import type { Output } from "../options/rows.js";
 
 /** The format in which threads encode rows; none if the rows are wanted as values, or not at all. */
 export function formatOf(output: Output | undefined): OutputFormat | undefined {

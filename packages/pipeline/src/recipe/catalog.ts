@@ -1,6 +1,6 @@
 // All the parts' indexes as one table. A row is a row of the input that gave samples, and is known by its number here:
 // datasets in the recipe's order, and each in its own. It takes about 70 bytes for each row, and 100 more for `near`.
-import type { Row } from "@x/dataset-io";
+import type { Sample } from "../chat/sample.js";
 import { addTally, emptyTally, type Tally } from "../run/report.js";
 import { joinArrays, type PartIndex, type PartReader, readSamples, type SampleLocation } from "./part-file.js";
 import { partPath, readPartCount } from "./parts-folder.js";
@@ -24,7 +24,7 @@ export interface Catalog
   readonly rowOfSample: Int32Array;
   partOf(row: number): CatalogPart;
   locate(sample: number): SampleLocation;
-  readSample(sample: number): Row;
+  readSample(sample: number): Sample;
   readShingles(row: number): Int32Array;
 }
 

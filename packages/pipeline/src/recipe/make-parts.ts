@@ -6,10 +6,10 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { notice, phrase } from "@x/contracts";
 import type { RawBatch, Shard } from "@x/dataset-io";
-import { dataError, rowError } from "../pipeline-error.js";
+import { dataError } from "../pipeline-error.js";
+import { runLoop } from "../run/loop.js";
 import { addTally, countRows, emptyTally, type Tally } from "../run/report.js";
-import { type BatchResult, createBatchRunner } from "../run/run-batch.js";
-import { shareBatches } from "../threads.js";
+import type { BatchResult, BatchSettings } from "../run/run-batch.js";
 import { isIntact, type PartReader, type PartRow, writePart } from "./part-file.js";
 import { RECIPE_PART } from "./part-job.js";
 import { partPath, readPartCount, writePartCount } from "./parts-folder.js";
@@ -45,7 +45,7 @@ async function makeDatasetParts(
   { workers, shard = { index: 0, count: 1 }, reader, onProgress }: PartSettings,
   { made, reused, tally }: MadeParts,
 ): Promise<void> {
-  const { job, options, run, source } = dataset;
+  const { mapping, options, run, source } = dataset;
   const allFiles = datasets.flatMap(({ files }) => files);
   const inputFolderOf = (file: PlannedFile): string => relative(options.outputFolder, dirname(file.path));
 
@@ -101,7 +101,7 @@ async function makeDatasetParts(
   }
   const allBytes = bytesOf(allFiles);
 
-  let open: { path: string; file: PlannedFile; results: BatchResult[] } | undefined;
+  let open: { path: string; file: PlannedFile; results: BatchResult<PartRow>[] } | undefined;
   function finishPart(): void {
     if (!open) return;
     const { path, file, results } = open;
@@ -109,20 +109,19 @@ async function makeDatasetParts(
     for (const result of results) addTally(partTally, result.tally);
     const leftOut = results.flatMap(({ rejects }) => rejects.map(({ place, reason }) => ({ row: place.row, reason })));
     checkUnchanged(file);
-    const rows = results.flatMap((result) => result.rows as PartRow[]);
+    const rows = results.flatMap((result) => result.items.map(({ item }) => item));
     writePart(path, rows, { tally: partTally, leftOut, inputFolder: inputFolderOf(file) });
     made.add(path);
     open = undefined;
   }
 
-  const settings = { skipsBadRows: options.onError === "skip", keepsRejects: true, namesFiles: false };
+  const settings: BatchSettings = { gives: "items", skipsBadRows: options.onError === "skip", keepsRejects: true };
   const task = { job: RECIPE_PART.name, options };
-  const sharing = { runBatch: await createBatchRunner(job, settings), settings, task, threads: workers };
-  await shareBatches(missingBatches(), sharing, run, async (result) => {
+  await runLoop({ batches: missingBatches(), mapping, settings, task, threads: workers }, run, async (result) => {
     const [{ path, file, share }] = underWay.splice(0, 1);
     // Two copies of a file have one key, so the path alone does not tell that a part has ended.
     if (open?.path !== path || open.file !== file) finishPart();
-    if (result.failure) throw rowError(result.failure.reason, result.failure.place);
+    if (result.failure) return;
     open ??= { path, file, results: [] };
     if (open.results.push(result) === BATCHES_PER_PART) finishPart();
     addTally(tally, result.tally);

@@ -8,16 +8,15 @@ import { createHash } from "node:crypto";
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
 import { IGNORED_LABEL, type Notice } from "@x/contracts";
-import { type Row, writeWholeFile } from "@x/dataset-io";
+import { writeWholeFile } from "@x/dataset-io";
+import type { Sample } from "../chat/sample.js";
 import type { Tally } from "../run/report.js";
-import { ones } from "../setup/labels.js";
 
 /** It is in every part's name, so a release never reads a part of another version: it makes the part again. */
-export const PART_VERSION = 1;
+export const PART_VERSION = 2;
 
 const HEADER_NUMBERS = 2;
 export const NO_IDS: Int32Array = new Int32Array(0);
-const NUMBER_COLUMNS = ["input_ids", "attention_mask", "labels"];
 const CHECKSUM_BYTES = 20;
 const TAIL_BYTES = 4 + CHECKSUM_BYTES;
 /** Well under the 256 open files that some systems allow. */
@@ -150,26 +149,25 @@ export class PartReader {
 }
 
 /**
- * A sample as 32-bit numbers, and then its other columns, if it has any, as V8 serializes them:
+ * A sample as 32-bit numbers, and then the rest of it, if there is any, as V8 serializes them:
  *
- *   number of ids │ number of edges │ ids │ edges │ other columns
+ *   number of ids │ number of edges │ ids │ edges │ the rest
  *
  * Edges are the places where training starts and stops: the labels `[-100, -100, 7, 8, -100]` have the edges `[2, 4]`.
- * The attention mask is all ones, and is not kept. That takes under half the bytes of serializing it all, and less
+ * That takes under half the bytes of serializing it all, and less
  * time.
  */
-export function storeSample(sample: Row): Uint8Array {
-  const ids = (sample.input_ids ?? NO_IDS) as Int32Array;
-  const labels = (sample.labels ?? NO_IDS) as Int32Array;
-  const others = Object.keys(sample).filter((name) => !NUMBER_COLUMNS.includes(name));
+export function storeSample(sample: Sample): Uint8Array {
+  const { ids, labels } = sample.kind === "sft" ? sample : { ids: NO_IDS, labels: NO_IDS };
   const edges: number[] = [];
   for (let at = 0, isTrained = false; at < labels.length; at++) {
     if ((labels[at] !== IGNORED_LABEL) === isTrained) continue;
     isTrained = !isTrained;
     edges.push(at);
   }
-  const tail =
-    others.length > 0 ? serialize(Object.fromEntries(others.map((name) => [name, sample[name]]))) : undefined;
+  const { images, kept } = sample;
+  const rest = sample.kind === "sft" ? (images || kept) && { images, kept } : sample;
+  const tail = rest && serialize(rest);
   const count = HEADER_NUMBERS + ids.length + edges.length;
   // Whole words, so that samples which are read end to end stay aligned.
   const bytes = Buffer.allocUnsafe(4 * (count + Math.ceil((tail?.length ?? 0) / 4)));
@@ -189,7 +187,7 @@ export interface SampleLocation {
 }
 
 /** All the samples share two buffers, since allocating a typed array takes longer than reading one. */
-export function readSamples(reader: PartReader, locations: readonly SampleLocation[]): Row[] {
+export function readSamples(reader: PartReader, locations: readonly SampleLocation[]): Sample[] {
   const stored = Buffer.allocUnsafeSlow(locations.reduce((sum, { length }) => sum + length, 0));
   const numbers = new Int32Array(stored.buffer);
   const allLabels = new Int32Array(numbers.length);
@@ -201,15 +199,15 @@ export function readSamples(reader: PartReader, locations: readonly SampleLocati
     const [idCount, edgeCount] = [numbers[first - 2], numbers[first - 1]];
     offset += length;
     const tail = bytes.subarray(4 * (HEADER_NUMBERS + idCount + edgeCount));
-    const others: Row | undefined = tail.length > 0 ? deserialize(tail) : undefined;
-    if (idCount === 0) return { ...others };
+    const rest: Partial<Sample> | undefined = tail.length > 0 ? deserialize(tail) : undefined;
+    if (rest?.kind) return rest as Sample;
 
     const ids = numbers.subarray(first, first + idCount);
     const labels = allLabels.subarray(first, first + idCount);
     labels.set(ids);
     const edges = numbers.subarray(first + idCount, first + idCount + edgeCount);
     for (let at = 0; at <= edgeCount; at += 2) labels.fill(IGNORED_LABEL, at > 0 ? edges[at - 1] : 0, edges[at]);
-    return Object.assign({ input_ids: ids, attention_mask: ones(idCount), labels }, others);
+    return { kind: "sft", ids, labels, images: rest?.images, kept: rest?.kept };
   });
 }
 

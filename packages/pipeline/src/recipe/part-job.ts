@@ -4,48 +4,54 @@ import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Conversation, Message } from "@x/chat-formats";
-import { countTrained, stringifyExactJson } from "@x/contracts";
+import { stringifyExactJson } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import { CHAT, type ChatJob, type ChatOptions, setUpChat } from "../jobs/chat.js";
-import type { JobDefinition, JobThread, RowContext } from "../run/job.js";
-import { BOOLEAN, isText, TEXT } from "../run/option-rules.js";
+import type { ChatMapping } from "../chat/chat-mapping.js";
+import { measure, type Sample } from "../chat/sample.js";
+import type { ChatOptions } from "../options/chat.js";
+import { isText } from "../options/kinds.js";
+import type { Inputs } from "../options/rows.js";
+import type { JobThread, Mapping, RowContext, SharedMapping } from "../run/mapping.js";
+import { openChatMapping } from "../setup/chat.js";
 import { NO_IDS, type PartRow, type PictureStamp, storeSample } from "./part-file.js";
 
 export interface PartOptions extends ChatOptions {
+  readonly inputs: Inputs;
   /** What the paths of pictures are relative to. */
   readonly outputFolder: string;
   readonly findsNearCopies: boolean;
 }
 
-export const RECIPE_PART: JobDefinition<PartOptions> = {
+export const RECIPE_PART: SharedMapping<PartOptions> = {
   name: "recipe-part",
-  options: { ...CHAT.options, outputFolder: TEXT, findsNearCopies: BOOLEAN },
-  setUp: (options, thread) => setUpPart(options, thread, thread.received("questions") ?? []),
+  map: (options, thread) => setUpPart(options, thread, thread.received("questions") ?? []),
 };
 
-const TOKEN_LISTS = ["input_ids", "prompt_ids", "chosen_ids", "rejected_ids", "completion_ids"];
+/** The mapping of `chat`, whose items are what a part keeps of a row. */
+export interface PartMapping extends Mapping<PartRow> {
+  readonly chat: ChatMapping;
+}
 
 export async function setUpPart(
   options: PartOptions,
   thread: JobThread,
   questions: readonly string[],
-): Promise<ChatJob> {
+): Promise<PartMapping> {
   const { createOverlapFinder, fingerprint, minHash, shingles } = await import("@x/curate");
-  let conversation: Conversation = { messages: [] };
-  const chat = await setUpChat(options, thread, (read) => {
-    conversation = read;
-  });
+  const chat = await openChatMapping(options, thread);
   thread.handOver("questions", () => questions);
   let findOverlap: ReturnType<typeof createOverlapFinder> | undefined;
 
-  function run(given: Row, context: RowContext): Row[] {
-    const samples = chat.run(given, context);
+  function mapRow(given: Row, context: RowContext): PartRow[] {
+    const conversation = chat.read(given, context);
+    const samples = chat.samplesOf(conversation, context);
     if (samples.length === 0) return [];
     const pictures: PictureStamp[] = [];
     // Rows with the same tokens still differ if their pictures or their verdicts do.
-    const besides = samples.map(({ images = [], label = "" }) =>
-      [label, ...(images as unknown[]).map((image) => identify(image, options.outputFolder, pictures))].join(),
-    );
+    const besides = samples.map((sample) => {
+      const images = (sample.images ?? []).map((image) => identify(image, options.outputFolder, pictures));
+      return [sample.kind === "kto" ? sample.label : "", ...images].join();
+    });
     const turns = turnsOf(conversation);
     if (questions.length > 0) findOverlap ??= createOverlapFinder(questions);
     // A long system message that all rows share would make them all near copies.
@@ -53,11 +59,15 @@ export async function setUpPart(
     const hashes = spoken ? shingles(textOf(spoken), besides.at(-1)) : undefined;
     const row: PartRow = {
       row: context.place.row,
-      kind: kindOf(samples[0]),
+      kind: SAMPLE_KINDS.indexOf(samples[0].kind),
       samples: samples.map((sample, at) => {
         const { tokens, trained } = measure(sample);
-        const lists = TOKEN_LISTS.map((name) => (sample[name] ?? NO_IDS) as Int32Array);
-        return { tokens, trained, bytes: storeSample(sample), fingerprint: fingerprint(besides[at], ...lists) };
+        return {
+          tokens,
+          trained,
+          bytes: storeSample(sample),
+          fingerprint: fingerprint(besides[at], ...idListsOf(sample)),
+        };
       }),
       overlap: findOverlap?.(textOf(turns)),
       shingles: hashes,
@@ -66,24 +76,18 @@ export async function setUpPart(
     };
     return [row];
   }
-  return { ...chat, addsPlace: false, run };
+  return { chat, input: chat.input, mapRow };
 }
 
-/** The kinds of sample. One table holds one kind. */
+/** The kinds of sample, and what messages call them. A part stores the index. */
+export const SAMPLE_KINDS: readonly Sample["kind"][] = ["sft", "preference", "kto"];
 export const KINDS = ["conversation", "preference pair", "KTO example"];
 
-function kindOf(sample: Row): number {
-  return sample.chosen_ids ? 1 : sample.completion_ids ? 2 : 0;
-}
-
-/** A sample's counts, as `chat` takes them, and the longest input that a model gets from it. */
-export function measure(sample: Row): { tokens: number; trained: number; length: number } {
-  const lists = sample as Partial<Record<string, Int32Array>>;
-  const { input_ids: ids, labels = [], prompt_ids: prompt = [] } = lists;
-  if (ids) return { tokens: ids.length, trained: countTrained(labels), length: ids.length };
-  const answers = [lists.chosen_ids, lists.rejected_ids, lists.completion_ids].flatMap((each) => each?.length ?? []);
-  const trained = answers.reduce((sum, length) => sum + length, 0);
-  return { tokens: trained + answers.length * prompt.length, trained, length: prompt.length + Math.max(...answers) };
+/** Each list has a position of its own, so that samples of two kinds never look alike. */
+function idListsOf(sample: Sample): Int32Array[] {
+  if (sample.kind === "sft") return [sample.ids, NO_IDS, NO_IDS, NO_IDS, NO_IDS];
+  if (sample.kind === "kto") return [NO_IDS, sample.promptIds, NO_IDS, NO_IDS, sample.completionIds];
+  return [NO_IDS, sample.promptIds, sample.chosenIds, sample.rejectedIds, NO_IDS];
 }
 
 function turnsOf({ messages, preference }: Conversation): readonly Message[] {
@@ -101,8 +105,8 @@ function textOf(turns: readonly Message[]): string {
 }
 
 /** A picture is known by its bytes, whatever its name. A file is also stamped, so that a change to it is noticed. */
-function identify(image: unknown, folder: string, stamps: PictureStamp[]): string {
-  let content = image as string | Uint8Array;
+function identify(image: string | Uint8Array, folder: string, stamps: PictureStamp[]): string {
+  let content = image;
   if (isText(image)) {
     const { size, mtimeMs } = statSync(resolve(folder, image));
     stamps.push({ path: image, size, mtimeMs });

@@ -9,16 +9,16 @@ import { type JsonValue, phrase, quote, stringifyExactJson } from "@x/contracts"
 import type { InputFile } from "@x/dataset-io";
 import type { PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
 import { version } from "../../package.json";
+import type { ChatMapping } from "../chat/chat-mapping.js";
 import { openSource, type Source } from "../inputs/inputs.js";
-import type { ChatJob } from "../jobs/chat.js";
+import { isText } from "../options/kinds.js";
 import { realPath } from "../outputs/outputs.js";
 import { optionError, PipelineError, problemOf } from "../pipeline-error.js";
-import { isText } from "../run/option-rules.js";
 import { createOffers, type Run } from "../run/run.js";
-import { templateOptionsOf } from "../setup/template.js";
+import { readTemplate } from "../setup/template.js";
 import { openSourceTokenizer } from "../setup/tokenizer.js";
 import { PART_VERSION } from "./part-file.js";
-import { type PartOptions, setUpPart } from "./part-job.js";
+import { type PartMapping, type PartOptions, setUpPart } from "./part-job.js";
 import { firstRunTime } from "./parts-folder.js";
 import { type Question, readQuestions } from "./questions.js";
 import type { CheckedDataset, CheckedRecipe } from "./read-recipe.js";
@@ -38,7 +38,8 @@ export interface PlannedFile extends HashedFile {
 
 export interface PlannedDataset extends Pick<CheckedDataset, "name" | "weight"> {
   readonly options: PartOptions;
-  readonly job: ChatJob;
+  readonly job: ChatMapping;
+  readonly mapping: PartMapping;
   /** The run, with this dataset's own values to hand to workers. */
   readonly run: Run;
   readonly source: Source;
@@ -83,7 +84,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
   async function planDataset({ name, weight, paths, options: given }: CheckedDataset): Promise<PlannedDataset> {
     const own: Run = { ...run, ...createOffers() };
     const { tokenizer, tokenizerFiles } = await about("tokenizer", () => loadTokenizer(given));
-    const { template } = await about("template", () => templateOptionsOf(given, own));
+    const template = await about("template", () => given.template && readTemplate(given.template));
     const printsTime = JSON.stringify([template, tokenizer.config.chatTemplates]).includes("strftime_now");
     const settings = { ...given, now: given.now ?? (printsTime ? firstRunTime(partsFolder) : undefined) };
     const options: PartOptions = {
@@ -95,8 +96,9 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
       outputFolder,
       findsNearCopies: recipe.dedupe === "near",
     };
-    const job = await setUpPart(options, own, texts);
-    const source = await openSource({ ...options, signal }, job, run);
+    const mapping = await setUpPart(options, own, texts);
+    const job = mapping.chat;
+    const source = await openSource({ ...options, signal }, { input: job.input, purpose: run.purpose }, run);
     // Files count by their content, not their names. The environment can change the special tokens.
     const deciding = {
       ...settings,
@@ -113,7 +115,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
       key: sha256(`${setup} ${file.sha256} ${/\.[^/\\]*$/.exec(file.path)}`).slice(0, 32),
     }));
     const templateSha256 = template === undefined ? undefined : sha256(template);
-    return { name, weight, options, job, run: own, source, files, tokenizerFiles, templateSha256 };
+    return { name, weight, options, job, mapping, run: own, source, files, tokenizerFiles, templateSha256 };
   }
 
   const datasets: PlannedDataset[] = [];

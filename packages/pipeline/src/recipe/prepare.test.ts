@@ -229,7 +229,7 @@ describe("a fault in a recipe", () => {
 // After a new option, `vitest run --update` rewrites the file.
 test("the JSON Schema that is shipped is that of today's options", async () => {
   const path = join(REPOSITORY, "packages/pipeline/recipe.schema.json");
-  await expect(`${JSON.stringify(recipeSchema(), null, 2)}\n`).toMatchFileSnapshot(path);
+  await expect(`${JSON.stringify(await recipeSchema(), null, 2)}\n`).toMatchFileSnapshot(path);
 });
 
 test("the example recipe runs offline, and leaves out a row for each of three reasons", async () => {

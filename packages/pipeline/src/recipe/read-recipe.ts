@@ -3,20 +3,19 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
-import { type OptionMention, option, type Phrase, type Place, phrase, quote, WholeFloat } from "@x/contracts";
+import { option, type Phrase, type Place, phrase, quote, WholeFloat } from "@x/contracts";
+import { isRecord, isText } from "../options/kinds.js";
+import { checkOption, nearestName, type OptionTable } from "../options/option.js";
+import { hyphenate } from "../options/spelling.js";
 import { jobOption, optionError, PipelineError, problemOf, rowError } from "../pipeline-error.js";
-import { isRecord, isText, nearestName } from "../run/option-rules.js";
 import { readTextFile } from "../setup/read-text-file.js";
 import {
-  DATASET_RULES,
+  DATASET_KEYS,
   type DatasetOptions,
-  EVALUATION_RULES,
+  EVALUATION_KEYS,
   type EvaluationSet,
-  keyOf,
-  RECIPE_RULES,
+  RECIPE_KEYS,
   type Recipe,
-  type Rules,
-  WHOLE_RUN_OPTIONS,
 } from "./recipe.js";
 
 /** A dataset with all that it takes from its recipe. */
@@ -53,15 +52,6 @@ interface RecipeSource {
 }
 
 const MAX_RECIPE_BYTES = 2 ** 20;
-const PATH_OPTIONS = ["output", "summary", "rejects", "saveTokenizer", "formats", "imageRoot"];
-/** These may also be a model's name or a template's text. */
-const MAYBE_PATH_OPTIONS = ["tokenizer", "template"];
-
-/** An option as a recipe file has it: `max-length: 512`. */
-export function spellKey({ option, value }: OptionMention): string {
-  if (value === undefined) return keyOf(option);
-  return `${keyOf(option)}: ${isText(value) && /^[a-z][\w-]*$/i.test(value) ? value : JSON.stringify(value)}`;
-}
 
 export async function readRecipe(given: string | Recipe): Promise<CheckedRecipe> {
   const source: RecipeSource = isText(given)
@@ -77,15 +67,15 @@ export async function readRecipe(given: string | Recipe): Promise<CheckedRecipe>
     return place ? rowError(problem, place) : error;
   }
 
-  const top = readSection(source, source.value, RECIPE_RULES, []);
-  function readList(name: string, rules: Rules): Record<string, unknown>[] {
+  const top = readSection(source, source.value, RECIPE_KEYS, []);
+  function readList(name: string, table: OptionTable): Record<string, unknown>[] {
     return ((top[name] ?? []) as unknown[]).map((item, at) =>
-      readSection(source, isText(item) ? { path: item } : item, rules, [name, at]),
+      readSection(source, isText(item) ? { path: item } : item, table, [name, at]),
     );
   }
-  const [entries, evaluationSets] = [readList("datasets", DATASET_RULES), readList("decontaminate", EVALUATION_RULES)];
+  const [entries, evaluationSets] = [readList("datasets", DATASET_KEYS), readList("decontaminate", EVALUATION_KEYS)];
   const recipe = withPaths(top, folder) as unknown as Recipe;
-  const inherited = Object.fromEntries(Object.entries(recipe).filter(([name]) => name in DATASET_RULES));
+  const inherited = Object.fromEntries(Object.entries(recipe).filter(([name]) => name in DATASET_KEYS));
 
   const datasets = entries.map(({ path, name, weight = 1, ...own }): CheckedDataset => {
     const paths = path as string[];
@@ -152,7 +142,7 @@ async function parseRecipeFile(file: string): Promise<RecipeSource> {
   return {
     value,
     folder: dirname(file),
-    spellKey: keyOf,
+    spellKey: hyphenate,
     placeOf(path: KeyPath): Place | undefined {
       if (path.length === 0) return { file };
       const parent = document.getIn(path.slice(0, -1), true);
@@ -182,54 +172,55 @@ function withNumbers(value: unknown, keepsFloats: boolean, depth: number): unkno
 }
 
 /** Checks one map of keys, and returns its values by the options' names. */
-function readSection(source: RecipeSource, given: unknown, rules: Rules, path: KeyPath): Record<string, unknown> {
+function readSection(source: RecipeSource, given: unknown, table: OptionTable, path: KeyPath): Record<string, unknown> {
   function fail(error: unknown, ...key: string[]): never {
     const [problem, place] = [problemOf(error), source.placeOf([...path, ...key]) ?? source.placeOf(path)];
     throw problem && place ? rowError(problem, place) : error;
   }
   if (!isRecord(given)) fail(optionError(phrase`the recipe is ${quote(given)}. Give keys such as datasets and output`));
 
-  const names = Object.keys(rules);
+  const names = Object.keys(table);
   const section: Record<string, unknown> = {};
   for (const [key, typed] of Object.entries(given)) {
     if (typed === undefined || (key === "$schema" && path.length === 0)) continue;
     const name = names.find((each) => source.spellKey(each) === key);
-    if (name === undefined) fail(unknownKey(key, rules), key);
-    const { check, schema } = rules[name];
+    if (name === undefined) fail(unknownKey(key, table), key);
+    const { form, stored } = table[name];
     let value = typed;
-    if (schema?.type === "array" && isText(typed)) value = [typed];
-    if (schema?.type === "string" && !isText(typed)) value = source.textOf([...path, key]) ?? typed;
+    if (form === "list" && isText(typed)) value = [typed];
+    if (stored?.type === "string" && !isText(typed)) value = source.textOf([...path, key]) ?? typed;
     try {
-      check(name, value);
+      checkOption(name, table[name], value);
     } catch (error) {
       fail(error, key);
     }
     section[name] = value;
   }
-  const missing = names.find((name) => rules[name].isRequired && section[name] === undefined);
+  const missing = names.find((name) => table[name].need === "required" && section[name] === undefined);
   if (missing !== undefined) fail(optionError(phrase`${option(missing)} is missing`));
   return section;
 }
 
-function unknownKey(key: string, rules: Rules): Error {
-  const isKey = (name: string): boolean => name === key || keyOf(name) === key;
-  const above = rules === DATASET_RULES && [...WHOLE_RUN_OPTIONS, ...Object.keys(RECIPE_RULES)].find(isKey);
-  const near = nearestName(key, Object.keys(rules));
-  let hint = near ? phrase`Did you mean ${option(near)}?` : phrase`The keys are: ${keyList(rules)}.`;
-  if (above && !(above in rules)) hint = phrase`It concerns all the datasets, so move it to the top level.`;
-  if (rules === RECIPE_RULES && ["path", "name", "weight"].includes(key)) hint = phrase`Move it into a dataset.`;
+function unknownKey(key: string, table: OptionTable): Error {
+  const isKey = (name: string): boolean => name === key || hyphenate(name) === key;
+  const above = table === DATASET_KEYS && Object.keys(RECIPE_KEYS).find(isKey);
+  const near = nearestName(key, Object.keys(table));
+  let hint = near ? phrase`Did you mean ${option(near)}?` : phrase`The keys are: ${keyList(table)}.`;
+  if (above && !(above in table)) hint = phrase`It concerns all the datasets, so move it to the top level.`;
+  if (table === RECIPE_KEYS && ["path", "name", "weight"].includes(key)) hint = phrase`Move it into a dataset.`;
   return new PipelineError("invalid-option", phrase`there is no key ${quote(key)} here. ${hint}`, { option: key });
 }
 
-function keyList(rules: Rules): Phrase {
-  const mentions = Object.keys(rules).map((name) => phrase`${option(name)}`);
+function keyList(table: OptionTable): Phrase {
+  const mentions = Object.keys(table).map((name) => phrase`${option(name)}`);
   return mentions.reduce((list, mention) => phrase`${list}, ${mention}`);
 }
 
 function withPaths(section: Record<string, unknown>, folder: string): Record<string, unknown> {
-  const isPath = (name: string, text: string): boolean =>
-    PATH_OPTIONS.includes(name) ||
-    (MAYBE_PATH_OPTIONS.includes(name) && (/^(\.\.?|~)[/\\]/.test(text) || existsSync(pathFrom(folder, text))));
+  function isPath(name: string, text: string): boolean {
+    const { path, mayBeName } = (RECIPE_KEYS as OptionTable)[name];
+    return path !== undefined && (!mayBeName || /^(\.\.?|~)[/\\]/.test(text) || existsSync(pathFrom(folder, text)));
+  }
   return Object.fromEntries(
     Object.entries(section).map(([name, value]) => [
       name,
@@ -247,6 +238,6 @@ function pathFrom(folder: string, path: string): string {
 function withKeys(section: Record<string, unknown>): Record<string, unknown> {
   const isLoaded = (name: string, value: unknown): boolean => ["tokenizer", "formats"].includes(name) && !isText(value);
   return Object.fromEntries(
-    Object.entries(section).map(([name, value]) => [keyOf(name), isLoaded(name, value) ? null : value]),
+    Object.entries(section).map(([name, value]) => [hyphenate(name), isLoaded(name, value) ? null : value]),
   );
 }

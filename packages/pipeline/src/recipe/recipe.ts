@@ -1,155 +1,95 @@
-// What a recipe may hold. Its keys are the options of `chat`, and a few more. The same rules check a recipe and make
+// What a recipe may hold. Its keys are the options of `chat`, and a few more. The same tables check a recipe and make
 // its JSON Schema.
-import { CHAT, type ChatOptions } from "../jobs/chat.js";
-import {
-  BOOLEAN,
-  choice,
-  count,
-  isRecord,
-  isText,
-  number,
-  type OptionRule,
-  required,
-  TEXT,
-  valueThat,
-} from "../run/option-rules.js";
-import type { RunOptions } from "../run/run.js";
+import * as v from "valibot";
+import { CHAT_OPTIONS, PACK_OPTIONS, TRAINER_OPTIONS } from "../options/chat.js";
+import { jsonSchemaOf, storedSchemaOf } from "../options/json-schema.js";
+import { choice, count, isRecord, isText, type Kind, kind, number, SWITCH, TEXT } from "../options/kinds.js";
+import { type Given, notRequired, type OptionTable, optional, required, without } from "../options/option.js";
 
 export const RECIPE_VERSION = 1;
 
-/** The options of `chat` that concern the whole output, so that one dataset cannot have its own. */
-export const WHOLE_RUN_OPTIONS = ["pack", "packWindow", "trainer", "workers", "summary", "rejects", "saveTokenizer"];
-
-type RecipeChatOptions = Omit<ChatOptions, keyof RunOptions | "inputs" | "output" | "shard">;
-
-/** How one dataset is read and labelled. What it leaves out, it takes from the recipe. */
-export type DatasetOptions = Omit<
-  RecipeChatOptions,
-  "pack" | "packWindow" | "trainer" | "workers" | "summary" | "rejects" | "saveTokenizer"
->;
-
-/** One of a recipe's datasets. */
-export interface RecipeDataset extends DatasetOptions {
-  /** Files, folders or `hf://` names. */
-  readonly path: string | readonly string[];
-  /** What the output's `dataset` column says. Default: the first path's name, without its extension. */
-  readonly name?: string;
-  /** How often each row is trained: 2 is every row twice, and 0.5 a seeded half. Default: 1. */
-  readonly weight?: number;
-}
-
-/** A file of evaluation questions. */
-export interface EvaluationSet extends Pick<ChatOptions, "split" | "config" | "encoding"> {
-  readonly path: string;
-  /** The column that holds the question. Default: `question`, `prompt` or the like. */
-  readonly column?: string;
-}
-
-/** A recipe as a script gives it. A file has the same keys, spelt as flags are: `max-length`. */
-export interface Recipe extends RecipeChatOptions {
-  /** The version of the recipe format. Default: 1. */
-  readonly version?: number;
-  readonly datasets: readonly (string | RecipeDataset)[];
-  /** Leave out later copies of a row: those with the same tokens, or also those with nearly the same words. */
-  readonly dedupe?: "none" | "exact" | "near";
-  /** Leave out rows that overlap a question in these files. */
-  readonly decontaminate?: readonly (string | EvaluationSet)[];
-  /** Under 1, the share of the rows to hold out. Otherwise their number. */
-  readonly validation?: number;
-  readonly shuffle?: boolean;
-  /** Decides the split, the weights' shares and the shuffle. Default: 0. */
-  readonly seed?: number;
-  /** The folder to write. */
-  readonly output: string;
-}
-
-export type Rules = Readonly<Record<string, OptionRule>>;
-
 const MAX_WEIGHT = 1000;
 
-const isName = (value: unknown): boolean => isText(value) && value.trim() !== "";
-const NAME = valueThat(isName, "some text", { type: "string", minLength: 1 });
+const CHAT_KEYS = without(CHAT_OPTIONS, { inputs: true, output: true, shard: true, pictureFamilies: true });
+const { workers, summary, rejects, saveTokenizer, split, config, encoding } = CHAT_KEYS;
 
-/** An option that only a script can give, such as a callback, has no schema and is no key. */
-const CHAT_RULES = Object.entries<OptionRule>(CHAT.options).filter(([, { schema }]) => schema);
+/** The options of `chat` that concern the whole output, so that one dataset cannot have its own. */
+const WHOLE_RUN_KEYS = { ...PACK_OPTIONS, ...TRAINER_OPTIONS, workers, summary, rejects, saveTokenizer };
 
-export const DATASET_RULES: Rules = {
-  path: required(
-    valueThat((value) => Array.isArray(value) && value.length > 0 && value.every(isName), "a path or a list of paths", {
-      type: "array",
-      items: NAME.schema,
-      minItems: 1,
-    }),
-  ),
-  name: NAME,
-  weight: number(0, MAX_WEIGHT),
-  ...Object.fromEntries(CHAT_RULES.filter(([name]) => !WHOLE_RUN_OPTIONS.includes(name))),
+/** A dataset may name the tokenizer where its recipe does not. */
+const INHERITED_KEYS = { ...without(CHAT_KEYS, WHOLE_RUN_KEYS), tokenizer: notRequired(CHAT_KEYS.tokenizer) };
+
+const NAME = kind(v.pipe(v.string(), v.regex(/\S/)), "some text");
+const PATHS = kind<string | readonly string[]>(
+  v.pipe(v.array(NAME.schema), v.minLength(1)),
+  "a path or a list of paths",
+  {
+    form: "list",
+  },
+);
+
+export const DATASET_KEYS = {
+  path: required(PATHS, "files, folders or hf:// names"),
+  name: optional(NAME, "what the output's dataset column says", { otherwise: "the first path's name" }),
+  weight: optional(number(0, MAX_WEIGHT), "how often each row is trained: 2 is twice, and 0.5 a seeded half", {
+    otherwise: "1",
+  }),
+  ...INHERITED_KEYS,
 };
 
-export const EVALUATION_RULES: Rules = {
-  path: required(NAME),
-  column: NAME,
-  split: TEXT,
-  config: TEXT,
-  encoding: TEXT,
+export const EVALUATION_KEYS = {
+  path: required(NAME, "a file of evaluation questions"),
+  column: optional(NAME, "the column that holds the question", { otherwise: "question, prompt or the like" }),
+  split,
+  config,
+  encoding,
 };
 
-export const RECIPE_RULES: Rules = {
-  version: valueThat(
-    (value) => value === RECIPE_VERSION,
-    `${RECIPE_VERSION}, or upgrade tokenprep for a later version`,
-    { const: RECIPE_VERSION },
+const VERSION = kind<number>(v.literal(RECIPE_VERSION), `${RECIPE_VERSION}, or upgrade tokenprep for a later version`);
+const SHARE_OR_COUNT = kind(
+  v.union([v.pipe(v.number(), v.minValue(0), v.ltValue(1)), count(1).schema]),
+  "a share under 1, or a whole number of rows",
+);
+
+export const RECIPE_KEYS = {
+  version: optional(VERSION, "the version of the recipe format", { otherwise: "1" }),
+  datasets: required(listOf(DATASET_KEYS, 1), "the datasets to mix; what one leaves out, it takes from the recipe"),
+  dedupe: optional(
+    choice("none", "exact", "near"),
+    "leave out later copies of a row: those with the same tokens, or also those with nearly the same words",
   ),
-  datasets: required(listOf(DATASET_RULES, 1)),
-  dedupe: choice("none", "exact", "near"),
-  decontaminate: listOf(EVALUATION_RULES, 0),
-  validation: valueThat(
-    (value) => typeof value === "number" && value >= 0 && (value < 1 || Number.isSafeInteger(value)),
-    "a share under 1, or a whole number of rows",
-    {
-      anyOf: [
-        { type: "number", minimum: 0, exclusiveMaximum: 1 },
-        { type: "integer", minimum: 1 },
-      ],
-    },
-  ),
-  shuffle: BOOLEAN,
-  seed: count(0),
-  output: required(NAME),
-  ...Object.fromEntries(CHAT_RULES),
+  decontaminate: optional(listOf(EVALUATION_KEYS, 0), "leave out rows that overlap a question in these files"),
+  validation: optional(SHARE_OR_COUNT, "under 1, the share of the rows to hold out; otherwise their number"),
+  shuffle: optional(SWITCH, "put the rows in a seeded order"),
+  seed: optional(count(0), "decides the split, the weights' shares and the shuffle", { otherwise: "0" }),
+  output: required(NAME, "the folder to write", { path: "written" }),
+  ...INHERITED_KEYS,
+  ...WHOLE_RUN_KEYS,
 };
 
-function listOf(rules: Rules, least: number): OptionRule {
-  return valueThat(
-    (value) => Array.isArray(value) && value.length >= least && value.every((item) => isText(item) || isRecord(item)),
-    "a list of paths, or of entries with a path",
-    { type: "array", minItems: least, items: { anyOf: [NAME.schema, schemaOf(rules)] } },
-  );
-}
+/** How one dataset is read and labelled. */
+export type DatasetOptions = Given<typeof INHERITED_KEYS>;
+/** One of a recipe's datasets. */
+export type RecipeDataset = Given<typeof DATASET_KEYS>;
+export type EvaluationSet = Given<typeof EVALUATION_KEYS>;
+/** A recipe as a script gives it. A file has the same keys, spelt as flags are: `max-length`. */
+export type Recipe = Given<typeof RECIPE_KEYS>;
 
-/** An option's key in a file: `maxLength` is `max-length`. */
-export function keyOf(option: string): string {
-  return option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
-}
-
-function schemaOf(rules: Rules): { properties: object } & Record<string, unknown> {
-  const entries = Object.entries(rules).map(([name, rule]) => [keyOf(name), rule] as const);
-  // A list of one may be written without its brackets.
-  const properties = entries.map(([key, { schema }]) => [
-    key,
-    schema?.type === "array" ? { anyOf: [TEXT.schema, schema] } : schema,
-  ]);
+/** The entries themselves are checked later, so that a fault is reported at its own line. */
+function listOf<Table extends OptionTable>(keys: Table, least: number): Kind<readonly (string | Given<Table>)[]> {
+  const holds = (value: unknown): boolean =>
+    Array.isArray(value) && value.length >= least && value.every((item) => isText(item) || isRecord(item));
   return {
-    type: "object",
-    required: entries.filter(([, { isRequired }]) => isRequired).map(([key]) => key),
-    additionalProperties: false,
-    properties: Object.fromEntries(properties),
+    schema: v.custom(holds),
+    stored: v.pipe(v.array(v.union([NAME.schema, storedSchemaOf(keys)])), v.minLength(least)),
+    wanted: "a list of paths, or of entries with a path",
+    form: "list",
   };
 }
 
 /** The JSON Schema of a recipe file, with which an editor can complete and check its keys. */
-export function recipeSchema(): Record<string, unknown> {
-  const schema = schemaOf(RECIPE_RULES);
-  const header = { $schema: "http://json-schema.org/draft-07/schema#", title: "A tokenprep recipe" };
-  return { ...header, ...schema, properties: { $schema: TEXT.schema, ...schema.properties } };
+export async function recipeSchema(): Promise<Record<string, unknown>> {
+  const keys = { $schema: optional(TEXT, "where an editor finds this schema"), ...RECIPE_KEYS };
+  const { $schema, ...schema } = await jsonSchemaOf(keys);
+  return { $schema, title: "A tokenprep recipe", ...schema };
 }

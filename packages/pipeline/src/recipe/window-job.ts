@@ -4,9 +4,11 @@ import { shuffle } from "@x/curate";
 import type { Row } from "@x/dataset-io";
 import type { AuditOptions, AuditReport } from "@x/label-debug";
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { packingStage } from "../jobs/chat.js";
-import type { JobDefinition, RowJob } from "../run/job.js";
-import { openTokenizer, type TokenizerOptions } from "../setup/tokenizer.js";
+import { openPacker } from "../chat/packing.js";
+import { type Sample, sampleToRow } from "../chat/sample.js";
+import type { TokenizerOptions } from "../options/tokenizer.js";
+import type { Mapping, PlaceColumns, SharedMapping } from "../run/mapping.js";
+import { openTokenizer } from "../setup/tokenizer.js";
 import { PartReader, readSamples, type SampleLocation } from "./part-file.js";
 
 export interface WindowOptions {
@@ -19,7 +21,7 @@ export interface WindowOptions {
 }
 
 export type Window = {
-  readonly samples: readonly (SampleLocation & { readonly place: Row })[];
+  readonly samples: readonly (SampleLocation & { readonly place: PlaceColumns })[];
   /** Given if its packs are to be shuffled. */
   readonly seed?: string;
 };
@@ -33,35 +35,33 @@ export interface AuditSummary {
   readonly skipped: AuditReport["skipped"];
 }
 
-export const RECIPE_WINDOW: Pick<JobDefinition<WindowOptions>, "name" | "setUp"> = {
+export const RECIPE_WINDOW: SharedMapping<WindowOptions> = {
   name: "recipe-window",
-  setUp: async (options, thread) => setUpWindow(options, await openTokenizer(options.tokenizerOptions, thread)),
+  map: async (options, thread) => setUpWindow(options, await openTokenizer(options.tokenizerOptions, thread)),
 };
 
-export async function setUpWindow(options: WindowOptions, tokenizer: Tokenizer): Promise<RowJob> {
+export async function setUpWindow(options: WindowOptions, tokenizer: Tokenizer): Promise<Mapping> {
   const { createAuditor } = await import("@x/label-debug");
   const { auditOptions, packLength: maxLength, keepsColumns } = options;
   // The packer is given one window at a time, so its own window must never fill.
-  const packer = maxLength && (await packingStage({ maxLength, packWindow: Number.MAX_SAFE_INTEGER }));
+  const packer = maxLength && (await openPacker({ maxLength, packWindow: Number.MAX_SAFE_INTEGER }));
   const summaries: AuditSummary[] = [];
   return {
-    addsPlace: false,
-    keepsColumns,
-    run(window: Row): Row[] {
+    output: { addsPlace: false, keepsColumns, summarize: (): AuditSummary | undefined => summaries.shift() },
+    mapRow(window: Row): Row[] {
       const { samples, seed } = window as Window;
       const reader = new PartReader();
-      let rows: Row[];
+      let read: Sample[];
       try {
-        rows = readSamples(reader, samples).map((sample, at) => Object.assign(samples[at].place, sample));
+        read = readSamples(reader, samples);
       } finally {
         reader.close();
       }
-      if (packer) {
-        for (const row of rows) packer.push(row);
-        rows = [...packer.end()];
-        // The packer gives the packs with the longest samples first, which a trainer should not meet in that order.
-        if (seed !== undefined) shuffle(rows, seed);
-      }
+      const rows = packer
+        ? [...read.flatMap((sample, at) => packer.push(sample, samples[at].place)), ...packer.end()]
+        : read.map((sample, at): Row => Object.assign(samples[at].place, sampleToRow(sample)));
+      // The packer gives the packs with the longest samples first, which a trainer should not meet in that order.
+      if (packer && seed !== undefined) shuffle(rows, seed);
       const auditor = createAuditor(tokenizer, auditOptions);
       for (const row of rows) auditor.add(row);
       const { findings, skipped } = auditor.report();
@@ -75,7 +75,6 @@ export async function setUpWindow(options: WindowOptions, tokenizer: Tokenizer):
       summaries.push({ findings: brief, skipped });
       return rows;
     },
-    summarize: (): AuditSummary | undefined => summaries.shift(),
   };
 }
 

@@ -2,13 +2,13 @@
 // the files that have such rows are read once more, without being parsed.
 import { type Notice, spell } from "@x/contracts";
 import { describeRaw, type Row } from "@x/dataset-io";
+import { spellKey } from "../options/spelling.js";
 import { openOutput } from "../outputs/outputs.js";
 import { withJobOptions } from "../pipeline-error.js";
 import type { Run } from "../run/run.js";
 import type { CatalogPart } from "./catalog.js";
 import type { Fate } from "./choose-rows.js";
 import type { PartReader } from "./part-file.js";
-import { spellKey } from "./read-recipe.js";
 import type { Selection } from "./write-splits.js";
 
 /** A row that a weight's share does not take has no fault. */

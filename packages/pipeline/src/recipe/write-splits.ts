@@ -3,13 +3,14 @@
 import { join } from "node:path";
 import type { ColumnTypes, RawBatch } from "@x/dataset-io";
 import type { AuditOptions, CheckName } from "@x/label-debug";
-import { IMAGE_TYPES, packingStage } from "../jobs/chat.js";
+import { openPacker } from "../chat/packing.js";
+import { IMAGE_TYPES, SAMPLE_TYPES } from "../chat/sample.js";
+import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
 import { openOutput } from "../outputs/outputs.js";
 import { openTrainerFolder } from "../outputs/trainers/trainer-folder.js";
 import { PipelineError } from "../pipeline-error.js";
-import { type BatchSettings, createBatchRunner, encodeOptionsOf } from "../run/run-batch.js";
-import { TOKENIZER_OPTIONS } from "../setup/tokenizer.js";
-import { shareBatches } from "../threads.js";
+import { runLoop } from "../run/loop.js";
+import { type BatchSettings, encodeOptionsOf } from "../run/run-batch.js";
 import type { Catalog } from "./catalog.js";
 import type { Choice } from "./choose-rows.js";
 import type { Plan } from "./plan.js";
@@ -56,17 +57,15 @@ export async function writeSplits(
     tokenizerOptions: { ...Object.fromEntries(tokenizerOptions), tokenizer: undefined },
     auditOptions: auditOptionsOf(plan),
     packLength: recipe.pack ? maxLength : undefined,
-    keepsColumns: datasets.some(({ job }) => job.keepsColumns),
+    keepsColumns: datasets.some(({ job }) => job.output.keepsColumns),
   };
-  const job = await setUpWindow(options, first.tokenizer);
+  const mapping = await setUpWindow(options, first.tokenizer);
   const types = await columnTypesOf(selection);
   // A trainer's folder takes rows as values, since it may change their columns.
-  const format = trainer ? undefined : "parquet";
-  const handling = { skipsBadRows: false, keepsRejects: false, namesFiles: false };
-  const settings: BatchSettings = { ...handling, format, types, columns: Object.keys(types) };
+  const settings: BatchSettings = { gives: trainer ? "rows" : "parquet", types, columns: Object.keys(types) };
   const task = { job: RECIPE_WINDOW.name, options };
-  const sharing = { runBatch: await createBatchRunner(job, settings), settings, task, threads: workers };
-  const trainerFolder = trainer && openTrainerFolder({ trainer, folder, finalFolder, maxLength }, run);
+  const kind = recipe.pack ? "pack" : selection.catalog.readSample(choice.train[0]).kind;
+  const trainerFolder = trainer && openTrainerFolder({ trainer, folder, finalFolder, maxLength, kind }, run);
 
   const rows: Record<string, number> = {};
   let audit: AuditSummary = { findings: [], skipped: [] };
@@ -74,11 +73,12 @@ export async function writeSplits(
   for (const split of ["train", "validation"] as const) {
     const { length } = choice[split];
     if (length === 0) continue;
-    const writing = encodeOptionsOf(job, settings);
+    const writing = encodeOptionsOf(mapping.output, settings);
     const output = await (trainerFolder?.openSplit(split, writing) ??
       openOutput(join(folder, `${split}.parquet`), writing, run));
     rows[split] = 0;
-    await shareBatches(windowsOf(choice[split], selection), sharing, run, async (result, share = 1) => {
+    const batches = windowsOf(choice[split], selection);
+    await runLoop({ batches, mapping, settings, task, threads: workers }, run, async (result, share = 1) => {
       if (result.failure) throw new PipelineError(result.failure.reason.code, result.failure.reason.phrase);
       await (result.encoded ? output.writeEncoded?.(result.encoded) : output.write(result.rows));
       rows[split] += result.encoded?.count ?? result.rows.length;
@@ -124,12 +124,12 @@ function namesFiles({ datasets }: Plan): boolean {
 async function columnTypesOf({ plan, catalog, choice }: Selection): Promise<ColumnTypes> {
   const { recipe, datasets } = plan;
   const { images: _, ...types }: ColumnTypes = recipe.pack
-    ? { datasets: { list: "string" }, ...(await packingStage(recipe)).types(namesFiles(plan)) }
+    ? { datasets: { list: "string" }, ...(await openPacker(recipe)).types(namesFiles(plan)) }
     : {
         dataset: "string",
         ...(namesFiles(plan) && { file: "string" }),
         row: "int64",
-        ...datasets[0].job.tableTypes?.(catalog.readSample(choice.train[0])),
+        ...SAMPLE_TYPES[catalog.readSample(choice.train[0]).kind],
       };
   const hasPictures =
     [...catalog.tallies.values()].some(({ counts }) => counts.has("pictures")) ||

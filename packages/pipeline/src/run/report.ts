@@ -1,8 +1,7 @@
 // Accounting. Each batch keeps a tally of what became of its rows, and the tallies add up to the report.
 import { type Notice, notice, type Phrase } from "@x/contracts";
 import type { RowPlace } from "@x/dataset-io";
-import type { RowContext } from "./job.js";
-import type { Run } from "./run.js";
+import type { RowContext } from "./mapping.js";
 
 /** One cause and the rows that it is about. The message and the place are those of the first. */
 export interface RowNotice extends Notice {
@@ -35,7 +34,7 @@ export type Causes = Map<string, { readonly first: Notice; rows: number }>;
 
 /** What became of some rows, as plain data that can come from another thread. */
 export interface Tally {
-  /** The rows that gave at least one row. */
+  /** The input rows that gave any output. */
   written: number;
   readonly rejected: Causes;
   readonly dropped: Causes;
@@ -89,8 +88,7 @@ export class RowNotes implements RowContext {
     this.counts.push([name, amount]);
   };
 
-  readonly warn = (found: Notice | string): void => {
-    const warning = typeof found === "string" ? notice("warning", found) : found;
+  readonly warn = (warning: Notice): void => {
     this.warnings ??= new Map();
     if (!this.warnings.has(causeOf(warning))) this.warnings.set(causeOf(warning), warning);
   };
@@ -100,11 +98,16 @@ export class RowNotes implements RowContext {
     return [];
   };
 
+  /** One for each cause. */
+  get notices(): Iterable<Notice> {
+    return this.warnings?.values() ?? [];
+  }
+
   addTo(tally: Tally, isWritten: boolean): void {
     if (isWritten) tally.written++;
     else addCause(tally.dropped, this.dropReason, this.place);
     for (const [name, amount] of this.counts) addCount(tally, name, amount);
-    for (const warning of this.warnings?.values() ?? []) addCause(tally.warnings, warning, this.place);
+    for (const warning of this.notices) addCause(tally.warnings, warning, this.place);
   }
 }
 
@@ -115,7 +118,13 @@ export function countRows({ written, ...tally }: Tally): Report["rows"] {
   return { read: written + rejected + dropped, written, rejected, dropped };
 }
 
-export function toReport(tally: Tally, rowsOut: number, run: Run): Report {
+/** What a report needs of its run. */
+interface Reporter {
+  readonly notices: readonly Notice[];
+  worded(notice: Notice): Notice;
+}
+
+export function toReport(tally: Tally, rowsOut: number, run: Reporter): Report {
   function commonestFirst(causes: Causes): RowNotice[] {
     return Array.from(causes.values(), ({ first, rows }) => ({ ...run.worded(first), rows })).sort(
       (a, b) => b.rows - a.rows,

@@ -1,4 +1,4 @@
-// The work that threads share out: parse a batch of rows, run the job on each, and encode what it gives.
+// The work that threads share out: parse a batch of rows, map each, and encode what they give.
 import { describePlace, type Notice, option, type Problem, phrase, quote } from "@x/contracts";
 import {
   type ColumnTypes,
@@ -14,66 +14,79 @@ import {
   type Row,
   type RowPlace,
 } from "@x/dataset-io";
+import type { Reject } from "../outputs/rejects.js";
 import { PipelineError, problemOf } from "../pipeline-error.js";
-import type { RowJob } from "./job.js";
+import type { JobOutput, Mapping, PlaceColumns } from "./mapping.js";
 import { addCause, emptyTally, RowNotes, type Tally } from "./report.js";
+import type { RunOptions } from "./run.js";
 
 /** What every thread must know of a run, as plain data. */
 export interface BatchSettings {
-  /** Without one, rows go to the main thread as values. */
-  readonly format?: OutputFormat;
+  /** What the sink takes: the mapping's items, the rows for them, or those rows encoded in a format. */
+  readonly gives: "items" | "rows" | OutputFormat;
   readonly types?: ColumnTypes;
   /** The columns of a table whose schema is settled. Each row gets them all, and may have no other. */
   readonly columns?: readonly string[];
-  readonly skipsBadRows: boolean;
-  readonly keepsRejects: boolean;
-  readonly namesFiles: boolean;
+  readonly skipsBadRows?: boolean;
+  readonly keepsRejects?: boolean;
+  readonly namesFiles?: boolean;
+  readonly joinsSplits?: boolean;
 }
 
-/** A row that was left out, as its file has it. */
-export interface Reject {
-  readonly place: RowPlace;
-  readonly reason: Notice;
-  readonly raw: ReturnType<typeof describeRaw>;
-}
-
-/** What became of a batch. */
-export interface BatchResult {
-  /** The rows as values, if the settings have no format. */
+/** What became of a batch. The settings' `gives` says which of `items`, `rows` and `encoded` holds its output. */
+export interface BatchResult<Item = object> {
+  readonly items: readonly { readonly item: Item; readonly place: PlaceColumns }[];
   readonly rows: readonly Row[];
   readonly encoded?: EncodedRows;
   readonly rejects: readonly Reject[];
   readonly tally: Tally;
-  /** What the job's `summarize` gave. */
+  /** What the mapping's `summarize` gave. */
   readonly summary?: unknown;
   /** The bad row that ended the batch. */
   readonly failure?: { readonly place: RowPlace; readonly reason: Problem };
+  /** Whether a row was so long that each step on it may take seconds. */
+  readonly isLong: boolean;
 }
 
-export type BatchRunner = (batch: RawBatch) => Promise<BatchResult>;
+export type BatchRunner<Item = object> = (batch: RawBatch) => Promise<BatchResult<Item>>;
 
-export function encodeOptionsOf(job: RowJob, { types, columns }: BatchSettings): EncodeOptions {
-  const { vocabularySize, keepsColumns } = job;
-  return { types, columns, vocabularySize, infersOthers: keepsColumns };
+/** The slowest tokenizers take about a third of a second for this many bytes. */
+const LONG_ROW_SIZE = 2 ** 20;
+
+export function encodeOptionsOf<Item>(output: JobOutput<Item> | undefined, settings: BatchSettings): EncodeOptions {
+  const { types, columns } = settings;
+  return { types, columns, vocabularySize: output?.vocabularySize, infersOthers: output?.keepsColumns };
 }
 
-export async function createBatchRunner(job: RowJob, settings: BatchSettings): Promise<BatchRunner> {
-  const { format, columns, namesFiles } = settings;
-  const parseRow = createRowParser(job.input);
-  const encode = format && (await createEncoder(format, encodeOptionsOf(job, settings)));
+export async function createBatchRunner<Item extends object>(
+  mapping: Mapping<Item>,
+  settings: BatchSettings,
+  runLongStep?: RunOptions["runLongStep"],
+): Promise<BatchRunner<Item>> {
+  const { input, output = {} } = mapping;
+  const { gives, columns, namesFiles } = settings;
+  const parseRow = createRowParser(input);
+  const isFormat = gives !== "items" && gives !== "rows";
+  const encode = isFormat ? await createEncoder(gives, encodeOptionsOf(output, settings)) : undefined;
 
-  function finished(output: Row, { file, row }: RowPlace): Row {
-    const placed = job.addsPlace === false ? output : namesFiles ? { file, row, ...output } : { row, ...output };
+  function rowOf(item: Item, place: PlaceColumns): Row {
+    const own = output.toRow ? output.toRow(item) : (item as Row);
+    let row = output.addsPlace === false ? own : { ...place, ...own };
+    if (output.marksSplits && settings.joinsSplits) {
+      row = { ...own, ...(own.file !== undefined && { original_file: own.file }), file: place.file };
+    }
     // The encoder would refuse the whole batch, and could not say for which row.
-    if (format === "bin") megatronIds(placed);
-    return columns ? fitToTable(placed, columns, job) : placed;
+    if (gives === "bin") megatronIds(row);
+    return columns ? fitToTable(row, columns, output) : row;
   }
 
-  return async ({ file, rows: rawRows }: RawBatch): Promise<BatchResult> => {
+  return async ({ file, rows: rawRows }: RawBatch): Promise<BatchResult<Item>> => {
+    const items: BatchResult<Item>["items"][number][] = [];
     const rows: Row[] = [];
     const rejects: Reject[] = [];
     const tally = emptyTally();
     let failure: BatchResult["failure"];
+    let isLong = false;
     function keep(place: RowPlace, reason: Notice, content: RawContent): void {
       if (settings.keepsRejects) rejects.push({ place, reason, raw: describeRaw(content) });
     }
@@ -82,12 +95,17 @@ export async function createBatchRunner(job: RowJob, settings: BatchSettings): P
       const place = { file, row, line };
       const notes = new RowNotes(place);
       try {
-        const pending = job.run(parseRow(content), notes);
+        const step = (): ReturnType<typeof mapping.mapRow> => mapping.mapRow(parseRow(content), notes);
+        const isLongRow = runLongStep !== undefined && sizeOf(content) > LONG_ROW_SIZE;
+        isLong ||= isLongRow;
+        const pending = isLongRow ? runLongStep(step) : step();
         const result = pending instanceof Promise ? await pending : pending;
-        const outputs = (Array.isArray(result) ? result : [result]).map((output) => finished(output, place));
-        for (const output of outputs) rows.push(output);
-        notes.addTo(tally, outputs.length > 0);
-        if (outputs.length === 0) keep(place, notes.dropReason, content);
+        const given = (Array.isArray(result) ? result : [result]) as readonly Item[];
+        const from = namesFiles ? { file, row } : { row };
+        if (gives === "items") for (const item of given) items.push({ item, place: from });
+        else for (const made of given.map((item) => rowOf(item, from))) rows.push(made);
+        notes.addTo(tally, given.length > 0);
+        if (given.length === 0) keep(place, notes.dropReason, content);
       } catch (error) {
         const reason = problemOf(error);
         if (!reason) throw new Error(`while working on ${describePlace(place)}`, { cause: error });
@@ -98,14 +116,26 @@ export async function createBatchRunner(job: RowJob, settings: BatchSettings): P
         addCause(tally.rejected, reason, place);
         keep(place, reason, content);
       }
-      if (job.isDone?.()) break;
+      if (input?.isDone?.()) break;
     }
-    const outcome = { rejects, tally, failure, summary: job.summarize?.() };
-    return encode ? { ...outcome, rows: [], encoded: encode(rows) } : { ...outcome, rows };
+    const outcome = { items, rejects, tally, failure, isLong, summary: output.summarize?.() };
+    if (!encode) return { ...outcome, rows };
+    return { ...outcome, rows: [], encoded: isLong ? await runLongStep?.(() => encode(rows)) : encode(rows) };
   };
 }
 
-function fitToTable(row: Row, columns: readonly string[], { keepsColumns, optionalColumn, types = {} }: RowJob): Row {
+/** Roughly the bytes of a raw row, whether it is still JSON or a table's values. */
+function sizeOf(value: unknown, depth = 0): number {
+  if (typeof value === "string") return value.length;
+  if (ArrayBuffer.isView(value)) return value.byteLength;
+  if (typeof value !== "object" || value === null || depth > 8) return 1;
+  const children = Array.isArray(value) ? value : Object.values(value);
+  if (typeof children[0] === "number" && children === value) return children.length;
+  return children.reduce((sum: number, child) => sum + sizeOf(child, depth + 1), 0);
+}
+
+function fitToTable<Item>(row: Row, columns: readonly string[], output: JobOutput<Item>): Row {
+  const { keepsColumns, optionalColumn, types = {} } = output;
   for (const name in row) {
     if (row[name] === undefined || columns.includes(name) || (keepsColumns && !Object.hasOwn(types, name))) continue;
     const remedy =

@@ -1,10 +1,12 @@
-// What every function of this package does around its own work: it checks the options, collects notices, stops at the
-// signal, and leaves no unfinished file behind.
+// What every job does around its own work: it checks the options and their paths, collects notices, stops at the signal,
+// and leaves no unfinished file behind.
 import { type Notice, type OptionMention, type Problem, spell } from "@x/contracts";
+import { callback, inScript, isRecord } from "../options/kinds.js";
+import { type OptionTable, optional, pathsOfOptions, type Settled, settleOptions } from "../options/option.js";
 import type { OutputOwner } from "../outputs/outputs.js";
+import { protectInputs } from "../outputs/paths.js";
 import { jobOption, PipelineError, problemOf, withJobOptions } from "../pipeline-error.js";
-import type { JobThread } from "./job.js";
-import { CALLBACK, checkOptions, isRecord, type OptionRules, valueThat } from "./option-rules.js";
+import type { JobThread } from "./mapping.js";
 
 /** How far a job has come. */
 export interface Progress {
@@ -14,7 +16,7 @@ export interface Progress {
   readonly share?: number;
 }
 
-/** The options of every job. */
+/** What the program that calls a job may give it, beside the job's own options. */
 export interface RunOptions {
   /** Stops the job, which then throws the signal's reason and leaves no output. */
   readonly signal?: AbortSignal;
@@ -22,42 +24,102 @@ export interface RunOptions {
   readonly onProgress?: (progress: Progress) => void;
   /** Called at once with each notice about the whole run. The report has them too. */
   readonly onNotice?: (notice: Notice) => void;
+  /** Puts a job's yes-or-no question to the user. No answer ends the questions. */
+  readonly onQuestion?: (question: string, progress: string) => Promise<boolean | undefined>;
   /** How messages name an option, for a program that calls it something else. Default: as a script gives it. */
   readonly spellOption?: (mention: OptionMention) => string;
+  /** Runs each step on a very long row, during which no signal is heard. The command lets Ctrl-C break in here. */
+  readonly runLongStep?: <Result>(step: () => Result) => Promise<Result>;
 }
 
-export const RUN_OPTIONS: OptionRules<RunOptions> = {
-  signal: valueThat((value) => isRecord(value) && "aborted" in value, "an AbortSignal"),
+const CALLBACK = optional(callback(), "a function of the calling program");
+
+export const RUN_OPTIONS: Readonly<Record<keyof RunOptions, OptionTable[string]>> = {
+  signal: optional(
+    inScript((value) => isRecord(value) && "aborted" in value, "an AbortSignal"),
+    "stops the job",
+  ),
   onProgress: CALLBACK,
   onNotice: CALLBACK,
+  onQuestion: CALLBACK,
   spellOption: CALLBACK,
+  runLongStep: CALLBACK,
 };
 
+/** What a job's output is for. */
+export type Purpose = "training" | "other";
+
 /** One call of a job, on the main thread. */
-export interface Run extends JobThread, OutputOwner {
+export interface Run extends JobThread, OutputOwner, Pick<RunOptions, "signal" | "onQuestion" | "runLongStep"> {
+  /** The name by which workers find the job. */
+  readonly job: string;
+  readonly purpose: Purpose;
   readonly notices: readonly Notice[];
   progress(progress: Progress): void;
+  /** Refuses the run if it would write over one of these inputs. `more` has outputs that no option names. */
+  protect(inputs: readonly string[], more?: Parameters<typeof protectInputs>[1]): void;
   /** A library's error or notice, with its options named as this run's caller knows them. */
   worded<Kind extends Problem>(problem: Kind): Kind;
+  /** From now on, messages name options in another way, given the way so far. */
+  respell(spelling: (mention: OptionMention, former?: RunOptions["spellOption"]) => string): void;
   /** The values of `handOver`. */
   handed(): Record<string, unknown>;
 }
 
+interface Declared<Table> {
+  readonly name: string;
+  readonly options: Table;
+  readonly purpose: Purpose | ((options: Settled<Table>) => Purpose);
+}
+
 /** Does `work` as a run. */
-export async function withRun<Options extends RunOptions, Result>(
-  rules: OptionRules<Options>,
-  options: Options,
-  work: (run: Run) => Promise<Result>,
+export async function withRun<Table extends OptionTable, Result>(
+  job: Declared<Table>,
+  given: RunOptions,
+  work: (options: Settled<Table>, run: Run) => Promise<Result>,
 ): Promise<Result> {
+  const { signal, onProgress, onNotice, onQuestion, runLongStep } = given ?? {};
+  let spellOption = typeof given?.spellOption === "function" ? given.spellOption : undefined;
+  const notices: Notice[] = [];
   const cleanUps: (() => void)[] = [];
+
   function cleanUp(): void {
     for (const step of cleanUps.splice(0).reverse()) step();
   }
-  const run = createRun(options ?? {}, cleanUps);
+
+  function worded<Kind extends Problem>(problem: Kind): Kind {
+    const phrase = withJobOptions(problem.phrase);
+    const option = problem.option && jobOption(problem.option);
+    return { ...problem, phrase, message: spell(phrase, spellOption), option };
+  }
+
   try {
-    checkOptions(rules, options);
-    const { signal } = options;
+    const options = settleOptions({ ...job.options, ...RUN_OPTIONS }, given) as Settled<Table>;
+    const { reads, writes } = pathsOfOptions(job.options, options);
+    const run: Run = {
+      ...{ job: job.name, isMain: true, notices, signal, onQuestion, runLongStep, worded, ...createOffers() },
+      purpose: typeof job.purpose === "string" ? job.purpose : job.purpose(options),
+      notify(found: Notice): void {
+        const notice = worded(found);
+        if (notices.some(({ message }) => message === notice.message)) return;
+        notices.push(notice);
+        onNotice?.(notice);
+      },
+      progress(progress: Progress): void {
+        onProgress?.(progress);
+        signal?.throwIfAborted();
+      },
+      respell(spelling): void {
+        const former = spellOption;
+        spellOption = (mention): string => spelling(mention, former);
+      },
+      protect: (inputs, more) => protectInputs([...reads, ...inputs], { ...writes, ...more }),
+      received: () => undefined,
+      checkSignal: () => signal?.throwIfAborted(),
+      defer: (step) => void cleanUps.push(step),
+    };
     run.checkSignal();
+    run.protect([]);
     // The work may be waiting for a pipe that never ends, so the signal does not wait for it.
     const stopped = new Promise<never>((_, reject) => {
       function stop(): void {
@@ -67,11 +129,11 @@ export async function withRun<Options extends RunOptions, Result>(
       signal?.addEventListener("abort", stop);
       run.defer(() => signal?.removeEventListener("abort", stop));
     });
-    return await Promise.race([work(run).finally(cleanUp), stopped]);
+    return await Promise.race([work(options, run).finally(cleanUp), stopped]);
   } catch (error) {
     const problem = problemOf(error);
     if (!problem) throw error;
-    const { code, phrase, message, place, option } = run.worded(problem);
+    const { code, phrase, message, place, option } = worded(problem);
     throw Object.assign(new PipelineError(code, phrase, { place, option, cause: error }), { message });
   }
 }
@@ -82,35 +144,5 @@ export function createOffers(): Pick<Run, "handOver" | "handed"> {
   return {
     handOver: (name, make) => void offers.set(name, make),
     handed: () => Object.fromEntries(Array.from(offers, ([name, make]) => [name, make()])),
-  };
-}
-
-function createRun(options: RunOptions, cleanUps: (() => void)[]): Run {
-  const notices: Notice[] = [];
-
-  function worded<Kind extends Problem>(problem: Kind): Kind {
-    const phrase = withJobOptions(problem.phrase);
-    const option = problem.option && jobOption(problem.option);
-    return { ...problem, phrase, message: spell(phrase, options.spellOption), option };
-  }
-
-  return {
-    isMain: true,
-    notices,
-    worded,
-    notify(found: Notice): void {
-      const notice = worded(found);
-      if (notices.some(({ message }) => message === notice.message)) return;
-      notices.push(notice);
-      options.onNotice?.(notice);
-    },
-    ...createOffers(),
-    received: () => undefined,
-    checkSignal: () => options.signal?.throwIfAborted(),
-    progress(progress: Progress): void {
-      options.onProgress?.(progress);
-      options.signal?.throwIfAborted();
-    },
-    defer: (step) => void cleanUps.push(step),
   };
 }

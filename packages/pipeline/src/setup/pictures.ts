@@ -1,86 +1,28 @@
-// A row's pictures: which files may be read, how large they are, and how the output names them.
+// Which picture files may be read, and how the output names them.
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import type { Conversation, Message, MessageImage, PictureExpander, PictureFamily, PictureSize } from "@x/chat-formats";
-import { isProblem, option, type Phrase, phrase, quote } from "@x/contracts";
+import type { MessageImage } from "@x/chat-formats";
+import { option, type Phrase, phrase, quote } from "@x/contracts";
 import { pictureSize } from "@x/dataset-io";
-import type { Tokenizer } from "@x/tokenizer-adapter";
-import { type OutputOptions, realPath } from "../outputs/outputs.js";
+import type { PictureFiles } from "../chat/pictures.js";
+import type { ChatOptions } from "../options/chat.js";
+import { isText } from "../options/kinds.js";
+import { realPath } from "../outputs/outputs.js";
 import { dataError, optionError, PipelineError } from "../pipeline-error.js";
-import type { RowContext } from "../run/job.js";
-import { isText, type OptionRules, TEXT, valueThat } from "../run/option-rules.js";
 
-/** Where pictures are. */
-export interface ImageRootOptions {
-  /** A folder in which pictures are looked for first. Without it, only the dataset's own folder is read. */
-  readonly imageRoot?: string;
-}
-
-/** How a job turns pictures into tokens. */
-export interface PictureOptions extends ImageRootOptions {
-  /** Families of picture models of your own. Workers cannot be given them, so the job runs on one thread. */
-  readonly pictureFamilies?: readonly PictureFamily[];
-}
-
-export const PICTURE_OPTIONS: OptionRules<PictureOptions> = {
-  imageRoot: TEXT,
-  pictureFamilies: valueThat(
-    (value) => Array.isArray(value) && value.every((family) => typeof family?.create === "function"),
-    "a list of families",
-  ),
-};
-
-export interface Pictures {
-  /** Missing if the model takes no pictures that we know how to expand. */
-  readonly expander?: PictureExpander;
-  /** Gives each picture of a row the full path of a file that may be read, or its bytes. */
-  locate(conversation: Conversation, context: RowContext): Conversation;
-  /** The `images` of an output row. Paths are relative to the output. */
-  column(images: readonly MessageImage[]): (string | Uint8Array)[];
-}
-
-export async function openPictures(
-  tokenizer: Tokenizer,
-  options: PictureOptions & OutputOptions & { readonly trainer?: string },
-): Promise<Pictures> {
-  const { createPictureExpander } = await import("@x/chat-formats");
-  const findPicture = pictureFinder(options);
-  const { output } = options;
-  const isFolder = isText(output) && (options.trainer !== undefined || /[/\\]$/.test(output));
+/** Pictures on disk. The output names each by its path from the output's folder. */
+export function openPictureFiles({
+  imageRoot,
+  output,
+  trainer,
+}: Pick<ChatOptions, "imageRoot" | "output" | "trainer">): PictureFiles {
+  const isFolder = isText(output) && (trainer !== undefined || /[/\\]$/.test(output));
   const outputFolder = realPath(!isText(output) || output === "-" ? "." : isFolder ? output : dirname(output));
-  let expander: PictureExpander | undefined;
-  // A model whose pictures we cannot expand still serves for rows of text.
-  let refusal: Error | undefined;
-  try {
-    expander = createPictureExpander(tokenizer, { sizeOf, families: options.pictureFamilies });
-  } catch (error) {
-    if (!isProblem(error)) throw error;
-    refusal = error;
-  }
   return {
-    expander,
-    locate: (conversation, { place }) =>
-      mapImages(conversation, (image) => {
-        if (refusal) throw refusal;
-        return { ...image, source: findPicture(image.source, place.file) };
-      }),
-    column: (images) =>
-      images.map(({ source }) => (isText(source) ? relative(outputFolder, source).split(sep).join("/") : source)),
+    find: pictureFinder(imageRoot),
+    sizeOf: pictureSize,
+    nameOf: (path) => relative(outputFolder, path).split(sep).join("/"),
   };
-}
-
-function sizeOf({ source }: MessageImage): PictureSize {
-  return pictureSize(source);
-}
-
-/** Changes each picture of a conversation. One that has none is given back as it is. */
-export function mapImages(conversation: Conversation, change: (image: MessageImage) => MessageImage): Conversation {
-  const { messages, preference } = conversation;
-  const lists = preference ? [messages, preference.chosen, preference.rejected] : [messages];
-  if (!lists.some((list) => list.some(({ images }) => images))) return conversation;
-  const changeTurn = (turn: Message): Message => (turn.images ? { ...turn, images: turn.images.map(change) } : turn);
-  const [shared, chosen, rejected] = lists.map((list) => list.map(changeTurn));
-  return { ...conversation, messages: shared, ...(preference && { preference: { chosen, rejected } }) };
 }
 
 export function isUrl(source: MessageImage["source"]): boolean {
@@ -91,9 +33,7 @@ export function isUrl(source: MessageImage["source"]): boolean {
  * A dataset comes from a stranger, and what it names ends up in a model. So a URL is never fetched, and a file is read
  * only if it truly lies, links followed, in the dataset's folder or in `imageRoot`.
  */
-export function pictureFinder({
-  imageRoot,
-}: ImageRootOptions): (source: MessageImage["source"], datasetFile: string) => string | Uint8Array {
+function pictureFinder(imageRoot: string | undefined): PictureFiles["find"] {
   if (imageRoot !== undefined && !statSync(imageRoot, { throwIfNoEntry: false })?.isDirectory()) {
     throw optionError(phrase`${option("imageRoot", imageRoot)} is not a folder`);
   }

@@ -1,35 +1,31 @@
 import type { CodeTokenizer } from "@x/codegeex-tokenizer";
 import type { PretrainedTokenizer } from "@x/tokenizer-adapter";
-import type { JobThread } from "../../run/job.js";
-import { count, type OptionRules } from "../../run/option-rules.js";
-import { openSourceTokenizer, TOKENIZER_SOURCE_OPTIONS, type TokenizerSourceOptions } from "../../setup/tokenizer.js";
+import { count } from "../../options/kinds.js";
+import { type Given, notRequired, optional } from "../../options/option.js";
+import { TOKENIZER_SOURCE_OPTIONS } from "../../options/tokenizer.js";
+import type { JobThread } from "../../run/mapping.js";
+import { openSourceTokenizer } from "../../setup/tokenizer.js";
 
-/** How CodeGeeX's tokenizer is made. `tokenizer` is GPT-2's, by default from the hub. */
-export interface CodeTokenizerOptions extends TokenizerSourceOptions {
-  /** The size that the vocabulary is padded to. Default: 52224. */
-  readonly vocabSize?: number;
-  /** The extra token that stands for two spaces. Default: 10. */
-  readonly startExtraId?: number;
-  /** The longest run of spaces that one token stands for. Default: 10. */
-  readonly maxSpaces?: number;
-}
+const GPT2 = "openai-community/gpt2";
 
-export const CODE_TOKENIZER_OPTIONS: OptionRules<CodeTokenizerOptions> = {
+/** How CodeGeeX's tokenizer is made from GPT-2's. */
+export const CODE_TOKENIZER_OPTIONS = {
   ...TOKENIZER_SOURCE_OPTIONS,
-  vocabSize: count(1),
-  startExtraId: count(1),
-  maxSpaces: count(1),
+  tokenizer: { ...notRequired(TOKENIZER_SOURCE_OPTIONS.tokenizer), otherwise: GPT2 },
+  vocabSize: optional(count(1), "the size that the vocabulary is padded to", { otherwise: "52224" }),
+  startExtraId: optional(count(1), "the extra token that stands for two spaces", { otherwise: "10" }),
+  maxSpaces: optional(count(1), "the longest run of spaces that one token stands for", { otherwise: "10" }),
 };
 
 export async function openCodeTokenizer(
   {
-    tokenizer = "openai-community/gpt2",
+    tokenizer = GPT2,
     revision,
     splitPattern,
     vocabSize,
     startExtraId,
     maxSpaces,
-  }: CodeTokenizerOptions,
+  }: Given<typeof CODE_TOKENIZER_OPTIONS>,
   thread: JobThread,
 ): Promise<{ tokenizer: CodeTokenizer; gpt2: PretrainedTokenizer }> {
   const { createCodeTokenizer } = await import("@x/codegeex-tokenizer");

@@ -1,53 +1,44 @@
 import type { Row } from "@x/dataset-io";
+import { SWITCH, TEXT, TEXTS } from "../../options/kinds.js";
+import { optional, withDefault } from "../../options/option.js";
+import { ROW_OPTIONS } from "../../options/rows.js";
 import { idsColumn } from "../../run/columns.js";
-import type { JobDefinition, JobThread, RowJob } from "../../run/job.js";
-import { BOOLEAN, TEXT, TEXTS } from "../../run/option-rules.js";
-import type { Report } from "../../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../../run/run-job.js";
-import { CODE_TOKENIZER_OPTIONS, type CodeTokenizerOptions, openCodeTokenizer } from "./code-tokenizer.js";
+import { defineJob } from "../../run/define-job.js";
+import type { Mapping } from "../../run/mapping.js";
+import { CODE_TOKENIZER_OPTIONS, openCodeTokenizer } from "./code-tokenizer.js";
 import { columnKeeper } from "./kept-columns.js";
 
-/** Options of `decodeCode`. */
-export interface DecodeCodeOptions extends RowOptions, CodeTokenizerOptions {
-  /** The column that holds the ids. Default: `input_ids`. */
-  readonly column?: string;
-  /** The column to write the code to. Default: `text`. */
-  readonly textColumn?: string;
-  /** End the code at its first EOS. Those that pad a prompt on the left do not count. */
-  readonly stopAtEos?: boolean;
-  /** Columns to write beside the code. */
-  readonly keep?: readonly string[];
-}
-
 /** Turns CodeGeeX's ids back into source code, as `tokenprep code decode` does. */
-export function decodeCode(options: DecodeCodeOptions): Promise<Report> {
-  return runJob(CODE_DECODE, options);
-}
-
-export const CODE_DECODE: JobDefinition<DecodeCodeOptions> = {
+export const decodeCode = defineJob({
   name: "code decode",
+  help: "Turn CodeGeeX's ids back into source code",
+  details: "A row's file, which `code encode` writes for several inputs, comes back as its path.",
+  examples: [
+    "tokenprep code decode ids.jsonl",
+    "tokenprep code decode generated.jsonl --column output_ids --stop-at-eos --keep task_id",
+  ],
   options: {
-    ...ROW_OPTIONS,
+    column: withDefault(TEXT, "input_ids", "the column that holds the ids", { placeholder: "name" }),
+    textColumn: withDefault(TEXT, "text", "the column to write the code to", { placeholder: "name" }),
+    stopAtEos: optional(SWITCH, "end the code at its first EOS; those that pad a prompt on the left do not count"),
+    keep: optional(TEXTS, "write this column beside the code", { placeholder: "column" }),
     ...CODE_TOKENIZER_OPTIONS,
-    column: TEXT,
-    textColumn: TEXT,
-    stopAtEos: BOOLEAN,
-    keep: TEXTS,
+    ...ROW_OPTIONS,
   },
+  purpose: "other",
 
-  async setUp(options: DecodeCodeOptions, thread: JobThread): Promise<RowJob> {
-    const { column = "input_ids", textColumn = "text", stopAtEos, keep = [] } = options;
+  async map(options, thread): Promise<Mapping> {
+    const { column, textColumn, stopAtEos, keep = [] } = options;
     const keptOf = columnKeeper(keep, [textColumn]);
     const { tokenizer } = await openCodeTokenizer(options, thread);
     return {
       input: { columns: keep, jsonColumns: [column], exact: keep.length > 0 },
-      types: { path: "string", [textColumn]: "string" },
-      keepsColumns: keep.length > 0,
-      run: (row, context): Row => ({
+      output: { types: { path: "string", [textColumn]: "string" }, keepsColumns: keep.length > 0 },
+      mapRow: (row, context): Row => ({
         path: typeof row.file === "string" ? row.file : undefined,
         ...keptOf(row, context),
         [textColumn]: tokenizer.decodeCode([idsColumn(row, column)], { stopAtEos })[0],
       }),
     };
   },
-};
+});

@@ -3,44 +3,34 @@
 import type { BlockJoiner, CodeBlock } from "@x/codegeex-tokenizer";
 import { countTrained, type LabelledTokens, notice, option, phrase, quote, tokenColumnTypes } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
+import { count, SWITCH, TEXT, TEXTS } from "../../options/kinds.js";
+import { optional, type Settled } from "../../options/option.js";
+import { inputsThatAre, ROW_OPTIONS } from "../../options/rows.js";
+import { SOURCE_OPTIONS } from "../../options/sources.js";
+import { TOKENIZER_OPTIONS } from "../../options/tokenizer.js";
 import { formatOf } from "../../outputs/outputs.js";
 import { optionError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
-import type { JobDefinition, JobThread, RowContext, RowJob, RowStage } from "../../run/job.js";
-import { BOOLEAN, count, TEXT, TEXTS } from "../../run/option-rules.js";
-import type { Report } from "../../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../../run/run-job.js";
-import { CODE_TOKENIZER_OPTIONS, type CodeTokenizerOptions, openCodeTokenizer } from "./code-tokenizer.js";
+import { defineJob } from "../../run/define-job.js";
+import type { Gatherer, Mapping, RowContext } from "../../run/mapping.js";
+import { formatCount } from "../../text.js";
+import { CODE_TOKENIZER_OPTIONS, openCodeTokenizer } from "./code-tokenizer.js";
 import { columnKeeper } from "./kept-columns.js";
-import { openSourceReader, SOURCE_OPTIONS, type SourceOptions } from "./sources.js";
+import { openSourceReader } from "./sources.js";
 
-/** Options of `encodeCode`. */
-export interface EncodeCodeOptions extends RowOptions, CodeTokenizerOptions, SourceOptions {
-  /** Open each sample with CodeGeeX's line for its language, such as `# language: Python`. */
-  readonly languageTag?: boolean;
-  /** End each row with an EOS, as Megatron's files need. Rows with `labels` always have one. */
-  readonly addEos?: boolean;
-  /** A column whose text comes before the code and is not trained. Rows then get an EOS and `labels`. */
-  readonly promptColumn?: string;
-  /** Join the samples, each with an EOS, into blocks of this many tokens. */
-  readonly blockLength?: number;
-  /** Give each sample blocks of its own: over a long one, each block starts this many tokens after the one before. */
-  readonly slidingStride?: number;
-  /** Columns to write beside the ids. */
-  readonly keep?: readonly string[];
-  /** A folder in which to save a tokenizer that Python loads with the same ids. */
-  readonly saveTokenizer?: string;
-}
-
-/**
- * Turns source code into CodeGeeX's ids, as `tokenprep code encode` does. The report counts `tokens`.
- *
- * @example
- * await encodeCode({ inputs: ["src"], languageTag: true, blockLength: 2048, output: "blocks.parquet" });
- */
-export function encodeCode(options: EncodeCodeOptions): Promise<Report> {
-  return runJob(CODE_ENCODE, options);
-}
+const OPTIONS = {
+  ...SOURCE_OPTIONS,
+  languageTag: optional(SWITCH, "open each sample with CodeGeeX's line, such as # language: Python"),
+  addEos: optional(SWITCH, "end each row with an EOS, as Megatron's files need"),
+  promptColumn: optional(TEXT, "a column that comes before the code and is not trained", { placeholder: "name" }),
+  blockLength: optional(count(1), "join the files, each with an EOS, into blocks of this many tokens"),
+  slidingStride: optional(count(1), "give each sample blocks of its own, which start this far apart"),
+  keep: optional(TEXTS, "write this column beside the ids", { placeholder: "column" }),
+  ...CODE_TOKENIZER_OPTIONS,
+  saveTokenizer: { ...TOKENIZER_OPTIONS.saveTokenizer, help: "also save a folder that Python loads with the same ids" },
+  ...ROW_OPTIONS,
+  inputs: inputsThatAre("source files and folders, or dataset files"),
+};
 
 const BLOCK_TYPES = tokenColumnTypes("input_ids", "attention_mask", "labels");
 
@@ -54,22 +44,23 @@ const NO_EOS = notice(
   phrase`Megatron joins the rows with nothing between them. To end each with an EOS, use ${option("addEos", true)}.`,
 );
 
-export const CODE_ENCODE: JobDefinition<EncodeCodeOptions> = {
+/**
+ * Turns source code into CodeGeeX's ids, as `tokenprep code encode` does. The report counts `tokens`.
+ *
+ * @example
+ * await encodeCode({ inputs: ["src"], languageTag: true, blockLength: 2048, output: "blocks.parquet" });
+ */
+export const encodeCode = defineJob({
   name: "code encode",
-  options: {
-    ...ROW_OPTIONS,
-    ...CODE_TOKENIZER_OPTIONS,
-    ...SOURCE_OPTIONS,
-    languageTag: BOOLEAN,
-    addEos: BOOLEAN,
-    promptColumn: TEXT,
-    blockLength: count(1),
-    slidingStride: count(1),
-    keep: TEXTS,
-    saveTokenizer: TEXT,
-  },
+  help: "Turn source code into CodeGeeX's ids",
+  examples: [
+    "tokenprep code encode src/ --language-tag --block-length 2048 -o blocks.arrow",
+    "tokenprep code encode problems.jsonl --prompt-column prompt --column solution -o train.parquet",
+  ],
+  options: OPTIONS,
+  purpose: "training",
 
-  async setUp(options: EncodeCodeOptions, thread: JobThread): Promise<RowJob> {
+  async map(options, thread): Promise<Mapping> {
     const { createBlockJoiner, encodeSample, findLanguage, slideWindows } = await import("@x/codegeex-tokenizer");
     const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
     const { languageTag, language, addEos, promptColumn, blockLength, slidingStride, keep = [] } = options;
@@ -115,19 +106,19 @@ export const CODE_ENCODE: JobDefinition<EncodeCodeOptions> = {
     const joinsSamples = blockLength !== undefined && slidingStride === undefined;
     return {
       input: { ...source.input, exact: keep.length > 0 },
-      types,
-      keepsColumns: keep.length > 0,
-      vocabularySize: tokenizer.vocabSize,
-      stage: joinsSamples ? joiningStage(createBlockJoiner(tokenizer, { blockLength })) : undefined,
-      run(row, context): Row[] {
+      output: { types, keepsColumns: keep.length > 0, vocabularySize: tokenizer.vocabSize },
+      gatherer: joinsSamples ? gatherBlocks(createBlockJoiner(tokenizer, { blockLength })) : undefined,
+      mapRow(row, context): Row[] {
         const kept = keptOf(row, context);
         return encodeRow(row, context).map((tokens) => ({ ...kept, ...tokens }));
       },
     };
   },
-};
 
-function checkBlockOptions({ blockLength, slidingStride, keep = [] }: EncodeCodeOptions): void {
+  closingLines: ({ counts: { tokens = 0 } }) => [formatCount(tokens, "token")],
+});
+
+function checkBlockOptions({ blockLength, slidingStride, keep = [] }: Settled<typeof OPTIONS>): void {
   if (slidingStride !== undefined && slidingStride > (blockLength ?? 0)) {
     throw optionError(
       phrase`${option("slidingStride", slidingStride)} needs a ${option("blockLength")} that is at least as long`,
@@ -144,7 +135,7 @@ function toRow({ ids, labels, attentionMask }: LabelledTokens & Partial<CodeBloc
   return { input_ids: ids, attention_mask: attentionMask ?? new Uint8Array(ids.length).fill(1), labels };
 }
 
-function joiningStage(joiner: BlockJoiner): RowStage {
+function gatherBlocks(joiner: BlockJoiner): Gatherer {
   return {
     types: () => BLOCK_TYPES,
     push: (row) => joiner.pushSample({ ids: row.input_ids as Int32Array, labels: row.labels as Int32Array }).map(toRow),

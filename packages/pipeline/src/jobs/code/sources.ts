@@ -3,32 +3,11 @@ import { extname } from "node:path";
 import type { Language } from "@x/codegeex-tokenizer";
 import { option, phrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
+import { isText } from "../../options/kinds.js";
+import type { SourceOptions } from "../../options/sources.js";
 import { dataError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
-import type { JobInput, JobThread } from "../../run/job.js";
-import { BOOLEAN, choice, isText, type OptionRules, TEXT, TEXTS } from "../../run/option-rules.js";
-
-/** Where the code is. */
-export interface SourceOptions {
-  /** The column of dataset rows that holds the code. Default: `text`. */
-  readonly column?: string;
-  /** Read the inputs as dataset rows or as source files. Default: by their names. */
-  readonly as?: "rows" | "source";
-  /** Files and folders to pass over, each written as a line of `.gitignore`. */
-  readonly exclude?: readonly string[];
-  /** Read hidden files and `node_modules` too. */
-  readonly allFiles?: boolean;
-  /** The language of all the code. Default: each row's own, or that of its file's extension. */
-  readonly language?: string;
-}
-
-export const SOURCE_OPTIONS: OptionRules<SourceOptions> = {
-  column: TEXT,
-  as: choice("rows", "source"),
-  exclude: TEXTS,
-  allFiles: BOOLEAN,
-  language: TEXT,
-};
+import type { JobInput, JobThread } from "../../run/mapping.js";
 
 export interface SourceReader {
   readonly input: JobInput;

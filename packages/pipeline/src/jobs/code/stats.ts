@@ -1,15 +1,14 @@
 import type { Row } from "@x/dataset-io";
-import { INPUT_OPTIONS, type InputOptions } from "../../inputs/inputs.js";
-import type { RowContext } from "../../run/job.js";
-import type { OptionRules } from "../../run/option-rules.js";
+import { JSON_OPTIONS } from "../../options/printing.js";
+import { INPUT_OPTIONS, inputsThatAre } from "../../options/rows.js";
+import { SOURCE_OPTIONS } from "../../options/sources.js";
+import { defineJob } from "../../run/define-job.js";
+import type { RowContext } from "../../run/mapping.js";
 import type { Report } from "../../run/report.js";
-import { withRun } from "../../run/run.js";
-import { visitRows } from "../../run/run-job.js";
-import { CODE_TOKENIZER_OPTIONS, type CodeTokenizerOptions, openCodeTokenizer } from "./code-tokenizer.js";
-import { openSourceReader, SOURCE_OPTIONS, type SourceOptions } from "./sources.js";
-
-/** Options of `measureCode`. */
-export interface MeasureCodeOptions extends InputOptions, CodeTokenizerOptions, SourceOptions {}
+import { visitRows } from "../../run/run-rows.js";
+import { formatCount, formatShare, formatTable, terminalSafe } from "../../text.js";
+import { CODE_TOKENIZER_OPTIONS, openCodeTokenizer } from "./code-tokenizer.js";
+import { openSourceReader } from "./sources.js";
 
 interface Totals {
   readonly language: string;
@@ -18,13 +17,20 @@ interface Totals {
   gpt2_tokens: number;
 }
 
-const OPTIONS: OptionRules<MeasureCodeOptions> = { ...INPUT_OPTIONS, ...CODE_TOKENIZER_OPTIONS, ...SOURCE_OPTIONS };
-
 /** Counts CodeGeeX's tokens and plain GPT-2's for each language, as `tokenprep code stats` does. */
-export function measureCode(
-  options: MeasureCodeOptions,
-): Promise<Report & { readonly languages: readonly Totals[]; readonly total: Totals }> {
-  return withRun(OPTIONS, options, async (run) => {
+export const measureCode = defineJob({
+  name: "code stats",
+  help: "Count tokens by language, and the saving over plain GPT-2",
+  examples: ["tokenprep code stats src/"],
+  options: {
+    ...SOURCE_OPTIONS,
+    ...CODE_TOKENIZER_OPTIONS,
+    ...INPUT_OPTIONS,
+    inputs: inputsThatAre("source files and folders, or dataset files"),
+  },
+  purpose: "other",
+
+  async run(options, run): Promise<Report & { readonly languages: readonly Totals[]; readonly total: Totals }> {
     const { tokenizer, gpt2 } = await openCodeTokenizer(options, run);
     const source = await openSourceReader(options, run);
     const empty = (language: string): Totals => ({ language, rows: 0, tokens: 0, gpt2_tokens: 0 });
@@ -48,5 +54,17 @@ export function measureCode(
       languages: [...byLanguage.values()].sort((first, second) => second.tokens - first.tokens),
       total,
     };
-  });
-}
+  },
+
+  printOptions: JSON_OPTIONS,
+  print({ languages, total }, { json }): string {
+    if (json) return JSON.stringify({ languages, total });
+    const table = [...languages, total].map(({ language, rows, tokens, gpt2_tokens: plain }) => [
+      terminalSafe(language),
+      ...[rows, tokens, plain].map((count) => formatCount(count)),
+      formatShare(plain - tokens, plain),
+    ]);
+    const header = ["language", "rows", "tokens", "GPT-2", "saving"];
+    return formatTable([header, ...table], (name) => name.padEnd(14), 13).join("\n");
+  },
+});

@@ -5,72 +5,54 @@ import { resolve } from "node:path";
 import { isProblem, option, phrase, quote } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
 import type { AnswerSpan, BestVerification, ExampleId, QaExample, SpanLogits, VerifiedAnswer } from "@x/qa-features";
-import { protectInputs } from "../../outputs/outputs.js";
+import { count, NUMBER, TEXT } from "../../options/kinds.js";
+import { notRequired, optional, type Settled, valuesOf, withDefault } from "../../options/option.js";
+import { ROW_OPTIONS } from "../../options/rows.js";
+import { TOKENIZER_OPTIONS } from "../../options/tokenizer.js";
 import { optionError, PipelineError, rowError } from "../../pipeline-error.js";
-import type { RowContext, RowJob } from "../../run/job.js";
-import { count, number, type OptionRules, TEXT } from "../../run/option-rules.js";
+import { defineJob } from "../../run/define-job.js";
+import type { JobInput, Mapping, RowContext } from "../../run/mapping.js";
 import type { Report } from "../../run/report.js";
-import { type Run, withRun } from "../../run/run.js";
-import { ROW_OPTIONS, type RowOptions, runRows } from "../../run/run-job.js";
-import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../../setup/tokenizer.js";
-import {
-  EXAMPLE_OPTIONS,
-  type ExampleOptions,
-  openExampleReader,
-  WINDOW_OPTIONS,
-  type WindowOptions,
-} from "./examples.js";
+import type { Run } from "../../run/run.js";
+import { runRows } from "../../run/run-rows.js";
+import { openTokenizer } from "../../setup/tokenizer.js";
+import { formatCount } from "../../text.js";
+import { EXAMPLE_OPTIONS, openExampleReader, WINDOW_OPTIONS } from "./examples.js";
 import { INTENSIVE_OUTPUTS, readSavedLogits, SKETCH_OUTPUTS } from "./saved-logits.js";
 
-/** Options of `answerQuestions`. Give `model` or `logits`. */
-export interface AnswerOptions extends RowOptions, TokenizerOptions, ExampleOptions, WindowOptions {
-  /** A hub name or a folder, with `onnx/model.onnx` and its tokenizer. */
-  readonly model?: string;
-  /** A classifier that judges whether there is an answer, with its tokenizer. */
-  readonly sketchModel?: string;
-  /** Rows or a NumPy file, with a model's output for each window that `prepareQa` makes under the same options. */
-  readonly logits?: string;
-  /** The same from the sketch reader. */
-  readonly sketchLogits?: string;
-  /** The weights to load, such as `fp32` or `q8`. */
-  readonly dtype?: string;
-  /** Where the models run, such as `cpu` or `cuda`. */
-  readonly device?: string;
-  /** The spans to keep for each question. Default: 20. */
-  readonly nBest?: number;
-  /** The most tokens in an answer. Default: 30. */
-  readonly maxAnswerLength?: number;
-  /** Give no answer when `no_answer_score` is over this. Default: 0. */
-  readonly threshold?: number;
-  /** The weight of the sketch model's doubt. Default: 1. */
-  readonly beta1?: number;
-  /** The weight of the main model's doubt beside it. Default: 1. */
-  readonly beta2?: number;
-}
+/** These go to the library's answerer under the same names. */
+const ANSWERING_OPTIONS = {
+  ...WINDOW_OPTIONS,
+  nBest: withDefault(count(1), 20, "the spans to keep for each question"),
+  maxAnswerLength: withDefault(count(1), 30, "the most tokens in an answer"),
+  threshold: withDefault(NUMBER, 0, "give no answer when no_answer_score is over this; inf always answers"),
+  beta1: withDefault(NUMBER, 1, "the weight of the sketch model's doubt"),
+  beta2: withDefault(NUMBER, 1, "the weight of the main model's doubt beside it"),
+};
+
+const MODEL = { path: "read", mayBeName: true, placeholder: "name" } as const;
+
+const OPTIONS = {
+  logits: optional(TEXT, "start_logits and end_logits for each window, as rows, .npz or .npy", { path: "read" }),
+  sketchLogits: optional(TEXT, "the sketch reader's two logits for each of its windows", { path: "read" }),
+  model: optional(TEXT, "a hub name or a folder, with onnx/model.onnx and its tokenizer", MODEL),
+  sketchModel: optional(TEXT, "a classifier that judges whether there is an answer, with its tokenizer", MODEL),
+  dtype: optional(TEXT, "the weights to load, such as fp32 or q8", { placeholder: "type" }),
+  device: optional(TEXT, "where the models run, such as cpu or cuda", { placeholder: "name" }),
+  ...ANSWERING_OPTIONS,
+  ...EXAMPLE_OPTIONS,
+  ...TOKENIZER_OPTIONS,
+  tokenizer: notRequired(TOKENIZER_OPTIONS.tokenizer),
+  ...ROW_OPTIONS,
+};
+
+type AnswerOptions = Settled<typeof OPTIONS>;
 
 /** What `answerQuestions` did. It counts `answered` and `unanswered`. */
 export interface AnswerReport extends Report {
   /** The threshold and betas that give the best F1 on the questions that have gold answers, if some do. */
   readonly best?: BestVerification;
 }
-
-const OPTIONS: OptionRules<AnswerOptions> = {
-  ...ROW_OPTIONS,
-  ...TOKENIZER_OPTIONS,
-  ...EXAMPLE_OPTIONS,
-  ...WINDOW_OPTIONS,
-  model: TEXT,
-  sketchModel: TEXT,
-  logits: TEXT,
-  sketchLogits: TEXT,
-  dtype: TEXT,
-  device: TEXT,
-  nBest: count(1),
-  maxAnswerLength: count(1),
-  threshold: number(),
-  beta1: number(),
-  beta2: number(),
-};
 
 const SPAN_TYPES: ColumnTypes = { answer_start: "int64", score: "float64", confidence: "float64" };
 
@@ -87,7 +69,7 @@ const TYPES: ColumnTypes = {
 type Answer = VerifiedAnswer & { readonly id?: ExampleId };
 
 /** Where answers come from. */
-interface AnswerSource extends Pick<RowJob, "stage" | "batchRows"> {
+interface AnswerSource extends Pick<Mapping, "gatherer">, Pick<JobInput, "batchRows"> {
   /** Nothing once the run is bound to fail. */
   answer(example: QaExample, context: RowContext): Promise<Answer> | Answer | undefined;
 }
@@ -98,11 +80,22 @@ interface AnswerSource extends Pick<RowJob, "stage" | "batchRows"> {
  * @example
  * const { best } = await answerQuestions({ inputs: ["dev-v2.0.json"], tokenizer, logits: "logits.npz", output: "answers.jsonl" });
  */
-export function answerQuestions(options: AnswerOptions): Promise<AnswerReport> {
-  return withRun(OPTIONS, options, async (run) => {
+export const answerQuestions = defineJob({
+  name: "qa answer",
+  help: "Answer questions from a model's saved logits, or with an ONNX model",
+  details:
+    "With --logits, give the tokenizer and window flags that `qa features` had.\n--model needs a package: npm install @huggingface/transformers",
+  examples: [
+    "tokenprep qa answer dev-v2.0.json --tokenizer google-bert/bert-base-uncased --logits logits.npz -o answers.jsonl",
+    "tokenprep qa answer dev-v1.1.json --model Xenova/distilbert-base-cased-distilled-squad -o answers.jsonl",
+  ],
+  options: OPTIONS,
+  purpose: "other",
+
+  async run(options, run): Promise<AnswerReport> {
     const { findBestVerification, readExample } = await import("@x/qa-features");
     const reader = await openExampleReader(options);
-    const { answer, ...source } = await openAnswerSource(options, run);
+    const { answer, gatherer, batchRows } = await openAnswerSource(options, run);
     const gold: { id: number; answers: readonly object[] }[] = [];
     const given: (Answer & { id: number })[] = [];
 
@@ -120,13 +113,20 @@ export function answerQuestions(options: AnswerOptions): Promise<AnswerReport> {
     }
 
     // It stays on one thread: saved logits are taken in order, and a model's runtime has threads of its own.
-    const job = { ...source, input: reader.input, types: TYPES, screen: reader.refuseRepeatedIds, run: answerRow };
-    const report = await runRows(job, options, run);
+    const input = { ...reader.input, batchRows, screen: reader.refuseRepeatedIds };
+    const report = await runRows({ input, mapRow: answerRow, gatherer, output: { types: TYPES } }, options, run);
     // A test set may have an empty list for every question.
     const hasGold = gold.some(({ answers }) => answers.length > 0);
     return { ...report, best: hasGold ? findBestVerification(gold, given) : undefined };
-  });
-}
+  },
+
+  closingLines({ counts: { answered = 0, unanswered = 0 }, best }, { sketchLogits, sketchModel }): string[] {
+    const fates = `${formatCount(answered)} answered, ${formatCount(unanswered)} with no answer`;
+    if (!best) return [fates];
+    const betas = (sketchLogits ?? sketchModel) === undefined ? "" : ` --beta1 ${best.beta1} --beta2 ${best.beta2}`;
+    return [fates, `best F1 on the gold answers: ${best.score.toFixed(2)}, with --threshold ${best.threshold}${betas}`];
+  },
+});
 
 function toRow({ id, answer, span, spans, confidence, noAnswerScore, diff, ext }: Answer): Row {
   const placeOf = (each?: AnswerSpan): Row => ({
@@ -166,8 +166,10 @@ async function fromModel(model: string, options: AnswerOptions, run: Run): Promi
   // The model library takes a relative path such as `models/qa` for a hub name.
   const locate = (name: string): string => (existsSync(name) ? resolve(name) : name);
   const tokenizer = await openTokenizer({ ...options, tokenizer: options.tokenizer ?? model }, run);
+  const { pad: _, ...answering } = valuesOf(ANSWERING_OPTIONS, options);
   const reader = await loadReader(tokenizer, locate(model), {
-    ...options,
+    ...answering,
+    signal: run.signal,
     sketchModel: sketchModel && locate(sketchModel),
     sketchTokenizer: sketchModel ? await openTokenizer({ tokenizer: sketchModel, revision }, run) : undefined,
     modelOptions: { dtype, device, revision, session_options: workers ? { intraOpNumThreads: workers } : {} },
@@ -182,9 +184,8 @@ async function fromModel(model: string, options: AnswerOptions, run: Run): Promi
  */
 async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): Promise<AnswerSource> {
   const { createAnswerer } = await import("@x/qa-features");
-  const { sketchLogits: sketchPath, output, rejects, summary } = options;
-  protectInputs([path, sketchPath ?? []].flat(), { output, rejects, summary });
-  const answerer = createAnswerer(await openTokenizer(options, run), { ...options, pad: options.pad ?? true });
+  const { sketchLogits: sketchPath } = options;
+  const answerer = createAnswerer(await openTokenizer(options, run), valuesOf(ANSWERING_OPTIONS, options));
   const intensive = new LogitQueue(path, await readSavedLogits(path, INTENSIVE_OUTPUTS));
   const sketch =
     sketchPath === undefined
@@ -211,10 +212,10 @@ async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): 
         return undefined;
       }
     },
-    stage: {
+    gatherer: {
       types: (namesFiles) => ({ ...(namesFiles && { file: "string" }), row: "int64", ...TYPES }),
-      push(row: Row): Row[] {
-        held.push(row);
+      push(row, place): Row[] {
+        held.push({ ...place, ...row });
         return [];
       },
       end(): Row[] {

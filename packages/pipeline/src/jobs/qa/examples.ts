@@ -1,46 +1,33 @@
 // What the QA jobs share: how examples are read, and how they are cut into windows.
+
 import { describePlace, isProblem, notice, option, type Phrase, phrase, quote } from "@x/contracts";
 import { createRowParser, describeRaw, type RawBatch, type RawRow, type Row } from "@x/dataset-io";
 import type { ExampleId, QaExample } from "@x/qa-features";
+import { choice, count, RENAMES, SWITCH } from "../../options/kinds.js";
+import { type Given, optional, withDefault } from "../../options/option.js";
 import { optionError } from "../../pipeline-error.js";
-import type { JobInput, RowContext } from "../../run/job.js";
-import { BOOLEAN, choice, count, type OptionRules, TEXTS_BY_NAME } from "../../run/option-rules.js";
+import type { JobInput, RowContext } from "../../run/mapping.js";
 
-/** How a question and its context are cut into windows. */
-export interface WindowOptions {
-  /** The most tokens in a window, capped at the model's. Default: 512. */
-  readonly maxLength?: number;
-  /** The tokens of context that each window shares with the one before. Default: 128. */
-  readonly stride?: number;
-  /** Keep only this many tokens of a question. */
-  readonly maxQuestionLength?: number;
-  /** Encode `[SEP]` and the like in a question or a context as ordinary text. */
-  readonly specialTokensAsText?: boolean;
-  /** Windows are padded to `maxLength`. Default: true. */
-  readonly pad?: boolean;
-  /** Where padding goes. On the left, the context also comes before the question. Default: the tokenizer's. */
-  readonly paddingSide?: "left" | "right";
-  /** What must hold the answer for a sketch label of 0. Default: `"example"`. */
-  readonly sketchLabels?: "example" | "window";
-}
-
-export const WINDOW_OPTIONS: OptionRules<WindowOptions> = {
-  maxLength: count(1),
-  stride: count(0),
-  maxQuestionLength: count(1),
-  specialTokensAsText: BOOLEAN,
-  pad: BOOLEAN,
-  paddingSide: choice("left", "right"),
-  sketchLabels: choice("example", "window"),
+/** How a question and its context are cut into windows. `qa answer` must be given these as `qa features` was. */
+export const WINDOW_OPTIONS = {
+  maxLength: optional(count(1), "the most tokens in a window, capped at the model's", { otherwise: "512" }),
+  stride: withDefault(count(0), 128, "the tokens of context that each window shares with the one before"),
+  maxQuestionLength: optional(count(1), "keep only this many tokens of a question"),
+  specialTokensAsText: optional(SWITCH, "encode [SEP] and the like in a question or a context as ordinary text"),
+  pad: withDefault(SWITCH, true, "pad windows to their full length", { whenOff: "windows are not padded" }),
+  paddingSide: optional(choice("left", "right"), "on the left, the context comes first", {
+    otherwise: "the tokenizer's",
+  }),
+  sketchLabels: withDefault(
+    choice("example", "window"),
+    "example",
+    "what must hold the answer for a sketch label of 0",
+  ),
 };
 
-/** How a job reads questions. */
-export interface ExampleOptions {
-  /** Read a column under another name, such as `{ passage: "context" }`. */
-  readonly column?: Readonly<Record<string, string>>;
-}
-
-export const EXAMPLE_OPTIONS: OptionRules<ExampleOptions> = { column: TEXTS_BY_NAME };
+export const EXAMPLE_OPTIONS = {
+  column: optional(RENAMES, "read a column under another name, such as passage=context"),
+};
 
 const MAIN_COLUMNS = ["id", "question", "context", "answers"];
 const COLUMNS = [...MAIN_COLUMNS, "answer", "answer_start", "is_impossible"];
@@ -54,7 +41,7 @@ export interface ExampleReader {
   refuseRepeatedIds(batch: RawBatch): RawBatch;
 }
 
-export async function openExampleReader({ column = {} }: ExampleOptions): Promise<ExampleReader> {
+export async function openExampleReader({ column = {} }: Given<typeof EXAMPLE_OPTIONS>): Promise<ExampleReader> {
   const { readExample, splitSquad } = await import("@x/qa-features");
   const renames = checkRenames(column);
   const input = { columns: [...MAIN_COLUMNS, ...Object.keys(column)], expand: splitSquad };

@@ -1,48 +1,29 @@
 import { type Notice, notice, option, phrase, tokenColumnTypes } from "@x/contracts";
 import type { ColumnType, Row } from "@x/dataset-io";
-import type { FeatureColumn, FeatureCounts, FeatureMode, ReaderKind } from "@x/qa-features";
-import type { JobDefinition, JobThread, RowJob } from "../../run/job.js";
-import { BOOLEAN, choice, count, number, required, TEXT } from "../../run/option-rules.js";
-import type { Report } from "../../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../../run/run-job.js";
-import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../../setup/tokenizer.js";
-import {
-  EXAMPLE_OPTIONS,
-  type ExampleOptions,
-  openExampleReader,
-  WINDOW_OPTIONS,
-  type WindowOptions,
-} from "./examples.js";
+import type { FeatureColumn, FeatureCounts } from "@x/qa-features";
+import { choice, count, number, SWITCH, TEXT } from "../../options/kinds.js";
+import { optional, required, valuesOf, withDefault } from "../../options/option.js";
+import { ROW_OPTIONS } from "../../options/rows.js";
+import { TOKENIZER_OPTIONS } from "../../options/tokenizer.js";
+import { defineJob } from "../../run/define-job.js";
+import type { Mapping } from "../../run/mapping.js";
+import { openTokenizer } from "../../setup/tokenizer.js";
+import { formatCount } from "../../text.js";
+import { EXAMPLE_OPTIONS, openExampleReader, WINDOW_OPTIONS } from "./examples.js";
 
-/** Options of `prepareQa`. */
-export interface QaOptions extends RowOptions, TokenizerOptions, ExampleOptions, WindowOptions {
-  /** A sketch reader judges whether there is an answer; an intensive one finds it. */
-  readonly reader: ReaderKind;
-  /** What the features are for, which decides their columns. */
-  readonly mode: FeatureMode;
-  /** Write `token_type_ids`. Default: true. */
-  readonly tokenTypeIds?: boolean;
-  /** `xlnet` and `xlm` add `cls_index` and `p_mask`. Default: that in `config.json`. */
-  readonly modelType?: string;
-  /** `answer_start` counts UTF-16 units, as in a JavaScript tool's export. */
-  readonly utf16Starts?: boolean;
-  /** In train mode, the share to keep, from 0 to 1, of the windows that do not hold an answer. Default: 1. */
-  readonly keepNoAnswer?: number;
-  /** Decides which of those windows are kept. Default: 0. */
-  readonly seed?: number;
-  /** Write only what a model of `transformers` takes, so that its default collator accepts the rows. */
-  readonly trainer?: "transformers";
-}
-
-/**
- * Turns questions and contexts into windows with labels, as `tokenprep qa features` does.
- *
- * @example
- * await prepareQa({ inputs: ["train-v2.0.json"], tokenizer, reader: "intensive", mode: "train", output: "train.parquet" });
- */
-export function prepareQa(options: QaOptions): Promise<Report> {
-  return runJob(QA_FEATURES, options);
-}
+/** These go to `createFeaturizer` under the same names. */
+const FEATURE_OPTIONS = {
+  reader: required(choice("sketch", "intensive"), "sketch judges whether there is an answer; intensive finds it"),
+  mode: required(choice("train", "eval", "test"), "what the features are for, which decides their columns"),
+  ...WINDOW_OPTIONS,
+  tokenTypeIds: withDefault(SWITCH, true, "write token_type_ids", { whenOff: "leave out token_type_ids" }),
+  modelType: optional(TEXT, "xlnet and xlm add cls_index and p_mask", {
+    otherwise: "that in config.json",
+    placeholder: "type",
+  }),
+  keepNoAnswer: optional(number(0, 1), "train on this share, from 0 to 1, of the windows without an answer"),
+  seed: optional(count(0), "decides which of those windows are kept", { otherwise: "0" }),
+};
 
 const TYPES: Readonly<Record<FeatureColumn, ColumnType>> = {
   ...tokenColumnTypes("input_ids", "attention_mask", "token_type_ids"),
@@ -93,29 +74,35 @@ const REMARKS: readonly { readonly key: keyof FeatureCounts; readonly name: stri
   },
 ];
 
-export const QA_FEATURES: JobDefinition<QaOptions> = {
+/**
+ * Turns questions and contexts into windows with labels, as `tokenprep qa features` does.
+ *
+ * @example
+ * await prepareQa({ inputs: ["train-v2.0.json"], tokenizer, reader: "intensive", mode: "train", output: "train.parquet" });
+ */
+export const prepareQa = defineJob({
   name: "qa features",
+  help: "Turn questions and contexts into windows with labels",
+  details: "The input is SQuAD JSON, or rows with id, question, context and answers.",
+  examples: [
+    "tokenprep qa features train-v2.0.json --tokenizer google-bert/bert-base-uncased --reader intensive --mode train -o train.parquet",
+  ],
   options: {
-    ...ROW_OPTIONS,
-    ...TOKENIZER_OPTIONS,
+    ...FEATURE_OPTIONS,
+    trainer: optional(choice("transformers"), "write only what the model takes, for the default collator"),
+    utf16Starts: optional(SWITCH, "answer_start counts UTF-16 units, as in a JavaScript tool's export"),
     ...EXAMPLE_OPTIONS,
-    ...WINDOW_OPTIONS,
-    reader: required(choice("sketch", "intensive")),
-    mode: required(choice("train", "eval", "test")),
-    tokenTypeIds: BOOLEAN,
-    modelType: TEXT,
-    utf16Starts: BOOLEAN,
-    keepNoAnswer: number(0, 1),
-    seed: count(0),
-    trainer: choice("transformers"),
+    ...TOKENIZER_OPTIONS,
+    ...ROW_OPTIONS,
   },
+  purpose: ({ mode }) => (mode === "train" ? "training" : "other"),
 
-  async setUp(options: QaOptions, thread: JobThread): Promise<RowJob> {
+  async map(options, thread): Promise<Mapping> {
     const { createFeaturizer } = await import("@x/qa-features");
     const reader = await openExampleReader(options);
     const tokenizer = await openTokenizer(options, thread);
     const answerStartUnit = options.utf16Starts ? "utf16" : "codePoint";
-    const featurizer = createFeaturizer(tokenizer, { ...options, answerStartUnit });
+    const featurizer = createFeaturizer(tokenizer, { ...valuesOf(FEATURE_OPTIONS, options), answerStartUnit });
     if (featurizer.maxLength < (options.maxLength ?? 0)) {
       const message = phrase`${option("maxLength")} is capped at ${featurizer.maxLength}, the longest input that the model takes`;
       thread.notify(notice("length-capped", message));
@@ -123,13 +110,14 @@ export const QA_FEATURES: JobDefinition<QaOptions> = {
     if (options.trainer && options.pad === false) thread.notify(NEEDS_COLLATOR);
     const names = options.trainer ? modelArguments(featurizer.columns) : undefined;
     return {
-      input: { ...reader.input, forTraining: options.mode === "train" },
-      types: pick(TYPES, names ?? featurizer.columns.map((name) => [name, name])),
-      addsPlace: !names,
-      // One long context gives hundreds of windows.
-      batchRows: 128,
-      screen: options.mode === "train" ? undefined : reader.refuseRepeatedIds,
-      run(row, context): Row[] {
+      input: {
+        ...reader.input,
+        // One long context gives hundreds of windows.
+        batchRows: 128,
+        screen: options.mode === "train" ? undefined : reader.refuseRepeatedIds,
+      },
+      output: { types: pick(TYPES, names ?? featurizer.columns.map((name) => [name, name])), addsPlace: !names },
+      mapRow(row, context): Row[] {
         const { features, counts } = featurizer.fromExample(reader.read(row, context));
         for (const { key, name, remark } of REMARKS) {
           if (counts[key] === 0) continue;
@@ -143,7 +131,19 @@ export const QA_FEATURES: JobDefinition<QaOptions> = {
       },
     };
   },
-};
+
+  closingLines({ counts }, { mode, reader }): string[] {
+    if (mode === "test" || (mode === "eval" && reader !== "sketch")) return [];
+    const { dropped_windows: dropped = 0 } = counts;
+    const facts = [
+      `${formatCount(counts.repaired_offsets ?? 0, "offset")} repaired`,
+      `${formatCount(counts.answers_in_no_window ?? 0, "answer")} in no window`,
+      `${formatCount(counts.answers_off_token_boundaries ?? 0, "answer")} off token boundaries`,
+      ...(dropped > 0 ? [`${formatCount(dropped, "window")} without an answer left out`] : []),
+    ];
+    return [facts.join(", ")];
+  },
+});
 
 const NO_WINDOW_KEPT = phrase`it has no answer, and ${option("keepNoAnswer")} kept none of its windows`;
 

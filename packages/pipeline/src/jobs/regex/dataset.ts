@@ -4,77 +4,59 @@ import { availableParallelism } from "node:os";
 import { isProblem, notice, option, phrase } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
 import type { Example } from "@x/regex-synth";
-import { MAX_WORKERS } from "../../inputs/inputs.js";
-import { OUTPUT_OPTIONS, type Output, type OutputOptions, openOutput, protectInputs } from "../../outputs/outputs.js";
+import * as v from "valibot";
+import { choice, count, isText, kind, number, SWITCH, TEXT, TEXTS } from "../../options/kinds.js";
+import { optional, type Settled, valuesOf, withDefault } from "../../options/option.js";
+import { INPUT_OPTIONS, OUTPUT, OUTPUT_OPTIONS, type Output } from "../../options/rows.js";
+import { openOutput } from "../../outputs/outputs.js";
 import { optionError } from "../../pipeline-error.js";
-import type { JobDefinition, RowContext, RowJob } from "../../run/job.js";
-import { BOOLEAN, choice, count, isText, number, type OptionRules, TEXT, valueThat } from "../../run/option-rules.js";
+import { defineJob } from "../../run/define-job.js";
+import type { Mapping, RowContext } from "../../run/mapping.js";
 import type { Report } from "../../run/report.js";
-import { RUN_OPTIONS, type Run, type RunOptions, withRun } from "../../run/run.js";
-import { runRows } from "../../run/run-job.js";
+import type { Run } from "../../run/run.js";
+import { runRows } from "../../run/run-rows.js";
+import { formatCount } from "../../text.js";
 import { readPatterns } from "./read-patterns.js";
 
-/** How a pattern becomes rows. */
-interface RowOptions {
-  /** The same seed gives the same rows, on any number of threads. Default: 0. */
-  readonly seed?: number;
-  /** The most examples in a context. Default: 10. */
-  readonly maxExamples?: number;
-  /** `"literal"` examples are any that are true, and `"pragmatic"` ones are chosen to teach. Default: `"pragmatic"`. */
-  readonly examples?: "literal" | "pragmatic";
-  /** Choose pragmatic examples against the listener's guesses too, which is far slower. */
-  readonly askListener?: boolean;
-  /** Write this model's rows as PraX's trainer reads them, with `bos_token`. Default: `"listener"` for a `.tsv` file. */
-  readonly role?: "listener" | "speaker";
-  /** Give a row for the first example, for the first two, and so on. */
-  readonly prefixes?: boolean;
-  /** Where each example's label stands. Default: `"suffix"`, but `"prefix"` for a speaker. */
-  readonly labelPosition?: "prefix" | "suffix";
-  /** Open each example with an `<extra_id_N>` token, and use no separator. Default: only with a `role`. */
-  readonly indexed?: boolean;
-  /** What stands between examples, without a `role`. Default: a space. */
-  readonly separator?: string;
-}
-
-/** Options of `generateRegexDataset`. Give `count`, `patterns` or both. */
-export interface RegexDatasetOptions extends RunOptions, OutputOptions, RowOptions {
-  /** The number of tasks, each a pattern with its examples. Default: one for each of `patterns`. */
-  readonly count?: number;
-  /** Your own patterns, taken in turn: a list, a file with one on each line, or rows with `pattern` or `target`. */
-  readonly patterns?: string | readonly string[];
-  /** Otherwise they are random: PraX's own, or a mix that also has formats with separators. Default: `"mixed"`. */
-  readonly grammar?: "mixed" | "prax";
-  /** The share or the number of tasks to set apart. They share no pattern with the rest, however it is spelt. */
-  readonly validation?: number;
-  /** Where those go. Default: beside the output, as `NAME.validation.EXTENSION`. */
-  readonly validationOutput?: Output;
-  /** The threads to use, the main one included. Default: all cores for a large dataset. */
-  readonly workers?: number;
-}
-
-const ROW_RULES: OptionRules<RowOptions> = {
-  seed: count(0),
-  maxExamples: count(1, 100),
-  examples: choice("literal", "pragmatic"),
-  askListener: BOOLEAN,
-  role: choice("listener", "speaker"),
-  prefixes: BOOLEAN,
-  labelPosition: choice("prefix", "suffix"),
-  indexed: BOOLEAN,
-  separator: TEXT,
+/** How a pattern gets its examples. These go to `sampleTask` under the same names. */
+const TASK_OPTIONS = {
+  seed: withDefault(count(0), 0, "the same seed gives the same rows"),
+  examples: withDefault(choice("literal", "pragmatic"), "pragmatic", "any that are true, or those that teach"),
+  askListener: optional(SWITCH, "also teach against the listener's guesses, which is far slower"),
+  maxExamples: withDefault(count(1, 100), 10, "the most examples in a context"),
 };
 
-const OPTIONS: OptionRules<RegexDatasetOptions> = {
-  ...RUN_OPTIONS,
+const OPTIONS = {
+  count: optional(count(1), "the number of tasks, each a pattern with its examples", { letter: "n" }),
+  grammar: optional(choice("mixed", "prax"), "the source of random patterns", { otherwise: "mixed" }),
+  patterns: optional(
+    kind<string | readonly string[]>(v.union([TEXT.schema, TEXTS.schema]), "a file, or a list of patterns"),
+    "your own patterns: one on each line, or rows with pattern or target",
+    { path: "read" },
+  ),
+  ...TASK_OPTIONS,
+  role: optional(choice("listener", "speaker"), "write this model's rows for PraX", {
+    otherwise: "listener for a .tsv file",
+  }),
+  prefixes: optional(SWITCH, "give a row for the first example, for the first two, and so on"),
+  labelPosition: optional(choice("prefix", "suffix"), "where labels stand", {
+    otherwise: "suffix; prefix for a speaker",
+  }),
+  indexed: optional(SWITCH, "open each example with an <extra_id_N> token", {
+    otherwise: "only in PraX's rows",
+    whenOff: "put a separator between examples",
+  }),
+  separator: optional(TEXT, "what stands between examples", { otherwise: "a space" }),
+  validation: optional(number(0), "the share or number of tasks to set apart, with patterns of their own"),
+  validationOutput: optional(OUTPUT, "where those go", {
+    otherwise: "NAME.validation.EXTENSION beside the output",
+    path: "written",
+  }),
+  workers: INPUT_OPTIONS.workers,
   ...OUTPUT_OPTIONS,
-  ...ROW_RULES,
-  count: count(1),
-  patterns: valueThat((value) => [value].flat().every(isText), "a file, or a list of patterns"),
-  grammar: choice("mixed", "prax"),
-  validation: number(0),
-  validationOutput: OUTPUT_OPTIONS.output,
-  workers: count(1, MAX_WORKERS),
 };
+
+type RegexDatasetOptions = Settled<typeof OPTIONS>;
 
 /** About a second's work, under which a worker would spend most of its life starting. */
 const TASKS_WORTH_A_THREAD = { literal: 10_000, pragmatic: 100 };
@@ -87,29 +69,48 @@ const WRITTEN_AT_ONCE = 4096;
  * @example
  * await generateRegexDataset({ count: 10000, grammar: "prax", examples: "literal", validation: 0.1, output: "listener.tsv" });
  */
-export function generateRegexDataset(given: RegexDatasetOptions): Promise<Report> {
-  return withRun(OPTIONS, given, async (run) => {
+export const generateRegexDataset = defineJob({
+  name: "regex dataset",
+  help: "Generate rows for training a ByT5 listener or speaker",
+  details: "With -o FILE.tsv, the file is the one that PraX's own trainer reads.",
+  examples: [
+    "tokenprep regex dataset --count 10000 --seed 1 -o listener.parquet",
+    "tokenprep regex dataset --count 100000 --grammar prax --examples literal --validation 1000 -o listener.tsv",
+    "tokenprep regex dataset --patterns mine.txt --role speaker --prefixes -o speaker.tsv",
+  ],
+  options: OPTIONS,
+  purpose: "training",
+  map: mapPatterns,
+
+  async run(given, run): Promise<Report> {
     const { output, validationOutput: _, patterns, validation, ...rest } = given;
     const validationOutput = validationOutputOf(given);
     const role = given.role ?? ([output, validationOutput].some(isTsv) ? "listener" : undefined);
     const options = { ...rest, role };
-    protectInputs(isText(patterns) ? [patterns] : [], { output, validationOutput });
-    const job = await REGEX_DATASET.setUp(options, run);
+    run.protect([], { validationOutput });
+    const mapping = await mapPatterns(options);
     const { total, tasks } = await planTasks(given, run);
 
     const types: ColumnTypes = { context: "string", ...(role && { bos_token: "string" }), target: "string" };
     const outputs = [await openSplit(output, types, run), await openSplit(validationOutput, types, run)];
     const write = ({ isApart, ...row }: Row): unknown => outputs[Number(isApart)].add(row);
-    const worthwhile = Math.ceil(total / TASKS_WORTH_A_THREAD[given.examples ?? "pragmatic"]);
+    const worthwhile = Math.ceil(total / TASKS_WORTH_A_THREAD[given.examples]);
     const workers = given.workers ?? Math.min(availableParallelism(), worthwhile);
     const progress: Run["progress"] = ({ rows }) => run.progress({ rows, share: rows / total });
-    const task = { job: REGEX_DATASET.name, options };
-    const report = await runRows(job, { inputs: tasks, output: write, workers }, { ...run, progress }, task);
+    const report = await runRows(
+      mapping,
+      { inputs: tasks, output: write, workers },
+      { ...run, progress },
+      { workerOptions: options },
+    );
     // The output comes last, so that whoever sees it can count on the validation rows too.
     for (const split of outputs.toReversed()) await split.commit();
     return report;
-  });
-}
+  },
+
+  closingLines: ({ counts }, { validation }) =>
+    validation ? [`${formatCount(counts.validation_rows ?? 0)} of them went to the validation file`] : [],
+});
 
 const isTsv = (output: Output | undefined): boolean => isText(output) && /\.tsv$/i.test(output);
 
@@ -182,50 +183,48 @@ const EXAMPLE_LEFT_OUT = notice(
   phrase`an example that holds the separator was left out; ${option("indexed", true)} keeps it`,
 );
 
-export const REGEX_DATASET: JobDefinition<RowOptions> = {
-  name: "regex dataset",
-  options: ROW_RULES,
+async function mapPatterns(options: RegexDatasetOptions): Promise<Mapping> {
+  const { examplesToString, sampleTask, trainingRows } = await import("@x/regex-synth");
+  const { role, prefixes, labelPosition, indexed, separator } = options;
+  const [sampling, layout] = [valuesOf(TASK_OPTIONS, options), { labelPosition, indexed, separator }];
+  if (role && separator !== undefined) {
+    throw optionError(
+      phrase`PraX's rows have separators of their own, so ${option("separator")} does not go with them`,
+    );
+  }
+  // A wrong layout is a fault of the options, and not of the first row.
+  examplesToString([], layout);
 
-  async setUp(options: RowOptions): Promise<RowJob> {
-    const { examplesToString, sampleTask, trainingRows } = await import("@x/regex-synth");
-    const { role, prefixes, separator } = options;
-    if (role && separator !== undefined) {
-      throw optionError(
-        phrase`PraX's rows have separators of their own, so ${option("separator")} does not go with them`,
-      );
+  function canBeWritten(example: Example): boolean {
+    try {
+      return examplesToString([example], layout) !== "";
+    } catch (error) {
+      if (isProblem(error, "invalid-example")) return false;
+      throw error;
     }
-    // A wrong layout is a fault of the options, and not of the first row.
-    examplesToString([], options);
+  }
 
-    function canBeWritten(example: Example): boolean {
-      try {
-        return examplesToString([example], options) !== "";
-      } catch (error) {
-        if (isProblem(error, "invalid-example")) return false;
-        throw error;
-      }
-    }
+  function plainRows(target: string, all: readonly Example[], { warn }: RowContext): Row[] {
+    const writable = all.filter(canBeWritten);
+    // Where every match holds the separator, another layout is the only remedy, and the error names it.
+    const losesMatches = all.some(([, label]) => label === "+") && !writable.some(([, label]) => label === "+");
+    const examples = losesMatches ? all : writable;
+    if (examples.length < all.length) warn(EXAMPLE_LEFT_OUT);
+    const contexts = prefixes ? examples.map((_, last) => examples.slice(0, last + 1)) : [examples];
+    return contexts.map((told) => ({ context: examplesToString(told, layout), target }));
+  }
 
-    function plainRows(target: string, all: readonly Example[], { warn }: RowContext): Row[] {
-      const writable = all.filter(canBeWritten);
-      // Where every match holds the separator, another layout is the only remedy, and the error names it.
-      const losesMatches = all.some(([, label]) => label === "+") && !writable.some(([, label]) => label === "+");
-      const examples = losesMatches ? all : writable;
-      if (examples.length < all.length) warn(EXAMPLE_LEFT_OUT);
-      const contexts = prefixes ? examples.map((_, last) => examples.slice(0, last + 1)) : [examples];
-      return contexts.map((told) => ({ context: examplesToString(told, options), target }));
-    }
-
-    return {
-      addsPlace: false,
-      batchRows: options.examples === "literal" ? undefined : 8,
-      run(row, context): Row[] {
-        const { pattern, isApart } = row as PlannedTask;
-        const task = sampleTask(pattern, { ...options, index: context.place.row });
-        const rows = role ? trainingRows(task, options) : plainRows(pattern, task.examples, context);
-        if (isApart) context.count("validation_rows", rows.length);
-        return rows.map((each) => ({ ...each, isApart }));
-      },
-    };
-  },
-};
+  return {
+    input: { batchRows: options.examples === "literal" ? undefined : 8 },
+    output: { addsPlace: false },
+    mapRow(row, context): Row[] {
+      const { pattern, isApart } = row as PlannedTask;
+      const task = sampleTask(pattern, { ...sampling, index: context.place.row });
+      const rows = role
+        ? trainingRows(task, { role, prefixes, labelPosition, indexed })
+        : plainRows(pattern, task.examples, context);
+      if (isApart) context.count("validation_rows", rows.length);
+      return rows.map((each) => ({ ...each, isApart }));
+    },
+  };
+}

@@ -1,47 +1,36 @@
-import type { Example } from "@x/regex-synth";
-import { OUTPUT_OPTIONS, type OutputOptions } from "../../outputs/outputs.js";
-import { count, type OptionRules, required, TEXT, TEXTS } from "../../run/option-rules.js";
+import { count, TEXTS } from "../../options/kinds.js";
+import { optional, withDefault } from "../../options/option.js";
+import { OUTPUT_OPTIONS } from "../../options/rows.js";
+import { defineJob } from "../../run/define-job.js";
+import type { Mapping } from "../../run/mapping.js";
 import type { Report } from "../../run/report.js";
-import { RUN_OPTIONS, type RunOptions, withRun } from "../../run/run.js";
-import { writeGenerated } from "../../run/write-generated.js";
-
-/** Options of `writeRegexExamples`. */
-export interface RegexExamplesOptions extends RunOptions, OutputOptions {
-  /** The pattern, for a full match. */
-  readonly pattern: string;
-  /** The most examples to give. Default: 6. */
-  readonly count?: number;
-  /** Another seed gives other examples. Default: 0. */
-  readonly seed?: number;
-  /** Positive examples that were given already. */
-  readonly match?: readonly string[];
-  /** Negative examples that were given already. */
-  readonly reject?: readonly string[];
-  /** Patterns that must be ruled out too, such as a model's guesses. */
-  readonly rival?: readonly string[];
-}
-
-const OPTIONS: OptionRules<RegexExamplesOptions> = {
-  ...RUN_OPTIONS,
-  ...OUTPUT_OPTIONS,
-  pattern: required(TEXT),
-  count: count(1, 100),
-  seed: count(0),
-  match: TEXTS,
-  reject: TEXTS,
-  rival: TEXTS,
-};
+import { runRows } from "../../run/run-rows.js";
+import { EXAMPLE_OPTIONS, examplesOf, PATTERN } from "./patterns.js";
 
 /** Writes the examples that best convey a pattern, as `tokenprep regex examples` does. */
-export function writeRegexExamples(options: RegexExamplesOptions): Promise<Report> {
-  return withRun(OPTIONS, options, async (run) => {
+export const writeRegexExamples = defineJob({
+  name: "regex examples",
+  help: "Give the examples that best convey a pattern",
+  details: "--match and --reject are examples that were given already.",
+  examples: ["tokenprep regex examples '[A-Z]{2,3}-[0-9]+' --count 6"],
+  options: {
+    pattern: PATTERN,
+    count: withDefault(count(1, 100), 6, "the most examples to give", { letter: "n" }),
+    seed: withDefault(count(0), 0, "another seed gives other examples"),
+    rival: optional(TEXTS, "a pattern that must be ruled out too", { placeholder: "pattern" }),
+    ...EXAMPLE_OPTIONS,
+    ...OUTPUT_OPTIONS,
+  },
+  purpose: "other",
+
+  async run(options, run): Promise<Report> {
     const { teach } = await import("@x/regex-synth");
-    const { pattern, count = 6, seed = 0, match = [], reject = [] } = options;
-    const given = [...match.map((text): Example => [text, "+"]), ...reject.map((text): Example => [text, "-"])];
-    const rows = teach(pattern, { count, seed, given, rivals: options.rival }).map(([text, label]) => ({
-      text,
-      label,
-    }));
-    return writeGenerated({ rows, types: { text: "string", label: "string" } }, options, run);
-  });
-}
+    const { pattern, count, seed, rival, output } = options;
+    const examples = teach(pattern, { count, seed, given: examplesOf(options), rivals: rival });
+    const mapping: Mapping = {
+      mapRow: (row) => row,
+      output: { types: { text: "string", label: "string" }, addsPlace: false },
+    };
+    return runRows(mapping, { inputs: examples.map(([text, label]) => ({ text, label })), output }, run);
+  },
+});

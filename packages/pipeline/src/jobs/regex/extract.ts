@@ -3,38 +3,80 @@
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
-import { option, phrase, quote } from "@x/contracts";
+import { notice, option, phrase, quote } from "@x/contracts";
 import { type BatchOptions, type InputFile, type RawBatch, type RawRow, type Row, readRows } from "@x/dataset-io";
 import type { Extractor, MarkedText } from "@x/regex-synth";
+import { isRecord, SWITCH, TEXT, TEXTS } from "../../options/kinds.js";
+import { type Given, notRequired, optional, type Settled, settleOptions, withDefault } from "../../options/option.js";
+import { inputsThatAre, ROW_OPTIONS } from "../../options/rows.js";
 import { dataError, optionError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
-import type { JobDefinition, RowJob } from "../../run/job.js";
-import { BOOLEAN, checkOptions, isRecord, type OptionRules, required, TEXT, TEXTS } from "../../run/option-rules.js";
-import type { Report } from "../../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../../run/run-job.js";
+import { defineJob } from "../../run/define-job.js";
+import type { Mapping } from "../../run/mapping.js";
+import { emptyTally, type Report, toReport } from "../../run/report.js";
+import { runRows } from "../../run/run-rows.js";
+import { formatCount, terminalSafe } from "../../text.js";
+import { LIST_WARNING, openSpeller, SPELLING_OPTIONS } from "./patterns.js";
 
-/** Options of `learnExtractor`. */
-export interface LearnExtractorOptions {
-  /** Texts with `{{` and `}}` around each span. */
-  readonly mark?: readonly string[];
-  /** A file of rows with `text`, and `spans` as `[start, end]` or `{start, end}`. Without `spans`, the text has marks. */
-  readonly marked?: string;
-  /** The column of the text. Default: `"text"`. */
-  readonly column?: string;
-}
+const LEARN_OPTIONS = {
+  mark: optional(TEXTS, "a text with {{ and }} around each span"),
+  marked: optional(TEXT, "rows of such texts, or of texts with spans: [[start, end]]", { path: "read" }),
+  column: withDefault(TEXT, "text", "the column of the text", { placeholder: "name" }),
+};
 
-/** Options of `extractSpans`. */
-export interface ExtractSpansOptions extends RowOptions {
-  /** An extractor's pattern, or any other for JavaScript's `u` flag. */
-  readonly pattern: string;
-  /** The column of the text. Default: `"text"`. */
-  readonly column?: string;
-  /** The inputs are plain text in UTF-8, such as logs, and each line is a row. Default: false. */
-  readonly lines?: boolean;
-}
+const OPTIONS = {
+  ...LEARN_OPTIONS,
+  pattern: optional(TEXT, "search with this pattern, for JavaScript's u flag, and learn none", {
+    placeholder: "pattern",
+  }),
+  lines: optional(SWITCH, "the inputs are plain text, such as logs, and each line is a row"),
+  dialect: SPELLING_OPTIONS.dialect,
+  ...ROW_OPTIONS,
+  inputs: notRequired(inputsThatAre("files or folders of rows to search, or - for standard input")),
+};
 
 const BATCH_LINES = 512;
-const LEARN_OPTIONS: OptionRules<LearnExtractorOptions> = { mark: TEXTS, marked: TEXT, column: TEXT };
+const IS_LIST = notice("only-a-list", `The pattern is ${LIST_WARNING}. Check that every span is marked.`);
+
+/**
+ * Writes each row's `matches` and their `spans`, as `tokenprep regex extract` does. The report counts `matches`, and has
+ * the `pattern`.
+ */
+export const extractSpans = defineJob({
+  name: "regex extract",
+  help: "Learn a pattern from marked spans, and find more of them",
+  details:
+    "Mark every span in a few texts. With no inputs, the pattern is printed. With inputs, their matches are written.",
+  examples: [
+    "tokenprep regex extract --mark 'from {{10.0.0.7}} to 10.0.0.9' --mark 'sent from {{172.16.4.20}}'",
+    "tokenprep regex extract app.log --lines --marked marked.jsonl -o found.jsonl",
+  ],
+  options: OPTIONS,
+  purpose: "other",
+  map: mapMatches,
+
+  async run(options, run): Promise<Report & { readonly pattern: string }> {
+    const { inputs, dialect, mark, marked, column } = options;
+    if (inputs === undefined && options.output !== undefined)
+      throw optionError(phrase`${option("output")} needs inputs to search`);
+    if (options.pattern !== undefined && (mark ?? marked ?? dialect) !== undefined) {
+      throw optionError(
+        phrase`${option("pattern")} does not go with ${option("mark")}, ${option("marked")} or ${option("dialect")}`,
+      );
+    }
+    const { pattern, isList } =
+      options.pattern === undefined ? await learnExtractor({ mark, marked, column }) : { pattern: options.pattern };
+    if (isList) run.notify(IS_LIST);
+    const spelt = dialect ? (await openSpeller({ dialect }))(pattern).pattern : pattern;
+    if (inputs === undefined) return { ...toReport(emptyTally(), 0, run), pattern: spelt };
+    const search = { ...options, inputs, pattern };
+    return { ...(await runRows(await mapMatches(search), search, run, { workerOptions: search })), pattern: spelt };
+  },
+
+  closingLines: ({ pattern, counts: { matches = 0 } }, { inputs }) =>
+    inputs === undefined ? [] : [`Pattern: ${pattern}`, `${formatCount(matches, "span")} found`],
+  print: ({ pattern }, { inputs }) => (inputs === undefined ? terminalSafe(pattern) : ""),
+});
 
 /**
  * The pattern that `tokenprep regex extract` prints.
@@ -43,9 +85,8 @@ const LEARN_OPTIONS: OptionRules<LearnExtractorOptions> = { mark: TEXTS, marked:
  * const { pattern } = await learnExtractor({ mark: ["from {{10.0.0.7}} to 10.0.0.9", "sent from {{172.16.4.20}}"] });
  * await extractSpans({ pattern, inputs: "logs.jsonl", output: "sources.jsonl" });
  */
-export async function learnExtractor(options: LearnExtractorOptions): Promise<Extractor> {
-  checkOptions(LEARN_OPTIONS, options);
-  const { mark = [], marked, column = "text" } = options;
+export async function learnExtractor(options: Given<typeof LEARN_OPTIONS>): Promise<Extractor> {
+  const { mark = [], marked, column } = settleOptions(LEARN_OPTIONS, options);
   if (mark.length === 0 && marked === undefined)
     throw optionError(phrase`give ${option("mark")} or ${option("marked")}`);
   const texts = mark.map(readMarks);
@@ -81,11 +122,6 @@ function readSpans(text: string, spans: unknown): MarkedText {
   return { text, spans: (Array.isArray(spans) ? spans : [spans]).map(toUnits) };
 }
 
-/** Writes each row's `matches` and their `spans`, as `tokenprep regex extract` does. The report counts `matches`. */
-export function extractSpans(options: ExtractSpansOptions): Promise<Report> {
-  return runJob(REGEX_EXTRACT, options);
-}
-
 function compile(pattern: string): RegExp {
   try {
     return new RegExp(pattern, "gu");
@@ -118,29 +154,24 @@ async function* readLines(
   }
 }
 
-export const REGEX_EXTRACT: JobDefinition<ExtractSpansOptions> = {
-  name: "regex extract",
-  options: { ...ROW_OPTIONS, pattern: required(TEXT), column: TEXT, lines: BOOLEAN },
-
-  async setUp({ pattern, column = "text", lines }: ExtractSpansOptions): Promise<RowJob> {
-    const search = compile(pattern);
-    return {
-      input: { columns: [column], ...(lines && { readFiles: (files, options) => readLines(files, options, column) }) },
-      types: { matches: { list: "string" }, spans: { list: { list: "int64" } } },
-      run(row, { count }): Row {
-        const text = textColumn(row, column);
-        const found = [...text.matchAll(search)];
-        let [units, codePoints] = [0, 0];
-        const advanceTo = (end: number): number => {
-          for (; units < end; codePoints++) units += (text.codePointAt(units) ?? 0) > 0xffff ? 2 : 1;
-          return codePoints;
-        };
-        count("matches", found.length);
-        return {
-          matches: found.map(([match]) => match),
-          spans: found.map(({ 0: match, index }) => [advanceTo(index), advanceTo(index + match.length)]),
-        };
-      },
-    };
-  },
-};
+async function mapMatches({ pattern = "", column, lines }: Settled<typeof OPTIONS>): Promise<Mapping> {
+  const search = compile(pattern);
+  return {
+    input: { columns: [column], ...(lines && { readFiles: (files, options) => readLines(files, options, column) }) },
+    output: { types: { matches: { list: "string" }, spans: { list: { list: "int64" } } } },
+    mapRow(row, { count }): Row {
+      const text = textColumn(row, column);
+      const found = [...text.matchAll(search)];
+      let [units, codePoints] = [0, 0];
+      const advanceTo = (end: number): number => {
+        for (; units < end; codePoints++) units += (text.codePointAt(units) ?? 0) > 0xffff ? 2 : 1;
+        return codePoints;
+      };
+      count("matches", found.length);
+      return {
+        matches: found.map(([match]) => match),
+        spans: found.map(({ 0: match, index }) => [advanceTo(index), advanceTo(index + match.length)]),
+      };
+    },
+  };
+}

@@ -1,22 +1,30 @@
 // PraX's last step: a model proposes many candidates, and those that are true are put in a pragmatic order.
+
 import { phrase, quote } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { Example, ScoredPattern } from "@x/regex-synth";
+import { choice, count, isText } from "../../options/kinds.js";
+import { type Settled, withDefault } from "../../options/option.js";
+import { ROW_OPTIONS } from "../../options/rows.js";
 import { dataError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
-import type { JobDefinition, RowJob } from "../../run/job.js";
-import { choice, count, isText } from "../../run/option-rules.js";
-import type { Report } from "../../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../../run/run-job.js";
-import { openTaskReader, TASK_LAYOUT_OPTIONS, TASK_TYPES, type TaskLayoutOptions, type TaskReader } from "./tasks.js";
+import { defineJob } from "../../run/define-job.js";
+import type { Mapping } from "../../run/mapping.js";
+import { formatCount } from "../../text.js";
+import { describeAccuracy, openTaskReader, TASK_LAYOUT_OPTIONS, TASK_TYPES, type TaskReader } from "./tasks.js";
 
-/** Options of `rankRegexCandidates`. Each row of its `inputs` is a task with a model's `candidates`. */
-export interface RankCandidatesOptions extends RowOptions, TaskLayoutOptions {
-  /** A listener's candidates are patterns, and a speaker's are next examples of the `target`. Default: `"listener"`. */
-  readonly role?: "listener" | "speaker";
-  /** The most candidates to keep. Default: 5. */
-  readonly top?: number;
-}
+const OPTIONS = {
+  role: withDefault(
+    choice("listener", "speaker"),
+    "listener",
+    "a listener's candidates are patterns, and a speaker's are examples",
+  ),
+  top: withDefault(count(1), 5, "the most candidates to keep"),
+  ...TASK_LAYOUT_OPTIONS,
+  ...ROW_OPTIONS,
+};
+
+type Options = Settled<typeof OPTIONS>;
 
 /**
  * Filters and ranks a model's candidates, as `tokenprep regex rank` does. The report counts `candidates` and `kept`,
@@ -26,27 +34,32 @@ export interface RankCandidatesOptions extends RowOptions, TaskLayoutOptions {
  * const inputs = [{ examples: [["12", "+"]], candidates: [".+", "[0-9]+", "("], scores: [-1, -2, -3] }];
  * await rankRegexCandidates({ inputs, output: "ranked.jsonl" });
  */
-export function rankRegexCandidates(options: RankCandidatesOptions): Promise<Report> {
-  return runJob(REGEX_RANK, options);
-}
-
-export const REGEX_RANK: JobDefinition<RankCandidatesOptions> = {
+export const rankRegexCandidates = defineJob({
   name: "regex rank",
-  options: { ...ROW_OPTIONS, ...TASK_LAYOUT_OPTIONS, role: choice("listener", "speaker"), top: count(1) },
+  help: "Filter a model's patterns or examples, and rank them pragmatically",
+  details: "Each row has examples or a context, and candidates. It may have their scores, as logs of probabilities.",
+  examples: ["tokenprep regex rank beams.jsonl", "tokenprep regex rank spoken.jsonl --role speaker --top 1"],
+  options: OPTIONS,
+  purpose: "other",
 
-  async setUp(options: RankCandidatesOptions): Promise<RowJob> {
+  async map(options): Promise<Mapping> {
     const tasks = await openTaskReader(options);
-    const job = await (options.role === "speaker" ? speakerJob : listenerJob)(tasks, options);
-    const input = { ...tasks.input, jsonColumns: ["examples", "candidates", "scores", "rivals"] };
-    return { ...job, input, batchRows: 16 };
+    const mapping = await (options.role === "speaker" ? mapSpeaker : mapListener)(tasks, options);
+    const jsonColumns = ["examples", "candidates", "scores", "rivals"];
+    return { ...mapping, input: { ...tasks.input, jsonColumns, batchRows: 16 } };
   },
-};
 
-async function listenerJob(tasks: TaskReader, { top = 5 }: RankCandidatesOptions): Promise<RowJob> {
+  closingLines: (report) => [
+    `${formatCount(report.counts.kept ?? 0)} of ${formatCount(report.counts.candidates ?? 0, "candidate")} kept`,
+    ...describeAccuracy(report),
+  ],
+});
+
+async function mapListener(tasks: TaskReader, { top }: Options): Promise<Mapping> {
   const { rankPatterns } = await import("@x/regex-synth");
   return {
-    types: { ...TASK_TYPES, patterns: { list: "string" }, scores: { list: "float64" } },
-    run(row, context): Row {
+    output: { types: { ...TASK_TYPES, patterns: { list: "string" }, scores: { list: "float64" } } },
+    mapRow(row, context): Row {
       const task = tasks.read(row);
       const candidates = scoredPatterns(row);
       const ranked = rankPatterns(candidates, task.examples).slice(0, top);
@@ -73,14 +86,14 @@ function scoredPatterns(row: Row): (string | ScoredPattern)[] {
   return patterns.map((pattern, at) => ({ pattern, logProbability: scores[at] }));
 }
 
-async function speakerJob(tasks: TaskReader, options: RankCandidatesOptions): Promise<RowJob> {
+async function mapSpeaker(tasks: TaskReader, options: Options): Promise<Mapping> {
   const { rankExamples, stringToExamples } = await import("@x/regex-synth");
-  const { top = 5, labelPosition = "prefix" } = options;
+  const { top, labelPosition = "prefix" } = options;
   const isCandidate = (value: unknown): value is string | Example =>
     isText(value) || (Array.isArray(value) && value.length === 2 && value.every(isText));
   return {
-    types: { id: "string", examples: { list: { list: "string" } }, scores: { list: "float64" } },
-    run(row, context): Row {
+    output: { types: { id: "string", examples: { list: { list: "string" } }, scores: { list: "float64" } } },
+    mapRow(row, context): Row {
       const {
         id,
         examples: given,

@@ -1,56 +1,125 @@
 import { option, phrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import type { Dialect } from "@x/regex-synth";
+import type { Candidate, Example } from "@x/regex-synth";
+import { count, SWITCH } from "../../options/kinds.js";
+import { optional, type Settled, withDefault } from "../../options/option.js";
+import { ROW_OPTIONS } from "../../options/rows.js";
 import { optionError } from "../../pipeline-error.js";
-import type { JobDefinition, RowJob } from "../../run/job.js";
-import { BOOLEAN, choice, count } from "../../run/option-rules.js";
-import type { Report } from "../../run/report.js";
-import { ROW_OPTIONS, type RowOptions, runJob } from "../../run/run-job.js";
-import { openTaskReader, TASK_LAYOUT_OPTIONS, TASK_TYPES, type TaskLayoutOptions } from "./tasks.js";
+import { defineJob } from "../../run/define-job.js";
+import type { Mapping } from "../../run/mapping.js";
+import { emptyTally, type Report, toReport } from "../../run/report.js";
+import type { Run } from "../../run/run.js";
+import { runRows } from "../../run/run-rows.js";
+import { formatShare, terminalSafe } from "../../text.js";
+import {
+  describeExplanation,
+  EXAMPLE_OPTIONS,
+  examplesOf,
+  LIST_WARNING,
+  openSpeller,
+  SPELLING_OPTIONS,
+  type SpeltPattern,
+} from "./patterns.js";
+import { describeAccuracy, openTaskReader, TASK_LAYOUT_OPTIONS, TASK_TYPES } from "./tasks.js";
 
-/** Options of `synthesizeTasks`. Each row of its `inputs` has `examples`: `[[text, "+" or "-"]]`, or a `context`. */
-export interface SynthesizeTasksOptions extends RowOptions, TaskLayoutOptions {
-  /** The most patterns to give. Default: 5. */
-  readonly top?: number;
-  /** For each task, in milliseconds. Default: none. */
-  readonly timeBudget?: number;
-  /** Spell the patterns for this engine. */
-  readonly dialect?: Dialect;
-  /** With `dialect`, patterns match only a whole text. */
-  readonly anchored?: boolean;
-  /** Add each pattern's `readings`, and the texts that it `takes` and `refuses`. */
-  readonly explain?: boolean;
+const OPTIONS = {
+  ...EXAMPLE_OPTIONS,
+  top: withDefault(count(1, 100), 5, "the most patterns to give"),
+  timeBudget: optional(count(0), "give the best patterns so far after this long", { placeholder: "ms" }),
+  interactive: optional(SWITCH, "ask about the texts that best tell the candidates apart"),
+  ...SPELLING_OPTIONS,
+  ...TASK_LAYOUT_OPTIONS,
+  ...ROW_OPTIONS,
+  inputs: optional(
+    ROW_OPTIONS.inputs,
+    'rows of examples: [[text, "+" or "-"]] or a context, and perhaps id and target',
+    {
+      isArgument: false,
+      flag: "tasks",
+    },
+  ),
+};
+
+type Options = Settled<typeof OPTIONS>;
+
+/** What `synthesizeTasks` did. */
+export interface SynthesisReport extends Report {
+  /** Without `inputs`: the patterns for `match` and `reject`, best first. */
+  readonly candidates?: readonly (Candidate & SpeltPattern)[];
 }
 
 /**
- * Finds the patterns that each row's examples most likely mean, as `tokenprep regex synth --tasks` does. Of the rows that
- * have a `target`, the report counts all as `targets`, and `targets_first` and `targets_found`.
+ * Finds the patterns that some examples most likely mean, as `tokenprep regex synth` does: those in `match` and `reject`,
+ * or those in each row of `inputs`. Of the rows that have a `target`, the report counts all as `targets`, and
+ * `targets_first` and `targets_found`.
  */
-export function synthesizeTasks(options: SynthesizeTasksOptions): Promise<Report> {
-  return runJob(REGEX_SYNTH, options);
+export const synthesizeTasks = defineJob({
+  name: "regex synth",
+  help: "Find the patterns that some examples most likely mean",
+  details:
+    "Patterns are printed best first, each with the chance that it is the one meant. They are unanchored, for a full match.",
+  examples: [
+    "tokenprep regex synth --match 2024-05 --match 1999-12 --reject 24-05",
+    "tokenprep regex synth --tasks tasks.jsonl --top 10",
+  ],
+  options: OPTIONS,
+  purpose: "other",
+  map: mapTasks,
+
+  async run(options, run): Promise<SynthesisReport> {
+    const { inputs, interactive, top, timeBudget } = options;
+    const examples = examplesOf(options);
+    const [match, reject, tasks] = [option("match"), option("reject"), option("inputs")];
+    if (inputs !== undefined) {
+      if (examples.length > 0 || interactive) {
+        throw optionError(phrase`${tasks} does not go with ${match}, ${reject} or ${option("interactive")}`);
+      }
+      return runRows(await mapTasks(options), { ...options, inputs }, run, { workerOptions: options });
+    }
+    if (examples.length === 0)
+      throw optionError(phrase`give examples with ${match} and ${reject}, or a file of ${tasks}`);
+    if (options.output !== undefined) throw optionError(phrase`${option("output")} needs ${tasks}`);
+    const { synthesize } = await import("@x/regex-synth");
+    const spell = await openSpeller(options);
+    const found = interactive ? await askUntilSure(examples, options, run) : synthesize(examples, { top, timeBudget });
+    const candidates = found.slice(0, top).map((candidate) => ({ ...candidate, ...spell(candidate.pattern) }));
+    return { ...toReport(emptyTally(), 0, run), candidates };
+  },
+
+  closingLines: (report) => describeAccuracy(report),
+  print: ({ candidates = [] }) =>
+    candidates
+      .flatMap((each) => [
+        `${formatShare(each.score, 1).padStart(6)}  ${each.pattern}${each.isList ? `  (${LIST_WARNING})` : ""}`,
+        ...describeExplanation(each).map((line) => `          ${line}`),
+      ])
+      .map(terminalSafe)
+      .join("\n"),
+});
+
+async function askUntilSure(examples: Example[], { timeBudget }: Options, { onQuestion }: Run): Promise<Candidate[]> {
+  if (!onQuestion) throw optionError(phrase`${option("interactive")} needs ${option("onQuestion")}`);
+  const { nextQuestion, synthesize } = await import("@x/regex-synth");
+  for (;;) {
+    const candidates = synthesize(examples, { timeBudget });
+    const text = nextQuestion(candidates);
+    if (text === undefined) return candidates;
+    const matches = await onQuestion(`Should ${JSON.stringify(text)} match?`, `Best so far: ${candidates[0].pattern}`);
+    if (matches === undefined) return candidates;
+    examples.push([text, matches ? "+" : "-"]);
+  }
 }
 
 const TEXT_LISTS = { list: { list: "string" } } as const;
 const EXPLANATION_TYPES = { readings: { list: "string" }, takes: TEXT_LISTS, refuses: TEXT_LISTS } as const;
 
-export const REGEX_SYNTH: JobDefinition<SynthesizeTasksOptions> = {
-  name: "regex synth",
-  options: {
-    ...ROW_OPTIONS,
-    ...TASK_LAYOUT_OPTIONS,
-    top: count(1, 100),
-    timeBudget: count(0),
-    dialect: choice("javascript", "python", "re2"),
-    anchored: BOOLEAN,
-    explain: BOOLEAN,
-  },
-
-  async setUp({ top = 5, timeBudget, dialect, anchored, explain, ...layout }: SynthesizeTasksOptions): Promise<RowJob> {
-    if (anchored && !dialect) throw optionError(phrase`${option("anchored")} needs ${option("dialect")}`);
-    const { explainPattern, printPattern, synthesize } = await import("@x/regex-synth");
-    const tasks = await openTaskReader(layout);
-    return {
-      input: tasks.input,
+async function mapTasks(options: Options): Promise<Mapping> {
+  const { synthesize } = await import("@x/regex-synth");
+  const { top, timeBudget, explain } = options;
+  const [spell, tasks] = [await openSpeller(options), await openTaskReader(options)];
+  return {
+    input: { ...tasks.input, batchRows: 8 },
+    output: {
       types: {
         ...TASK_TYPES,
         patterns: { list: "string" },
@@ -59,28 +128,28 @@ export const REGEX_SYNTH: JobDefinition<SynthesizeTasksOptions> = {
         ms: "float64",
         ...(explain && EXPLANATION_TYPES),
       },
-      batchRows: 8,
-      run(row, context): Row {
-        const task = tasks.read(row);
-        const started = performance.now();
-        const candidates = synthesize(task.examples, { top, timeBudget });
-        const ms = Math.round(10 * (performance.now() - started)) / 10;
-        const patterns = candidates.map(({ pattern }) => pattern);
-        const explanations = explain ? patterns.map(explainPattern) : undefined;
-        return {
-          id: task.id,
-          rank: tasks.rankTarget(task, patterns, context),
-          patterns: dialect ? patterns.map((pattern) => printPattern(pattern, { dialect, anchored })) : patterns,
-          scores: candidates.map(({ score }) => Math.round(1e4 * score) / 1e4),
-          is_list: candidates.map(({ isList = false }) => isList),
-          ms,
-          ...(explanations && {
-            readings: explanations.map(({ reading }) => reading),
-            takes: explanations.map(({ matches }) => matches),
-            refuses: explanations.map(({ rejects }) => rejects),
-          }),
-        };
-      },
-    };
-  },
-};
+    },
+    mapRow(row, context): Row {
+      const task = tasks.read(row);
+      const started = performance.now();
+      const candidates = synthesize(task.examples, { top, timeBudget });
+      const ms = Math.round(10 * (performance.now() - started)) / 10;
+      const patterns = candidates.map(({ pattern }) => pattern);
+      const spelt = patterns.map(spell);
+      const explanations = spelt.flatMap(({ explanation }) => explanation ?? []);
+      return {
+        id: task.id,
+        rank: tasks.rankTarget(task, patterns, context),
+        patterns: spelt.map(({ pattern }) => pattern),
+        scores: candidates.map(({ score }) => Math.round(1e4 * score) / 1e4),
+        is_list: candidates.map(({ isList = false }) => isList),
+        ms,
+        ...(explain && {
+          readings: explanations.map(({ reading }) => reading),
+          takes: explanations.map(({ matches }) => matches),
+          refuses: explanations.map(({ rejects }) => rejects),
+        }),
+      };
+    },
+  };
+}

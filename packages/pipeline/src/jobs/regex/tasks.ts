@@ -1,23 +1,20 @@
 // A task is a row with examples, and perhaps an `id` and the `target` pattern that was meant. The examples are a list,
 // or a `context` as `regex dataset` writes it.
+
 import { isProblem, notice, phrase } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
 import type { Example } from "@x/regex-synth";
+import { choice, isText, TEXT } from "../../options/kinds.js";
+import { type Given, optional } from "../../options/option.js";
 import { dataError } from "../../pipeline-error.js";
-import type { JobInput, RowContext } from "../../run/job.js";
-import { choice, isText, type OptionRules, TEXT } from "../../run/option-rules.js";
+import type { JobInput, RowContext } from "../../run/mapping.js";
+import type { Report } from "../../run/report.js";
+import { formatCount, formatShare } from "../../text.js";
 
 /** How a row's `context` was written, where it has no `examples`. */
-export interface TaskLayoutOptions {
-  /** Default: whichever side has the labels. */
-  readonly labelPosition?: "prefix" | "suffix";
-  /** What stands between examples that no extra id parts. Default: a space. */
-  readonly separator?: string;
-}
-
-export const TASK_LAYOUT_OPTIONS: OptionRules<TaskLayoutOptions> = {
-  labelPosition: choice("prefix", "suffix"),
-  separator: TEXT,
+export const TASK_LAYOUT_OPTIONS = {
+  labelPosition: optional(choice("prefix", "suffix"), "where the labels stand in a context", { otherwise: "detected" }),
+  separator: optional(TEXT, "what stands between a context's examples", { otherwise: "a space, or extra ids" }),
 };
 
 export interface Task {
@@ -41,7 +38,10 @@ const PRAX_COLUMNS = ["context", "bos_token", "target"];
 const PRAX_LINE = /^"?<extra_id_12[34]>/;
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
-export async function openTaskReader({ labelPosition, separator }: TaskLayoutOptions): Promise<TaskReader> {
+export async function openTaskReader({
+  labelPosition,
+  separator,
+}: Given<typeof TASK_LAYOUT_OPTIONS>): Promise<TaskReader> {
   const { comparePatterns, readContext } = await import("@x/regex-synth");
   const layout = { labelPosition, separator };
   readContext("", layout);
@@ -92,4 +92,11 @@ export async function openTaskReader({ labelPosition, separator }: TaskLayoutOpt
     bareTsvColumns: (start) => (PRAX_LINE.test(start) ? PRAX_COLUMNS : undefined),
   };
   return { input, read, rankTarget };
+}
+
+export function describeAccuracy({ counts }: Report): string[] {
+  const { targets = 0, targets_first: first = 0, targets_found: found = 0 } = counts;
+  if (targets === 0) return [];
+  const shares = `${formatShare(first, targets)} come first and ${formatShare(found, targets)} are among the patterns`;
+  return [`of ${formatCount(targets, "target")}, ${shares}`];
 }

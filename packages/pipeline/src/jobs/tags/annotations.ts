@@ -2,8 +2,8 @@
 import { option, phrase, quote } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { LabelledSpan } from "@x/tokenizer-adapter";
+import { isRecord, isText } from "../../options/kinds.js";
 import { dataError } from "../../pipeline-error.js";
-import { isRecord, isText } from "../../run/option-rules.js";
 import { type ColumnOptions, parseSentence } from "./conll.js";
 
 export type Annotation =

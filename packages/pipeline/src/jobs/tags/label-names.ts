@@ -2,10 +2,11 @@
 // example script finds them.
 import { notice, option, phrase } from "@x/contracts";
 import { createRowParser } from "@x/dataset-io";
-import { type InputOptions, openSource } from "../../inputs/inputs.js";
+import { openSource } from "../../inputs/inputs.js";
+import { isRecord, isText } from "../../options/kinds.js";
+import type { InputOptions } from "../../options/rows.js";
 import { optionError, problemOf } from "../../pipeline-error.js";
-import type { JobInput } from "../../run/job.js";
-import { isRecord, isText } from "../../run/option-rules.js";
+import type { JobInput } from "../../run/mapping.js";
 import type { Run } from "../../run/run.js";
 import { readTextFile } from "../../setup/read-text-file.js";
 import { type Annotation, readAnnotation } from "./annotations.js";
@@ -44,7 +45,7 @@ export async function findLabelNames(
   input: JobInput,
   run: Run,
 ): Promise<string[] | undefined> {
-  const source = await openSource(options, { input }, run);
+  const source = await openSource(options, { input, purpose: run.purpose }, run);
   if (!source.canReadAgain && !(source.files.length === 0 && Array.isArray(options.inputs))) return undefined;
   const parseRow = createRowParser(input);
   const found = new Set<string>();

@@ -1,4 +1,5 @@
 // Rows for token classification, such as named entities: each token's id, and the id of its label.
+
 import {
   countTrained,
   IGNORED_LABEL,
@@ -10,42 +11,58 @@ import {
   tokenColumnTypes,
 } from "@x/contracts";
 import { type Row, readBatches, writeWholeFile } from "@x/dataset-io";
-import type { ModelInput, SpanOptions, WordOptions } from "@x/tokenizer-adapter";
-import { pathsOf } from "../../inputs/inputs.js";
-import { protectInputs } from "../../outputs/outputs.js";
+import type { ModelInput } from "@x/tokenizer-adapter";
+import * as v from "valibot";
+import { choice, count, isText, kind, SWITCH, splitAtCommas, TEXT, TEXTS } from "../../options/kinds.js";
+import { optional, type Settled, withDefault } from "../../options/option.js";
+import { inputsThatAre, ROW_OPTIONS } from "../../options/rows.js";
+import { TOKENIZER_OPTIONS } from "../../options/tokenizer.js";
 import { dataError, optionError } from "../../pipeline-error.js";
-import type { JobDefinition, JobInput, JobThread, RowContext, RowJob } from "../../run/job.js";
-import { BOOLEAN, choice, count, isText, TEXT, valueThat } from "../../run/option-rules.js";
+import { defineJob } from "../../run/define-job.js";
+import type { JobInput, JobThread, Mapping, RowContext } from "../../run/mapping.js";
 import type { Report } from "../../run/report.js";
-import { withRun } from "../../run/run.js";
-import { ROW_OPTIONS, type RowOptions, runRows } from "../../run/run-job.js";
-import { openTokenizer, TOKENIZER_OPTIONS, type TokenizerOptions } from "../../setup/tokenizer.js";
+import { runRows } from "../../run/run-rows.js";
+import { openTokenizer } from "../../setup/tokenizer.js";
+import { formatCount } from "../../text.js";
 import { type Annotation, listColumns, readAnnotation } from "./annotations.js";
-import { CONLL_FILE, type ColumnOptions, checkColumnNumbers, readConll } from "./conll.js";
+import { CONLL_FILE, checkColumnNumbers, readConll } from "./conll.js";
 import { findLabelNames, labelsJson, readLabelNames } from "./label-names.js";
 
-/** Options of `prepareTags`. */
-export interface TagsOptions
-  extends RowOptions,
-    TokenizerOptions,
-    ColumnOptions,
-    SpanOptions,
-    Pick<WordOptions, "prefixSpace"> {
-  /** Read the inputs as CoNLL or as dataset rows. Default: by their names. */
-  readonly as?: "conll" | "rows";
-  /** The labels' names in the order of their ids, or a file that has them. Default: those of the input, sorted. */
-  readonly labels?: string | readonly string[];
-  /** A JSON file in which to save `id2label` and `label2id`. */
-  readonly saveLabels?: string;
-  /** Label every token of a word, with I- for B-. Default: only its first. */
-  readonly labelAllTokens?: boolean;
-  /** Default: the model's. */
-  readonly maxLength?: number;
-  /** What becomes of a longer row. Default: `"truncate"`. */
-  readonly overflow?: "truncate" | "split" | "drop";
-  /** Let text such as `[SEP]` become that token. */
-  readonly parseSpecialTokens?: boolean;
-}
+const LABELS = kind<string | readonly string[]>(v.union([TEXT.schema, TEXTS.schema]), "a list of names, or a file", {
+  parse: (text) => (text.includes(",") ? splitAtCommas(text) : text),
+});
+
+const OPTIONS = {
+  as: optional(choice("conll", "rows"), "what the inputs are", { otherwise: "by their names" }),
+  wordsColumn: optional(TEXT, "the column of the words or the text; in CoNLL, its number from 1", {
+    placeholder: "name",
+  }),
+  tagsColumn: optional(TEXT, "the column of the tags or the spans; in CoNLL, its number from 1", {
+    placeholder: "name",
+  }),
+  labels: optional(LABELS, "the labels in the order of their ids, with commas between, or a file", {
+    otherwise: "those of the input, sorted",
+    path: "read",
+    placeholder: "names",
+  }),
+  saveLabels: optional(TEXT, "also save id2label and label2id as JSON", { path: "written" }),
+  labelAllTokens: optional(SWITCH, "label every token of a word, and not only its first"),
+  alignment: withDefault(choice("strict", "expand"), "strict", "for a span with a part of a token"),
+  prefixSpace: optional(SWITCH, "put a space before each word", {
+    otherwise: "for GPT-2, RoBERTa and their like",
+    whenOff: "put none",
+  }),
+  maxLength: optional(count(1), "the most tokens in a row", { otherwise: "the model's" }),
+  overflow: withDefault(choice("truncate", "split", "drop"), "truncate", "for a longer row"),
+  parseSpecialTokens: optional(SWITCH, "let text such as [SEP] become that token"),
+  ...TOKENIZER_OPTIONS,
+  ...ROW_OPTIONS,
+  inputs: inputsThatAre("CoNLL files, or dataset files with tokens and ner_tags, or with text and spans"),
+};
+
+type TagsOptions = Settled<typeof OPTIONS>;
+
+const LABELS_SHOWN = 50;
 
 /** What `prepareTags` did. */
 export interface TagsReport extends Report {
@@ -60,10 +77,19 @@ export interface TagsReport extends Report {
  * @example
  * await prepareTags({ inputs: ["train.conll"], tokenizer: "google-bert/bert-base-cased", output: "train.parquet" });
  */
-export function prepareTags(options: TagsOptions): Promise<TagsReport> {
-  return withRun(TAGS.options, options, async (run) => {
-    const { saveLabels, output } = options;
-    protectInputs(pathsOf(options.inputs), { output, saveLabels });
+export const prepareTags = defineJob({
+  name: "tags",
+  help: "Turn tagged words or spans into token-classification rows",
+  examples: [
+    "tokenprep tags train.conll --tokenizer google-bert/bert-base-cased --save-labels labels.json -o train.parquet",
+    "tokenprep tags dev.conll --tokenizer google-bert/bert-base-cased --labels labels.json -o dev.parquet",
+  ],
+  options: OPTIONS,
+  purpose: "training",
+  map: mapTags,
+
+  async run(options, run): Promise<TagsReport> {
+    const { saveLabels } = options;
     const labels = options.labels
       ? readLabelNames(options.labels)
       : await findLabelNames(options, inputOf(options), run);
@@ -74,17 +100,21 @@ export function prepareTags(options: TagsOptions): Promise<TagsReport> {
       );
     }
     const settled = { ...options, labels };
-    const job = await TAGS.setUp(settled, run);
-    const report = await runRows(job, settled, run, { job: TAGS.name, options: settled });
+    const report = await runRows(await mapTags(settled, run), settled, run, { workerOptions: settled });
     if (labels && saveLabels !== undefined) writeWholeFile(saveLabels, labelsJson(labels));
     return { ...report, labels };
-  });
-}
+  },
+
+  closingLines({ counts: { tokens = 0, labelled = 0 }, labels = [] }): string[] {
+    const shown = labels.slice(0, LABELS_SHOWN).join(" ") + (labels.length > LABELS_SHOWN ? " …" : "");
+    const sizes = `${formatCount(tokens, "token")}, ${formatCount(labelled, "label")}`;
+    return labels.length > 0 ? [sizes, `labels from id 0: ${shown}`] : [sizes];
+  },
+});
 
 function inputOf(options: TagsOptions): JobInput {
   return {
     jsonColumns: listColumns(options),
-    forTraining: true,
     readFiles(files, reading): ReturnType<typeof readBatches> {
       const conll = files.filter(({ path }) => (options.as ? options.as === "conll" : CONLL_FILE.test(path)));
       if (conll.length === 0) return readBatches(files, reading);
@@ -96,95 +126,77 @@ function inputOf(options: TagsOptions): JobInput {
   };
 }
 
-export const TAGS: JobDefinition<TagsOptions> = {
-  name: "tags",
-  options: {
-    ...ROW_OPTIONS,
-    ...TOKENIZER_OPTIONS,
-    as: choice("conll", "rows"),
-    wordsColumn: TEXT,
-    tagsColumn: TEXT,
-    labels: valueThat((value) => isText(value) || Array.isArray(value), "a list of names, or a file"),
-    saveLabels: TEXT,
-    labelAllTokens: BOOLEAN,
-    alignment: choice("strict", "expand"),
-    prefixSpace: BOOLEAN,
-    maxLength: count(1),
-    overflow: choice("truncate", "split", "drop"),
-    parseSpecialTokens: BOOLEAN,
-  },
+async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping> {
+  const { encodeInput, encodeWindows, encodeWords, labelWords, tagSpans } = await import("@x/tokenizer-adapter");
+  const tokenizer = await openTokenizer(options, thread);
+  const { maxLength = tokenizer.config.maxLength, overflow, prefixSpace, alignment } = options;
+  const names = options.labels as readonly string[] | undefined;
+  const idOf = labelIds(names);
+  const encoding = { addSpecialTokens: false, specialTokensAsText: !options.parseSpecialTokens };
+  const insideIds = names?.map((name, id) => (names.includes(inside(name)) ? names.indexOf(inside(name)) : id));
+  const continueLabel = options.labelAllTokens ? (id: number): number => insideIds?.[id] ?? id : undefined;
+  const gluesWords =
+    prefixSpace === undefined &&
+    "isByteLevel" in tokenizer &&
+    tokenizer.isByteLevel &&
+    tokenizer.decode(encodeWords(tokenizer, ["a", "b"], encoding).ids) === "ab";
+  // Models take a missing column for zeros, and only XLNet and its like have others in a single text.
+  const hasTypes = tokenizer.layout.single.some(({ typeId }) => typeId !== 0);
 
-  async setUp(options: TagsOptions, thread: JobThread): Promise<RowJob> {
-    const { encodeInput, encodeWindows, encodeWords, labelWords, tagSpans } = await import("@x/tokenizer-adapter");
-    const tokenizer = await openTokenizer(options, thread);
-    const { maxLength = tokenizer.config.maxLength, overflow = "truncate", prefixSpace } = options;
-    const names = options.labels as readonly string[] | undefined;
-    const idOf = labelIds(names);
-    const encoding = { addSpecialTokens: false, specialTokensAsText: !options.parseSpecialTokens };
-    const insideIds = names?.map((name, id) => (names.includes(inside(name)) ? names.indexOf(inside(name)) : id));
-    const continueLabel = options.labelAllTokens ? (id: number): number => insideIds?.[id] ?? id : undefined;
-    const gluesWords =
-      prefixSpace === undefined &&
-      "isByteLevel" in tokenizer &&
-      tokenizer.isByteLevel &&
-      tokenizer.decode(encodeWords(tokenizer, ["a", "b"], encoding).ids) === "ab";
-    // Models take a missing column for zeros, and only XLNet and its like have others in a single text.
-    const hasTypes = tokenizer.layout.single.some(({ typeId }) => typeId !== 0);
-
-    function label(annotation: Annotation, { warn }: RowContext): LabelledTokens {
-      if ("spans" in annotation) {
-        const { ids, offsets } = tokenizer.encode(annotation.text, { ...encoding, offsets: true });
-        return {
-          ids,
-          labels: Int32Array.from(
-            tagSpans(annotation.text, offsets, annotation.spans, { alignment: options.alignment }),
-            (tag) => idOf(tag ?? "O"),
-          ),
-        };
-      }
-      const { ids, wordIds } = encodeWords(tokenizer, annotation.words, { ...encoding, prefixSpace });
-      if (gluesWords) warn(GLUED_WORDS);
-      if (new Set(wordIds).size < annotation.words.length) warn(WORD_WITHOUT_TOKENS);
-      return { ids, labels: labelWords(wordIds, annotation.tags.map(idOf), { continueLabel }) };
+  function label(annotation: Annotation, { warn }: RowContext): LabelledTokens {
+    if ("spans" in annotation) {
+      const { ids, offsets } = tokenizer.encode(annotation.text, { ...encoding, offsets: true });
+      return {
+        ids,
+        labels: Int32Array.from(tagSpans(annotation.text, offsets, annotation.spans, { alignment }), (tag) =>
+          idOf(tag ?? "O"),
+        ),
+      };
     }
+    const { ids, wordIds } = encodeWords(tokenizer, annotation.words, { ...encoding, prefixSpace });
+    if (gluesWords) warn(GLUED_WORDS);
+    if (new Set(wordIds).size < annotation.words.length) warn(WORD_WITHOUT_TOKENS);
+    return { ids, labels: labelWords(wordIds, annotation.tags.map(idOf), { continueLabel }) };
+  }
 
-    function toRow({ ids, attentionMask, typeIds, sequences }: ModelInput, all: Int32Array, context: RowContext): Row {
-      const [{ start, end, position }] = sequences;
-      const labels = new Int32Array(ids.length).fill(IGNORED_LABEL);
-      labels.set(all.subarray(start, end), position);
-      context.count("tokens", ids.length);
-      context.count("labelled", countTrained(labels));
-      return { input_ids: ids, token_type_ids: hasTypes ? typeIds : undefined, attention_mask: attentionMask, labels };
-    }
+  function toRow({ ids, attentionMask, typeIds, sequences }: ModelInput, all: Int32Array, context: RowContext): Row {
+    const [{ start, end, position }] = sequences;
+    const labels = new Int32Array(ids.length).fill(IGNORED_LABEL);
+    labels.set(all.subarray(start, end), position);
+    context.count("tokens", ids.length);
+    context.count("labelled", countTrained(labels));
+    return { input_ids: ids, token_type_ids: hasTypes ? typeIds : undefined, attention_mask: attentionMask, labels };
+  }
 
-    return {
-      input: inputOf(options),
+  return {
+    input: inputOf(options),
+    output: {
       types: tokenColumnTypes(
         "input_ids",
         ...(hasTypes ? (["token_type_ids"] as const) : []),
         "attention_mask",
         "labels",
       ),
-      run(row, context): Row | Row[] {
-        // Prodigy exports the examples that its annotator turned down or skipped, beside the accepted ones.
-        if (row.answer === "reject" || row.answer === "ignore") {
-          return context.drop("not-accepted", phrase`its "answer" is "${row.answer}"`);
-        }
-        const { ids, labels } = label(readAnnotation(row, options), context);
-        if (overflow === "split")
-          return encodeWindows(tokenizer, { ids }, { maxLength }).map((input) => toRow(input, labels, context));
-        const input = encodeInput(tokenizer, { ids }, { maxLength });
-        const [{ start, end }] = input.sequences;
-        if (end - start < ids.length) {
-          if (overflow === "drop") return context.drop("too-long", phrase`it has more than ${maxLength ?? 0} tokens`);
-          const message = phrase`the row is cut to ${maxLength ?? 0} tokens, and its other labels are lost. To keep them, use ${option("overflow", "split")}`;
-          context.warn(notice("truncated", message));
-        }
-        return toRow(input, labels, context);
-      },
-    };
-  },
-};
+    },
+    mapRow(row, context): Row | Row[] {
+      // Prodigy exports the examples that its annotator turned down or skipped, beside the accepted ones.
+      if (row.answer === "reject" || row.answer === "ignore") {
+        return context.drop("not-accepted", phrase`its "answer" is "${row.answer}"`);
+      }
+      const { ids, labels } = label(readAnnotation(row, options), context);
+      if (overflow === "split")
+        return encodeWindows(tokenizer, { ids }, { maxLength }).map((input) => toRow(input, labels, context));
+      const input = encodeInput(tokenizer, { ids }, { maxLength });
+      const [{ start, end }] = input.sequences;
+      if (end - start < ids.length) {
+        if (overflow === "drop") return context.drop("too-long", phrase`it has more than ${maxLength ?? 0} tokens`);
+        const message = phrase`the row is cut to ${maxLength ?? 0} tokens, and its other labels are lost. To keep them, use ${option("overflow", "split")}`;
+        context.warn(notice("truncated", message));
+      }
+      return toRow(input, labels, context);
+    },
+  };
+}
 
 const GLUED_WORDS = notice(
   "glued-words",

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { SIGNATURE, type Split, type Trainer, type Written } from "./trainer.js";
 
 export const AXOLOTL: Trainer = {
-  kinds: ["sample", "pack"],
+  kinds: ["sft", "pack"],
 
   configuration({ kind, folder, splits, longest }: Written): Record<string, string> {
     const dataset = (split: Split): string[] => [

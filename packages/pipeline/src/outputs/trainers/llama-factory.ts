@@ -5,16 +5,16 @@ import { IGNORED_LABEL, TOKEN_COLUMN_TYPES, tokenColumnTypes } from "@x/contract
 import type { ColumnTypes, Row } from "@x/dataset-io";
 import { type ColumnMapping, type RowKind, SIGNATURE, type Trainer, type Written } from "./trainer.js";
 
-const STAGES: Partial<Record<RowKind, string>> = { sample: "sft", pack: "sft", pair: "dpo", kto: "kto" };
+const STAGES: Partial<Record<RowKind, string>> = { sft: "sft", pack: "sft", preference: "dpo", kto: "kto" };
 
 export const LLAMA_FACTORY: Trainer = {
-  kinds: ["sample", "pack", "pair", "kto"],
+  kinds: ["sft", "pack", "preference", "kto"],
   readsSavedDataset: true,
 
   mapColumns(kind: RowKind, maxLength: number | undefined): ColumnMapping {
     if (kind === "pack") return packColumns(maxLength);
     if (kind === "kto") return ktoColumns(maxLength);
-    return kind === "pair" ? PAIR_COLUMNS : SAMPLE_COLUMNS;
+    return kind === "preference" ? PAIR_COLUMNS : SAMPLE_COLUMNS;
   },
 
   configuration({ kind, folder, splits }: Written): Record<string, string> {

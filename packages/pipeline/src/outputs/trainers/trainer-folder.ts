@@ -5,18 +5,19 @@
 //     train-origins.jsonl                   for each row, the columns that would make the trainer fail, such as `row`
 import { join, resolve } from "node:path";
 import { option, phrase, TOKEN_COLUMN_TYPES } from "@x/contracts";
-import { type ColumnTypes, type Row, type WriteOptions, writeWholeFile } from "@x/dataset-io";
+import { type Row, type WriteOptions, writeWholeFile } from "@x/dataset-io";
+import type { TrainerOptions } from "../../options/chat.js";
+import { isText } from "../../options/kinds.js";
+import type { Output } from "../../options/rows.js";
 import { dataError, optionError } from "../../pipeline-error.js";
-import type { RowJob } from "../../run/job.js";
-import { choice, isText, type OptionRules } from "../../run/option-rules.js";
-import { type OpenOutput, type Output, type OutputOwner, openFolder, openOutput } from "../outputs.js";
+import { type OpenOutput, type OutputOwner, openFolder, openOutput } from "../outputs.js";
 import { AXOLOTL } from "./axolotl.js";
 import { LLAMA_FACTORY } from "./llama-factory.js";
 import type { RowKind, Split, Trainer } from "./trainer.js";
 import { TRANSFORMERS, TRL } from "./transformers.js";
 
 /** The trainers whose folders can be written. */
-export type TrainerName = "transformers" | "trl" | "axolotl" | "llama-factory";
+export type TrainerName = NonNullable<TrainerOptions["trainer"]>;
 
 const TRAINERS: Readonly<Record<TrainerName, Trainer>> = {
   transformers: TRANSFORMERS,
@@ -25,18 +26,10 @@ const TRAINERS: Readonly<Record<TrainerName, Trainer>> = {
   "llama-factory": LLAMA_FACTORY,
 };
 
-/** The option of every job that makes a language model's training rows. */
-export interface TrainerOptions {
-  /** Make `output` a folder with the columns that this trainer takes, and the settings that it needs. */
-  readonly trainer?: TrainerName;
-}
-
-export const TRAINER_OPTIONS: OptionRules<TrainerOptions> = { trainer: choice(...Object.keys(TRAINERS)) };
-
 const KIND_NAMES: Readonly<Record<RowKind, string>> = {
-  sample: "conversations",
+  sft: "conversations",
   pack: "packs",
-  pair: "preference pairs",
+  preference: "preference pairs",
   kto: "KTO rows",
   prompt: "prompts",
 };
@@ -49,24 +42,23 @@ export interface TrainerFolderOptions {
   /** Where the folder will stand when it is whole. */
   readonly finalFolder: string;
   readonly maxLength?: number;
+  readonly kind: RowKind;
 }
 
 export interface TrainerFolder {
-  /** Takes finished rows or packs, all of the one kind that `types` describes. */
+  /** Takes finished rows or packs, all of the folder's one kind. */
   openSplit(split: Split, options: WriteOptions): Promise<OpenOutput>;
   /** The last step, after each split is committed. */
   writeConfiguration(): void;
 }
 
 export function openTrainerFolder(options: TrainerFolderOptions, run: OutputOwner): TrainerFolder {
-  const { trainer: name, folder, finalFolder, maxLength } = options;
+  const { trainer: name, folder, finalFolder, maxLength, kind } = options;
   const trainer = TRAINERS[name];
   const splits = new Set<Split>();
-  let kind: RowKind = "sample";
   let longest = 0;
 
   async function openSplit(split: Split, writing: WriteOptions): Promise<OpenOutput> {
-    kind = kindOf(writing.types ?? {});
     checkKind(name, kind);
     const path = join(folder, trainer.readsSavedDataset ? `dataset/${split}/` : `${split}.parquet`);
     const mapping = trainer.mapColumns?.(kind, maxLength);
@@ -106,14 +98,16 @@ export function trainerOutput({
   trainer,
   output,
   maxLength,
-}: TrainerOptions & { readonly output?: Output; readonly maxLength?: number }): RowJob["openOutput"] {
+}: TrainerOptions & { readonly output?: Output; readonly maxLength?: number }):
+  | ((writing: WriteOptions, run: OutputOwner, kind: RowKind) => Promise<OpenOutput>)
+  | undefined {
   if (trainer === undefined) return undefined;
   if (!isText(output) || /^-$|\.(jsonl?|ndjson|gz|parquet|arrow|bin)$/i.test(output)) {
     throw optionError(phrase`${option("trainer")} writes several files, so ${option("output")} must name a folder`);
   }
-  return async (writing: WriteOptions, run: OutputOwner): Promise<OpenOutput> => {
+  return async (writing: WriteOptions, run: OutputOwner, kind: RowKind): Promise<OpenOutput> => {
     const draft = await openFolder(output, run);
-    const folder = openTrainerFolder({ trainer, folder: draft.path, finalFolder: output, maxLength }, run);
+    const folder = openTrainerFolder({ trainer, folder: draft.path, finalFolder: output, maxLength, kind }, run);
     const train = await folder.openSplit("train", writing);
     return {
       write: train.write,
@@ -125,12 +119,6 @@ export function trainerOutput({
       },
     };
   };
-}
-
-function kindOf(types: ColumnTypes): RowKind {
-  if ("seq_lengths" in types) return "pack";
-  if ("input_ids" in types) return "sample";
-  return "chosen_ids" in types ? "pair" : "completion_ids" in types ? "kto" : "prompt";
 }
 
 function checkKind(name: TrainerName, kind: RowKind): void {

@@ -3,7 +3,7 @@
 import type { ColumnTypes, Row } from "@x/dataset-io";
 
 /** A conversation with labels, a pack of those, a preference pair, a KTO row, or a prompt for reinforcement learning. */
-export type RowKind = "sample" | "pack" | "pair" | "kto" | "prompt";
+export type RowKind = "sft" | "pack" | "preference" | "kto" | "prompt";
 
 /** In the first line of each configuration file. */
 export const SIGNATURE = "# Written by tokenprep.";

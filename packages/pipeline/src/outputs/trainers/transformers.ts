@@ -26,7 +26,7 @@ def flatten(packs):
 const PLAIN = { config: "TrainingArguments", trainer: "Trainer" };
 
 export const TRANSFORMERS: Trainer = {
-  kinds: ["sample", "pack"],
+  kinds: ["sft", "pack"],
   configuration: (written) =>
     trainScript(
       written,
@@ -62,9 +62,9 @@ function withSubclass(method: string, more: Partial<Script>): Script {
 }
 
 const TRL_SCRIPTS: Readonly<Record<RowKind, Script>> = {
-  sample: SFT,
+  sft: SFT,
   pack: SFT,
-  pair: withSubclass("DPO", { flags: KEEP_WHOLE }),
+  preference: withSubclass("DPO", { flags: KEEP_WHOLE }),
   kto: withSubclass("KTO", { flags: KEEP_WHOLE }),
   prompt: withSubclass("GRPO", {
     flags: `parser.add_argument("--reward", required=True, help="a Python file with reward(completions, **columns)")`,
@@ -74,7 +74,7 @@ const TRL_SCRIPTS: Readonly<Record<RowKind, Script>> = {
 };
 
 export const TRL: Trainer = {
-  kinds: ["sample", "pack", "pair", "kto", "prompt"],
+  kinds: ["sft", "pack", "preference", "kto", "prompt"],
   configuration: (written) => trainScript(written, TRL_SCRIPTS[written.kind]),
 };
 

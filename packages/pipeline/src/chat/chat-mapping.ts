@@ -1,0 +1,99 @@
+// From a row to its samples: what `chat`, `show`, `stats`, recipes and the playground all do. It needs no file.
+import { type ChatEncoder, type Conversation, createChatEncoder, type TemplateOptions } from "@x/chat-formats";
+import { notice, option, phrase } from "@x/contracts";
+import type { Row } from "@x/dataset-io";
+import type { Tokenizer } from "@x/tokenizer-adapter";
+import { LABEL_OPTIONS, timeOf } from "../options/chat.js";
+import { valuesOf } from "../options/option.js";
+import { dataError } from "../pipeline-error.js";
+import type { JobInput, JobOutput, Mapping, RowContext } from "../run/mapping.js";
+import { createConversationReader, keptColumns, type LoadedOptions } from "./conversations.js";
+import { createPictures, type PictureFiles, type Pictures } from "./pictures.js";
+import { IMAGE_TYPES, measure, SAMPLE_TYPES, type Sample, type SampleTokens, sampleToRow } from "./sample.js";
+
+/** The work of `chat` on each row, and its two halves. */
+export interface ChatMapping extends Mapping<Sample> {
+  readonly tokenizer: Tokenizer;
+  readonly encoder: ChatEncoder;
+  readonly input: JobInput;
+  readonly output: JobOutput<Sample>;
+  read(row: Row, context: RowContext): Conversation;
+  /** None if the conversation is dropped. */
+  samplesOf(conversation: Conversation, context: RowContext): Sample[];
+  mapRow(row: Row, context: RowContext): Sample[];
+}
+
+const WAS_CUT = notice("cut", phrase`cut to ${option("maxLength")}`);
+
+export function createChatMapping(
+  tokenizer: Tokenizer,
+  options: LoadedOptions & { readonly pack?: boolean },
+  files: PictureFiles,
+): ChatMapping {
+  // To keep `images` is to have the output's own column of that name on every row.
+  const keepsImages = options.keep?.includes("images");
+  const keep = options.keep?.filter((name) => name !== "images");
+  const reader = createConversationReader({ ...options, keep });
+  const pictures = createPictures(tokenizer, options.pictureFamilies, files);
+  const encoder = createEncoder(tokenizer, options, pictures);
+  const { maxLength: modelLength = Number.POSITIVE_INFINITY } = tokenizer.config;
+  const overModelLength = notice(
+    "over-model-length",
+    phrase`longer than the model's ${modelLength} tokens; see ${option("maxLength")}`,
+  );
+
+  function read(row: Row, context: RowContext): Conversation {
+    return pictures.locate(reader.read(row, context), context);
+  }
+
+  function samplesOf(conversation: Conversation, { count, warn, drop }: RowContext): Sample[] {
+    const { kind, samples, notices } = encoder.encodeAny(conversation);
+    for (const found of notices) warn(found);
+    if (samples.length === 0) return drop("too-long", phrase`longer than ${option("maxLength")}`);
+    if (options.pack && kind !== "sft") throw dataError("preference and KTO rows cannot be packed");
+    const kept = conversation.kept && keptColumns(conversation, ["label"]);
+    return samples.map(({ cutTokens, images = [], ...tokens }): Sample => {
+      const named = images.length > 0 || keepsImages ? pictures.column(images) : undefined;
+      const sample = { ...({ kind, ...tokens } as SampleTokens), images: named, kept };
+      const size = measure(sample);
+      if (images.length > 0) count("pictures", images.length);
+      if (cutTokens > 0) {
+        count("cut_tokens", cutTokens);
+        warn(WAS_CUT);
+      }
+      count("tokens", size.tokens);
+      count("trained_tokens", size.trained);
+      if (kind === "sft" && size.length > modelLength) warn(overModelLength);
+      return sample;
+    });
+  }
+
+  return {
+    tokenizer,
+    encoder,
+    read,
+    samplesOf,
+    input: reader.input,
+    mapRow: (row, context) => samplesOf(read(row, context), context),
+    output: {
+      types: { ...SAMPLE_TYPES.sft, ...SAMPLE_TYPES.preference, ...SAMPLE_TYPES.kto, ...IMAGE_TYPES },
+      keepsColumns: Boolean(keep?.length),
+      vocabularySize: tokenizer.vocabSize,
+      toRow: sampleToRow,
+      optionalColumn: pictures.expander && "images",
+      tableTypes: (first) => ({
+        ...SAMPLE_TYPES[first[0]?.kind ?? "sft"],
+        ...((keepsImages || first.some(({ images }) => images)) && IMAGE_TYPES),
+      }),
+    },
+  };
+}
+
+export function createEncoder(tokenizer: Tokenizer, options: LoadedOptions, pictures?: Pictures): ChatEncoder {
+  const labels = valuesOf(LABEL_OPTIONS, options);
+  return createChatEncoder(tokenizer, { ...labels, ...templateOptionsOf(options), pictures: pictures?.expander });
+}
+
+export function templateOptionsOf({ template, var: variables, now, strict }: LoadedOptions): TemplateOptions {
+  return { template, variables, now: now === undefined ? undefined : new Date(timeOf(now)), strict };
+}

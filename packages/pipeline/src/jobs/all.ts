@@ -1,0 +1,26 @@
+// Every job. A line here gives a job its command, its place in the workers, and its export from the package.
+export { auditRows } from "./audit.js";
+export { prepareChat } from "./chat.js";
+export { decodeCode } from "./code/decode.js";
+export { encodeCode } from "./code/encode.js";
+export { measureCode } from "./code/stats.js";
+export { convertChat } from "./convert.js";
+export { decodeTexts } from "./decode.js";
+export { encodeTexts } from "./encode.js";
+export { prepareRecipe } from "./prepare.js";
+export { preparePretraining } from "./pretrain.js";
+export { preparePrompts } from "./prompts.js";
+export { answerQuestions } from "./qa/answer.js";
+export { prepareQa } from "./qa/features.js";
+export { scoreAnswers } from "./qa/score.js";
+export { checkPattern } from "./regex/check.js";
+export { generateRegexDataset } from "./regex/dataset.js";
+export { writeRegexExamples } from "./regex/examples.js";
+export { extractSpans } from "./regex/extract.js";
+export { rankRegexCandidates } from "./regex/rank.js";
+export { synthesizeTasks } from "./regex/synth.js";
+export { renderChat } from "./render.js";
+export { showRows } from "./show.js";
+export { measureChat } from "./stats.js";
+export { prepareTags } from "./tags/tags.js";
+export { describeTemplate } from "./template.js";

@@ -1,0 +1,56 @@
+// Reads the files that the options of a conversation's job name: the template, and a module of formats.
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { DatasetFormat } from "@x/chat-formats";
+import { option, phrase } from "@x/contracts";
+import type { ChatMapping } from "../chat/chat-mapping.js";
+import type { LoadedOptions } from "../chat/conversations.js";
+import { areFormats, type ChatOptions, timeOf } from "../options/chat.js";
+import { isText } from "../options/kinds.js";
+import { optionError } from "../pipeline-error.js";
+import type { JobThread } from "../run/mapping.js";
+import { openPictureFiles } from "./pictures.js";
+import { readTemplate } from "./template.js";
+import { openTokenizer } from "./tokenizer.js";
+
+type Chat = typeof import("../chat/index.js");
+
+/** The code of `../chat`, and the options as that takes them. */
+export async function loadChat(
+  options: ChatOptions,
+  thread: JobThread,
+): Promise<{ chat: Chat; loaded: LoadedOptions }> {
+  const { template, formats } = options;
+  // All threads print one time.
+  const now = thread.received<number>("now") ?? timeOf(options.now ?? new Date());
+  thread.handOver("now", () => now);
+  const loaded = {
+    ...options,
+    now: new Date(now),
+    template: template === undefined ? undefined : readTemplate(template),
+    formats: isText(formats) ? await importFormats(formats) : formats,
+  };
+  return { chat: await import("../chat/index.js"), loaded };
+}
+
+/** The mapping of `chat`, with its tokenizer loaded and its template's notices told. */
+export async function openChatMapping(options: ChatOptions, thread: JobThread): Promise<ChatMapping> {
+  const { chat, loaded } = await loadChat(options, thread);
+  const files = openPictureFiles(options);
+  // A wrong way to read rows is refused before a tokenizer is downloaded or saved.
+  chat.createConversationReader(loaded);
+  const mapping = chat.createChatMapping(await openTokenizer(options, thread), loaded, files);
+  for (const found of mapping.encoder.describeTemplate().notices) thread.notify(found);
+  return mapping;
+}
+
+async function importFormats(path: string): Promise<DatasetFormat[]> {
+  const module = await import(pathToFileURL(resolve(path)).href).catch((error: Error) => {
+    throw optionError(phrase`${option("formats", path)} cannot be loaded: ${error.message}`);
+  });
+  const formats: unknown = [module.default].flat();
+  if (areFormats(formats)) return formats;
+  throw optionError(
+    phrase`${option("formats", path)} must export, as its default, formats that have a name and columns`,
+  );
+}
