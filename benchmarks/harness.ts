@@ -13,7 +13,7 @@ export interface BenchmarkFlags {
   readonly full: boolean;
   /** `--model`: the ONNX model whose answers are scored. */
   readonly model: string | undefined;
-  /** `--peers`: a Python that has `tokenizers` 1 and `gigatoken`. */
+  /** `--peers`: a Python that has the peers: `tokenizers` 1 and `gigatoken`, or `teich`. */
   readonly peers: string | undefined;
 }
 

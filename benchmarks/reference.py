@@ -2,6 +2,7 @@
 
 import json
 import mmap
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -97,5 +98,12 @@ def code(folder: str, warm_up: list[str], texts: list[str]) -> float:
     return seconds(lambda: sum(map(run, texts)))
 
 
-TASKS: dict[str, Callable[..., object]] = {"encode": encode, "chat": chat, "qa": qa, "code": code}
+def teich(path: str) -> dict[str, float]:
+    """From a log to lines of JSON, without the time of the imports."""
+    convert = import_module("teich.converter").convert_traces_to_training_data
+    cpu = seconds(lambda: Path(f"{path}.teich").write_text("\n".join(map(json.dumps, convert(path)))))
+    return {"cpuSeconds": cpu, "peakMegabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000}
+
+
+TASKS: dict[str, Callable[..., object]] = {"encode": encode, "chat": chat, "qa": qa, "code": code, "teich": teich}
 print(json.dumps(TASKS[sys.argv[1]](**json.load(sys.stdin))))

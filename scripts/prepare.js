@@ -9,6 +9,7 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
   const { build } = await import("esbuild");
   const { kernelDefinition } = await import("../packages/tokenizer-adapter/scripts/compile-kernel.js");
+  const { inlineSecretlint } = await import("../packages/agent-logs/scripts/inline-secretlint.js");
   await build({
     entryPoints: {
       main: join(ROOT, "packages/cli/src/main.ts"),
@@ -18,6 +19,7 @@ if (!process.env.npm_config_user_agent?.startsWith("pnpm")) {
     tsconfig: join(ROOT, "tsconfig.json"),
     define: await kernelDefinition(),
     packages: "external",
+    plugins: [inlineSecretlint],
     platform: "node",
     target: "node20",
     format: "esm",

@@ -4,8 +4,8 @@ import { build } from "esbuild";
 export async function bundle(specifier: string, folder: string, platform: "browser" | "node"): Promise<string> {
   const { outputFiles } = await build({
     stdin: { contents: `export * from ${JSON.stringify(specifier)}`, resolveDir: folder },
-    // The second is imported only by the source: the adapter's build compiles it in.
-    external: ["@huggingface/transformers", "@huggingface/gguf"],
+    // The last two are imported only by the source: the builds compile them in.
+    external: ["@huggingface/transformers", "@huggingface/gguf", "@secretlint/*"],
     platform,
     format: "esm",
     bundle: true,

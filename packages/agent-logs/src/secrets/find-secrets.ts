@@ -1,0 +1,164 @@
+// Finds credentials in a text: by secretlint's recommended rules, and by a few for what those leave out. Together the
+// rules are slow, so each runs only on a text that has its cue.
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+export interface Found {
+  readonly kind: string;
+  readonly secret: string;
+  /** Where it starts in the text. */
+  readonly at: number;
+  /** Only its surroundings show it to be a secret, so no rule would find it elsewhere. */
+  readonly isBare: boolean;
+}
+
+const PASSWORD_IN_URL = /:\/\/[^\s/:]{0,256}:[^\s/@]{1,256}@/;
+
+/** For each of secretlint's rules, something that all of its matches hold. Null for a rule that finds nothing in text. */
+export const CUES: Readonly<Record<string, RegExp | null>> = {
+  "1password": /ops_ey/,
+  anthropic: /sk-ant-/,
+  aws: /A(?:3T[A-Z\d]|KIA|GPA|IDA|ROA|IPA|NPA|NVA|SIA)[A-Z\d]{16}|(?:CCESS|ccess)_?[Kk]/,
+  basicauth: PASSWORD_IN_URL,
+  cloudflare: /cf(?:k|ut|at)_/,
+  "database-connection-string": PASSWORD_IN_URL,
+  databricks: /dapi[\dA-Fa-f]{8}/,
+  docker: /dckr_pat_/,
+  figma: /figd_/,
+  // A text must not be able to turn the search off.
+  "filter-comments": null,
+  gcp: null,
+  github: /gh[pousr]_|github_pat_/,
+  gitlab: /glpat-/,
+  grafana: /gl(?:c|sa)_/,
+  groq: /gsk_/,
+  "hashicorp-vault": /hv[sbr]\./,
+  huggingface: /hf_[A-Za-z]{34}/,
+  linear: /lin_api_/,
+  notion: /ntn_\d/,
+  npm: /npm_\w{36}|_authToken=|:x-oauth-basic@/,
+  openai: /T3BlbkFJ/,
+  privatekey: /PRIVATE KEY/,
+  sendgrid: /SG\.\w/,
+  shopify: /shp(?:pa|ca|at|ss)_/,
+  slack: /xox[bpaor]-|xapp-|hooks\.slack\.com/,
+  stripe: /k_(?:live|test)_/,
+  tailscale: /tskey-/,
+  vercel: /vc[piark]_/,
+};
+
+interface Rule {
+  readonly cue: RegExp;
+  find(text: string, found: Found[]): void;
+}
+
+interface Report {
+  readonly message: { readonly id: string; readonly values: Readonly<Record<string, unknown>> };
+  readonly range: readonly [number, number];
+}
+
+/** The part of secretlint's interface that its scanners use. Its own runner is asynchronous, and needs Node. */
+interface Scanner {
+  readonly meta: { readonly id: string };
+  create(context: object, options: object): { file(source: { content: string }): void };
+}
+
+export function scannerName({ meta }: Pick<Scanner, "meta">): string {
+  return meta.id.replace("@secretlint/secretlint-rule-", "");
+}
+
+function toMessage(id: string, values: Record<string, unknown> = {}): Report["message"] {
+  return { id, values };
+}
+
+/** The rest of an address or of a line is no secret, and the model may need it. */
+const INNER_SECRET: Readonly<Record<string, RegExp>> = {
+  password: /^(.*?:\/\/[^:]*:)([^@]+)@/,
+  npm: /^(["']?)([\w+/=.-]{8,})/,
+  aws: /^()(.+)/,
+};
+
+function fromSecretlint(scanner: Scanner): Rule[] {
+  const cue = CUES[scannerName(scanner)];
+  const kind = cue === PASSWORD_IN_URL ? "password" : scannerName(scanner);
+  if (!cue) return [];
+  function find(text: string, found: Found[]): void {
+    function report({ message, range: [start, end] }: Report): void {
+      if (message.id === "AWSAccountID") return;
+      // Some rules give the length of the secret, but the start of the name before it.
+      const quoted = Object.values(message.values).find(
+        (value) => typeof value === "string" && value.length === end - start,
+      );
+      const match = typeof quoted === "string" ? quoted : text.slice(start, end);
+      const at = Math.max(start, text.indexOf(match, start));
+      const [, before, secret] = INNER_SECRET[kind]?.exec(match) ?? ["", "", kind in INNER_SECRET ? "" : match];
+      if (secret) found.push({ kind, secret, at: at + before.length, isBare: kind in INNER_SECRET });
+    }
+    const context = { createTranslator: (): typeof toMessage => toMessage, report };
+    scanner.create(context, { enableIDScanRule: true }).file({ content: text });
+  }
+  return [{ cue, find }];
+}
+
+/** Whether letters and digits alternate as in a key, and not as in a name such as `sha256_of_file2`. */
+export function looksRandom(text: string): boolean {
+  return (text.match(/[A-Za-z]\d|\d[A-Za-z]/g)?.length ?? 0) >= 3;
+}
+
+/** The secret is the pattern's first group, which ends its match. */
+function byPattern(kind: string, cue: RegExp, pattern: RegExp, isBare: boolean = false): Rule {
+  function find(text: string, found: Found[]): void {
+    for (const { 0: match, 1: secret, index } of text.matchAll(pattern)) {
+      if (looksRandom(secret)) found.push({ kind, secret, at: index + match.length - secret.length, isBare });
+    }
+  }
+  return { cue, find };
+}
+
+const NAME = `(?:(?:api|access|secret|private|account)[_-]?key|secret|(?:[_-]|access|auth|refresh|api)token|password|passwd)`;
+const KEY = String.raw`[\w+/-]{16,512}={0,2}`;
+
+/** For a key of an object, and its value. */
+export const SECRET_NAME: RegExp = new RegExp(`(?:^token|${NAME})$`, "i");
+export const SECRET_VALUE: RegExp = new RegExp(`^${KEY}$`);
+
+const armour = (word: string): string => `-----${word} [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----`;
+const FIRST_LINE = String.raw`(?:(?!-----).){1,160}?[A-Za-z\d+/]{60,4000}={0,2}`;
+const LATER_LINES = String.raw`(?:\s[^A-Za-z]{0,16}?[A-Za-z\d+/]{60,80}={0,2}){0,200}`;
+/** A tool may show a private key with line numbers, or only its first lines. */
+const SHOWN_KEY = new RegExp(
+  `(${armour("BEGIN")}${FIRST_LINE}${LATER_LINES}(?:(?:(?!-----).){0,120}${armour("END")})?)`,
+  "gs",
+);
+
+const RULES: readonly Rule[] = [
+  ...(rules as unknown as Scanner[]).flatMap(fromSecretlint),
+  byPattern("privatekey", /PRIVATE KEY/, SHOWN_KEY),
+  byPattern("api-key", /sk-[\w-]{20}/, /(?<![\w-])(sk-[\w-]{20,512})/g),
+  byPattern("google", /AIza|ya29\./, /(?<![\w-])(AIza[\w-]{35}|ya29\.[\w-]{30,2048})/g),
+  byPattern("jwt", /\.eyJ/, /(?<![\w-])(eyJ[\w-]{8,2048}\.eyJ[\w-]{8,16384}\.[\w-]{16,2048})/g),
+  byPattern("token", /Bearer [\w+/.-]{16}/, /Bearer ([\w+/-][\w+/.~-]{14,2048}[\w+/-]={0,2})/g, true),
+  byPattern("password", PASSWORD_IN_URL, /:\/\/[^\s/:]{0,256}:([^\s/@${}<>]{6,256})(?=@)/g, true),
+  byPattern(
+    "token",
+    /(?:ey|EY|et|ET|en|EN|rd|RD|wd|WD)["' \\]{0,3}[:=]["' \\]{0,3}[\w+/-]{16}/,
+    new RegExp(String.raw`(?:\btoken|${NAME})["' ]{0,3}[:=]["' ]{0,3}(${KEY})(?![\w+/(-]|\.\w)`, "gi"),
+    true,
+  ),
+];
+
+const ANY_CUE = new RegExp([...new Set(RULES.map(({ cue }) => cue.source))].join("|"));
+
+/**
+ * Rules want no letter before a key. So escapes in JSON text, a terminal's colours, and the letters of scripts that put
+ * no space between words are blanked, each to its own length.
+ */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: A colour starts with the escape character.
+const DISGUISE = /\\(?:[nrt]|(?=")|u001b\[[\d;]{0,20}m)|\x1b\[[\d;]{0,20}m|[\u0e00-\ud7ff]+/g;
+
+export function findSecrets(text: string): Found[] {
+  const found: Found[] = [];
+  if (text.length < 12 || !ANY_CUE.test(text)) return found;
+  const plain = text.replace(DISGUISE, (disguise) => " ".repeat(disguise.length));
+  for (const { cue, find } of RULES) if (cue.test(plain)) find(plain, found);
+  return found;
+}
