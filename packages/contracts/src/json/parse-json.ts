@@ -5,7 +5,7 @@ const HAS_WHOLE_NUMBER = 1;
 const NEEDS_READER = 2;
 
 /** A float or a negative zero where a value can start. A match inside a string only costs time. */
-const FLOAT_LITERAL = /(?:^|[:,[])\s*(?:-?\d+[.eE]|-0)/;
+const FLOAT_LITERAL = /(?:^|[:,[])\s*(-?\d+[.eE][-+\d.eE]*|-0)/g;
 
 /**
  * Parses JSON and keeps what Python keeps: `100.0` stays a float, a big integer stays exact, and keys stay in order.
@@ -19,12 +19,17 @@ export function parseExactJson(text: string, Failure?: JsonErrorClass): JsonValu
   const value = parseNatively(text);
   if (value !== undefined) {
     const doubts = findDoubts(value, 0);
-    if (doubts === 0 || (doubts === HAS_WHOLE_NUMBER && !FLOAT_LITERAL.test(text))) return value;
+    if (doubts === 0 || (doubts === HAS_WHOLE_NUMBER && !hasWholeFloat(text))) return value;
   }
   const reader = new JsonReader(text, 0, Failure);
   const exact = reader.readValue();
   reader.expectEnd();
   return exact;
+}
+
+function hasWholeFloat(text: string): boolean {
+  for (const [, literal] of text.matchAll(FLOAT_LITERAL)) if (Number.isInteger(Number(literal))) return true;
+  return false;
 }
 
 function parseNatively(text: string): JsonValue | undefined {
