@@ -5,7 +5,12 @@ import { describe, expect, test } from "vitest";
 import { bundle } from "./bundle.js";
 import { BROWSER_LIBRARIES, LIBRARIES, PACKAGES } from "./packages.js";
 
-const BUNDLED = ["@x/contracts", "@huggingface/gguf", "oniguruma-to-es"];
+const BUNDLED = [
+  "@x/contracts",
+  "@huggingface/gguf",
+  "oniguruma-to-es",
+  "@secretlint/secretlint-rule-preset-recommend",
+];
 
 function importsOf(folder) {
   return readdirSync(join(folder, "src"), { recursive: true })

@@ -21,7 +21,7 @@ import { type LogNotice, LogNotices } from "./notices.js";
 import { type LogRow, planRows, writeRows } from "./rows.js";
 import { redactSecrets } from "./secrets/redact.js";
 import { type Setup, Tree } from "./tree.js";
-import { tryJson, type Value } from "./values.js";
+import { tryJson, type Value, words } from "./values.js";
 
 const FORMATS: readonly LogFormat[] = [CLAUDE_CODE, CODEX, PI, ATIF, SWE_AGENT, MINI_SWE_AGENT, OPENTELEMETRY];
 const FORMAT_NAMES: readonly LogFormatName[] = FORMATS.map(({ name }) => name);
@@ -167,11 +167,16 @@ export function createLogReader(options: LogOptions = {}): LogReader {
   return { read, open, notices: (): LogNotice[] => notices.list() };
 }
 
+const FORMAT_KEYS = words(`schema_version session_id trajectory_id notes continued_trajectory_ref environment
+  replay_config trajectory_format`);
+
 /** A dataset of runs may have a column such as `reward` beside each. */
 function plainColumns(record: JsonValue): Record<string, JsonValue> {
   const entries = isJsonObject(record) ? jsonEntries(record) : [];
   return Object.fromEntries(
-    entries.filter(([key, value]) => key !== "replay_config" && !isJsonObject(value) && !isJsonArray(value)),
+    entries.filter(
+      ([key, value]) => value !== null && !FORMAT_KEYS.has(key) && !isJsonObject(value) && !isJsonArray(value),
+    ),
   );
 }
 
