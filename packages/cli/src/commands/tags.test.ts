@@ -86,7 +86,7 @@ test.each([
   ["a.conll", "Ann O\n\nRome NNP O\nfell O\n", /a.conll:3: the line "fell O" has 2 column/],
   ["a.txt", "Rome\nfell\n", /2 are needed/],
   ["a.conll", "1 a O\n2 b O\n3 c O\n", /numbers the words/],
-  ["a.conll", Uint8Array.of(0xe9, 32, 79), /another encoding/],
+  ["a.conll", Uint8Array.of(0xe9, 32, 79), /a.conll:1: .*encoding/],
   ["a.conll", "Rome B-PER", /"B-PER" is not among the labels/],
   ["a.jsonl", [{ tokens: ["a"], ner_tags: [] }], /1 words, but 0 tags/],
   ["a.jsonl", [{ text: "Rome", spans: [{ start: 0, end: 2, label: "LOC", text: "Rome" }] }], /the text there is "Ro"/],

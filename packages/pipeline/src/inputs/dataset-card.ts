@@ -13,7 +13,7 @@ import picomatch from "picomatch";
 import { parse } from "yaml";
 import { isRecord, isText } from "../options/kinds.js";
 import { PipelineError } from "../pipeline-error.js";
-import type { FindFilesOptions } from "./find-files.js";
+import type { FindFilesOptions } from "./found-file.js";
 
 /** A dataset on the hub, or a copy of one in a folder. */
 export interface Repository {

@@ -5,25 +5,11 @@
 //     a source tree           each text file as one row, for a job that takes them
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { type Notice, option, phrase } from "@x/contracts";
-import { type FindOptions, findInputs, type InputFile } from "@x/dataset-io";
+import { option, phrase } from "@x/contracts";
+import { findInputs, type InputFile } from "@x/dataset-io";
 import { optionError } from "../pipeline-error.js";
+import { CARD_FILES, type FindFilesOptions, type FoundFile } from "./found-file.js";
 import type { TreeOptions } from "./source-tree.js";
-
-/** A file to read. */
-export interface FoundFile extends InputFile {
-  /** For a file from the hub, what rows and messages call it: its `hf://` name, which is the same on every machine. */
-  readonly name?: string;
-}
-
-export interface FindFilesOptions extends FindOptions {
-  readonly config?: string;
-  readonly encoding?: string;
-  readonly signal?: AbortSignal;
-  /** Given by a job that reads source trees too. */
-  readonly trees?: TreeOptions;
-  onNotice(notice: Notice): void;
-}
 
 export interface Found {
   readonly files: FoundFile[];
@@ -31,13 +17,14 @@ export interface Found {
   readonly dataFolders: string[];
 }
 
-/** Where a dataset declares its configs. The second overrules the first. */
-export const CARD_FILES = ["README.md", ".huggingface.yaml"];
-
-export async function findFiles(paths: readonly string[], options: FindFilesOptions): Promise<Found> {
+/** `trees` is given by a job that reads source trees too. */
+export async function findFiles(
+  paths: readonly string[],
+  options: FindFilesOptions,
+  trees?: TreeOptions,
+): Promise<Found> {
   if (paths.indexOf("-") !== paths.lastIndexOf("-"))
     throw optionError('standard input can be read once: give "-" once');
-  const { trees } = options;
   const finder = trees && (await (await import("./source-tree.js")).createTreeFinder(trees, options));
   const dataFolders: string[] = [];
   let usesConfig = false;

@@ -13,7 +13,7 @@ import {
   type Repository,
   readConfigs,
 } from "./dataset-card.js";
-import { CARD_FILES, type FindFilesOptions, type FoundFile } from "./find-files.js";
+import { CARD_FILES, type FindFilesOptions, type FoundFile } from "./found-file.js";
 
 /** A revision with slashes is `refs/pr/N` or `refs/convert/NAME`, or has them written as `%2F`. */
 const HUB_PATH = /^hf:\/\/datasets\/([^/@]+\/[^/@]+)(?:@(refs\/(?:pr|convert)\/[^/]+|[^/]+))?(?:\/(.*?))?\/?$/;

@@ -3,7 +3,8 @@ import { type InputFile, type RawBatch, type RawRow, type Row, readBatches, type
 import { isRecord, isText } from "../options/kinds.js";
 import type { InputOptions, Inputs } from "../options/rows.js";
 import type { JobInput, JobThread } from "../run/mapping.js";
-import { type FoundFile, findFiles } from "./find-files.js";
+import { findFiles } from "./find-files.js";
+import type { FoundFile } from "./found-file.js";
 
 /** The `file` in the place of a row that came from an iterable. */
 const GIVEN_ROWS = "inputs";
@@ -49,8 +50,8 @@ export async function openSource(
   }
   const forTraining = purpose === "training";
   const onNotice = thread?.notify ?? ((): void => {});
-  const finding = { split, config, encoding, signal, forTraining, trees: input.trees, onNotice };
-  const { files, dataFolders } = await findFiles(paths, finding);
+  const finding = { split, config, encoding, signal, forTraining, onNotice };
+  const { files, dataFolders } = await findFiles(paths, finding, input.trees);
   const names = new Map(files.map(({ path, name }) => [path, name]));
   return {
     files,

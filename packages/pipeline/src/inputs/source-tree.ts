@@ -6,7 +6,7 @@ import { isProblem, notice, option, type Phrase, phrase, toPhrase } from "@x/con
 import { DATA_FILE, type InputFile, readBytes, splitKindOf } from "@x/dataset-io";
 import type { Ignore } from "ignore";
 import { optionError, PipelineError } from "../pipeline-error.js";
-import type { FindFilesOptions } from "./find-files.js";
+import type { FindFilesOptions, FoundFile } from "./found-file.js";
 
 /** How a job reads source trees. */
 export interface TreeOptions {
@@ -36,7 +36,7 @@ export interface TreeFinder {
   /** The source files at a path or, if it holds rows, what `datasetAt` finds. */
   filesAt(path: string, datasetAt: (path: string) => Promise<InputFile[]>): Promise<InputFile[]>;
   /** Reports what was passed over, and throws if that was everything. */
-  finish(files: readonly (InputFile & { readonly name?: string })[], paths: readonly string[]): void;
+  finish(files: readonly FoundFile[], paths: readonly string[]): void;
 }
 
 const ABOUT_THE_DATA =
@@ -84,7 +84,7 @@ export async function createTreeFinder(trees: TreeOptions, options: FindFilesOpt
     return texts;
   }
 
-  function finish(files: readonly (InputFile & { readonly name?: string })[], paths: readonly string[]): void {
+  function finish(files: readonly FoundFile[], paths: readonly string[]): void {
     reportPassedOver(passedOver.flat(), options);
     if (files.length === 0)
       throw new PipelineError("file-not-found", phrase`${paths.join(", ")}: no text file is left to read`);

@@ -3,7 +3,6 @@
 //   read → plan → make the missing parts → choose rows → write the splits, the rejects and the manifest
 //
 // Only making parts is slow, and only it is kept between runs or shared among machines. Each step is in `../recipe`.
-import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { option, phrase, quote } from "@x/contracts";
 import { type Shard, writeWholeFile } from "@x/dataset-io";
@@ -16,15 +15,16 @@ import { openFolder } from "../outputs/outputs.js";
 import { optionError, problemOf } from "../pipeline-error.js";
 import { openCatalog } from "../recipe/catalog.js";
 import { chooseRows } from "../recipe/choose-rows.js";
+import { lockParts } from "../recipe/lock.js";
 import { makeParts } from "../recipe/make-parts.js";
 import { createManifest, drawUpAccounts, type Manifest } from "../recipe/manifest.js";
 import { PartReader } from "../recipe/part-file.js";
-import { RECIPE_PART } from "../recipe/part-job.js";
+import { RECIPE_PART } from "../recipe/part-mapping.js";
 import { removeUnused } from "../recipe/parts-folder.js";
 import { type Plan, planRecipe } from "../recipe/plan.js";
 import { readRecipe } from "../recipe/read-recipe.js";
 import type { Recipe } from "../recipe/recipe.js";
-import { RECIPE_WINDOW } from "../recipe/window-job.js";
+import { RECIPE_ROW_GROUP } from "../recipe/row-group-mapping.js";
 import { writeRejects } from "../recipe/write-rejects.js";
 import { writeSplits } from "../recipe/write-splits.js";
 import { defineJob } from "../run/define-job.js";
@@ -70,7 +70,7 @@ export const prepareRecipe = defineJob({
   options: OPTIONS,
   purpose: "training",
   run: prepare,
-  steps: [RECIPE_PART, RECIPE_WINDOW],
+  steps: [RECIPE_PART, RECIPE_ROW_GROUP],
 
   closingLines: ({ parts, manifest }) => [
     `${formatCount(parts.made, "part")} made, ${formatCount(parts.reused)} kept from an earlier run`,
@@ -85,30 +85,33 @@ async function prepare({ recipe: given, workers, shard }: Settled<typeof OPTIONS
     run.respell((mention, former) => (mention.option === "shard" && former ? former : spellKey)(mention));
   const recipe = await readRecipe(given);
   const { output } = recipe;
-  const plan = await planRecipe(recipe, run, run.signal);
-  await checkPlan(plan, run, shard).catch((error: unknown) => {
+  const plan = await planRecipe(recipe, run);
+  await checkPlan(plan, shard).catch((error: unknown) => {
     throw recipe.locate(error);
   });
 
-  const reader = new PartReader();
-  run.defer(() => reader.close());
-  const { made, reused, tally } = await makeParts(plan, {
+  lockParts(plan.partsFolder, shard !== undefined, run);
+  // A shard writes no output, so only the run that does must be able to replace the folder.
+  const draft = shard ? undefined : await openFolder(output, run, true);
+
+  const { made, reused, tally, counts } = await makeParts(plan, {
     workers: workers ?? recipe.workers,
     shard,
-    reader,
     onProgress: (rows, share) => run.progress({ rows, share: shard ? share : share * TOKENIZING_SHARE }),
   });
   const parts = { made: made.size, reused: reused.size };
-  if (shard) {
+  if (!draft) {
     run.progress({ rows: countRows(tally).read, share: 1 });
     return { ...toReport(tally, 0, run), output, parts };
   }
 
-  const catalog = openCatalog(plan, reader);
-  for (const [at, { job }] of plan.datasets.entries()) {
+  const reader = new PartReader();
+  run.defer(() => reader.close());
+  const catalog = openCatalog(plan, counts, reader);
+  for (const [at, { chat }] of plan.datasets.entries()) {
     const own = toReport(catalog.tallies.get(plan.datasets[at]) as Tally, 0, run);
     try {
-      job.input?.confirm?.(own.notices, own.rows.written + own.rows.dropped);
+      chat.input?.confirm?.(own.notices, own.rows.written + own.rows.dropped);
     } catch (error) {
       const problem = problemOf(error);
       const { name } = plan.datasets[at];
@@ -120,7 +123,6 @@ async function prepare({ recipe: given, workers, shard }: Settled<typeof OPTIONS
   const accounts = drawUpAccounts(catalog, choice);
   const rows = countRows(accounts.tally).read;
 
-  const draft = await openFolder(output, run);
   const splits = await writeSplits(
     draft.path,
     { plan, catalog, choice },
@@ -129,8 +131,7 @@ async function prepare({ recipe: given, workers, shard }: Settled<typeof OPTIONS
       onProgress: (share) => run.progress({ rows, share: TOKENIZING_SHARE + share * (1 - TOKENIZING_SHARE) }),
     },
   );
-  const rejects = join(draft.path, "rejects.jsonl");
-  await writeRejects(rejects, { plan, catalog, choice }, reader, run);
+  await writeRejects([join(draft.path, "rejects.jsonl"), recipe.rejects ?? []].flat(), { plan, catalog, choice }, run);
   let manifest: Manifest | undefined;
   await draft.writeManifest("manifest.json", (outputs) => {
     manifest = createManifest(plan, accounts, splits, outputs);
@@ -139,7 +140,6 @@ async function prepare({ recipe: given, workers, shard }: Settled<typeof OPTIONS
 
   const rowsOut = Object.values(splits.rows).reduce((sum, count) => sum + count, 0);
   const report = toReport(accounts.tally, rowsOut, run);
-  if (recipe.rejects !== undefined) copyFileSync(rejects, recipe.rejects);
   if (recipe.summary !== undefined) writeWholeFile(recipe.summary, summaryJson(report));
   run.checkSignal();
   draft.commit();
@@ -148,23 +148,13 @@ async function prepare({ recipe: given, workers, shard }: Settled<typeof OPTIONS
   return { ...report, output, parts, manifest };
 }
 
-async function checkPlan(
-  { recipe, datasets, evaluationFiles, keepsParts }: Plan,
-  run: Run,
-  shard?: Shard,
-): Promise<void> {
-  const { output, rejects, summary } = recipe;
+async function checkPlan({ recipe, keepsParts }: Plan, shard?: Shard): Promise<void> {
   if (recipe.pack) await openPacker(recipe);
   if (shard && !keepsParts) {
     throw optionError(
-      phrase`${option("shard")} needs parts that a later run can recognise. Give ${option("tokenizer")} and ${option("formats")} as files`,
+      phrase`${option("shard")} needs parts that a later run can recognise. Give ${option("tokenizer")} as files`,
     );
   }
-  const inputs = [
-    ...datasets.flatMap(({ source }) => source.protectedPaths),
-    ...evaluationFiles.map(({ path }) => path),
-  ];
-  run.protect(inputs, { output, rejects, summary });
 }
 
 function describeDatasets({ datasets }: Manifest): string[] {

@@ -61,5 +61,3 @@ export async function openFolder(output: string, run: OutputOwner, isLocked = fa
   run.checkSignal();
   return draft;
 }
-
-export { protectInputs, realPath } from "./paths.js";

@@ -61,17 +61,17 @@ export function protectInputs(reads: readonly string[], writes: Readonly<Record<
     if (status && optionName !== "output" && status.isDirectory() !== (optionName === SAVES_MODEL)) {
       throw optionError(phrase`${name} is ${status.isDirectory() ? "a folder. Name a file" : "a file. Name a folder"}`);
     }
-    checkWritable(path);
+    checkWritable(path, name);
   }
 }
 
 /** Missing folders are made, so the nearest one that exists decides. */
-function checkWritable(path: string): void {
+function checkWritable(path: string, name: Phrase): void {
   let folder = realPath(path);
   if (statusOf(folder)?.isFile()) folder = dirname(folder);
   while (!statusOf(folder) && folder !== dirname(folder)) folder = dirname(folder);
   const failure = (reason: string): Error =>
-    new PipelineError("write-failed", phrase`cannot write ${path}: ${folder} ${reason}`);
+    new PipelineError("write-failed", phrase`cannot write ${name}: ${folder} ${reason}`);
   if (!statusOf(folder)?.isDirectory()) throw failure("is not a folder");
   try {
     accessSync(folder, constants.W_OK);

@@ -1,9 +1,19 @@
-// All the parts' indexes as one table. A row is a row of the input that gave samples, and is known by its number here:
-// datasets in the recipe's order, and each in its own. It takes about 70 bytes for each row, and 100 more for `near`.
+// All the parts' indexes as one table. It lists the input rows that gave samples, numbered from 0 in the order of the
+// recipe's datasets and their files. It takes about 70 bytes for each row, and 100 more for `dedupe: near`.
+
+import { existsSync } from "node:fs";
 import type { Sample } from "../chat/sample.js";
 import { addTally, emptyTally, type Tally } from "../run/report.js";
-import { joinArrays, type PartIndex, type PartReader, readSamples, type SampleLocation } from "./part-file.js";
-import { partPath, readPartCount } from "./parts-folder.js";
+import {
+  joinArrays,
+  lostPart,
+  type PartIndex,
+  type PartReader,
+  readCheckedIndex,
+  readSamples,
+  type SampleLocation,
+} from "./part-file.js";
+import { partPath } from "./parts-folder.js";
 import type { Plan, PlannedDataset, PlannedFile } from "./plan.js";
 
 export interface CatalogPart {
@@ -12,6 +22,8 @@ export interface CatalogPart {
   readonly file: PlannedFile;
   readonly firstRow: number;
   readonly rowCount: number;
+  /** Its input rows that gave no samples. */
+  readLeftOut(): PartIndex["leftOut"];
 }
 
 export interface Catalog
@@ -28,18 +40,31 @@ export interface Catalog
   readShingles(row: number): Int32Array;
 }
 
-export function openCatalog({ datasets, partsFolder }: Plan, reader: PartReader): Catalog {
+function readIndex(path: string): PartIndex {
+  const index = existsSync(path) ? readCheckedIndex(path) : undefined;
+  if (!index) throw lostPart(path);
+  return index;
+}
+
+/** `counts` has the number of parts of each file, as this run found it. */
+export function openCatalog(
+  { datasets, partsFolder }: Plan,
+  counts: ReadonlyMap<PlannedFile, number>,
+  reader: PartReader,
+): Catalog {
   const parts: CatalogPart[] = [];
   const indexes: Omit<PartIndex, "leftOut" | "tally" | "pictures">[] = [];
   const tallies = new Map(datasets.map((dataset) => [dataset, emptyTally()]));
   let rowCount = 0;
   for (const [dataset, total] of tallies) {
     for (const file of dataset.files) {
-      for (let part = 0, count = readPartCount(partsFolder, file.key) ?? 0; part < count; part++) {
+      for (let part = 0; part < (counts.get(file) as number); part++) {
         const path = partPath(partsFolder, file.key, part);
-        const { leftOut: _, pictures: __, tally, ...index } = reader.readIndex(path);
+        const { leftOut, pictures: _, tally, ...index } = readIndex(path);
+        // The reasons of millions of rows would not fit in memory, so they are read again when they are written.
+        const readLeftOut = leftOut.length > 0 ? (): PartIndex["leftOut"] => readIndex(path).leftOut : (): [] => [];
         addTally(total, placedIn(file.path, tally));
-        parts.push({ path, dataset, file, firstRow: rowCount, rowCount: index.rows.length });
+        parts.push({ path, dataset, file, firstRow: rowCount, rowCount: index.rows.length, readLeftOut });
         indexes.push(index);
         rowCount += index.rows.length;
       }
@@ -100,7 +125,7 @@ function runningTotals(sizes: Int32Array): Float64Array {
   return totals;
 }
 
-/** A part is known by its input's content, so the input may have had another name when the part was made. */
+/** A key does not cover its input's name, so the input may have had another name when the part was made. */
 function placedIn(file: string, tally: Tally): Tally {
   for (const causes of [tally.rejected, tally.dropped, tally.warnings]) {
     for (const [cause, { first, rows }] of causes) {

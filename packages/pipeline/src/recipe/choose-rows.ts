@@ -1,4 +1,4 @@
-// The second stage of a recipe: decide each row's fate, from the catalog alone.
+// The second step of a recipe: decide each row's fate, from the catalog alone.
 //
 //   evaluation overlap → exact copies → near copies → validation → weights → shuffle
 //
@@ -8,7 +8,7 @@ import { applyWeight, chooseValidation, findCopies, findNearCopies, fingerprint,
 import { dataError, optionError, rowError } from "../pipeline-error.js";
 import type { Catalog } from "./catalog.js";
 import { joinArrays } from "./part-file.js";
-import { KINDS } from "./part-job.js";
+import { KINDS } from "./part-mapping.js";
 import type { Plan } from "./plan.js";
 
 /** What can become of a row. All but the first two are codes of reasons for leaving it out. */

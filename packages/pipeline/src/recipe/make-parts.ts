@@ -1,17 +1,18 @@
-// The first stage of a recipe: tokenize whatever is not in `OUTPUT.parts/` yet.
+// The first step of a recipe: tokenize whatever is not in `OUTPUT.parts/` yet.
 //
 // A part is a fixed number of a file's batches. Where a batch ends depends on the rows alone, so every run and every
 // shard cuts a file in the same places, and can pass over the parts that it need not make without parsing them.
 import { existsSync, statSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import { notice, phrase } from "@x/contracts";
 import type { RawBatch, Shard } from "@x/dataset-io";
+import { realPath } from "../outputs/paths.js";
 import { dataError } from "../pipeline-error.js";
 import { runLoop } from "../run/loop.js";
 import { addTally, countRows, emptyTally, type Tally } from "../run/report.js";
 import type { BatchResult, BatchSettings } from "../run/run-batch.js";
-import { isIntact, type PartReader, type PartRow, writePart } from "./part-file.js";
-import { RECIPE_PART } from "./part-job.js";
+import { type PartRow, type PictureStamp, readCheckedIndex, writePart } from "./part-file.js";
+import { hashPicture, RECIPE_PART } from "./part-mapping.js";
 import { partPath, readPartCount, writePartCount } from "./parts-folder.js";
 import type { Plan, PlannedDataset, PlannedFile } from "./plan.js";
 
@@ -21,7 +22,6 @@ const BATCHES_PER_PART = 32;
 export interface PartSettings {
   readonly workers?: number;
   readonly shard?: Shard;
-  readonly reader: PartReader;
   /** Gets the rows that are tokenized, and the share of all the input that is done with. */
   onProgress(rows: number, share: number): void;
 }
@@ -31,10 +31,12 @@ export interface MadeParts {
   readonly made: Set<string>;
   readonly reused: Set<string>;
   readonly tally: Tally;
+  /** How many parts each file has. */
+  readonly counts: Map<PlannedFile, number>;
 }
 
 export async function makeParts(plan: Plan, settings: PartSettings): Promise<MadeParts> {
-  const result: MadeParts = { made: new Set(), reused: new Set(), tally: emptyTally() };
+  const result: MadeParts = { made: new Set(), reused: new Set(), tally: emptyTally(), counts: new Map() };
   for (const dataset of plan.datasets) await makeDatasetParts(dataset, plan, settings, result);
   return result;
 }
@@ -42,26 +44,28 @@ export async function makeParts(plan: Plan, settings: PartSettings): Promise<Mad
 async function makeDatasetParts(
   dataset: PlannedDataset,
   { datasets, partsFolder }: Plan,
-  { workers, shard = { index: 0, count: 1 }, reader, onProgress }: PartSettings,
-  { made, reused, tally }: MadeParts,
+  { workers, shard = { index: 0, count: 1 }, onProgress }: PartSettings,
+  { made, reused, tally, counts }: MadeParts,
 ): Promise<void> {
   const { mapping, options, run, source } = dataset;
   const allFiles = datasets.flatMap(({ files }) => files);
-  const inputFolderOf = (file: PlannedFile): string => relative(options.outputFolder, dirname(file.path));
+  const allBytes = bytesOf(allFiles);
 
   function isCurrent(path: string, file: PlannedFile): boolean {
     if (!existsSync(path)) return false;
-    if (!isIntact(path)) {
-      run.notify(notice("damaged-part", phrase`${path} is damaged, so it is made again`));
-      return false;
-    }
-    // Pictures are not in the key, since only the rows tell which they are.
-    const { pictures, inputFolder, leftOut } = reader.readIndex(path);
-    reader.close();
-    if (leftOut.some(({ reason }) => reason.code === "invalid-picture")) return false;
-    return pictures.every(({ path, size, mtimeMs }) => {
-      const status = statSync(resolve(options.outputFolder, path), { throwIfNoEntry: false });
-      return inputFolder === inputFolderOf(file) && status?.size === size && status.mtimeMs === mtimeMs;
+    const index = readCheckedIndex(path);
+    if (!index) run.notify(notice("damaged-part", phrase`${path} is damaged, so it is made again`));
+    // A picture that could not be found or read may be there now.
+    if (!index || index.leftOut.some(({ reason }) => reason.code === "invalid-picture")) return false;
+    const [folder, root] = [dirname(file.path), options.imageRoot].map((each) => each && realPath(each));
+    return index.pictures.every((stamp) => {
+      const picture = resolve(options.outputFolder, stamp.path);
+      // `imageRoot` is searched first, so a picture that is added there takes the place of one beside the dataset.
+      const rival = root && folder && resolve(root, relative(folder, picture));
+      return (
+        hashPicture(picture) === stamp.hash &&
+        !(rival && rival !== picture && picture.startsWith(folder + sep) && existsSync(rival))
+      );
     });
   }
 
@@ -81,7 +85,7 @@ async function makeDatasetParts(
         if (!verdicts[part] && !made.has(path)) reused.add(path);
         return verdicts[part];
       };
-      const partCount = readPartCount(partsFolder, file.key);
+      let partCount = readPartCount(partsFolder, file.key);
       if (partCount === undefined || Array.from({ length: partCount }, (_, part) => isMissing(part)).includes(true)) {
         let batches = 0;
         for await (const batch of source.read(undefined, [file])) {
@@ -93,13 +97,14 @@ async function makeDatasetParts(
           yield { ...batch, progress: read / bytes };
         }
         checkUnchanged(file);
-        writePartCount(partsFolder, file.key, Math.ceil(batches / BATCHES_PER_PART));
+        partCount = Math.ceil(batches / BATCHES_PER_PART);
+        writePartCount(partsFolder, file.key, partCount);
       }
+      counts.set(file, partCount);
       done += bytesOf([file]);
       ordinal++;
     }
   }
-  const allBytes = bytesOf(allFiles);
 
   let open: { path: string; file: PlannedFile; results: BatchResult<PartRow>[] } | undefined;
   function finishPart(): void {
@@ -110,7 +115,8 @@ async function makeDatasetParts(
     const leftOut = results.flatMap(({ rejects }) => rejects.map(({ place, reason }) => ({ row: place.row, reason })));
     checkUnchanged(file);
     const rows = results.flatMap((result) => result.items.map(({ item }) => item));
-    writePart(path, rows, { tally: partTally, leftOut, inputFolder: inputFolderOf(file) });
+    const pictures = results.flatMap(({ summary }) => summary as PictureStamp[]);
+    writePart(path, rows, { tally: partTally, leftOut, pictures });
     made.add(path);
     open = undefined;
   }

@@ -4,11 +4,11 @@ import { addCause, addTally, countRows, emptyTally, type Tally } from "../run/re
 import type { Catalog } from "./catalog.js";
 import type { Choice } from "./choose-rows.js";
 import type { HashedFile, Plan, PlannedDataset } from "./plan.js";
-import type { AuditSummary } from "./window-job.js";
-import { describe } from "./write-rejects.js";
+import type { AuditSummary } from "./row-group-mapping.js";
+import { wordedAsRecipe } from "./write-rejects.js";
 import type { WrittenSplits } from "./write-splits.js";
 
-export const MANIFEST_FORMAT = "tokenprep-manifest";
+const MANIFEST_FORMAT = "tokenprep-manifest";
 
 /** Some rows of the input. A row that is repeated counts each time. */
 interface Amount {
@@ -77,7 +77,11 @@ export function drawUpAccounts(catalog: Catalog, choice: Choice): Accounts {
     for (const { first, rows } of [...own.rejected.values(), ...own.dropped.values()]) {
       leftOut[first.code] = { ...nothing(), rows: rows + (leftOut[first.code]?.rows ?? 0) };
     }
-    const warnings = Array.from(own.warnings.values(), ({ first, rows }) => ({ ...describe(first), rows }));
+    const warnings = Array.from(own.warnings.values(), ({ first, rows }) => ({
+      code: first.code,
+      reason: wordedAsRecipe(first),
+      rows,
+    }));
     const read = countRows(own).read;
     datasets.set(dataset, { rows_read: read, train: nothing(), validation: nothing(), left_out: leftOut, warnings });
   }

@@ -1,15 +1,16 @@
-// A kept part: what a stretch of one input file gave. Its name has a hash of all that went into it, so a part that exists
-// is right. On disk:
+// A kept part: the samples of a stretch of one input file, under the key of `part-key.ts`. On disk:
 //
-//   samples │ shingles │ index │ the index's size (4 bytes) │ SHA-1 of all that (20 bytes)
+//   samples │ shingles │ index │ the index's size (4 bytes) │ SHA-1 of its name and all that (20 bytes)
 //
 // Rows are chosen from the indexes alone, which are small. A sample is read only when it is written out.
 import { createHash } from "node:crypto";
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
+import { basename } from "node:path";
 import { deserialize, serialize } from "node:v8";
-import { IGNORED_LABEL, type Notice } from "@x/contracts";
+import { IGNORED_LABEL, type Notice, phrase } from "@x/contracts";
 import { writeWholeFile } from "@x/dataset-io";
 import type { Sample } from "../chat/sample.js";
+import { PipelineError } from "../pipeline-error.js";
 import type { Tally } from "../run/report.js";
 
 /** It is in every part's name, so a release never reads a part of another version: it makes the part again. */
@@ -22,11 +23,10 @@ const TAIL_BYTES = 4 + CHECKSUM_BYTES;
 /** Well under the 256 open files that some systems allow. */
 const MAX_OPEN_PARTS = 128;
 
-/** A picture's file as it was when its size was read. The path is relative to the output. */
+/** A picture's file as it was when its row was read. The path is relative to the output. */
 export interface PictureStamp {
   readonly path: string;
-  readonly size: number;
-  readonly mtimeMs: number;
+  readonly hash: string;
 }
 
 /** What one row of the input gave. */
@@ -39,7 +39,6 @@ export type PartRow = {
   readonly overlap?: number;
   readonly shingles?: Int32Array;
   readonly signature?: Uint8Array;
-  readonly pictures: readonly PictureStamp[];
 };
 
 /** All that a part says beside its rows. */
@@ -47,13 +46,11 @@ export interface PartNotes {
   readonly tally: Tally;
   /** The rows that gave nothing. */
   readonly leftOut: readonly { readonly row: number; readonly reason: Notice }[];
-  /** The way from the output to the input's folder, on which the paths of pictures depend. */
-  readonly inputFolder: string;
+  readonly pictures: readonly PictureStamp[];
 }
 
 /** A part's rows, column by column. */
 export interface PartIndex extends PartNotes {
-  readonly pictures: readonly PictureStamp[];
   // One for each row.
   readonly rows: Float64Array;
   readonly kinds: Uint8Array;
@@ -73,7 +70,6 @@ export function writePart(path: string, rows: readonly PartRow[], notes: PartNot
   const samples = rows.flatMap((row) => row.samples);
   const index: PartIndex = {
     ...notes,
-    pictures: rows.flatMap(({ pictures }) => pictures),
     rows: new Float64Array(rows.map(({ row }) => row)),
     kinds: new Uint8Array(rows.map(({ kind }) => kind)),
     sampleCounts: new Int32Array(rows.map((row) => row.samples.length)),
@@ -96,18 +92,28 @@ export function writePart(path: string, rows: readonly PartRow[], notes: PartNot
     Buffer.alloc(TAIL_BYTES),
   ]);
   content.writeUInt32LE(indexBytes.length, content.length - TAIL_BYTES);
-  checksumOf(content).copy(content, content.length - CHECKSUM_BYTES);
+  checksumOf(path, content).copy(content, content.length - CHECKSUM_BYTES);
   writeWholeFile(path, content);
 }
 
-function checksumOf(content: Buffer): Buffer {
-  return createHash("sha1").update(content.subarray(0, -CHECKSUM_BYTES)).digest();
+function checksumOf(path: string, content: Buffer): Buffer {
+  return createHash("sha1").update(basename(path)).update(content.subarray(0, -CHECKSUM_BYTES)).digest();
 }
 
-/** Whether a part is as it was written. A damaged one would give wrong tokens without a word. */
-export function isIntact(path: string): boolean {
+/** The index of a part that is as it was written. A damaged one would give wrong tokens without a word. */
+export function readCheckedIndex(path: string): PartIndex | undefined {
   const content = readFileSync(path);
-  return checksumOf(content).equals(content.subarray(-CHECKSUM_BYTES));
+  if (!checksumOf(path, content).equals(content.subarray(-CHECKSUM_BYTES))) return undefined;
+  const end = content.length - TAIL_BYTES;
+  // The copy lets the samples' bytes be freed, since the index's arrays are views of what it is read from.
+  return deserialize(Buffer.from(content.subarray(end - content.readUInt32LE(end), end)));
+}
+
+export function lostPart(path: string): PipelineError {
+  return new PipelineError(
+    "part-lost",
+    phrase`${path} was removed or changed during the run. Run again to make it anew`,
+  );
 }
 
 /** Reads parts in any order, and keeps the last ones open. */
@@ -122,13 +128,7 @@ export class PartReader {
   }
 
   readInto(bytes: Uint8Array, path: string, start: number): void {
-    if (readSync(this.open(path), bytes, 0, bytes.length, start) < bytes.length) throw new Error(`${path} was cut`);
-  }
-
-  readIndex(path: string): PartIndex {
-    const end = fstatSync(this.open(path)).size - TAIL_BYTES;
-    const length = this.read(path, end, 4).readUInt32LE();
-    return deserialize(this.read(path, end - length, length));
+    if (readSync(this.open(path), bytes, 0, bytes.length, start) < bytes.length) throw lostPart(path);
   }
 
   close(): void {
@@ -144,6 +144,7 @@ export class PartReader {
       closeSync(descriptor);
       this.descriptors.delete(oldest);
     }
+    if (!existsSync(path)) throw lostPart(path);
     return this.descriptors.set(path, openSync(path, "r")).get(path) as number;
   }
 }

@@ -4,31 +4,39 @@
 //   KEY-0.part, KEY-1.part, …   the parts of one input file
 //   KEY.json                    how many they are
 //   time/now.txt                what a template that prints the time was given
+//   ….lock                      the runs that are under way; see `lock.ts`
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeWholeFile } from "@x/dataset-io";
-import { PART_VERSION } from "./part-file.js";
 
 export function partPath(folder: string, key: string, part: number): string {
   return join(folder, `${key}-${part}.part`);
 }
 
-/** Unknown until some run has read the file to its end. */
+/** A count that is too low would lose rows, so it has a checksum. */
+function countText(key: string, parts: number): string {
+  return `${JSON.stringify({ parts, sha1: createHash("sha1").update(`${key} ${parts}`).digest("hex") })}\n`;
+}
+
+/** Unknown until some run has read the file to its end, or if the count is damaged. */
 export function readPartCount(folder: string, key: string): number | undefined {
   const path = join(folder, `${key}.json`);
-  const count = existsSync(path) ? /"parts":(\d+)\}/.exec(readFileSync(path, "utf8"))?.[1] : undefined;
-  return count === undefined ? undefined : Number(count);
+  const text = existsSync(path) ? readFileSync(path, "utf8") : "";
+  const count = Number(/\d+/.exec(text));
+  return text === countText(key, count) ? count : undefined;
 }
 
 export function writePartCount(folder: string, key: string, parts: number): void {
-  writeWholeFile(join(folder, `${key}.json`), `${JSON.stringify({ version: PART_VERSION, parts })}\n`);
+  writeWholeFile(join(folder, `${key}.json`), countText(key, parts));
 }
 
 /** The local time of the first run. With the clock's time instead, a resumed run would print two dates. */
 export function firstRunTime(folder: string): string {
   const path = join(folder, "time", "now.txt");
   if (!existsSync(path)) {
-    const draft = draftFolder(folder);
+    mkdirSync(folder, { recursive: true });
+    const draft = mkdtempSync(join(folder, "draft-"));
     const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
     writeWholeFile(join(draft, "now.txt"), local.toISOString().slice(0, 19));
     try {
@@ -39,12 +47,6 @@ export function firstRunTime(folder: string): string {
     }
   }
   return readFileSync(path, "utf8").trim();
-}
-
-/** A new folder, which `removeUnused` clears away if the run is killed. */
-export function draftFolder(folder: string): string {
-  mkdirSync(folder, { recursive: true });
-  return mkdtempSync(join(folder, "draft-"));
 }
 
 /** Removes the parts of earlier recipes, and what killed runs left. Any other file stays. */

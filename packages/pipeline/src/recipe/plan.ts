@@ -1,28 +1,25 @@
-// All that can go wrong before the work starts, goes wrong here: every file is found and hashed, and every dataset's job
-// is set up. Each input file then gets a key, a hash of everything that decides its tokens, which names its parts.
-import { createHash, randomUUID } from "node:crypto";
-import { createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join, relative, sep } from "node:path";
-import { fileURLToPath } from "node:url";
-import { type JsonValue, phrase, quote, stringifyExactJson } from "@x/contracts";
-import type { InputFile } from "@x/dataset-io";
+// All that can be refused is refused here, before the work starts: every file is found and hashed, and every dataset's
+// mapping is set up. Each input file then gets the key that names its parts.
+import { statSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { phrase, quote } from "@x/contracts";
+import { hashFile, type InputFile } from "@x/dataset-io";
 import type { PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
-import { version } from "../../package.json";
 import type { ChatMapping } from "../chat/chat-mapping.js";
 import { openSource, type Source } from "../inputs/inputs.js";
 import { isText } from "../options/kinds.js";
-import { realPath } from "../outputs/outputs.js";
+import { pathsOfOptions } from "../options/option.js";
+import { realPath } from "../outputs/paths.js";
 import { optionError, PipelineError, problemOf } from "../pipeline-error.js";
 import { createOffers, type Run } from "../run/run.js";
 import { readTemplate } from "../setup/template.js";
 import { openSourceTokenizer } from "../setup/tokenizer.js";
-import { PART_VERSION } from "./part-file.js";
-import { type PartMapping, type PartOptions, setUpPart } from "./part-job.js";
+import { createKeyMaker, identifyProgram, sha256, vocabularyOf } from "./part-key.js";
+import { type PartMapping, type PartOptions, setUpPart } from "./part-mapping.js";
 import { firstRunTime } from "./parts-folder.js";
 import { type Question, readQuestions } from "./questions.js";
 import type { CheckedDataset, CheckedRecipe } from "./read-recipe.js";
-import type { DatasetOptions } from "./recipe.js";
+import { DATASET_KEYS, type DatasetOptions } from "./recipe.js";
 
 export interface HashedFile extends InputFile {
   /** Its path from the recipe, or its `hf://` name, as the output names it. */
@@ -38,7 +35,7 @@ export interface PlannedFile extends HashedFile {
 
 export interface PlannedDataset extends Pick<CheckedDataset, "name" | "weight"> {
   readonly options: PartOptions;
-  readonly job: ChatMapping;
+  readonly chat: ChatMapping;
   readonly mapping: PartMapping;
   /** The run, with this dataset's own values to hand to workers. */
   readonly run: Run;
@@ -56,14 +53,28 @@ export interface Plan {
   readonly questions: readonly Question[];
   readonly evaluationFiles: readonly HashedFile[];
   readonly versions: Readonly<Record<string, string>>;
-  /** False if a script gave its own tokenizer or formats, which cannot be hashed, so that no part is used twice. */
+  /** False if a script gave its own tokenizer, which cannot be hashed, so that no part is used twice. */
   readonly keepsParts: boolean;
 }
 
-export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: AbortSignal): Promise<Plan> {
-  // The output may be a link to another disk. The parts lie beside its target, so that a rename reaches that.
-  const outputFolder = realPath(recipe.output);
+export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan> {
+  const { signal } = run;
+  const { output, rejects, summary, saveTokenizer } = recipe;
+  // The output may be a link to a larger disk, where the parts belong too.
+  const outputFolder = realPath(output);
   const partsFolder = `${outputFolder}.parts`;
+  const reads = recipe.datasets.flatMap(({ paths, options }) => [
+    ...paths,
+    ...pathsOfOptions(DATASET_KEYS, options).reads,
+  ]);
+  function protect(more: readonly string[]): void {
+    try {
+      run.protect([...reads, ...more], { output, rejects, summary, saveTokenizer });
+    } catch (error) {
+      throw recipe.locate(error);
+    }
+  }
+  protect(recipe.decontaminate.map(({ path }) => path));
   const questions: Question[][] = [];
   const evaluationFiles: HashedFile[] = [];
   for (const [at, { path, column, ...reading }] of recipe.decontaminate.entries()) {
@@ -77,7 +88,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
   }
   const texts = questions.flat().map(({ text }) => text);
   const { versions, codeHash } = identifyProgram();
-  const shared = [PART_VERSION, codeHash, sha256(JSON.stringify(texts))];
+  const shared = [codeHash, sha256(JSON.stringify(texts)), recipe.dedupe === "near"];
   const loadTokenizer = createTokenizerLoader(run);
   const keepsParts = recipe.datasets.every(({ options }) => canBeHashed(options));
 
@@ -91,31 +102,31 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
       ...settings,
       inputs: paths,
       tokenizer,
-      saveTokenizer: name === recipe.datasets[0].name ? recipe.saveTokenizer : undefined,
-      output: join(recipe.output, "train.parquet"),
+      saveTokenizer: name === recipe.datasets[0].name ? saveTokenizer : undefined,
+      output: join(output, "train.parquet"),
       outputFolder,
       findsNearCopies: recipe.dedupe === "near",
     };
     const mapping = await setUpPart(options, own, texts);
-    const job = mapping.chat;
-    const source = await openSource({ ...options, signal }, { input: job.input, purpose: run.purpose }, run);
-    // Files count by their content, not their names. The environment can change the special tokens.
-    const deciding = {
-      ...settings,
-      tokenizer: keepsParts ? [tokenizerFiles, vocabularyOf(job.tokenizer), job.tokenizer.specialTokens] : randomUUID(),
-      template,
-      formats: isText(given.formats) ? sha256(readFileSync(given.formats)) : undefined,
-      now: settings.now?.toString(),
-      findsNearCopies: options.findsNearCopies,
-    };
-    const setup = stringifyExactJson([shared, Object.entries(deciding).sort()] as unknown as JsonValue);
-    const files = (await hashFiles(source.files, recipe, run)).map((file) => ({
-      ...file,
-      // The extension can choose the reader.
-      key: sha256(`${setup} ${file.sha256} ${/\.[^/\\]*$/.exec(file.path)}`).slice(0, 32),
-    }));
+    const { chat } = mapping;
+    const source = await openSource({ ...options, signal }, { input: chat.input, purpose: run.purpose }, run);
+    const makeKey = createKeyMaker(
+      {
+        options: settings,
+        chat,
+        source,
+        tokenizerFiles: keepsParts ? tokenizerFiles : undefined,
+        outputFolder,
+        others: [...shared, template],
+      },
+      run,
+    );
+    const files: PlannedFile[] = [];
+    for (const [at, file] of (await hashFiles(source.files, recipe, run)).entries()) {
+      files.push({ ...file, key: await makeKey(source.files[at], file.sha256) });
+    }
     const templateSha256 = template === undefined ? undefined : sha256(template);
-    return { name, weight, options, job, mapping, run: own, source, files, tokenizerFiles, templateSha256 };
+    return { name, weight, options, chat, mapping, run: own, source, files, tokenizerFiles, templateSha256 };
   }
 
   const datasets: PlannedDataset[] = [];
@@ -127,6 +138,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run, signal?: Abort
       throw recipe.locate(error, ["datasets", at]);
     }
   }
+  protect([...datasets.flatMap(({ source }) => source.protectedPaths), ...evaluationFiles.map(({ path }) => path)]);
   return { recipe, partsFolder, datasets, questions: questions.flat(), evaluationFiles, versions, keepsParts };
 }
 
@@ -140,9 +152,8 @@ async function about<Result>(option: string, step: () => Result | Promise<Result
   }
 }
 
-function canBeHashed({ tokenizer, formats }: DatasetOptions): boolean {
-  const isOwnTokenizer = typeof tokenizer === "object" && !(tokenizer instanceof URL || "toFiles" in tokenizer);
-  return !isOwnTokenizer && !Array.isArray(formats);
+function canBeHashed({ tokenizer }: DatasetOptions): boolean {
+  return typeof tokenizer !== "object" || tokenizer instanceof URL || "toFiles" in tokenizer;
 }
 
 type HashedTokenizer = { tokenizer: Tokenizer; tokenizerFiles: Record<string, string> };
@@ -158,7 +169,7 @@ function createTokenizerLoader(run: Run): (options: DatasetOptions) => Promise<H
     const paths = isLoaded ? [] : Object.entries(sourceFiles);
     const hashes =
       paths.length > 0 ? [] : Object.entries(toFiles?.() ?? {}).map(([name, text]) => [name, sha256(text)]);
-    for (const [name, path] of paths) hashes.push([name, await hashFile(path, run)]);
+    for (const [name, path] of paths) hashes.push([name, await hashFile(path, run.signal)]);
     return { tokenizer, tokenizerFiles: Object.fromEntries(hashes.sort()) };
   }
   return (options) => {
@@ -169,12 +180,8 @@ function createTokenizerLoader(run: Run): (options: DatasetOptions) => Promise<H
   };
 }
 
-function vocabularyOf({ vocabSize, addedTokens }: Tokenizer): string {
-  return JSON.stringify([vocabSize, addedTokens.map(({ id, text }) => [id, text])]);
-}
-
 function checkSameVocabulary(first: PlannedDataset, other: PlannedDataset): void {
-  const [one, another] = [first.job.tokenizer, other.job.tokenizer];
+  const [one, another] = [first.chat.tokenizer, other.chat.tokenizer];
   let isSame = vocabularyOf(one) === vocabularyOf(another);
   if (first.options.tokenizer !== other.options.tokenizer) {
     for (let id = 0; isSame && id < one.vocabSize; id++) isSame = one.idToToken(id) === another.idToToken(id);
@@ -191,43 +198,7 @@ async function hashFiles(files: Source["files"], { folder }: CheckedRecipe, run:
     if (file.bytes === undefined) throw optionError(phrase`${file.path} can be read only once. Save it as a file`);
     const { mtimeMs } = statSync(file.path);
     const name = file.name ?? relative(folder, file.path).replaceAll(sep, "/");
-    hashed.push({ ...file, name, mtimeMs, sha256: await hashFile(file.path, run) });
+    hashed.push({ ...file, name, mtimeMs, sha256: await hashFile(file.path, run.signal) });
   }
   return hashed;
-}
-
-export async function hashFile(path: string, run: Run): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) {
-    hash.update(chunk);
-    run.checkSignal();
-  }
-  return hash.digest("hex");
-}
-
-function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
-}
-
-const LIBRARIES = ["@x/chat-formats", "@x/curate", "@x/dataset-io", "@x/label-debug", "@x/tokenizer-adapter"];
-
-/** Parts are tied to the code itself, since an install from git can bring a fix under the same version number. */
-function identifyProgram(): { versions: Record<string, string>; codeHash: string } {
-  const require = createRequire(import.meta.url);
-  const versions: Record<string, string> = { "@x/pipeline": version };
-  const folders = [dirname(fileURLToPath(import.meta.url))];
-  for (const name of LIBRARIES) {
-    try {
-      versions[name] = require(`${name}/package.json`).version;
-      folders.push(dirname(require.resolve(name)));
-    } catch {
-      // An install from git is one bundle, so this file's own folder holds the library's code.
-    }
-  }
-  const hash = createHash("sha256");
-  for (const folder of folders) {
-    const names = readdirSync(folder).filter((name) => /\.(js|wasm)$/.test(name));
-    for (const name of names.sort()) hash.update(readFileSync(join(folder, name)));
-  }
-  return { versions, codeHash: hash.digest("hex") };
 }

@@ -1,7 +1,18 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { readRows } from "@x/dataset-io";
-import { REPOSITORY, scratchFolder } from "@x/testing";
+import { PICTURE_ROW, REPOSITORY, scratchFolder, writePictureModel } from "@x/testing";
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { measureChat, prepareChat, prepareRecipe, recipeSchema } from "../index.js";
 
@@ -168,6 +179,107 @@ describe("kept parts", () => {
     expect(bytesOf("out")).toEqual(whole);
   });
 
+  test("a damaged count of parts loses no row", async () => {
+    await prepare(MIX);
+    for (const name of readdirSync(at("out.parts")).filter((each) => each.endsWith(".json"))) {
+      write(`out.parts/${name}`, readFileSync(at(`out.parts/${name}`), "utf8").replace(":1", ":0"));
+    }
+    expect((await prepare(MIX)).rows.written).toBe(20);
+  });
+
+  test("parts that are removed during a run are an error, and the next run makes them again", async () => {
+    const onProgress = ({ rows, share }) =>
+      rows === 20 && share <= 0.8 && rmSync(at("out.parts"), { recursive: true, force: true });
+    await expect(prepare(MIX, { onProgress })).rejects.toMatchObject({ code: "part-lost" });
+    expect([existsSync(at("out")), (await prepare(MIX)).rows.written]).toEqual([false, 20]);
+  });
+
+  test("two runs cannot share an output, but two shards can", async () => {
+    const outcomes = async (...runs) =>
+      (await Promise.allSettled(runs.map((options) => prepare(MIX, options))))
+        .map(({ reason }) => reason?.code ?? "done")
+        .sort();
+    const shard = (index) => ({ shard: { index, count: 2 } });
+    expect(await outcomes({}, {})).toEqual(["done", "output-in-use"]);
+    rmSync(at("out.parts"), { recursive: true });
+    expect(await outcomes(shard(0), shard(1))).toEqual(["done", "done"]);
+  });
+
+  test("the lock of a killed run lapses: at once on this machine, and in time on another", async () => {
+    await prepare(MIX);
+    write(`out.parts/run-${process.pid}-00000000@${encodeURIComponent(hostname())}.lock`, "");
+    await prepare(MIX);
+    const lock = write("out.parts/shard-7-00000000@elsewhere.lock", "");
+    await expect(prepare(MIX)).rejects.toThrow("process 7 on elsewhere");
+    utimesSync(lock, 0, 0);
+    expect((await prepare(MIX)).parts.reused).toBe(2);
+  });
+
+  test("a user's format keeps its parts only while it reads the rows alike", async () => {
+    write("q.jsonl", [{ q: "Tide?" }]);
+    async function made(answer) {
+      const formats = [{ name: "faq", columns: ["q"], read: ({ q }) => ({ messages: exchange(q, answer) }) }];
+      const recipe = { datasets: [at("q.jsonl")], tokenizer: TOKENIZER, formats, output: at("out") };
+      return (await prepareRecipe({ recipe })).parts.made;
+    }
+    expect([await made("One."), await made("One."), await made("Two.")]).toEqual([1, 0, 1]);
+  });
+
+  describe("with pictures", () => {
+    /** A GIF's header, which is all that is read. Every one has the same size and time. */
+    function picture(name, width) {
+      utimesSync(
+        write(
+          name,
+          Buffer.from([..."GIF89a"].map((c) => c.charCodeAt(0)).concat(width % 256, width >> 8, 84, 0, 0, 0, 0)),
+        ),
+        1,
+        1,
+      );
+    }
+    const run = (more = "") => prepare(`datasets: [{ path: [a/d.jsonl, b/d.jsonl], tokenizer: ./model }]\n${more}`);
+    const written = async () =>
+      (await read("out/train.parquet")).map(({ images, input_ids }) => [images[0].path, input_ids.length]);
+    async function expectAsFresh(more) {
+      await run(more);
+      const kept = await written();
+      rmSync(at("out.parts"), { recursive: true });
+      await run(more);
+      expect(kept).toEqual(await written());
+      return kept;
+    }
+    beforeEach(() => {
+      for (const name of ["a", "b", "root"]) mkdirSync(at(name));
+      writePictureModel(at("model"));
+      for (const name of ["a", "b"]) write(`${name}/d.jsonl`, [{ ...PICTURE_ROW, image: "1.gif" }]);
+      picture("a/1.gif", 112);
+      picture("b/1.gif", 224);
+    });
+
+    test("two copies of a file each get their own, and a picture that is replaced is noticed", async () => {
+      const before = await expectAsFresh();
+      expect(before.map(([path]) => path)).toEqual(["../a/1.gif", "../b/1.gif"]);
+      expect((await run()).parts.made).toBe(0);
+      picture("a/1.gif", 168);
+      expect(await expectAsFresh()).not.toEqual(before);
+    });
+
+    test("a picture that is added to image-root takes over", async () => {
+      await run("image-root: root");
+      picture("root/1.gif", 168);
+      expect((await expectAsFresh("image-root: root"))[0][0]).toBe("../root/1.gif");
+      expect((await run("image-root: root")).parts.made).toBe(0);
+    });
+
+    test("a row that its picture made too long comes back with a smaller one", async () => {
+      const [, [, length]] = await expectAsFresh();
+      const limit = `max-length: ${length - 1}\noverflow: drop`;
+      expect((await run(limit)).rows.dropped).toBe(1);
+      picture("b/1.gif", 112);
+      expect(await expectAsFresh(limit)).toHaveLength(2);
+    });
+  });
+
   test("a template that prints the date keeps that of the first run", async () => {
     const template = readFileSync(join(TOKENIZER, "chat_template.jinja"), "utf8");
     write("dated.jinja", `{{ strftime_now("%Y") }}${template}`);
@@ -197,6 +309,8 @@ describe("a fault in a recipe", () => {
     ["datasets: [a.jsonl]\nseed: 1\nseed: 2", 3, "cannot be read as YAML"],
     ["datasets: [a.jsonl]\nprompt: {{ passage }} {{ question }}", 2, "Put a template in quotes"],
     ["datasets: [a.jsonl]\ntemplate: missing.jinja", 2, "no such file"],
+    ["datasets: [a.jsonl]\nsummary: recipe.yaml", 2, "same file as the input"],
+    ["datasets: [a.jsonl]\nrejects: a.jsonl/rejects.jsonl", 2, "is not a folder"],
     ["datasets: [a.jsonl]\nversion: 2", 2, "upgrade tokenprep"],
     ["datasets:\n- a.jsonl\n- { path: a.jsonl, name: b, add-token: <x> }", 3, "has other ids"],
   ])("%j is reported with its line, before any work", async (text, line, words) => {
@@ -219,10 +333,22 @@ describe("a fault in a recipe", () => {
     );
   });
 
+  test("a side output may not be the template or the tokenizer, and its folder is made", async () => {
+    cpSync(TOKENIZER, at("model"), { recursive: true });
+    write("mine.jinja", readFileSync(at("model/chat_template.jinja")));
+    const recipe = "datasets: [{ path: a.jsonl, tokenizer: ./model, template: mine.jinja }]";
+    await expect(prepare(`${recipe}\nsummary: mine.jinja`)).rejects.toThrow("same file as the input");
+    await expect(prepare(`${recipe}\nsave-tokenizer: model`)).rejects.toThrow("same folder as the input");
+    await prepare(`${recipe}\nrejects: new/rejects.jsonl`);
+    expect(existsSync(at("new/rejects.jsonl"))).toBe(true);
+  });
+
   test("an output folder with someone's own file is not replaced", async () => {
     await prepare("datasets: [a.jsonl]");
     write("out/notes.txt", "mine");
-    await expect(prepare("datasets: [a.jsonl]")).rejects.toThrow("holds notes.txt");
+    const onProgress = vi.fn();
+    await expect(prepare("datasets: [a.jsonl]", { onProgress })).rejects.toThrow("holds notes.txt");
+    expect(onProgress).not.toHaveBeenCalled();
   });
 });
 

@@ -2,7 +2,7 @@
 // is reported with its line.
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { option, type Phrase, type Place, phrase, quote, WholeFloat } from "@x/contracts";
 import { isRecord, isText } from "../options/kinds.js";
 import { checkOption, nearestName, type OptionTable } from "../options/option.js";
@@ -94,14 +94,6 @@ export async function readRecipe(given: string | Recipe): Promise<CheckedRecipe>
     if (recipe.pack && (options.maxLength ?? 0) > (recipe.maxLength ?? Number.POSITIVE_INFINITY)) {
       throw fault(phrase`this ${option("maxLength")} is more than a pack holds. Lower it, or raise the recipe's`);
     }
-  }
-
-  for (const name of ["summary", "rejects", "saveTokenizer"] as const) {
-    const path = recipe[name];
-    if (path === undefined || !join(resolve(path), sep).startsWith(join(resolve(recipe.output), sep))) continue;
-    throw locate(
-      optionError(phrase`${option(name)} is in the output folder, which each run replaces. Put it beside it`),
-    );
   }
 
   const decontaminate = evaluationSets.map((set) => ({ ...set, path: pathFrom(folder, set.path as string) }));

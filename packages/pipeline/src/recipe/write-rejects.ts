@@ -3,26 +3,26 @@
 import { type Notice, spell } from "@x/contracts";
 import { describeRaw, type Row } from "@x/dataset-io";
 import { spellKey } from "../options/spelling.js";
-import { openOutput } from "../outputs/outputs.js";
+import { openRejects, type Reject } from "../outputs/rejects.js";
 import { withJobOptions } from "../pipeline-error.js";
 import type { Run } from "../run/run.js";
 import type { CatalogPart } from "./catalog.js";
 import type { Fate } from "./choose-rows.js";
-import type { PartReader } from "./part-file.js";
 import type { Selection } from "./write-splits.js";
 
 /** A row that a weight's share does not take has no fault. */
 const NO_FAULT: readonly Fate[] = ["train", "validation", "weight"];
 
-type LeftOut = { row: number; details: Row };
+type LeftOut = Pick<Reject, "reason" | "details"> & { readonly row: number };
 
+/** Writes the same rejects to each path. */
 export async function writeRejects(
-  path: string,
+  paths: readonly string[],
   { plan, catalog, choice }: Selection,
-  reader: PartReader,
   run: Run,
 ): Promise<void> {
-  const output = await openOutput(path, { format: "jsonl" }, run);
+  const owner = { ...run, worded: (reason: Notice): { message: string } => ({ message: wordedAsRecipe(reason) }) };
+  const outputs = await Promise.all(paths.map((path) => openRejects(path, owner)));
 
   function placeOf(row: number): Row {
     const { dataset, file } = catalog.partOf(row);
@@ -30,18 +30,17 @@ export async function writeRejects(
   }
 
   /** A part's rows that are left out, in the order of their file. */
-  function leftOutOf({ path, firstRow, rowCount }: CatalogPart): LeftOut[] {
-    const found = reader.readIndex(path).leftOut.map(({ row, reason }) => ({ row, details: describe(reason) }));
+  function leftOutOf({ firstRow, rowCount, readLeftOut }: CatalogPart): LeftOut[] {
+    const found: LeftOut[] = [...readLeftOut()];
     for (let row = firstRow; row < firstRow + rowCount; row++) {
       if (NO_FAULT.includes(choice.fateOf(row))) continue;
       const { reason, original, question } = choice.explain(row);
       const file = plan.evaluationFiles.find(({ path }) => path === question?.file)?.name ?? question?.file;
       const details = {
-        ...describe(reason),
         ...(original !== undefined && { copy_of: placeOf(original) }),
         ...(question && { question: { file, row: question.row } }),
       };
-      found.push({ row: catalog.rows[row], details });
+      found.push({ row: catalog.rows[row], reason, details });
     }
     return found.sort((first, second) => first.row - second.row);
   }
@@ -56,30 +55,24 @@ export async function writeRejects(
     let next = wanted.next();
     if (next.done) continue;
     for await (const batch of dataset.source.read(undefined, [file])) {
-      const rows: Row[] = [];
+      const rejects: Reject[] = [];
       for (const { row, line, content } of batch.rows) {
         if (next.done || next.value.row !== row) continue;
-        rows.push({
-          dataset: dataset.name,
-          file: file.name,
-          row,
-          line,
-          ...next.value.details,
-          ...describeRaw(content),
-        });
+        const place = { dataset: dataset.name, file: file.name, row, line };
+        rejects.push({ ...next.value, place, raw: describeRaw(content) });
         next = wanted.next();
       }
       run.checkSignal();
-      if (rows.length > 0) await output.write(rows);
+      for (const output of outputs) await output.write(rejects);
       if (next.done) break;
     }
   }
-  await output.commit();
+  for (const output of outputs) await output.commit();
 }
 
 /** The file is the same whoever runs the recipe, so options are always spelt as its keys. */
-export function describe({ code, phrase }: Notice): { code: string; reason: string } {
-  return { code, reason: spell(withJobOptions(phrase), spellKey) };
+export function wordedAsRecipe({ phrase }: Notice): string {
+  return spell(withJobOptions(phrase), spellKey);
 }
 
 function groupByFile(parts: readonly CatalogPart[]): Map<CatalogPart["file"], CatalogPart[]> {

@@ -1,5 +1,4 @@
-// The third stage of a recipe: cut each split's samples into windows, share the windows out among threads, and write
-// what comes back in order. Each window becomes one row group of the output.
+// The third step of a recipe: cut each split's samples into row groups, and send those through the loop into the output.
 import { join } from "node:path";
 import type { ColumnTypes, RawBatch } from "@x/dataset-io";
 import type { AuditOptions, CheckName } from "@x/label-debug";
@@ -17,17 +16,17 @@ import type { Plan } from "./plan.js";
 import {
   type AuditSummary,
   joinAudits,
-  RECIPE_WINDOW,
-  setUpWindow,
-  type Window,
-  type WindowOptions,
-} from "./window-job.js";
+  RECIPE_ROW_GROUP,
+  type RowGroup,
+  type RowGroupOptions,
+  setUpRowGroup,
+} from "./row-group-mapping.js";
 
-const WINDOW_TOKENS = 1 << 18;
-/** The last pack of a window is left part empty, which costs under 1% when there are this many. */
-const PACKS_PER_WINDOW = 128;
+const GROUP_TOKENS = 1 << 18;
+/** The last pack of a row group is left part empty, which costs under 1% when there are this many. */
+const PACKS_PER_GROUP = 128;
 /** Reached only by samples that hold their pictures. */
-const MAX_WINDOW_BYTES = 64 * 2 ** 20;
+const MAX_GROUP_BYTES = 64 * 2 ** 20;
 
 export interface WrittenSplits {
   /** The rows in each split's file. A pack is one row. */
@@ -35,7 +34,7 @@ export interface WrittenSplits {
   readonly audit: AuditSummary;
 }
 
-/** All that the earlier stages have settled. */
+/** All that the earlier steps have settled. */
 export interface Selection {
   readonly plan: Plan;
   readonly catalog: Catalog;
@@ -51,19 +50,19 @@ export async function writeSplits(
   const { recipe, datasets } = plan;
   const { trainer, output: finalFolder, maxLength } = recipe;
   // This run hands the first dataset's tokenizer to workers.
-  const [{ run, job: first, options: firstOptions }] = datasets;
+  const [{ run, chat: first, options: firstOptions }] = datasets;
   const tokenizerOptions = Object.entries(firstOptions).filter(([name]) => name in TOKENIZER_OPTIONS);
-  const options: WindowOptions = {
+  const options: RowGroupOptions = {
     tokenizerOptions: { ...Object.fromEntries(tokenizerOptions), tokenizer: undefined },
     auditOptions: auditOptionsOf(plan),
     packLength: recipe.pack ? maxLength : undefined,
-    keepsColumns: datasets.some(({ job }) => job.output.keepsColumns),
+    keepsColumns: datasets.some(({ chat }) => chat.output.keepsColumns),
   };
-  const mapping = await setUpWindow(options, first.tokenizer);
+  const mapping = await setUpRowGroup(options, first.tokenizer);
   const types = await columnTypesOf(selection);
   // A trainer's folder takes rows as values, since it may change their columns.
   const settings: BatchSettings = { gives: trainer ? "rows" : "parquet", types, columns: Object.keys(types) };
-  const task = { job: RECIPE_WINDOW.name, options };
+  const task = { job: RECIPE_ROW_GROUP.name, options };
   const kind = recipe.pack ? "pack" : selection.catalog.readSample(choice.train[0]).kind;
   const trainerFolder = trainer && openTrainerFolder({ trainer, folder, finalFolder, maxLength, kind }, run);
 
@@ -77,7 +76,7 @@ export async function writeSplits(
     const output = await (trainerFolder?.openSplit(split, writing) ??
       openOutput(join(folder, `${split}.parquet`), writing, run));
     rows[split] = 0;
-    const batches = windowsOf(choice[split], selection);
+    const batches = rowGroupsOf(choice[split], selection);
     await runLoop({ batches, mapping, settings, task, threads: workers }, run, async (result, share = 1) => {
       if (result.failure) throw new PipelineError(result.failure.reason.code, result.failure.reason.phrase);
       await (result.encoded ? output.writeEncoded?.(result.encoded) : output.write(result.rows));
@@ -92,11 +91,11 @@ export async function writeSplits(
   return { rows, audit };
 }
 
-async function* windowsOf(order: Int32Array, { plan, catalog }: Selection): AsyncGenerator<RawBatch> {
+async function* rowGroupsOf(order: Int32Array, { plan, catalog }: Selection): AsyncGenerator<RawBatch> {
   const { pack, packWindow, maxLength = 0, shuffle, seed = 0 } = plan.recipe;
-  const mostTokens = Math.max(WINDOW_TOKENS, pack ? PACKS_PER_WINDOW * maxLength : 0);
+  const mostTokens = Math.max(GROUP_TOKENS, pack ? PACKS_PER_GROUP * maxLength : 0);
   const withFile = namesFiles(plan);
-  const samples: Window["samples"][number][] = [];
+  const samples: RowGroup["samples"][number][] = [];
   let [tokens, bytes] = [0, 0];
   for (const [at, sample] of order.entries()) {
     const row = catalog.rowOfSample[sample];
@@ -107,11 +106,10 @@ async function* windowsOf(order: Int32Array, { plan, catalog }: Selection): Asyn
     samples.push({ path, start, length, place });
     tokens += catalog.tokens[sample];
     bytes += length;
-    const isFull =
-      pack && packWindow ? samples.length >= packWindow : tokens >= mostTokens || bytes >= MAX_WINDOW_BYTES;
+    const isFull = pack && packWindow ? samples.length >= packWindow : tokens >= mostTokens || bytes >= MAX_GROUP_BYTES;
     if (!isFull && at + 1 < order.length) continue;
-    const window: Window = { samples: samples.splice(0), seed: shuffle ? `${seed} packs ${at}` : undefined };
-    yield { file: "", rows: [{ row: 0, content: { value: window } }], progress: (at + 1) / order.length };
+    const group: RowGroup = { samples: samples.splice(0), seed: shuffle ? `${seed} packs ${at}` : undefined };
+    yield { file: "", rows: [{ row: 0, content: { value: group } }], progress: (at + 1) / order.length };
     [tokens, bytes] = [0, 0];
   }
 }
@@ -143,7 +141,7 @@ function auditOptionsOf({ datasets }: Plan): AuditOptions {
   if (datasets.some(({ options }) => options.train === "all")) ignore.push("prompt-trained", "exchange-in-answer");
   if (datasets.some(({ options }) => options.overflow === "cut")) ignore.push("answer-cut-off");
   // With several templates in one pack, no one set of markers can tell the turns. The manifest then lists those checks.
-  const markers = datasets.map(({ job }) => job.encoder.describeTemplate().turnMarkers);
+  const markers = datasets.map(({ chat }) => chat.encoder.describeTemplate().turnMarkers);
   const areAlike = new Set(markers.map((each) => JSON.stringify(each))).size === 1;
   return { ignore, turnMarkers: areAlike ? markers[0] : undefined };
 }

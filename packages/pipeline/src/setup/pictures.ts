@@ -7,7 +7,7 @@ import { pictureSize } from "@x/dataset-io";
 import type { PictureFiles } from "../chat/pictures.js";
 import type { ChatOptions } from "../options/chat.js";
 import { isText } from "../options/kinds.js";
-import { realPath } from "../outputs/outputs.js";
+import { realPath } from "../outputs/paths.js";
 import { dataError, optionError, PipelineError } from "../pipeline-error.js";
 
 /** Pictures on disk. The output names each by its path from the output's folder. */

@@ -1,10 +1,15 @@
 // Learns a pattern from a few marked texts, and finds its spans in many. Rows count spans in code points, as Python and
 // the labelling tools do; the library counts UTF-16 units.
-import { isUtf8 } from "node:buffer";
-import { createReadStream } from "node:fs";
-import { createInterface } from "node:readline";
 import { notice, option, phrase, quote } from "@x/contracts";
-import { type BatchOptions, type InputFile, type RawBatch, type RawRow, type Row, readRows } from "@x/dataset-io";
+import {
+  type BatchOptions,
+  type InputFile,
+  type RawBatch,
+  type RawRow,
+  type Row,
+  readLines,
+  readRows,
+} from "@x/dataset-io";
 import type { Extractor, MarkedText } from "@x/regex-synth";
 import { isRecord, SWITCH, TEXT, TEXTS } from "../../options/kinds.js";
 import { type Given, notRequired, optional, type Settled, settleOptions, withDefault } from "../../options/option.js";
@@ -130,25 +135,22 @@ function compile(pattern: string): RegExp {
   }
 }
 
-/** Lines are cut as bytes, so that one which is not UTF-8 is named. */
-async function* readLines(
+async function* readLineRows(
   files: readonly InputFile[],
   { shard, encoding }: BatchOptions,
   column: string,
 ): AsyncGenerator<RawBatch> {
-  if (encoding !== undefined)
-    throw optionError(phrase`${option("lines")} reads UTF-8, and takes no ${option("encoding")}`);
-  for (const { path } of files) {
-    const input = (path === "-" ? process.stdin : createReadStream(path)).setEncoding("latin1");
+  for (const file of files) {
+    const { path } = file;
     const rows: RawRow[] = [];
     let row = 0;
-    for await (const line of createInterface({ input, crlfDelay: Infinity })) {
-      const bytes = Buffer.from(line, "latin1");
-      if (!isUtf8(bytes)) throw dataError(phrase`line ${row + 1} of ${path} is not UTF-8 text`);
-      const value = { [column]: bytes.toString().replace(/^\ufeff/, "") };
-      if (!shard || row % shard.count === shard.index) rows.push({ row, line: row + 1, content: { value } });
-      row++;
-      if (rows.length === BATCH_LINES) yield { file: path, rows: rows.splice(0) };
+    for await (const lines of readLines(file, encoding)) {
+      for (const line of lines) {
+        if (!shard || row % shard.count === shard.index)
+          rows.push({ row, line: row + 1, content: { value: { [column]: line } } });
+        row++;
+        if (rows.length === BATCH_LINES) yield { file: path, rows: rows.splice(0) };
+      }
     }
     if (rows.length > 0) yield { file: path, rows };
   }
@@ -157,7 +159,7 @@ async function* readLines(
 async function mapMatches({ pattern = "", column, lines }: Settled<typeof OPTIONS>): Promise<Mapping> {
   const search = compile(pattern);
   return {
-    input: { columns: [column], ...(lines && { readFiles: (files, options) => readLines(files, options, column) }) },
+    input: { columns: [column], ...(lines && { readFiles: (files, options) => readLineRows(files, options, column) }) },
     output: { types: { matches: { list: "string" }, spans: { list: { list: "int64" } } } },
     mapRow(row, { count }): Row {
       const text = textColumn(row, column);

@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
-import { type Place, phrase } from "@x/contracts";
-import { readRows } from "@x/dataset-io";
-import { dataError, PipelineError, problemOf, rowError } from "../../pipeline-error.js";
+import type { Place } from "@x/contracts";
+import { readLines, readRows } from "@x/dataset-io";
+import { dataError, problemOf, rowError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
 
 const DATASET_FILE = /\.(jsonl?|ndjson|csv|tsv|parquet|arrow|feather)(\.\w+)?$/i;
@@ -27,18 +26,14 @@ export async function readPatterns(source: string | readonly string[]): Promise<
       add(place, () => textColumn(value, "target" in value && !("pattern" in value) ? "target" : "pattern"));
     }
   } else {
-    for (const [at, line] of (await readText(source)).split(/\r\n?|\n/).entries()) {
-      if (line.trim() !== "") add({ file: source, line: at + 1 }, () => line);
+    let line = 0;
+    for await (const texts of readLines({ path: source })) {
+      for (const text of texts) {
+        line++;
+        if (text.trim() !== "") add({ file: source, line }, () => text);
+      }
     }
   }
   if (patterns.length === 0) throw dataError("there are no patterns to make tasks of");
   return patterns;
-}
-
-async function readText(file: string): Promise<string> {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
-  } catch (cause) {
-    throw new PipelineError("read-failed", phrase`${file}: ${(cause as Error).message}`, { place: { file }, cause });
-  }
 }

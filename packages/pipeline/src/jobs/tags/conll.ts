@@ -4,14 +4,11 @@
 //     met     VBD   O
 //
 // Each sentence becomes a row that holds its lines, so that a wrong line makes one bad row, like any other.
-import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
 import { option, phrase, quote } from "@x/contracts";
-import type { BatchOptions, InputFile, RawBatch, RawRow, Row } from "@x/dataset-io";
+import { type BatchOptions, type InputFile, type RawBatch, type RawRow, type Row, readLines } from "@x/dataset-io";
 import { dataError, optionError, PipelineError } from "../../pipeline-error.js";
 
-export const CONLL_FILE: RegExp = /\.(conll\w*|iob2?|bio(es)?|txt|train|dev|test[ab]?)(\.gz)?$/i;
+export const CONLL_FILE: RegExp = /\.(conll\w*|iob2?|bio(es)?|txt|train|dev|test[ab]?)(\.(gz|zstd?|lz4))?$/i;
 
 /** `# sent_id = 3` and its like. `#` is also a word, as in `#  SYM  O`. */
 const COMMENT = /^#(?: ?[\w.-]+ ?= | (?:id|newdoc|newpar)\b)/;
@@ -34,42 +31,24 @@ export async function* readConll(files: readonly InputFile[], options: BatchOpti
 
 async function* sentencesOf(path: string, encoding?: string): AsyncGenerator<{ line: number; lines: string[] }> {
   const lines: string[] = [];
-  let [number, size, rest] = [0, 0, ""];
-  for await (const chunk of textOf(path, encoding)) {
-    const parts = chunk.split("\n");
-    parts[0] = rest + parts[0];
-    rest = parts.pop() as string;
-    for (const line of parts) {
+  let [number, size] = [0, 0];
+  for await (const some of readLines({ path }, encoding)) {
+    for (const line of some) {
       number++;
       if (line.trim() !== "" && !line.startsWith("-DOCSTART-")) {
-        lines.push(line.replace(/\r$/, ""));
+        lines.push(line);
         size += line.length;
       } else if (lines.length > 0) {
         yield { line: number - lines.length, lines: lines.splice(0) };
         size = 0;
       }
     }
-    if (size + rest.length > LONGEST_SENTENCE) {
+    if (size > LONGEST_SENTENCE) {
       const message = phrase`${path}:${number}: a sentence is over the limit of 64 MiB. Put an empty line after each`;
       throw new PipelineError("limit-exceeded", message, { place: { file: path, line: number } });
     }
   }
-}
-
-/** The file's text, and an empty line to end its last sentence. */
-async function* textOf(path: string, encoding = "utf-8"): AsyncGenerator<string> {
-  const file = path === "-" ? process.stdin : createReadStream(path);
-  try {
-    const decoder = new TextDecoder(encoding, { fatal: true });
-    const bytes = /\.gz$/i.test(path) ? pipeline(file, createGunzip(), () => {}) : file;
-    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
-    yield `${decoder.decode()}\n\n`;
-  } catch (cause) {
-    const message = phrase`${path}: cannot be read as ${encoding} text (${(cause as Error).message}). For another encoding, give ${option("encoding")}`;
-    throw new PipelineError("invalid-data", message, { cause, place: { file: path } });
-  } finally {
-    file.destroy();
-  }
+  if (lines.length > 0) yield { line: number + 1 - lines.length, lines };
 }
 
 /** Which columns hold the words and the tags: their names in rows, or their numbers, from 1, in a CoNLL file. */

@@ -1,8 +1,8 @@
 // The work on each row of a recipe, on any thread: `chat`, and then all that choosing among the rows will need, so that
 // the row itself need not be looked at again.
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import type { Conversation, Message } from "@x/chat-formats";
 import { stringifyExactJson } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
@@ -42,21 +42,38 @@ export async function setUpPart(
   thread.handOver("questions", () => questions);
   let findOverlap: ReturnType<typeof createOverlapFinder> | undefined;
 
+  /** The hash of each picture's file that the batch in hand has read, by its full path. */
+  const hashes = new Map<string, string>();
+
+  /** A picture is known by its bytes, whatever its name. */
+  function identify(picture: string | Uint8Array): string {
+    if (!isText(picture)) return hashPicture(picture);
+    const path = resolve(options.outputFolder, picture);
+    return hashes.get(path) ?? (hashes.set(path, hashPicture(path)).get(path) as string);
+  }
+
+  function summarize(): PictureStamp[] {
+    const stamps = Array.from(hashes, ([path, hash]) => ({ path: relative(options.outputFolder, path), hash }));
+    hashes.clear();
+    return stamps;
+  }
+
   function mapRow(given: Row, context: RowContext): PartRow[] {
     const conversation = chat.read(given, context);
+    const turns = turnsOf(conversation);
+    // A row may be left out for its picture's size, so even then the part depends on that picture.
+    for (const { images = [] } of turns) for (const { source } of images) if (isText(source)) identify(source);
     const samples = chat.samplesOf(conversation, context);
     if (samples.length === 0) return [];
-    const pictures: PictureStamp[] = [];
     // Rows with the same tokens still differ if their pictures or their verdicts do.
     const besides = samples.map((sample) => {
-      const images = (sample.images ?? []).map((image) => identify(image, options.outputFolder, pictures));
+      const images = (sample.images ?? []).map(identify);
       return [sample.kind === "kto" ? sample.label : "", ...images].join();
     });
-    const turns = turnsOf(conversation);
     if (questions.length > 0) findOverlap ??= createOverlapFinder(questions);
     // A long system message that all rows share would make them all near copies.
     const spoken = options.findsNearCopies && turns.filter(({ role }) => role !== "system");
-    const hashes = spoken ? shingles(textOf(spoken), besides.at(-1)) : undefined;
+    const runs = spoken ? shingles(textOf(spoken), besides.at(-1)) : undefined;
     const row: PartRow = {
       row: context.place.row,
       kind: SAMPLE_KINDS.indexOf(samples[0].kind),
@@ -70,13 +87,12 @@ export async function setUpPart(
         };
       }),
       overlap: findOverlap?.(textOf(turns)),
-      shingles: hashes,
-      signature: hashes && minHash(hashes),
-      pictures,
+      shingles: runs,
+      signature: runs && minHash(runs),
     };
     return [row];
   }
-  return { chat, input: chat.input, mapRow };
+  return { chat, input: chat.input, mapRow, output: { summarize } };
 }
 
 /** The kinds of sample, and what messages call them. A part stores the index. */
@@ -104,13 +120,13 @@ function textOf(turns: readonly Message[]): string {
   return texts.join("\n");
 }
 
-/** A picture is known by its bytes, whatever its name. A file is also stamped, so that a change to it is noticed. */
-function identify(image: string | Uint8Array, folder: string, stamps: PictureStamp[]): string {
-  let content = image;
-  if (isText(image)) {
-    const { size, mtimeMs } = statSync(resolve(folder, image));
-    stamps.push({ path: image, size, mtimeMs });
-    content = readFileSync(resolve(folder, image));
+/** The hash of a picture's bytes, or of the file at a path. A file that cannot be read has none. */
+export function hashPicture(picture: string | Uint8Array): string {
+  try {
+    return createHash("sha256")
+      .update(isText(picture) ? readFileSync(picture) : picture)
+      .digest("base64");
+  } catch {
+    return "";
   }
-  return createHash("sha256").update(content).digest("base64");
 }

@@ -1,5 +1,5 @@
-// The work on a window of the output, on any thread: read its samples from their parts, pack them, and audit the rows.
-// To the machinery of threads, a window is one row that gives many.
+// The work on one row group of the output, on any thread: read its samples from their parts, pack them, and audit the
+// rows. The loop takes a row group as one input row, which gives many.
 import { shuffle } from "@x/curate";
 import type { Row } from "@x/dataset-io";
 import type { AuditOptions, AuditReport } from "@x/label-debug";
@@ -11,7 +11,7 @@ import type { Mapping, PlaceColumns, SharedMapping } from "../run/mapping.js";
 import { openTokenizer } from "../setup/tokenizer.js";
 import { PartReader, readSamples, type SampleLocation } from "./part-file.js";
 
-export interface WindowOptions {
+export interface RowGroupOptions {
   /** The first dataset's, from which a worker makes its tokenizer. */
   readonly tokenizerOptions: TokenizerOptions;
   readonly auditOptions: AuditOptions;
@@ -20,7 +20,7 @@ export interface WindowOptions {
   readonly keepsColumns: boolean;
 }
 
-export type Window = {
+export type RowGroup = {
   readonly samples: readonly (SampleLocation & { readonly place: PlaceColumns })[];
   /** Given if its packs are to be shuffled. */
   readonly seed?: string;
@@ -35,21 +35,21 @@ export interface AuditSummary {
   readonly skipped: AuditReport["skipped"];
 }
 
-export const RECIPE_WINDOW: SharedMapping<WindowOptions> = {
-  name: "recipe-window",
-  map: async (options, thread) => setUpWindow(options, await openTokenizer(options.tokenizerOptions, thread)),
+export const RECIPE_ROW_GROUP: SharedMapping<RowGroupOptions> = {
+  name: "recipe-row-group",
+  map: async (options, thread) => setUpRowGroup(options, await openTokenizer(options.tokenizerOptions, thread)),
 };
 
-export async function setUpWindow(options: WindowOptions, tokenizer: Tokenizer): Promise<Mapping> {
+export async function setUpRowGroup(options: RowGroupOptions, tokenizer: Tokenizer): Promise<Mapping> {
   const { createAuditor } = await import("@x/label-debug");
   const { auditOptions, packLength: maxLength, keepsColumns } = options;
-  // The packer is given one window at a time, so its own window must never fill.
+  // The packer is given one row group at a time, and must see all of it.
   const packer = maxLength && (await openPacker({ maxLength, packWindow: Number.MAX_SAFE_INTEGER }));
   const summaries: AuditSummary[] = [];
   return {
     output: { addsPlace: false, keepsColumns, summarize: (): AuditSummary | undefined => summaries.shift() },
-    mapRow(window: Row): Row[] {
-      const { samples, seed } = window as Window;
+    mapRow(group: Row): Row[] {
+      const { samples, seed } = group as RowGroup;
       const reader = new PartReader();
       let read: Sample[];
       try {
