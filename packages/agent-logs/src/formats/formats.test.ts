@@ -120,6 +120,21 @@ describe("Pi", () => {
     expect(outlines[0]).toMatch(/^user: Q1 \| \[A1\] \| user: [^|]*Tried<\/summary> \| user: Q3/);
   });
 
+  test("edits and changes to the system prompt hold from where they stand", () => {
+    const system = (more) => ({ type: "message", message: { role: "system", content: "", ...more } });
+    const edit = (targetId, replacement) => ({ type: "context_edit", targetId, replacement });
+    const first = system({ sections: { a: "A", b: "B" }, toolsAdded: [{ name: "x" }, { name: "y" }] });
+    const later = system({ sections: { a: null }, toolsRemoved: [{ name: "x" }] });
+    const { outlines, rows } = sample(
+      linked([first, ...START, edit("e1", { content: "Short" }), edit("e2", null), later, ...AFTER]),
+    );
+    expect(outlines).toEqual([
+      "system: A\n\nB | user: Q1 | [A1] | user: Q2 | [A2]",
+      "system: B | user: Short | user: Q2 | (A2) | user: Q3 | [A3]",
+    ]);
+    expect(rows[1].value.tools).toEqual([{ name: "y" }]);
+  });
+
   test("an aborted answer leaves the context, and a cut one stays untrained", () => {
     const run = { type: "message", message: { role: "bashExecution", command: "ls", output: "", exitCode: 0 } };
     const entries = [say("user", "Q"), say("assistant", "Gone", { stopReason: "aborted" }), run];

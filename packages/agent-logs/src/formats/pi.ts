@@ -1,28 +1,35 @@
 // Pi's sessions, in ~/.pi/agent/sessions. Entries name their parents, but for those of version 1, which are a list.
-import type { JsonValue, Place } from "@x/contracts";
+import { isJsonObject, type JsonValue, jsonEntries, type Place } from "@x/contracts";
 import type { LogFormat, Reading, RecordReader } from "../format.js";
-import { DAMAGED_LINE, MISSING_START, pathTo, type Setup, type Tip } from "../tree.js";
-import { endedNaturally, readResult, readTurn } from "../turns.js";
+import { type Answer, DAMAGED_LINE, MISSING_START, type Setup, type Tip } from "../tree.js";
+import { endedNaturally, readResult, readTurn, type Turn, textOf } from "../turns.js";
 import { listAt, textAt, type Value, valueAt, words } from "../values.js";
 
-const BOOKKEEPING = words("session model_change thinking_level_change label session_info custom");
+const BOOKKEEPING = words(`session model_change thinking_level_change label session_info custom usage bashExecution
+  branch_summary`);
 
 // The words in which Pi gives a summary to the model.
 const COMPACTED = "The conversation history before this point was compacted into the following summary:";
 const BRANCHED = "The following is a summary of a branch that this conversation came back from:";
 
 interface Entry {
-  readonly parent: Entry | undefined;
-  /** The context after this entry. */
-  readonly tip: Tip;
-  readonly isCompaction: boolean;
+  readonly parent?: Entry;
+  /** What the entry gives the model: a turn, a compaction's summary, or a gap. */
+  readonly said?: Turn | string;
+  /** For a compaction, the first entry that it keeps, if any. */
+  readonly compaction?: { readonly firstKept?: Entry };
+  /** Replaces an earlier entry's turn, or takes it away. */
+  readonly edit?: { readonly target: Entry; readonly turn?: Turn };
+  readonly prompt?: Prompt;
+  /** The context after this entry. After a compaction or an edit, it is built only when an answer needs it. */
+  readonly tip: Tip | "stale";
 }
 
 class Session implements RecordReader {
   private readonly reading: Reading;
   private readonly byId = new Map<Value, Entry>();
   private entries: Entry[] = [];
-  private setup: Setup | undefined;
+  private recorded: Setup | undefined;
   private isDamaged = false;
 
   constructor(reading: Reading) {
@@ -30,88 +37,146 @@ class Session implements RecordReader {
   }
 
   add(line: JsonValue, place: Place): void {
-    const type = textAt(line, "type");
-    if (type === "session") {
-      this.entries = [];
-      this.setup = undefined;
-    }
+    if (valueAt(line, "type") === "session") [this.entries, this.recorded] = [[], undefined];
     const parentId = valueAt(line, "parentId");
     let parent = parentId === undefined ? this.entries.at(-1) : this.byId.get(parentId);
-    if (typeof parentId === "string" && !parent) parent = this.gap(this.isDamaged ? DAMAGED_LINE : MISSING_START);
-    const isCompaction = type === "compaction";
-    const entry = {
-      parent,
-      isCompaction,
-      tip: isCompaction ? this.compact(line, parent) : this.read(line, parent?.tip, place),
-    };
+    if (typeof parentId === "string" && !parent) parent = gap(this.isDamaged ? DAMAGED_LINE : MISSING_START);
+    const entry = { parent, prompt: parent?.prompt, tip: parent?.tip, ...this.read(line, parent, place) };
     this.entries.push(entry);
     if (textAt(line, "id")) this.byId.set(valueAt(line, "id"), entry);
   }
 
   addDamaged(): void {
     this.isDamaged = true;
-    this.entries.push(this.gap(DAMAGED_LINE));
+    this.entries.push(gap(DAMAGED_LINE));
   }
 
-  private gap(reason: string): Entry {
-    return { parent: undefined, tip: this.reading.tree.addGap(undefined, reason), isCompaction: false };
-  }
-
-  private read(line: JsonValue, tip: Tip, place: Place): Tip {
+  private read(line: JsonValue, parent: Entry | undefined, place: Place): Partial<Entry> {
     const { tree, notices } = this.reading;
     const type = textAt(line, "type");
     const message = type === "message" ? valueAt(line, "message") : line;
     const kind = type === "message" ? textAt(message, "role") : type;
-    const content = valueAt(message, "content");
-    if (type === "custom") this.readSetup(line);
-    else if (kind === "assistant") {
-      const reason = textAt(message, "stopReason");
-      // Pi never sends such an answer again.
-      if (reason === "aborted" || reason === "error") {
-        notices.add("unfinished-answer", place);
-        return tip;
-      }
-      const id = String(valueAt(message, "timestamp") ?? valueAt(line, "id"));
-      const flaw = endedNaturally(reason) ? undefined : "unfinished";
-      const answer = { place, id, flaw, model: textAt(message, "model"), setup: this.setup } as const;
-      return tree.add(tip, readTurn("assistant", content), answer);
-    } else if (kind === "toolResult") {
-      return tree.add(tip, readResult(textAt(message, "toolCallId"), content, valueAt(message, "isError") === true));
-    } else if (kind === "system" || kind === "developer") return tree.add(tip, readTurn(kind, content));
-    else if (kind === "user" || kind === "custom" || kind === "hookMessage" || kind === "custom_message") {
-      return tree.add(tip, readTurn("user", content));
-    } else if (kind === "bashExecution") {
-      return valueAt(message, "excludeFromContext") ? tip : tree.add(tip, readTurn("user", describeCommand(message)));
-    } else if (kind === "branch_summary" || kind === "branchSummary") {
-      const summary = textAt(message, "summary");
-      return summary ? tree.add(tip, readTurn("user", `${BRANCHED}\n\n<summary>\n${summary}</summary>`)) : tip;
+    if (kind === "assistant") return this.readAnswer(line, parent, place);
+    if (kind === "system" || kind === "developer") return { prompt: patchPrompt(parent?.prompt, message) };
+    if (kind === "compaction") {
+      const firstKept =
+        this.byId.get(valueAt(line, "firstKeptEntryId")) ??
+        this.entries[Number(textOrNumber(line, "firstKeptEntryIndex"))];
+      const said = readTurn("user", `${COMPACTED}\n\n<summary>\n${textAt(line, "summary") ?? ""}\n</summary>`);
+      return { said, compaction: { firstKept }, tip: "stale" };
     }
-    notices.passOver(kind, BOOKKEEPING, place);
-    return tip;
+    if (kind === "context_edit") {
+      const target = this.byId.get(valueAt(line, "targetId"));
+      if (typeof target?.said !== "object") return {};
+      const { role, tool_call_id: id, is_error: hasFailed = false } = target.said;
+      const content = valueAt(line, "replacement", "content");
+      const turn = role === "tool" ? readResult(id, content, hasFailed) : readTurn(role, content);
+      return { edit: { target, turn: content === undefined ? undefined : turn }, tip: "stale" };
+    }
+    if (type === "custom") this.recorded = readRecorded(line, this.recorded);
+    const said = type === "custom" ? undefined : readSaid(kind, message);
+    if (!said) notices.passOver(kind, BOOKKEEPING, place);
+    return !said || parent?.tip === "stale" ? { said } : { said, tip: tree.add(parent?.tip, said) };
   }
 
-  /** Sessions that teich recorded hold the system prompt and the tools, as an extension's data. */
-  private readSetup(line: JsonValue): void {
-    const type = textAt(line, "customType");
-    const system = type === "teich-system-prompt" ? textAt(line, "data", "systemPrompt") : undefined;
-    const tools = type === "teich-available-tools" ? listAt(line, "data", "tools") : [];
-    if (system && system !== this.setup?.system) this.setup = { ...this.setup, system };
-    if (tools.length > 0) this.setup = { ...this.setup, tools };
+  private readAnswer(line: JsonValue, parent: Entry | undefined, place: Place): Partial<Entry> {
+    const message = valueAt(line, "message");
+    const reason = textAt(message, "stopReason");
+    // Pi never sends such an answer again.
+    if (reason === "aborted" || reason === "error") {
+      this.reading.notices.add("unfinished-answer", place);
+      return {};
+    }
+    const said = readTurn("assistant", valueAt(message, "content"));
+    const answer: Answer = {
+      place,
+      id: textOrNumber(message, "timestamp") ?? textAt(line, "id"),
+      flaw: endedNaturally(reason) ? undefined : "unfinished",
+      model: textAt(message, "model"),
+      setup: parent?.prompt?.setup ?? this.recorded,
+    };
+    const before = parent?.tip === "stale" ? this.buildContext(parent) : parent?.tip;
+    return { said, tip: this.reading.tree.add(before, said, answer) };
   }
 
-  /** The new context is the summary, and then the entries from the first that is kept. */
-  private compact(line: JsonValue, parent: Entry | undefined): Tip {
+  /** The latest summary, the entries from the first that it keeps, and of each entry its latest edit. */
+  private buildContext(last: Entry): Tip {
+    const path: Entry[] = [];
+    for (let entry: Entry | undefined = last; entry; entry = entry.parent) path.push(entry);
+    path.reverse();
+    const end = path.findLastIndex(({ compaction }) => compaction);
+    const start = path.findIndex((entry) => entry === path[end]?.compaction?.firstKept);
+    const kept =
+      end < 0 ? path : [path[end], ...path.slice(start < 0 ? end : start).filter((entry) => !entry.compaction)];
+    const edits = new Map(kept.flatMap(({ edit }) => (edit ? [[edit.target, edit.turn] as const] : [])));
     const { tree } = this.reading;
-    const firstKept =
-      this.byId.get(valueAt(line, "firstKeptEntryId")) ?? this.entries[Number(valueAt(line, "firstKeptEntryIndex"))];
-    const kept: Entry[] = [];
-    for (let entry = firstKept && parent; entry && kept.at(-1) !== firstKept; entry = entry.parent) kept.push(entry);
-    const events = (kept.at(-1) === firstKept ? kept.reverse() : [])
-      .filter((entry) => !entry.isCompaction)
-      .flatMap((entry) => pathTo(entry.tip, entry.parent?.tip));
-    const summary = readTurn("user", `${COMPACTED}\n\n<summary>\n${textAt(line, "summary") ?? ""}\n</summary>`);
-    return tree.copy(tree.add(undefined, summary), events);
+    return kept.reduce<Tip>((tip, entry) => {
+      const said = edits.has(entry) ? edits.get(entry) : entry.said;
+      if (said === undefined) return tip;
+      return typeof said === "string" ? tree.addGap(tip, said) : tree.add(tip, said);
+    }, undefined);
   }
+}
+
+function gap(reason: string): Entry {
+  return { said: reason, tip: "stale" };
+}
+
+function textOrNumber(value: Value, key: string): string | undefined {
+  const found = valueAt(value, key);
+  return typeof found === "number" ? String(found) : textAt(found);
+}
+
+function readSaid(kind: string | undefined, message: Value): Turn | undefined {
+  const [content, summary] = [valueAt(message, "content"), textAt(message, "summary")];
+  switch (kind) {
+    case "toolResult":
+      return readResult(textAt(message, "toolCallId"), content, valueAt(message, "isError") === true);
+    case "user":
+    case "custom":
+    case "hookMessage":
+    case "custom_message":
+      return readTurn("user", content);
+    case "bashExecution":
+      return valueAt(message, "excludeFromContext") ? undefined : readTurn("user", describeCommand(message));
+    case "branch_summary":
+      return summary ? readTurn("user", `${BRANCHED}\n\n<summary>\n${summary}</summary>`) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** The system prompt and the tools. Newer versions log them, and then each change to them, as a system message. */
+interface Prompt {
+  readonly texts: readonly string[];
+  readonly sections: ReadonlyMap<string, JsonValue>;
+  readonly setup: Setup;
+}
+
+function patchPrompt(before: Prompt | undefined, message: Value): Prompt {
+  const texts = [...(before?.texts ?? []), textOf(readTurn("system", valueAt(message, "content")))];
+  const changes = valueAt(message, "sections");
+  const sections = new Map(before?.sections);
+  for (const [name, text] of isJsonObject(changes) ? jsonEntries(changes) : []) {
+    if (text === null) sections.delete(name);
+    else sections.set(name, text);
+  }
+  const tools = new Map(before?.setup.tools?.map((tool) => [valueAt(tool, "name"), tool]));
+  for (const tool of listAt(message, "toolsRemoved")) tools.delete(valueAt(tool, "name"));
+  for (const tool of listAt(message, "toolsAdded")) {
+    const [name, description, parameters] = ["name", "description", "parameters"].map((key) => valueAt(tool, key));
+    tools.set(name, { name, description, parameters });
+  }
+  const system = [...texts, ...sections.values()].filter(Boolean).join("\n\n");
+  return { texts, sections, setup: { system, tools: [...tools.values()] } };
+}
+
+/** Older sessions that teich recorded have the system prompt and the tools as an extension's data. */
+function readRecorded(line: JsonValue, before: Setup | undefined): Setup | undefined {
+  const type = textAt(line, "customType");
+  const system = type === "teich-system-prompt" ? textAt(line, "data", "systemPrompt") : undefined;
+  if (system && system !== before?.system) return { ...before, system };
+  return type === "teich-available-tools" ? { ...before, tools: listAt(line, "data", "tools") } : before;
 }
 
 /** A command that the user ran, as Pi tells the model of it. */
