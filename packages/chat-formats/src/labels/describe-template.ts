@@ -1,6 +1,7 @@
 // What probing found, for users and for the audit.
 import { isProblem, type Notice, notice, option, phrase } from "@x/contracts";
 import type { TurnMarkers } from "@x/tokenizer-adapter";
+import type { Message } from "../conversation.js";
 import type { Dialect } from "../templates/dialect.js";
 import { ANSWER, CALL, QUESTION, RESULT, SYSTEM, THINKING, TOOLS } from "../templates/probes.js";
 import type { Chat, Feature } from "../templates/renderer.js";
@@ -54,7 +55,7 @@ export function describeTemplate(template: ProbedTemplate): TemplateFacts {
     keepsThinkBlock: thinkBlock.answer === "kept" || thinkBlock.call === "kept",
     turnMarkers: {
       ...style.markers,
-      assistantHeaders: distinct([template, ...modes].flatMap((mode) => mode.style.markers.assistantHeaders)),
+      assistantHeaders: distinct([template, ...modes].flatMap(findHeaders)),
       reasoningEnds: distinct([...(style.markers.reasoningEnds ?? []), template.reasoning().closer]),
       promptEndings: distinct([template, ...modes].flatMap(findPromptEndings)),
       lastStopTokens: style.stopTokens.filter((stop) => stopIds.includes(tokenizer.tokenToId(stop) ?? -1)),
@@ -87,12 +88,25 @@ function isSplit(template: ProbedTemplate, chat: Chat): boolean {
   }
 }
 
+/** A prompt may stop at a result's closing token, although the history has a header there. That token then is one. */
+function findHeaders(template: ProbedTemplate): (string | undefined)[] {
+  const { assistantHeaders, stopTokens } = template.style.markers;
+  const ending = findPromptEnding(template, [QUESTION, CALL, RESULT]);
+  const closer = new Prober(template.renderer, template.tokenizer).leadingControl(ending);
+  const isKnown = [...assistantHeaders, ...stopTokens].some((text) => ending.startsWith(text.trim()));
+  return [...assistantHeaders, isKnown ? undefined : closer];
+}
+
 function findPromptEndings(template: ProbedTemplate): string[] {
-  const prober = new Prober(template.renderer, template.tokenizer);
-  return [[QUESTION], [QUESTION, CALL, RESULT]].map((messages) => {
-    const tail = prober.after(messages, messages.length - 1, true);
-    return tail.slice(Math.max(0, tail.lastIndexOf(template.header().trim())));
-  });
+  return [[QUESTION], [QUESTION, CALL, RESULT], [SYSTEM]].map((messages) => findPromptEnding(template, messages));
+}
+
+/** It starts at its header or, lacking one, at the last token of the turn before, whose other text may be a call's id. */
+function findPromptEnding({ renderer, tokenizer, style }: ProbedTemplate, messages: readonly Message[]): string {
+  const prober = new Prober(renderer, tokenizer);
+  const [closing, tail] = [false, true].map((isAsked) => prober.after(messages, messages.length - 1, isAsked));
+  const starts = [...style.markers.assistantHeaders, prober.controlsIn(closing).at(-1) ?? tail];
+  return tail.slice(starts.map((text) => tail.lastIndexOf(text.trim())).find((at) => at >= 0));
 }
 
 function noticeStops({ stopTokens, undeclaredStopTokens }: TurnStyle): Notice[] {

@@ -33,13 +33,18 @@ export class TextTokenizer {
   /** The added tokens that are found whatever stands around them. */
   private readonly anchors: ReadonlySet<number>;
   private readonly headers = new Map<string, Int32Array>();
+  /** A processor lets its tokenizer put BOS before a text that lacks it, as LLaVA's does. A tokenizer alone does not. */
+  private readonly addedBos: string | undefined;
   private offsets = new Uint32Array(0);
 
   constructor(
     private readonly tokenizer: Tokenizer,
     private readonly keepsDataAsText: boolean,
   ) {
-    const { addedTokens } = tokenizer;
+    const { addedTokens, config, layout, specialTokens } = tokenizer;
+    const hasProcessor = (config.processor?.preprocessorConfig ?? config.processor?.processorConfig) !== undefined;
+    const addsBos = layout.single.length === 2 && "id" in layout.single[0];
+    this.addedBos = hasProcessor && addsBos ? specialTokens.bos?.text : undefined;
     this.added = new Map(addedTokens.map(({ id, text }) => [id, text]));
     const firm = addedTokens.filter(({ text, singleWord, normalized }) => text.trim() && !singleWord && !normalized);
     this.anchors = new Set(firm.map(({ id }) => id));
@@ -60,6 +65,7 @@ export class TextTokenizer {
     let first = next < ids.length && offsets[2 * next] < end ? next : next - 1;
     while (first > 0 && first > next - SEAM_TOKENS && !this.anchors.has(ids[first])) first--;
     if (first < 0) return 0;
+    if (offsets[2 * first] === 0) first = 0;
     const from = first === 0 ? 0 : offsets[2 * first];
     if (first > 0 && !this.anchors.has(ids[first])) {
       const alone = this.borrow(text, data, from, end).ids.subarray(-SEAM_TOKENS / 2);
@@ -119,7 +125,8 @@ export class TextTokenizer {
   private borrow(text: string, data: readonly DataMark[], from: number, end: number, lead = ""): Tokens {
     const isWhole = from === 0 && end === text.length;
     const specialTokensAsText = this.keepsDataAsText && (isWhole ? data : within(data, from, end, lead.length));
-    const options = { addSpecialTokens: false, offsets: true, specialTokensAsText, borrow: true } as const;
+    const addSpecialTokens = from === 0 && this.addedBos !== undefined && !text.startsWith(this.addedBos);
+    const options = { addSpecialTokens, offsets: true, specialTokensAsText, borrow: true } as const;
     return this.tokenizer.encode(lead + text.slice(from, end), options);
   }
 }

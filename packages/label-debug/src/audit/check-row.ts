@@ -1,7 +1,8 @@
 // Every check that needs only one row. The auditor counts their faults, and a row's view marks them.
 import type { Columns } from "../rows/columns.js";
 import { readPictureNames } from "../rows/pictures.js";
-import type { ReadRow, Sequence, TokenRange } from "../rows/read-row.js";
+import type { ReadRow } from "../rows/read-row.js";
+import type { Sequence, TokenRange } from "../rows/sequence.js";
 import { type AuditedModel, checkSequence, type SequenceFacts } from "./check-tokens.js";
 import type { CheckName } from "./checks.js";
 

@@ -1,7 +1,8 @@
 // The checks that look at one token at a time. Where a sequence passes them, its turns are checked too.
 import { IGNORED_LABEL } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { type Sequence, splitExamples, type TokenRange } from "../rows/read-row.js";
+import { splitExamples } from "../rows/read-row.js";
+import type { Sequence, TokenRange } from "../rows/sequence.js";
 import type { TurnChecker } from "./check-turns.js";
 import type { Flag } from "./checks.js";
 

@@ -4,7 +4,7 @@
 import { IGNORED_LABEL, phrase, quote } from "@x/contracts";
 import type { Tokenizer, TurnMarkers } from "@x/tokenizer-adapter";
 import { LabelError } from "../label-error.js";
-import type { TokenRange } from "../rows/read-row.js";
+import type { TokenRange } from "../rows/sequence.js";
 import type { Flag } from "./checks.js";
 import { type HeaderMatch, HeaderMatcher, TokenSymbols } from "./header-matcher.js";
 import { ServedPrompts } from "./served-prompts.js";
@@ -86,7 +86,7 @@ export class TurnChecker {
         continue;
       }
       if (!header && at === start) flag("no-turns", start, start);
-      else if (trained && !this.isHeaderOfReply(example, trained, header)) {
+      else if (trained && !this.isHeaderOfReply(example, trained, header, Boolean(followsAnswer))) {
         flag("prompt-trained", trained.start, trained.end);
       }
       if (!header) return;
@@ -107,10 +107,15 @@ export class TurnChecker {
     return undefined;
   }
 
-  /** Where a template's prompt stops short of the header, the model must write the rest of it. */
-  private isHeaderOfReply(example: Example, trained: TokenRange, header: HeaderMatch | undefined): boolean {
+  /** Where a template's prompt stops short of the header, as some do after an answer, the model must write it. */
+  private isHeaderOfReply(
+    example: Example,
+    trained: TokenRange,
+    header: HeaderMatch | undefined,
+    followsAnswer: boolean,
+  ): boolean {
     if (!header || !this.served || trained.start < header.start) return false;
-    return this.served.endsBefore(example.ids, this.startOfTrained(example, trained.start));
+    return followsAnswer || this.served.endsBefore(example.ids, this.startOfTrained(example, trained.start));
   }
 
   private checkIsServed(example: Example, header: HeaderMatch, answerEnd: number, flag: Flag): void {

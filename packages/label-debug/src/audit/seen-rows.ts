@@ -1,4 +1,4 @@
-import type { Sequence } from "../rows/read-row.js";
+import type { Sequence } from "../rows/sequence.js";
 import type { RowPlace } from "./report.js";
 
 const SLOTS = 1 << 22;

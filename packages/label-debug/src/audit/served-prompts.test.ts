@@ -61,3 +61,8 @@ describe("where earlier turns end in another token than the last", () => {
     expect(check("U:a<|end|>A:{b$}", { stopTokens: ["<|end|>"] })).toBe("stop-not-served 0");
   });
 });
+
+test("a prompt may be shorter than a header that another setting of the template has", () => {
+  const markers = { assistantHeaders: [HEADER, `${HEADER}<think>`], promptEndings: [HEADER] };
+  expect(check("U:a$\nA:<think>Hm.</think>{b$}", markers)).toBe("");
+});

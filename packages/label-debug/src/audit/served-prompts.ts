@@ -5,7 +5,7 @@
 //     right       <bot><think>↵⟦Hm.</think>Four.⟧     <bot>⟦<think>↵Hm.</think>Four.⟧     <bot><think>↵Hm.</think>⟦Four.⟧
 //     not served  <bot>⟦Four.⟧                        <bot><think>⟦↵↵Four.⟧
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import type { TokenRange } from "../rows/read-row.js";
+import type { TokenRange } from "../rows/sequence.js";
 import type { TokenSymbols } from "./header-matcher.js";
 
 /** A prompt's end follows the user's words, and its first tokens may merge with theirs. */
@@ -34,7 +34,7 @@ export class ServedPrompts {
     const isBlank = (id: number): boolean => this.symbols.isBlank(id);
     return this.ends.some((end) => {
       if (endsWith(ids, firstTrained, end)) return true;
-      for (let at = header.end; at <= header.end + end.length; at++) {
+      for (let at = header.start + 1; at <= header.end + end.length; at++) {
         if (endsWith(ids, at, end) && (at > firstTrained || !ids.subarray(at, firstTrained).every(isBlank)))
           return true;
       }

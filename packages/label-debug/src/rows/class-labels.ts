@@ -6,7 +6,7 @@
 import { IGNORED_LABEL } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { markedIds } from "./marked-ids.js";
-import type { Sequence } from "./read-row.js";
+import type { Sequence } from "./sequence.js";
 
 /** Even tags of morphology have fewer classes, while nearly every text has a token with a higher id. */
 const MOST_CLASSES = 1000;

@@ -7,7 +7,7 @@ import { type Phrase, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { checkOption } from "../label-error.js";
 import { asInteger, type Columns, findColumn, isList, readInteger, readIntegers } from "./columns.js";
-import type { Sequence, TokenRange } from "./read-row.js";
+import type { Sequence, TokenRange } from "./sequence.js";
 
 /** How to read question-answering rows. */
 export interface QaRowOptions {

@@ -4,7 +4,8 @@ import { checkOption, LabelError } from "../label-error.js";
 import { asColumns, type Columns } from "../rows/columns.js";
 import { readPictureNames } from "../rows/pictures.js";
 import { checkQaOptions, type QaRowOptions, type QaWindow } from "../rows/qa-window.js";
-import { isTokenizedRow, type ReadRow, readRow, readSource, type Sequence, splitExamples } from "../rows/read-row.js";
+import { isTokenizedRow, type ReadRow, readRow, readSource, splitExamples } from "../rows/read-row.js";
+import type { Sequence } from "../rows/sequence.js";
 import type { RowView, ViewPart } from "./row-view.js";
 import { viewTokens } from "./view-tokens.js";
 

@@ -2,7 +2,7 @@ import { IGNORED_LABEL } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { markedIds } from "../rows/marked-ids.js";
 import type { QaWindow } from "../rows/qa-window.js";
-import type { Sequence, TokenRange } from "../rows/read-row.js";
+import type { Sequence, TokenRange } from "../rows/sequence.js";
 import type { TokenKind, ViewToken } from "./row-view.js";
 
 // Decoding starts this far before a range, so that its first token keeps its space and its whole character.

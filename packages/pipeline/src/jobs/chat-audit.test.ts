@@ -42,3 +42,18 @@ test.each(Object.keys(REAL_TEMPLATES))("what we label for %s passes our audit", 
 test("so does what we label under a template with no roles", () => {
   expectCleanAudits(base, "{% for m in messages %}{{ m.content }}{{ eos_token }}{% endfor %}");
 });
+
+test("the audit finds what the whole render of a template that rewrites its history gets wrong", () => {
+  const tokenizer = base.withTokens([{ text: "<|end|>", special: true }]);
+  const template = String.raw`{% for m in messages %}<|im_start|>{{ m.role + "\n" }}
+{%- if m.role == "assistant" and loop.last %}{{ "<think>\n" + m.reasoning_content | default("") + "</think>" + m.content }}<|im_end|>
+{%- else %}{{ m.content }}<|end|>{% endif %}{% endfor %}
+{%- if add_generation_prompt %}{{ "<|im_start|>assistant\n<think>\n" }}{% endif %}`;
+  const found = (splitTurns) => {
+    const encoder = createChatEncoder(tokenizer, { template, splitTurns });
+    const auditor = createAuditor(tokenizer, { turnMarkers: encoder.describeTemplate().turnMarkers });
+    for (const sample of encoder.encode(CONVERSATIONS[0]).samples) auditor.add(sample);
+    return auditor.report().findings.map(({ check }) => check);
+  };
+  expect([found(true), found(false)]).toEqual([[], ["prompt-not-served", "stop-not-served"]]);
+});
