@@ -105,7 +105,8 @@ class Session implements RecordReader {
     for (let entry: Entry | undefined = last; entry; entry = entry.parent) path.push(entry);
     path.reverse();
     const end = path.findLastIndex(({ compaction }) => compaction);
-    const start = path.findIndex((entry) => entry === path[end]?.compaction?.firstKept);
+    const firstKept = path[end]?.compaction?.firstKept;
+    const start = firstKept ? path.indexOf(firstKept) : -1;
     const kept =
       end < 0 ? path : [path[end], ...path.slice(start < 0 ? end : start).filter((entry) => !entry.compaction)];
     const edits = new Map(kept.flatMap(({ edit }) => (edit ? [[edit.target, edit.turn] as const] : [])));

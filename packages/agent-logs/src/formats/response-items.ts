@@ -21,7 +21,8 @@ const SERVER_CALLS = words("web_search_call image_generation_call");
 /** How Codex's shell tools have reported a command's status: in a header, or in JSON after the output. */
 const FAILED_HEADER = /^(?:[A-Z][\w ]+: .*\n)*(?:Exit code:|Process exited with code) -?[1-9]/;
 const FAILED_JSON = /"metadata": ?\{"exit_code": ?-?[1-9][^{}]*\}\}$/;
-const FAILED_TOOL = /^(?:apply_patch verification failed|failed to parse function arguments|unsupported call|aborted)/;
+const FAILED_TOOL =
+  /^(?:apply_patch verification failed|failed to parse function arguments|unsupported call|aborted|Script failed)/;
 
 export class ItemChain {
   tip: Tip;
