@@ -63,6 +63,11 @@ describe.each(PACKAGES)("$name", ({ folder, dependencies, peers }) => {
   });
 });
 
+test("the browser entry of the pipeline needs no Node", async () => {
+  const { folder, entries } = PACKAGES.find(({ name }) => name === "@x/pipeline");
+  expect((await bundle(entries["@x/pipeline/web"], folder, "browser")).match(/\bprocess\.env|"node:/g)).toBeNull();
+});
+
 test.each(BROWSER_LIBRARIES)(
   "the main entry of $name needs no Node, eval or console",
   async ({ name, folder, entries }) => {

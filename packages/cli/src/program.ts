@@ -47,12 +47,15 @@ function addCommand(program: Command, job: AnyJob): void {
   const declared = Object.entries({ ...options, ...printOptions }).filter(([, { form }]) => form);
   const spellOption = (mention: OptionMention): string =>
     spellFlag({ ...mention, option: options[mention.option]?.flag ?? mention.option });
+  // Making the flags of every command would slow each start.
+  const isNamed = process.argv.includes(command.name());
   for (const [key, option] of declared) {
     const isRequired = option.need === "required";
     const text = describeOption(option, spellOption);
     const word = option.form === "list" ? `${key}...` : key;
     if (option.isArgument) command.argument(isRequired ? `<${word}>` : `[${word}]`, text);
-    else for (const flag of flagsOf(key, option, text)) command.addOption(flag.makeOptionMandatory(isRequired));
+    else if (isNamed)
+      for (const flag of flagsOf(key, option, text)) command.addOption(flag.makeOptionMandatory(isRequired));
   }
   if (name === "prepare") addSchemaFlag(command);
 

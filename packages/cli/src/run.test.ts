@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { EXAMPLE_TOKENIZER } from "@x/testing";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { folderWith, MAIN, parseLines, runCli } from "./testing/run-cli.js";
 import { progressLine } from "./text/progress.js";
 
@@ -78,6 +78,36 @@ test.each(["SIGINT", "SIGKILL"])("an earlier output survives %s", async (signal)
   await once(child, "exit");
   expect(readFileSync(join(cwd, "out.jsonl"), "utf8")).toBe("earlier");
   if (signal === "SIGINT") expect(readdirSync(cwd)).toEqual(["out.jsonl"]);
+});
+
+test("Ctrl-C breaks into a very long row, and leaves no file", async () => {
+  // The row never ends, so only breaking in can stop the run.
+  const endless = `import { writeSync } from "node:fs";
+    export default [{ name: "endless", columns: ["q"], detect: () => true, read() { writeSync(1, "started"); for (;;); } }];`;
+  const cwd = folderWith({ "endless.mjs": endless, "in.jsonl": [{ q: "a".repeat(2 ** 21) }] });
+  const args = ["convert", "in.jsonl", "--to", "openai", "--formats", "endless.mjs", "-o", "out.jsonl"];
+  const child = spawn(process.execPath, [MAIN, ...args], { cwd });
+  onTestFinished(() => child.kill("SIGKILL"));
+  await once(child.stdout, "data");
+  child.kill("SIGINT");
+  expect([await once(child, "exit"), readdirSync(cwd)]).toEqual([
+    [null, "SIGINT"],
+    ["endless.mjs", "in.jsonl"],
+  ]);
+});
+
+test.each([
+  [10, 0],
+  [1100, 2],
+])("%i rows start at most %i of 500 workers", (rows, most) => {
+  const counts = `import { subscribe } from "node:diagnostics_channel";
+    subscribe("worker_threads", () => console.error("a worker"));
+    export default [];`;
+  const cwd = folderWith({ "counts.mjs": counts });
+  const input = MANY.slice(0, rows).map(({ text }) => ({ prompt: text, completion: text }));
+  const run = runCli(["convert", "-", "--to", "openai", "--formats", "counts.mjs", "--workers", "500"], { cwd, input });
+  const workers = run.stderr.split("a worker").length - 1;
+  expect([run.rows.length, workers <= most, workers > 0]).toEqual([rows, true, most > 0]);
 });
 
 test("a closed pipe ends the run quietly", async () => {

@@ -9,7 +9,7 @@ import { dataError } from "../pipeline-error.js";
 import type { JobInput, JobOutput, Mapping, RowContext } from "../run/mapping.js";
 import { createConversationReader, keptColumns, type LoadedOptions } from "./conversations.js";
 import { createPictures, type PictureFiles, type Pictures } from "./pictures.js";
-import { IMAGE_TYPES, measure, SAMPLE_TYPES, type Sample, type SampleTokens, sampleToRow } from "./sample.js";
+import { IMAGE_TYPES, measure, SAMPLE_TYPES, type Sample, sampleToRow, tokensOf } from "./sample.js";
 
 /** The work of `chat` on each row, and its two halves. */
 export interface ChatMapping extends Mapping<Sample> {
@@ -47,14 +47,16 @@ export function createChatMapping(
   }
 
   function samplesOf(conversation: Conversation, { count, warn, drop }: RowContext): Sample[] {
-    const { kind, samples, notices } = encoder.encodeAny(conversation);
-    for (const found of notices) warn(found);
+    const encoded = encoder.encodeAny(conversation);
+    const { kind, samples } = encoded;
+    for (const found of encoded.notices) warn(found);
     if (samples.length === 0) return drop("too-long", phrase`longer than ${option("maxLength")}`);
     if (options.pack && kind !== "sft") throw dataError("preference and KTO rows cannot be packed");
     const kept = conversation.kept && keptColumns(conversation, ["label"]);
-    return samples.map(({ cutTokens, images = [], ...tokens }): Sample => {
+    return tokensOf(encoded).map((tokens, at): Sample => {
+      const { cutTokens, images = [] } = samples[at];
       const named = images.length > 0 || keepsImages ? pictures.column(images) : undefined;
-      const sample = { ...({ kind, ...tokens } as SampleTokens), images: named, kept };
+      const sample = Object.assign(tokens, { images: named, kept });
       const size = measure(sample);
       if (images.length > 0) count("pictures", images.length);
       if (cutTokens > 0) {

@@ -1,4 +1,6 @@
 // A sample is what a model is trained on at once. It keeps its kind until the sink makes a row of it.
+
+import type { EncodedAny } from "@x/chat-formats";
 import {
   countTrained,
   type KtoTokens,
@@ -29,6 +31,18 @@ export const SAMPLE_TYPES: Readonly<Record<Sample["kind"], ColumnTypes>> = {
 };
 
 export const IMAGE_TYPES: ColumnTypes = { images: { list: "picture" } };
+
+/** The tokens of each sample that a conversation gave. */
+export function tokensOf({ kind, samples }: EncodedAny): SampleTokens[] {
+  switch (kind) {
+    case "sft":
+      return samples.map(({ ids, labels }) => ({ kind, ids, labels }));
+    case "preference":
+      return samples.map(({ promptIds, chosenIds, rejectedIds }) => ({ kind, promptIds, chosenIds, rejectedIds }));
+    case "kto":
+      return samples.map(({ promptIds, completionIds, label }) => ({ kind, promptIds, completionIds, label }));
+  }
+}
 
 /** The row that a trainer reads for a sample. */
 export function sampleToRow(sample: Sample): Row {

@@ -18,29 +18,49 @@ const CONVERSATIONS = [
   { messages: [ASK, call(TIDE, TIDE), RESULT, RESULT, DONE], tools },
 ];
 
-function expectCleanAudits(tokenizer, template) {
+/** The conversations, by index, that are refused under a template. Every other must be labelled. */
+const REFUSED = { "DeepSeek-V3": [1], "Llama 3.1": [2] };
+const WITHOUT_TOOLS = [
+  "Command R",
+  "Command R7B",
+  "EXAONE 3.5",
+  "Gemma 3",
+  "GLM-4",
+  "Llama 2",
+  "Mistral Small",
+  "OLMo 2",
+  "Phi-3",
+  "Phi-4",
+];
+for (const family of WITHOUT_TOOLS) REFUSED[family] = [1, 2];
+
+function expectCleanAudits(tokenizer, template, refusals = []) {
   for (const options of [{}, { reasoning: "mask" }, { train: "last" }]) {
     const encoder = createChatEncoder(tokenizer, { template, ...options });
     const { turnMarkers } = encoder.describeTemplate();
     const auditor = createAuditor(tokenizer, { turnMarkers, ignore: ["pad-equals-eos"] });
-    for (const conversation of CONVERSATIONS) {
+    const refused = [];
+    for (const [at, conversation] of CONVERSATIONS.entries()) {
       try {
         for (const sample of encoder.encode(conversation).samples) auditor.add(sample);
       } catch (error) {
-        if (!conversation.tools || !isProblem(error)) throw error;
+        if (!isProblem(error)) throw error;
+        refused.push(at);
       }
     }
-    expect(auditor.report().findings).toEqual([]);
+    const { findings, rows } = auditor.report();
+    expect({ refused, findings }).toEqual({ refused: refusals, findings: [] });
+    expect(rows).toBeGreaterThanOrEqual(CONVERSATIONS.length - refusals.length);
   }
 }
 
 test.each(Object.keys(REAL_TEMPLATES))("what we label for %s passes our audit", async (family) => {
   const { template, controlTokens, roles } = await realTemplate(family);
-  expectCleanAudits(base.withTokens(controlTokens).withSpecialTokens(roles), template);
+  expectCleanAudits(base.withTokens(controlTokens).withSpecialTokens(roles), template, REFUSED[family]);
 });
 
 test("so does what we label under a template with no roles", () => {
-  expectCleanAudits(base, "{% for m in messages %}{{ m.content }}{{ eos_token }}{% endfor %}");
+  expectCleanAudits(base, "{% for m in messages %}{{ m.content }}{{ eos_token }}{% endfor %}", [1, 2]);
 });
 
 test("the audit finds what the whole render of a template that rewrites its history gets wrong", () => {

@@ -2,7 +2,7 @@
 // over a limit is encoded again with that limit, by the same rules as in `chat`.
 import type { ChatEncoder, Conversation } from "@x/chat-formats";
 import * as v from "valibot";
-import { measure, type SampleSize, type SampleTokens } from "../chat/sample.js";
+import { measure, type SampleSize, tokensOf } from "../chat/sample.js";
 import { LABEL_OPTIONS, SAMPLE_OPTIONS } from "../options/chat.js";
 import { count, kind, splitAtCommas } from "../options/kinds.js";
 import { optional, type Settled } from "../options/option.js";
@@ -146,8 +146,7 @@ async function mapSizes(options: Options, thread: JobThread): Promise<Mapping<Me
 
 function measureShortened(encoder: ChatEncoder, conversation: Conversation): SampleSize[] {
   try {
-    const { kind, samples } = encoder.encodeAny(conversation);
-    return samples.map((tokens) => measure({ kind, ...tokens } as SampleTokens));
+    return tokensOf(encoder.encodeAny(conversation)).map(measure);
   } catch (error) {
     // The row is good without the limit, so the limit is what `chat` would refuse it for.
     if (problemOf(error)) return [];

@@ -71,9 +71,10 @@ export async function createBatchRunner<Item extends object>(
 
   function rowOf(item: Item, place: PlaceColumns): Row {
     const own = output.toRow ? output.toRow(item) : (item as Row);
-    let row = output.addsPlace === false ? own : { ...place, ...own };
+    const { file, row: index } = place;
+    let row = output.addsPlace === false ? own : namesFiles ? { file, row: index, ...own } : { row: index, ...own };
     if (output.marksSplits && settings.joinsSplits) {
-      row = { ...own, ...(own.file !== undefined && { original_file: own.file }), file: place.file };
+      row = { ...own, ...(own.file !== undefined && { original_file: own.file }), file };
     }
     // The encoder would refuse the whole batch, and could not say for which row.
     if (gives === "bin") megatronIds(row);
