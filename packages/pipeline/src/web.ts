@@ -15,6 +15,7 @@ import { RowNotes } from "./run/report.js";
 
 export { type Sample, sampleToRow } from "./chat/sample.js";
 export { changeTokens } from "./chat/special-tokens.js";
+export { describeSplits } from "./chat/split-rows.js";
 export { CHAT_OPTIONS } from "./options/chat.js";
 export { describeOption, type Option } from "./options/option.js";
 export { hyphenate, shellWord, spellFlag } from "./options/spelling.js";
@@ -29,6 +30,8 @@ export interface ChatMapper extends Pick<ChatMapping, "encoder"> {
   map(row: Readonly<Record<string, unknown>>): {
     readonly samples: readonly Sample[];
     readonly notices: readonly Notice[];
+    /** What the row adds to the `counts` of a report, such as `tokens`. */
+    readonly counts: Readonly<Record<string, number>>;
   };
 }
 
@@ -62,7 +65,9 @@ export function createChatMapper(tokenizer: Tokenizer, options: ChatMapperOption
     map(row): ReturnType<ChatMapper["map"]> {
       const notes = new RowNotes({ file: "", row: 0 });
       const samples = mapRow(row, notes);
-      return { samples, notices: [...notes.notices, ...(samples.length === 0 ? [notes.dropReason] : [])] };
+      const counts: Record<string, number> = {};
+      for (const [name, amount] of notes.counts) counts[name] = (counts[name] ?? 0) + amount;
+      return { samples, counts, notices: [...notes.notices, ...(samples.length === 0 ? [notes.dropReason] : [])] };
     },
   };
 }

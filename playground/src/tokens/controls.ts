@@ -67,6 +67,7 @@ export const ALL_CONTROLS: readonly Control[] = Object.values(CONTROLS).flat();
 
 /** The control that a library's message names. */
 export function controlFor({ option }: OptionMention): Control | undefined {
+  if (option === "splitTurns") return ALL_CONTROLS.find(({ name }) => name === "noSplitTurns");
   return ALL_CONTROLS.find(({ name }) => name === option) ?? ALL_CONTROLS.find(({ flag }) => flag === option);
 }
 

@@ -53,7 +53,9 @@ function write(control: Control, text: string): void {
 export function createHint(mention: OptionMention): Node | string {
   const control = controlFor(mention);
   if (!control) return spell({ parts: [mention], gist: "" });
-  const suggested = mention.value === undefined ? undefined : textOf(mention.value);
+  // A switch that turns an option off is set where the message gives that option as false.
+  const value = /^no[A-Z]/.test(control.name) ? mention.value === false : mention.value;
+  const suggested = value === undefined ? undefined : textOf(value);
   const field = fieldOf(control);
   const isSwitch = control.kind === "switch";
   const follow = (): void => {

@@ -10,6 +10,7 @@ import type { JobInput, JobOutput, Mapping, RowContext } from "../run/mapping.js
 import { createConversationReader, keptColumns, type LoadedOptions } from "./conversations.js";
 import { createPictures, type PictureFiles, type Pictures } from "./pictures.js";
 import { IMAGE_TYPES, measure, SAMPLE_TYPES, type Sample, sampleToRow, tokensOf } from "./sample.js";
+import { countSplit } from "./split-rows.js";
 
 /** The work of `chat` on each row, and its two halves. */
 export interface ChatMapping extends Mapping<Sample> {
@@ -48,10 +49,15 @@ export function createChatMapping(
 
   function samplesOf(conversation: Conversation, { count, warn, drop }: RowContext): Sample[] {
     const encoded = encoder.encodeAny(conversation);
-    const { kind, samples } = encoded;
+    const { kind, samples, unservedTurns } = encoded;
     for (const found of encoded.notices) warn(found);
     if (samples.length === 0) return drop("too-long", phrase`longer than ${option("maxLength")}`);
     if (options.pack && kind !== "sft") throw dataError("preference and KTO rows cannot be packed");
+    if (encoded.kind === "sft" && encoded.split) {
+      const sizes = encoded.samples.map(({ ids }) => ids.length);
+      countSplit(sizes, count);
+    }
+    if (unservedTurns > 0) count("unserved_turns", unservedTurns);
     const kept = conversation.kept && keptColumns(conversation, ["label"]);
     return tokensOf(encoded).map((tokens, at): Sample => {
       const { cutTokens, images = [] } = samples[at];

@@ -1,4 +1,5 @@
 import { openPacker } from "../chat/packing.js";
+import { describeSplits } from "../chat/split-rows.js";
 import { CHAT_OPTIONS } from "../options/chat.js";
 import { trainerOutput } from "../outputs/trainers/trainer-folder.js";
 import { defineJob } from "../run/define-job.js";
@@ -9,7 +10,8 @@ import { formatCount, formatShare } from "../text.js";
 
 /**
  * Turns conversations into token ids with exact loss masks, as `tokenprep chat` does. The report counts `tokens`,
- * `trained_tokens`, `cut_tokens` and `pictures`.
+ * `trained_tokens`, `cut_tokens` and `pictures`; `split_rows`, their `split_samples`, and the `split_tokens` that those
+ * repeat; and, where `splitTurns` is off, `unserved_turns`.
  *
  * @example
  * const report = await prepareChat({ inputs: ["train.json"], tokenizer: "Qwen/Qwen3-8B", output: "train.parquet" });
@@ -38,8 +40,12 @@ export const prepareChat = defineJob({
     });
   },
 
-  closingLines({ counts: { tokens = 0, trained_tokens: trained = 0, cut_tokens: cut = 0 } }): string[] {
+  closingLines({ counts }): string[] {
+    const { tokens = 0, trained_tokens: trained = 0, cut_tokens: cut = 0 } = counts;
     const cutOff = cut > 0 ? `, ${formatCount(cut)} more cut off` : "";
-    return [`${formatCount(tokens, "token")}, ${formatShare(trained, tokens)} trained${cutOff}`];
+    return [
+      `${formatCount(tokens, "token")}, ${formatShare(trained, tokens)} trained${cutOff}`,
+      ...describeSplits(counts),
+    ];
   },
 });

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { option, phrase, quote } from "@x/contracts";
 import { type Shard, writeWholeFile } from "@x/dataset-io";
 import { openPacker } from "../chat/packing.js";
+import { describeSplits } from "../chat/split-rows.js";
 import { isRecord, isText, textOr } from "../options/kinds.js";
 import { optional, required, type Settled } from "../options/option.js";
 import { INPUT_OPTIONS } from "../options/rows.js";
@@ -72,9 +73,9 @@ export const prepareRecipe = defineJob({
   run: prepare,
   steps: [RECIPE_PART, RECIPE_ROW_GROUP],
 
-  closingLines: ({ parts, manifest }) => [
+  closingLines: ({ parts, manifest, counts }) => [
     `${formatCount(parts.made, "part")} made, ${formatCount(parts.reused)} kept from an earlier run`,
-    ...(manifest ? [...describeDatasets(manifest), ...describeAudit(manifest)] : []),
+    ...(manifest ? [...describeDatasets(manifest), ...describeSplits(counts), ...describeAudit(manifest)] : []),
   ],
   fails: ({ manifest }) => manifest !== undefined && hasErrors(manifest),
 });
@@ -175,5 +176,11 @@ function describeAudit(manifest: Manifest): string[] {
     ({ severity, check, count, problem }) =>
       `audit ${severity}: ${problem} (${check}${count > 0 ? `, ${formatCount(count, "row")}` : ""})`,
   );
-  return hasErrors(manifest) ? findings : [...findings, "the audit found no error"];
+  if (hasErrors(manifest)) return findings;
+  // No recipe switches this check of the turns off, so it is left out only where they cannot be found.
+  const missed = manifest.audit.skipped.find(({ check }) => check === "answer-partly-masked");
+  return [
+    ...findings,
+    missed ? `the audit could not check the turns, since ${missed.reason}` : "the audit found no error",
+  ];
 }

@@ -81,8 +81,10 @@ export const showRows = defineJob({
       const index = context.place.row;
       lastSeen = Math.max(lastSeen, index);
       if (!ranges.some(([first, last]) => index >= first && index <= last)) return;
-      for (const sample of tokenizedRowsOf(row, context)) {
-        views.push({ title: `row ${index}`, ...viewRow(tokenizer, sample, { paddingSide }) });
+      const samples = tokenizedRowsOf(row, context);
+      for (const [at, sample] of samples.entries()) {
+        const title = samples.length > 1 ? `row ${index}, sample ${at + 1} of ${samples.length}` : `row ${index}`;
+        views.push({ title, ...viewRow(tokenizer, sample, { paddingSide }) });
       }
     }
 

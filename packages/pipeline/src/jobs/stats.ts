@@ -3,6 +3,7 @@
 import type { ChatEncoder, Conversation } from "@x/chat-formats";
 import * as v from "valibot";
 import { measure, type SampleSize, tokensOf } from "../chat/sample.js";
+import { describeSplits } from "../chat/split-rows.js";
 import { LABEL_OPTIONS, SAMPLE_OPTIONS } from "../options/chat.js";
 import { count, kind, splitAtCommas } from "../options/kinds.js";
 import { optional, type Settled } from "../options/option.js";
@@ -32,7 +33,11 @@ interface LimitCost {
 export interface ChatStatistics {
   readonly tokens: number;
   readonly trainedTokens: number;
-  /** In tokens. A preference pair is as long as its longer side. */
+  /** The rows that give several samples, and how many of `tokens` those have beyond each row's longest. */
+  readonly split: { readonly rows: number; readonly samples: number; readonly extraTokens: number };
+  /** The turns that are not trained as they are served, where `splitTurns` is off. */
+  readonly unservedTurns: number;
+  /** Of the samples, in tokens. A preference pair is as long as its longer side. */
   readonly lengths: Readonly<Record<"min" | "median" | "p90" | "p99" | "max" | "mean", number>>;
   readonly limits: readonly LimitCost[];
 }
@@ -109,13 +114,15 @@ export const measureChat = defineJob({
     const lengths = summarize(samplesByLength);
     const isOfInterest = ({ maxLength }: LimitCost, at: number): boolean => at === 0 || maxLength / 2 < lengths.max;
     const limits = options.maxLength === undefined ? costs.filter(isOfInterest) : costs;
-    const { tokens = 0, trained_tokens: trainedTokens = 0 } = report.counts;
-    return { ...report, statistics: { tokens, trainedTokens, lengths, limits } };
+    const { tokens = 0, trained_tokens: trainedTokens = 0, unserved_turns: unservedTurns = 0 } = report.counts;
+    const { split_rows: rows = 0, split_samples: samples = 0, split_tokens: extraTokens = 0 } = report.counts;
+    const split = { rows, samples, extraTokens };
+    return { ...report, statistics: { tokens, trainedTokens, split, unservedTurns, lengths, limits } };
   },
 
   printOptions: JSON_OPTIONS,
-  print: ({ rows: { written: rows }, statistics }, { json }) =>
-    json ? JSON.stringify({ rows, ...statistics }) : describe(rows, statistics),
+  print: ({ rows: { written: rows }, counts, statistics }, { json }) =>
+    json ? JSON.stringify({ rows, ...statistics }) : describe(rows, statistics, describeSplits(counts)),
 });
 
 function limitsOf({ maxLength = DEFAULT_LIMITS }: Options): number[] {
@@ -170,7 +177,7 @@ function summarize(samplesByLength: ReadonlyMap<number, number>): ChatStatistics
   return { min: holding(0), median: holding(0.5), p90: holding(0.9), p99: holding(0.99), max: holding(1), mean };
 }
 
-function describe(rows: number, { tokens, trainedTokens, lengths, limits }: ChatStatistics): string {
+function describe(rows: number, { tokens, trainedTokens, lengths, limits }: ChatStatistics, splits: string[]): string {
   const table = limits.map((limit) => [
     ...[limit.maxLength, limit.cutRows, limit.droppedRows].map((count) => formatCount(count)),
     formatShare(tokens - limit.tokens, tokens),
@@ -180,6 +187,7 @@ function describe(rows: number, { tokens, trainedTokens, lengths, limits }: Chat
   const sizes = Object.entries(lengths).map(([name, length]) => `${name} ${formatCount(Math.round(length))}`);
   return [
     `${formatCount(rows, "row")}, ${formatCount(tokens, "token")}, ${formatShare(trainedTokens, tokens)} trained`,
+    ...splits,
     `lengths: ${sizes.join(", ")}`,
     "",
     ...formatTable([header, ...table], (first) => first.padStart(10), 14),

@@ -1,13 +1,20 @@
 import type { ChatEncoder } from "@x/chat-formats";
 import { TEMPLATE_OPTIONS } from "../options/chat.js";
 import { JSON_OPTIONS } from "../options/printing.js";
+import { spellFlag } from "../options/spelling.js";
 import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
 import { defineJob } from "../run/define-job.js";
 import { loadChat } from "../setup/chat.js";
 import { openTokenizer } from "../setup/tokenizer.js";
 import { terminalSafe } from "../text.js";
 
+type TemplateFacts = ReturnType<ChatEncoder["describeTemplate"]>;
+
 const quoted = (texts: readonly string[]): string => texts.map((text) => JSON.stringify(text)).join(", ") || "none";
+
+function spellVariable({ name, value }: NonNullable<TemplateFacts["thinkingSwitch"]>): string {
+  return spellFlag({ option: "var", value: { [name]: String(value) } });
+}
 
 /** How a chat template ends turns, takes tool calls and what it drops, as `tokenprep template` shows. */
 export const describeTemplate = defineJob({
@@ -17,7 +24,7 @@ export const describeTemplate = defineJob({
   options: { ...TOKENIZER_OPTIONS, ...TEMPLATE_OPTIONS },
   purpose: "other",
 
-  async run(options, run): Promise<ReturnType<ChatEncoder["describeTemplate"]>> {
+  async run(options, run): Promise<TemplateFacts> {
     const { chat, loaded } = await loadChat(options, run);
     const facts = chat.createEncoder(await openTokenizer(options, run), loaded).describeTemplate();
     for (const found of facts.notices) run.notify(found);
@@ -27,12 +34,17 @@ export const describeTemplate = defineJob({
   printOptions: JSON_OPTIONS,
   print(facts, { json }): string {
     if (json) return JSON.stringify(facts);
-    const { stopTokens, assistantHeaders, promptHeaders } = facts.turnMarkers;
+    const { stopTokens, assistantHeaders, promptHeaders, promptEndings = [] } = facts.turnMarkers;
+    const { thinkingSwitch, historySwitch } = facts;
     const takesCalls = !facts.drops.includes("tool calls");
     const lines = Object.entries({
       "stop tokens": quoted(stopTokens) + (facts.appendsStopToken ? " (added after the last turn)" : ""),
       "assistant headers": quoted(assistantHeaders),
       "prompt headers": quoted(promptHeaders),
+      "prompts end in": quoted(promptEndings),
+      "rewrites history": facts.rewritesHistory ? "yes, so some rows give several samples" : "no",
+      ...(thinkingSwitch && { "thinks with": spellVariable(thinkingSwitch) }),
+      ...(historySwitch && { "keeps reasoning": `with ${spellVariable(historySwitch)}` }),
       content: facts.content,
       ...(takesCalls && { "tool arguments": facts.toolArguments, "tool call ids": facts.callIds }),
       reasoning: facts.reasoningField ?? "a <think> block in the content",

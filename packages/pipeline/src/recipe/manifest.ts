@@ -1,5 +1,6 @@
 // The accounts of a run: `manifest.json` for the output's later readers, and a tally for the report. The manifest holds
 // nothing that varies between runs of one recipe, such as the time or the number of threads.
+import { countSplit, SPLIT_COUNTS } from "../chat/split-rows.js";
 import { addCause, addTally, countRows, emptyTally, type Tally } from "../run/report.js";
 import type { Catalog } from "./catalog.js";
 import type { Choice } from "./choose-rows.js";
@@ -114,7 +115,19 @@ export function drawUpAccounts(catalog: Catalog, choice: Choice): Accounts {
       written.reduce((sum, amount) => sum + amount[name], 0),
     );
   }
+  recountSplits(tally, catalog, choice);
   return { datasets, tally };
+}
+
+function recountSplits({ counts }: Tally, { rowOfSample, sampleStarts, tokens }: Catalog, choice: Choice): void {
+  for (const name of SPLIT_COUNTS) counts.delete(name);
+  const count = (name: string, amount: number): void => void counts.set(name, (counts.get(name) ?? 0) + amount);
+  for (const samples of [choice.train, choice.validation]) {
+    for (const sample of samples) {
+      const [first, end] = [sampleStarts[rowOfSample[sample]], sampleStarts[rowOfSample[sample] + 1]];
+      if (sample === first && end > first + 1) countSplit([...tokens.subarray(first, end)], count);
+    }
+  }
 }
 
 export function createManifest(

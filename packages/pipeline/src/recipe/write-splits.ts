@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { ColumnTypes, RawBatch } from "@x/dataset-io";
 import type { AuditOptions, CheckName } from "@x/label-debug";
+import type { TurnMarkers } from "@x/tokenizer-adapter";
 import { openPacker } from "../chat/packing.js";
 import { IMAGE_TYPES, SAMPLE_TYPES } from "../chat/sample.js";
 import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
@@ -140,8 +141,20 @@ function auditOptionsOf({ datasets }: Plan): AuditOptions {
   const ignore: CheckName[] = ["duplicates"];
   if (datasets.some(({ options }) => options.train === "all")) ignore.push("prompt-trained", "exchange-in-answer");
   if (datasets.some(({ options }) => options.overflow === "cut")) ignore.push("answer-cut-off");
-  // With several templates in one pack, no one set of markers can tell the turns. The manifest then lists those checks.
-  const markers = datasets.map(({ chat }) => chat.encoder.describeTemplate().turnMarkers);
-  const areAlike = new Set(markers.map((each) => JSON.stringify(each))).size === 1;
-  return { ignore, turnMarkers: areAlike ? markers[0] : undefined };
+  if (datasets.some(({ options }) => options.train === "all" || options.splitTurns === false)) {
+    ignore.push("prompt-not-served", "stop-not-served");
+  }
+  return { ignore, turnMarkers: joinMarkers(datasets.map(({ chat }) => chat.encoder.describeTemplate().turnMarkers)) };
+}
+
+/**
+ * A switch changes only how the assistant's turn opens, and each way is right. With several templates in one pack, no
+ * one set of markers can tell the turns. The manifest then lists those checks.
+ */
+function joinMarkers(markers: readonly TurnMarkers[]): TurnMarkers | undefined {
+  const frames = markers.map(({ promptHeaders, stopTokens }) => JSON.stringify([promptHeaders, stopTokens]));
+  if (new Set(frames).size > 1) return undefined;
+  const names = ["assistantHeaders", "promptEndings", "reasoningEnds", "lastStopTokens"] as const;
+  const joined = names.map((name) => [name, [...new Set(markers.flatMap((each) => each[name] ?? []))]]);
+  return { ...markers[0], ...Object.fromEntries(joined) };
 }

@@ -77,7 +77,7 @@ export class RowNotes implements RowContext {
   readonly place: RowPlace;
   /** Why the row is dropped, should it give no output. */
   dropReason: Notice = NO_OUTPUT;
-  private readonly counts: [string, number][] = [];
+  readonly counts: [string, number][] = [];
   private warnings: Map<string, Notice> | undefined;
 
   constructor(place: RowPlace) {

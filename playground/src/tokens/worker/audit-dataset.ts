@@ -1,5 +1,6 @@
 import { type Phrase, phrase } from "@x/contracts";
 import { type AuditReport, createAuditor, reportToHtml } from "@x/label-debug";
+import { describeSplits } from "@x/pipeline/web";
 import { phraseOf } from "../../wording.js";
 import type { Audit, Note } from "../messages.js";
 import type { Dataset, Entry } from "./dataset.js";
@@ -23,6 +24,7 @@ export async function auditDataset(
   { modelName, signal, onProgress }: AuditRun,
 ): Promise<Audit> {
   const causes = new Map<string, Note & { rows: number[]; count: number }>();
+  const totals: Record<string, number> = {};
   let rows = 0;
   let refusedRows = 0;
 
@@ -42,7 +44,8 @@ export async function auditDataset(
         return;
       }
       try {
-        const { samples, notices } = labeller.label(entry.value);
+        const { samples, notices, counts = {} } = labeller.label(entry.value);
+        for (const [name, amount] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + amount;
         for (const sample of samples) auditor.add(sample, { row: rows });
         for (const notice of notices) count(notice.phrase, false, notice.subject);
       } catch (error) {
@@ -61,7 +64,8 @@ export async function auditDataset(
     }
     const report = auditor.report();
     const ofTemplate = labeller.notices.map(({ phrase }) => ({ phrase, isError: false }));
-    const notes: Note[] = [...ofTemplate, ...causes.values(), ...(report.rows > 0 ? notesOf(report) : [])];
+    const splits = describeSplits(totals).map((line) => ({ phrase: phrase`${line}.`, isError: false }));
+    const notes: Note[] = [...ofTemplate, ...splits, ...causes.values(), ...(report.rows > 0 ? notesOf(report) : [])];
     const page =
       report.rows > 0 ? reportToHtml(report, { inputs: [dataset.file.name], tokenizer: modelName }) : undefined;
     return {

@@ -20,7 +20,11 @@ export interface Labeller {
   readonly tokenizer: Tokenizer;
   readonly auditOptions: AuditOptions;
   /** A tokenized row is its own sample. It throws for a row that is refused. */
-  label(row: Row): { readonly samples: readonly object[]; readonly notices: readonly Notice[] };
+  label(row: Row): {
+    readonly samples: readonly object[];
+    readonly notices: readonly Notice[];
+    readonly counts?: Readonly<Record<string, number>>;
+  };
 }
 
 export function createLabeller(source: PretrainedTokenizer, settings: Settings): Labeller {
@@ -48,8 +52,8 @@ export function createLabeller(source: PretrainedTokenizer, settings: Settings):
     label(row: Row): ReturnType<Labeller["label"]> {
       if (isTokenizedRow(row)) return { samples: [row], notices: [] };
       mapper ??= createChatMapper(tokenizer, options);
-      const { samples, notices } = mapper.map(row);
-      return { samples: samples.map(sampleToRow), notices };
+      const { samples, notices, counts } = mapper.map(row);
+      return { samples: samples.map(sampleToRow), notices, counts };
     },
   };
 }
