@@ -1,19 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import {
-  applyWeight,
-  chooseValidation,
-  createOverlapFinder,
-  findCopies,
-  findNearCopies,
-  fingerprint,
-  shingles,
-  shuffle,
-} from "./index.js";
+import { applyWeight, chooseValidation, findCopies, fingerprint, promptKeys, shingles, shuffle } from "./index.js";
 
 const range = (count, from = 0) => Array.from({ length: count }, (_, at) => from + at);
-const prose = (count, from = 0) => range(count, from).map((at) => `w${at}`);
-const nearCopies = (texts) => [...findNearCopies(texts.length, { shinglesOf: (row) => shingles(texts[row]) })];
 
 describe("exact copies", () => {
   test("each row leads to the first with the same lists", () => {
@@ -29,77 +18,6 @@ describe("exact copies", () => {
   test("every number of a fingerprint tells similar rows apart", () => {
     const prints = range(40_000).map((at) => fingerprint([7, at % 200, 7, Math.floor(at / 200), 7]));
     for (const lane of range(4)) expect(new Set(prints.map((print) => print[lane])).size).toBeGreaterThan(39_990);
-  });
-});
-
-describe("near copies", () => {
-  // 94 words are 90 shingles. Changing the last 10 words leaves 80 of 100; the last 11 leave 79 of 101.
-  const changed = (from, count) => [...prose(94 - count, from), ...prose(count, from + 500)].join(" ");
-  const pairs = (count) => range(500).flatMap((pair) => [changed(pair * 1000, 0), changed(pair * 1000, count)]);
-
-  test("pairs at 0.8 are found, and pairs just under it never", () => {
-    const found = nearCopies(pairs(10));
-    expect(found.length).toBeGreaterThanOrEqual(498);
-    expect(found.every(({ row, original, similarity }) => original === row - 1 && similarity === 0.8)).toBe(true);
-    expect(nearCopies(pairs(11))).toEqual([]);
-  });
-
-  test("a row is a copy only of a row that stays", () => {
-    const texts = [0, 8, 16].map((from) => prose(100, from).join(" "));
-    expect(nearCopies(texts).map(({ row }) => row)).toEqual([1]);
-  });
-
-  test("a copy is found among rows that share boilerplate", () => {
-    const texts = range(1000).map((row) => [...prose(150), ...prose(30, 1000 + row * 30)].join(" "));
-    expect(nearCopies([...texts, `${texts[900]} Indeed.`])).toMatchObject([{ row: 1000, original: 900 }]);
-  });
-
-  test("a script without spaces is compared by character", () => {
-    const text = String.fromCodePoint(...range(80, 0x4e00));
-    expect(nearCopies([text, `${text}了`, text.slice(0, 40)]).map(({ row }) => row)).toEqual([1]);
-  });
-
-  test("texts without words are not alike, nor are texts of different groups", () => {
-    expect(nearCopies(["", "?!", "+-"])).toEqual([]);
-    expect(shingles("a b", "one")).not.toEqual(shingles("a b", "two"));
-  });
-});
-
-describe("overlap", () => {
-  test("thirteen words in a row are an overlap, and twelve are none", () => {
-    const find = createOverlapFinder(["something else entirely", prose(30).join(" ")]);
-    expect(find(`so ${prose(13, 17).join(" ")} then`)).toBe(1);
-    expect(find(`so ${prose(12, 5).join(" ")} then`)).toBeUndefined();
-  });
-
-  test.each([
-    ["What is 2+2?", "Tell me:  WHAT is 2 + 2"],
-    ["Don't e-mail 1,000 people", "dont email 1000 people."],
-    ["die Straße", "DIE STRASSE"],
-    ["İstanbul nerede", "istanbul nerede"],
-    ["un café noir", "un cafe\u0301 no\u00adir"],
-    ["東京はどこですか？", "あの、東京は どこですか"],
-    ["ＡＢＣ", "abc"],
-  ])("%s is found in %s", (question, text) => expect(createOverlapFinder([question])(text)).toBe(0));
-
-  test("a part of a word is no overlap, nor is a question without words", () => {
-    expect(createOverlapFinder(["name a cat", "???"])("rename a cat, name a category")).toBeUndefined();
-  });
-
-  test("it agrees with a plain search", () => {
-    const words = fc.array(fc.constantFrom("a", "b", "elephant", "crocodile"), { maxLength: 9 });
-    fc.assert(
-      fc.property(fc.array(words, { maxLength: 3 }), words, (questions, text) => {
-        const runs = (question) => range(Math.max(1, question.length - 2)).map((at) => question.slice(at, at + 3));
-        const holds = (run) => run.length > 0 && ` ${text.join(" ")} `.includes(` ${run.join(" ")} `);
-        const find = createOverlapFinder(
-          questions.map((question) => question.join(" ")),
-          { words: 3 },
-        );
-        expect(find(text.join(" ")) !== undefined).toBe(questions.flatMap(runs).some(holds));
-      }),
-      { numRuns: 500 },
-    );
   });
 });
 
@@ -139,6 +57,43 @@ describe("validation", () => {
         expect(sum(held)).toBe(10);
       }),
     );
+  });
+
+  const promptsOf = (rows) =>
+    rows.map((texts) =>
+      promptKeys(
+        shingles(
+          texts.map((content, at) => ({ role: ["system", "user", "assistant", "user", "assistant"][at], content })),
+        ),
+      ),
+    );
+  const sidesOf = (held, groupOf) => new Set([...held].map((mark, row) => `${groupOf(row)} ${mark}`)).size;
+
+  test("answers to one prompt stay together, however it is typed and under any system message", () => {
+    const prompts = promptsOf(
+      range(200).map((row) => [`Be ${row}`, `${row % 2 ? "ADD" : "add"} ${row >> 2}`, `${row}`]),
+    );
+    const held = chooseValidation(200, { size: 0.2, prompts });
+    expect([sum(held), sidesOf(held, (row) => row >> 2)]).toEqual([40, 50]);
+  });
+
+  test.each([
+    ["the system message", (row) => [`Text ${row >> 1}`, "Sum it up.", `${row}`]],
+    ["a later turn", (row) => ["", "Hi", "Hello", `Add ${row >> 1}`, `${row}`]],
+  ])("where all rows start alike, the prompt is in %s", (_, rowAt) => {
+    const held = chooseValidation(100, { size: 10, prompts: promptsOf(range(100).map(rowAt)) });
+    expect([sum(held), sidesOf(held, (row) => row >> 1)]).toEqual([10, 50]);
+  });
+
+  test("a group stays together, and rows without one are on their own", () => {
+    const groups = range(90).map((row) => [`task ${row % 10}`, row % 10, null][Math.floor(row / 30)]);
+    const held = chooseValidation(90, { size: 31, groups });
+    expect([sum(held), sidesOf(held, (row) => groups[row] ?? `none ${row}`)]).toEqual([31, 50]);
+  });
+
+  test("if no group fits, the smallest is held out", () => {
+    expect([...chooseValidation(5, { size: 1, groups: ["a", "b", "a", "b", "a"] })]).toEqual([0, 1, 0, 1, 0]);
+    expect(sum(chooseValidation(3, { size: 1, groups: [7, 7, 7] }))).toBe(0);
   });
 
   test("more rows than there are is an error", () => {

@@ -42,3 +42,53 @@ export class HashSlots {
     return this.slots[slot] !== EMPTY;
   }
 }
+
+/** For each of some keys, the places in the list that have it, in order. */
+export class KeyIndex {
+  private readonly firsts: Int32Array;
+  private readonly nexts: Int32Array;
+  private readonly shift: number;
+
+  /** A key of 0 is left out. */
+  constructor(readonly keys: Int32Array) {
+    this.shift = Math.clz32(Math.max(keys.length >> 1, 2 ** 12));
+    this.firsts = new Int32Array(2 ** (32 - this.shift)).fill(EMPTY);
+    this.nexts = new Int32Array(keys.length);
+    for (let at = keys.length - 1; at >= 0; at--) {
+      if (keys[at] === 0) continue;
+      const bucket = keys[at] >>> this.shift;
+      this.nexts[at] = this.firsts[bucket];
+      this.firsts[bucket] = at;
+    }
+  }
+
+  /** The first place that may have the key, or -1. Other keys are on the same chain, so compare `keys[place]`. */
+  first(key: number): number {
+    return this.firsts[key >>> this.shift];
+  }
+
+  next(place: number): number {
+    return this.nexts[place];
+  }
+}
+
+/** Roughly how often each hash has been seen, in a byte each. A count is never too low, and ends at 255. */
+export class RoughCounts {
+  private readonly counts: Uint8Array;
+  private readonly shift: number;
+
+  constructor(bytes: number) {
+    this.shift = Math.clz32(Math.min(Math.max(bytes, 2 ** 20), 2 ** 28) - 1);
+    this.counts = new Uint8Array(2 ** (32 - this.shift));
+  }
+
+  add(hash: number): void {
+    const slot = hash >>> this.shift;
+    const count = this.counts[slot] + 1;
+    this.counts[slot] = count - (count >> 8);
+  }
+
+  get(hash: number): number {
+    return this.counts[hash >>> this.shift];
+  }
+}

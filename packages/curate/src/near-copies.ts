@@ -1,80 +1,74 @@
-// Near duplicates: texts whose sets of five-word shingles have a Jaccard similarity of 0.8 or more.
+// Near copies among many rows. Comparing every pair would take for ever, so there are three sieves:
 //
-// Comparing every pair would take for ever, so there are three sieves, each finer and dearer than the last:
-//
-//   1. Rows that agree on a whole band of their MinHash signatures are candidates (locality-sensitive hashing).
-//   2. The share of the signatures that agrees estimates the similarity, which ranks the candidates.
-//   3. The best few are compared shingle by shingle.
-//
-// The last sieve is exact, so no row is called a copy in error. The first misses about 1 in 3,000 pairs at 0.8.
+//   1. Each row is filed under a few keys, and rows with a key in common are neighbours. Half of the keys are the row's
+//      rarest runs of words, which lead to its copies even among a million rows with one rubric. The others come from
+//      its MinHash signature, and lead to the rows that share most of its text.
+//   2. The share of two signatures that agrees rules most neighbours out.
+//   3. The best few are compared word by word, and the other neighbours show which of those words are common property.
+import { comparedTurns, compareRows, isAlikeBeyond, type Likeness } from "./compare-rows.js";
 import { check } from "./curate-error.js";
-import { combine, HashSlots, mix } from "./hashing.js";
-import { readWords } from "./words.js";
+import { combine, KeyIndex, mix, RoughCounts } from "./hashing.js";
+import { groupOf, type TurnWords } from "./shingles.js";
+import { countWords, hashRuns } from "./words.js";
 
-const SHINGLE_WORDS = 5;
-const LEAST_SIMILARITY = 0.8;
-const BANDS = 20;
-const BAND_LENGTH = 5;
-const SIGNATURE_LENGTH = BANDS * BAND_LENGTH;
-/** Four standard deviations under what two rows at the least similarity agree on. */
-const LEAST_AGREEMENT = 64;
-/** Rows that share boilerplate crowd a few buckets. These two bounds keep the work for each row constant. */
-const ROWS_PER_BUCKET = 8;
-const COMPARED_CANDIDATES = 4;
+const RUN_WORDS = 4;
+const SIGNATURE_LENGTH = 100;
+const RARE_KEYS = 6;
+const BANDS = 6;
+/** The last key stands for all of the row's words. */
+const KEYS = RARE_KEYS + BANDS + 1;
+/** Near copies agree on about 70 bytes of their signatures at least, give or take 5, or more if they are short. */
+const LEAST_AGREEMENT = 45;
+/** A row that agrees on fewer shares too little to change a verdict. */
+const LEAST_WITNESS_AGREEMENT = 25;
+/** Rows that share boilerplate crowd a few keys. These three bounds keep the work for each row constant. */
+const ROWS_PER_KEY = 12;
+const COMPARED_ROWS = 4;
+const WITNESSES = 5;
 
-/** Each stands for one random order of all shingles. */
-const MULTIPLIERS = Int32Array.from({ length: SIGNATURE_LENGTH }, (_, at) => mix(at + 1) | 1);
+const SCRATCH = new Int32Array(2 ** 14);
 
-/**
- * The hashes of every five words in a row, sorted and without repeats. A shorter text is one shingle, and a text with
- * no word has none. Texts with different `group`s share no shingle.
- */
-export function shingles(text: string, group = ""): Int32Array {
-  const { letters, starts } = readWords(text);
-  const words = new Int32Array(starts.length - 1);
-  for (let word = 0; word < words.length; word++) {
-    let hash = 0;
-    for (let at = starts[word]; at < starts[word + 1]; at++) hash = Math.imul(hash ^ letters[at], 0x01000193) + 1;
-    words[word] = hash;
+/** A hash for each run of words. The next call overwrites them. */
+function runsOf(row: Int32Array): Int32Array {
+  const runs = countWords(row) > SCRATCH.length ? new Int32Array(countWords(row)) : SCRATCH;
+  let end = 0;
+  for (const { words } of comparedTurns(row)) {
+    hashRuns(words, RUN_WORDS, runs, end);
+    end += countWords(words);
   }
-  let seed = 0;
-  for (let at = 0; at < group.length; at++) seed = combine(seed, group.charCodeAt(at));
-
-  const width = Math.min(SHINGLE_WORDS, words.length);
-  const hashes = new Int32Array(width === 0 ? 0 : words.length - width + 1);
-  for (let first = 0; first < hashes.length; first++) {
-    let hash = seed;
-    for (let at = first; at < first + width; at++) hash = combine(hash, words[at]);
-    hashes[first] = hash;
-  }
-  let distinct = 0;
-  for (const hash of hashes.sort()) if (distinct === 0 || hash !== hashes[distinct - 1]) hashes[distinct++] = hash;
-  return hashes.slice(0, distinct);
+  return runs.subarray(0, end);
 }
 
+const NO_RUN = 0x7fffffff;
+const LEAST = new Int32Array(SIGNATURE_LENGTH);
+
 /**
- * A signature of 100 bytes. Each byte stands for the shingle that comes first in one random order, so two signatures
- * agree in about the same share of their bytes as the texts do in their shingles.
+ * A signature of 100 bytes for a row's `shingles`. Two signatures agree in about the same share of their bytes as the
+ * rows do in their runs of words.
  */
-export function minHash(hashes: Int32Array): Uint8Array {
+export function minHash(row: Int32Array): Uint8Array {
+  // One-permutation hashing: a run competes for one byte, and not for all, so the work is one step for each word.
+  const runs = runsOf(row);
   const signature = new Uint8Array(SIGNATURE_LENGTH);
-  for (let order = 0; order < SIGNATURE_LENGTH; order++) {
-    const multiplier = MULTIPLIERS[order];
-    let least = 0x7fffffff;
-    for (let at = 0; at < hashes.length; at++) {
-      const rank = Math.imul(hashes[at], multiplier);
-      if (rank < least) least = rank;
-    }
-    signature[order] = mix(least);
+  LEAST.fill(NO_RUN);
+  let lender = 0;
+  for (let at = 0; at < runs.length; at++) {
+    lender = ((runs[at] & 0xffff) * SIGNATURE_LENGTH) >> 16;
+    LEAST[lender] = Math.min(LEAST[lender], runs[at]);
+  }
+  // A byte for which no run competed borrows the run of the byte before it.
+  for (let step = 0, at = lender; step < SIGNATURE_LENGTH; step++, at = at + 1 === SIGNATURE_LENGTH ? 0 : at + 1) {
+    if (LEAST[at] !== NO_RUN) lender = at;
+    signature[at] = mix(LEAST[lender] + at + row[0]);
   }
   return signature;
 }
 
 /** The rows that `findNearCopies` looks through. */
 export interface NearCopyOptions {
-  /** A row's `shingles`. They may stay on disk if `signatures` is given, since few rows are then asked for. */
+  /** A row's `shingles`. They may stay on disk: all are asked for twice in order, and a few again out of order. */
   shinglesOf(row: number): Int32Array;
-  /** Every row's `minHash`, end to end. Default: made from the shingles. */
+  /** Every row's `minHash`, end to end, if they have been made on other threads. Default: made from the shingles. */
   readonly signatures?: Uint8Array;
   /** Rows that are left out already, and so are neither copies nor originals. */
   isLeftOut?(row: number): boolean;
@@ -85,84 +79,148 @@ export interface NearCopy {
   readonly row: number;
   /** An earlier row that is not itself a copy. */
   readonly original: number;
-  /** The Jaccard similarity, from 0.8 to 1. */
+  /** The share of the words that are the same, with the same two words on each side. From 0.8 to 1. */
   readonly similarity: number;
 }
 
+interface Neighbour {
+  readonly row: number;
+  readonly agreement: number;
+  /** How many rare keys it shares. Among rows with one rubric, signatures all agree and only these tell. */
+  rareKeys: number;
+}
+
 /**
- * The near copies among `rowCount` rows, in order. It holds about 220 bytes for each row.
+ * The near copies among `rowCount` rows, in order. It holds about 300 bytes for each row.
  *
  * @example
  * const copies = [...findNearCopies(texts.length, { shinglesOf: (row) => shingles(texts[row]) })];
  */
 export function* findNearCopies(rowCount: number, options: NearCopyOptions): Generator<NearCopy> {
   check.count("rowCount", rowCount, 0);
-  const { shinglesOf, isLeftOut, signatures = signAll(rowCount, shinglesOf) } = options;
+  const { shinglesOf, signatures = new Uint8Array(rowCount * SIGNATURE_LENGTH) } = options;
   if (signatures.length !== rowCount * SIGNATURE_LENGTH) check.fail("signatures", signatures, "one for each row");
-  const tables = Array.from({ length: BANDS }, () => new HashSlots(rowCount));
-  /** For the row in hand, the slot that it would take in each table; -1 where its bucket is full. */
-  const freeSlots = new Int32Array(BANDS);
+  const index = new KeyIndex(makeKeys(rowCount, options, signatures));
+  const isCopy = new Uint8Array(rowCount);
+  const lastMetBy = new Int32Array(rowCount).fill(-1);
 
-  function countAgreeing(row: number, other: number, from: number, to: number): number {
-    const [own, others] = [row * SIGNATURE_LENGTH, other * SIGNATURE_LENGTH];
+  function countAgreeing(row: number, other: number): number {
+    const [own, theirs] = [row * SIGNATURE_LENGTH, other * SIGNATURE_LENGTH];
     let agreeing = 0;
-    for (let at = from; at < to; at++) if (signatures[own + at] === signatures[others + at]) agreeing++;
+    for (let at = 0; at < SIGNATURE_LENGTH; at++) {
+      agreeing += signatures[own + at] === signatures[theirs + at] ? 1 : 0;
+      // Most neighbours share a phrase and no more, which shows early.
+      if (at === 31 && agreeing < 4) break;
+    }
     return agreeing;
   }
 
-  function findCandidates(row: number): Set<number> {
-    const candidates = new Set<number>();
-    for (let band = 0; band < BANDS; band++) {
-      const [table, from, to] = [tables[band], band * BAND_LENGTH, (band + 1) * BAND_LENGTH];
-      let hash = 0;
-      for (let at = from; at < to; at++) hash = combine(hash, signatures[row * SIGNATURE_LENGTH + at]);
-      let [slot, inBucket] = [table.firstSlot(hash), 0];
-      for (; table.isTaken(slot); slot = table.nextSlot(slot)) {
-        if (countAgreeing(row, table.slots[slot], from, to) < BAND_LENGTH) continue;
-        candidates.add(table.slots[slot]);
-        inBucket++;
+  function findNeighbours(row: number): Neighbour[] {
+    const neighbours: Neighbour[] = [];
+    lastMetBy[row] = row;
+    for (let at = 0; at < KEYS; at++) {
+      const key = index.keys[row * KEYS + at];
+      if (key === 0) continue;
+      const weight = at === KEYS - 1 ? KEYS : at < RARE_KEYS ? 1 : 0;
+      for (let place = index.first(key), met = 0; place >= 0 && met < ROWS_PER_KEY; place = index.next(place), met++) {
+        if (index.keys[place] !== key) continue;
+        const other = Math.floor(place / KEYS);
+        if (lastMetBy[other] === row) {
+          for (const known of neighbours) if (known.row === other) known.rareKeys += weight;
+          continue;
+        }
+        lastMetBy[other] = row;
+        const agreement = countAgreeing(row, other);
+        if (agreement >= LEAST_WITNESS_AGREEMENT) neighbours.push({ row: other, agreement, rareKeys: weight });
       }
-      freeSlots[band] = inBucket < ROWS_PER_BUCKET ? slot : -1;
     }
-    return candidates;
+    return neighbours;
+  }
+
+  /** Most of the witnesses decide, since one may have a slip of its own in the very same place. */
+  function isBorneOut(likeness: Likeness, others: readonly Neighbour[]): boolean {
+    const count = Math.min(WITNESSES, others.length);
+    let against = 0;
+    for (let at = 0; at < count; at++) {
+      const witness = others[Math.floor(((at + 0.5) * others.length) / count)];
+      if (!isAlikeBeyond(likeness, comparedTurns(shinglesOf(witness.row))) && 2 * ++against >= count) return false;
+    }
+    return true;
   }
 
   function findOriginal(row: number): NearCopy | undefined {
-    const likely = [...findCandidates(row)]
-      .map((other) => ({ other, agreeing: countAgreeing(row, other, 0, SIGNATURE_LENGTH) }))
-      .filter(({ agreeing }) => agreeing >= LEAST_AGREEMENT)
-      .sort((first, second) => second.agreeing - first.agreeing || first.other - second.other);
+    const neighbours = findNeighbours(row);
+    const likely = neighbours
+      .filter((other) => other.row < row && !isCopy[other.row] && other.agreement >= LEAST_AGREEMENT)
+      .sort((one, other) => other.rareKeys - one.rareKeys || other.agreement - one.agreement || one.row - other.row);
     if (likely.length === 0) return undefined;
     const own = shinglesOf(row);
-    for (const { other } of likely.slice(0, COMPARED_CANDIDATES)) {
-      const similarity = jaccard(own, shinglesOf(other));
-      if (similarity >= LEAST_SIMILARITY) return { row, original: other, similarity };
+    const turns: TurnWords[] = comparedTurns(own);
+    for (const candidate of likely.slice(0, COMPARED_ROWS)) {
+      const theirs = shinglesOf(candidate.row);
+      const likeness = groupOf(own) === groupOf(theirs) && compareRows(turns, comparedTurns(theirs));
+      if (!likeness) continue;
+      const others = neighbours.filter((other) => other !== candidate);
+      if (likeness.similarity === 1 || isBorneOut(likeness, others)) {
+        return { row, original: candidate.row, similarity: likeness.similarity };
+      }
     }
     return undefined;
   }
 
   for (let row = 0; row < rowCount; row++) {
-    if (isLeftOut?.(row)) continue;
     const copy = findOriginal(row);
-    if (copy) yield copy;
-    else for (let band = 0; band < BANDS; band++) if (freeSlots[band] >= 0) tables[band].slots[freeSlots[band]] = row;
+    if (!copy) continue;
+    isCopy[row] = 1;
+    yield copy;
   }
 }
 
-function signAll(rowCount: number, shinglesOf: NearCopyOptions["shinglesOf"]): Uint8Array {
-  const signatures = new Uint8Array(rowCount * SIGNATURE_LENGTH);
-  for (let row = 0; row < rowCount; row++) signatures.set(minHash(shinglesOf(row)), row * SIGNATURE_LENGTH);
-  return signatures;
-}
-
-/** What two sorted sets share, as a part of all that they hold: {1, 2, 3} and {2, 3, 4} give 2/4. */
-function jaccard(first: Int32Array, second: Int32Array): number {
-  let shared = 0;
-  for (let at = 0, otherAt = 0; at < first.length && otherAt < second.length; ) {
-    const difference = first[at] - second[otherAt];
-    if (difference === 0) shared++;
-    if (difference <= 0) at++;
-    if (difference >= 0) otherAt++;
+/** Every row's keys, end to end. It also fills in the signatures, unless they are given. */
+function makeKeys(rowCount: number, options: NearCopyOptions, signatures: Uint8Array): Int32Array {
+  const { shinglesOf, isLeftOut } = options;
+  const counts = new RoughCounts(64 * rowCount);
+  for (let row = 0; row < rowCount; row++) {
+    if (isLeftOut?.(row)) continue;
+    const own = shinglesOf(row);
+    if (!options.signatures) signatures.set(minHash(own), row * SIGNATURE_LENGTH);
+    const runs = runsOf(own);
+    for (let at = 0; at < runs.length; at++) counts.add(runs[at]);
   }
-  return shared === 0 ? 0 : shared / (first.length + second.length - shared);
+
+  const keys = new Int32Array(rowCount * KEYS);
+  const ranks = new Int32Array(RARE_KEYS);
+  for (let row = 0; row < rowCount; row++) {
+    if (isLeftOut?.(row)) continue;
+    const own = shinglesOf(row);
+    const runs = runsOf(own);
+    if (runs.length === 0) continue;
+    const first = row * KEYS;
+    let whole = own[0];
+    ranks.fill(NO_RUN);
+    for (let at = 0; at < runs.length; at++) {
+      const run = runs[at];
+      whole = (Math.imul(whole, 31) + run) | 0;
+      // A run that is seen once leads to no other row, so its count wraps round to the last rank.
+      const rank = (((counts.get(run) - 2) & 0xff) << 22) | (run & 0x3fffff);
+      if (rank >= ranks[RARE_KEYS - 1] || rank >> 22 === 0xff || ranks.includes(rank)) continue;
+      let place = RARE_KEYS - 1;
+      for (; place > 0 && ranks[place - 1] > rank; place--) {
+        ranks[place] = ranks[place - 1];
+        keys[first + place] = keys[first + place - 1];
+      }
+      ranks[place] = rank;
+      keys[first + place] = combine(run, own[0]);
+    }
+    for (let band = 0; band < BANDS; band++) {
+      // Bytes that lie far apart seldom borrow the same run.
+      const at = row * SIGNATURE_LENGTH + 5 * band;
+      keys[first + RARE_KEYS + band] = combine(
+        band,
+        signatures[at] | (signatures[at + 33] << 8) | (signatures[at + 66] << 16),
+      );
+    }
+    keys[first + KEYS - 1] = mix(whole);
+  }
+  return keys;
 }

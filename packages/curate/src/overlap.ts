@@ -1,113 +1,138 @@
-// Decontamination: does a text hold 13 words in a row of an evaluation question, or all of a shorter one?
+// Decontamination: which evaluation question does a row hold?
 //
-// Every such run of a question's words is a window. Windows are compared by their letters alone, so "e-mail" meets
-// "email" and "1,000" meets "1000", but a match must start and end at the edges of the text's words.
-//
-// Windows differ in length, and trying every length at every word would be slow. So a window is filed under its opening
-// letters, which give the few lengths to try, and a rolling hash tells the hash of any stretch in constant time.
+// Each question is filed under its anchors: runs of its words that no other question has. A row that has half of a
+// question's anchors is then compared with it word by word. So text that questions share leads to none of them, and the
+// index needs only a few numbers for each.
 import { check } from "./curate-error.js";
-import { HashSlots, mix } from "./hashing.js";
-import { readWords } from "./words.js";
+import { KeyIndex, type RoughCounts } from "./hashing.js";
+import { holdsQuestion } from "./holds-question.js";
+import { type Question, RUN_WORDS, readQuestion, SharedText, spellingsOf } from "./questions.js";
+import { type RowText, shingles, turnsOf } from "./shingles.js";
+import { countWords, hashRuns, listRuns, type Words } from "./words.js";
 
-/** Options of `createOverlapFinder`. */
-export interface OverlapOptions {
-  /** How many words in a row make an overlap. Default: 13. */
-  readonly words?: number;
+/** Takes a row or its `shingles`. Gives the number of a question that it holds, or `undefined` if it holds none. */
+export type OverlapFinder = (row: RowText | Int32Array) => number | undefined;
+
+/** A question in one spelling. */
+interface Entry {
+  readonly question: number;
+  readonly spelling: number;
+  readonly anchorCount: number;
 }
 
-/** Gives the number of a question that the text overlaps, or `undefined` if it overlaps none. */
-export type OverlapFinder = (text: string) => number | undefined;
-
-const OPENING_LETTERS = 13;
-const BASE = 0x01000193;
-
-/** Some letters, and the hashes of all their beginnings. */
-interface Hashed {
-  readonly letters: Uint16Array;
-  readonly prefixes: Int32Array;
-}
+const MOST_ANCHORS = 16;
+const WIDEST_ANCHOR = 64;
+/** Some questions are candidates for many rows, so the latest are kept as words. */
+const KEPT_QUESTIONS = 4096;
 
 /**
- * Indexes evaluation questions. Case, spacing and punctuation do not hide an overlap. A question with no word is ignored.
+ * Indexes evaluation questions. Case, spacing, punctuation and another instruction around a question do not hide it. A
+ * question with no word is ignored.
  *
  * @example
  * const findOverlap = createOverlapFinder(["What is 2+2?"]);
  * findOverlap("Tell me: WHAT is 2 + 2"); // 0
  */
-export function createOverlapFinder(questions: readonly string[], { words = 13 }: OverlapOptions = {}): OverlapFinder {
-  check.count("words", words, 1);
-  const read = questions.map(readWords);
-  const capacity = read.reduce((sum, { starts }) => sum + Math.max(1, starts.length - words), 0);
-  const [questionOf, startOf, lengthOf, hashOf] = Array.from({ length: 4 }, () => new Int32Array(capacity));
-  const windows = new HashSlots(capacity);
-  const lengthsByOpening = new Map<number, number[]>();
-  /** Just `OPENING_LETTERS`, unless some questions are shorter than that. */
-  const openingLengths = new Set<number>();
-  const powers = [1];
-
-  function hashAt({ prefixes }: Hashed, start: number, length: number): number {
-    // Two bits are dropped so that the engine keeps the hash as a small integer.
-    return mix(prefixes[start + length] - Math.imul(prefixes[start], powers[length])) >> 2;
+export function createOverlapFinder(questions: readonly string[]): OverlapFinder {
+  if (!Array.isArray(questions) || questions.some((question) => typeof question !== "string")) {
+    check.fail("questions", questions, "a list of texts");
   }
+  const shared = new SharedText(questions);
+  const { entries, index, entryOfAnchor, widths } = indexQuestions(questions, shared);
+  // Nearly every run of a row is no anchor, which one bit tells without a walk through the index.
+  const mask = 2 ** (36 - Math.clz32(index.keys.length | 1023)) - 1;
+  const isAnchor = new Int32Array((mask >>> 5) + 1);
+  for (const key of index.keys) isAnchor[(key & mask) >>> 5] |= 1 << key;
+  const lastHitBy = new Float64Array(entryOfAnchor.length);
+  let [calls, runs] = [0, new Int32Array(0)];
 
-  /** The slot of the window with these letters, or the free slot where it belongs. */
-  function slotOf(text: Hashed, start: number, length: number): number {
-    const hash = hashAt(text, start, length);
-    let slot = windows.firstSlot(hash);
-    for (; windows.isTaken(slot); slot = windows.nextSlot(slot)) {
-      const window = windows.slots[slot];
-      if (hashOf[window] !== hash || lengthOf[window] !== length) continue;
-      const letters = read[questionOf[window]].letters.subarray(startOf[window], startOf[window] + length);
-      if (letters.every((letter, at) => letter === text.letters[start + at])) break;
+  const kept = new Map<Entry, Question>();
+  function recall(entry: Entry): Question {
+    if (kept.size > KEPT_QUESTIONS) kept.clear();
+    if (!kept.has(entry)) {
+      const text = questions[entry.question];
+      kept.set(entry, shared.takeOff(readQuestion(spellingsOf(text)[entry.spelling]), readQuestion(text)));
     }
-    return slot;
+    return kept.get(entry) as Question;
   }
 
-  let windowCount = 0;
-  for (const [question, { letters, starts }] of read.entries()) {
-    const text = withPrefixes(letters);
-    const width = Math.min(words, starts.length - 1);
-    for (let word = 0; width > 0 && word + width < starts.length; word++) {
-      const [start, length] = [starts[word], starts[word + width] - starts[word]];
-      while (powers.length <= length) powers.push(Math.imul(powers[powers.length - 1], BASE));
-      const slot = slotOf(text, start, length);
-      if (windows.isTaken(slot)) continue;
-      questionOf[windowCount] = question;
-      startOf[windowCount] = start;
-      lengthOf[windowCount] = length;
-      hashOf[windowCount] = hashAt(text, start, length);
-      windows.slots[slot] = windowCount++;
-
-      const openingLength = Math.min(length, OPENING_LETTERS);
-      const opening = hashAt(text, start, openingLength);
-      const lengths = lengthsByOpening.get(opening);
-      if (!lengths) lengthsByOpening.set(opening, [length]);
-      else if (!lengths.includes(length)) lengths.push(length);
-      openingLengths.add(openingLength);
-    }
-  }
-
-  return (given: string): number | undefined => {
-    const { letters, starts } = readWords(given);
-    const text = withPrefixes(letters);
-    const isEdge = new Uint8Array(letters.length + 1);
-    for (const start of starts) isEdge[start] = 1;
-    for (const start of starts) {
-      for (const openingLength of openingLengths) {
-        if (start + openingLength > letters.length) continue;
-        for (const length of lengthsByOpening.get(hashAt(text, start, openingLength)) ?? []) {
-          if (!isEdge[start + length]) continue;
-          const slot = slotOf(text, start, length);
-          if (windows.isTaken(slot)) return questionOf[windows.slots[slot]];
+  return (row) => {
+    const turns = turnsOf(ArrayBuffer.isView(row) ? row : shingles(row));
+    const hits = new Map<number, number>();
+    calls++;
+    for (const { words } of turns) {
+      const count = countWords(words);
+      if (count > runs.length) runs = new Int32Array(2 * count);
+      for (const width of widths) {
+        hashRuns(words, width, runs);
+        for (let at = width - 1; at < count; at++) {
+          if ((isAnchor[(runs[at] & mask) >>> 5] & (1 << runs[at])) === 0) continue;
+          for (let anchor = index.first(runs[at]); anchor >= 0; anchor = index.next(anchor)) {
+            if (index.keys[anchor] !== runs[at] || lastHitBy[anchor] === calls) continue;
+            lastHitBy[anchor] = calls;
+            hits.set(entryOfAnchor[anchor], (hits.get(entryOfAnchor[anchor]) ?? 0) + 1);
+          }
         }
       }
+    }
+    for (const [at, hitCount] of hits) {
+      const entry = entries[at];
+      if (2 * hitCount >= entry.anchorCount && holdsQuestion(turns, recall(entry))) return entry.question;
     }
     return undefined;
   };
 }
 
-function withPrefixes(letters: Uint16Array): Hashed {
-  const prefixes = new Int32Array(letters.length + 1);
-  for (let at = 0; at < letters.length; at++) prefixes[at + 1] = Math.imul(prefixes[at], BASE) + letters[at];
-  return { letters, prefixes };
+interface QuestionIndex {
+  readonly entries: readonly Entry[];
+  readonly index: KeyIndex;
+  readonly entryOfAnchor: Int32Array;
+  /** The numbers of words that anchors have. */
+  readonly widths: readonly number[];
+}
+
+function indexQuestions(questions: readonly string[], shared: SharedText): QuestionIndex {
+  const entries: Entry[] = [];
+  const [keys, entryOfAnchor]: number[][] = [[], []];
+  const widths = new Set<number>();
+  for (const question of shared.distinct) {
+    const written = readQuestion(questions[question]);
+    for (const [spelling, text] of spellingsOf(questions[question]).entries()) {
+      const { pieces } = shared.takeOff(spelling === 0 ? written : readQuestion(text), written);
+      const { anchors, width } = chooseAnchors(pieces, shared.runCounts);
+      for (const anchor of anchors) {
+        keys.push(anchor);
+        entryOfAnchor.push(entries.length);
+      }
+      widths.add(width);
+      entries.push({ question, spelling, anchorCount: anchors.length });
+    }
+  }
+  const index = new KeyIndex(new Int32Array(keys));
+  return { entries, index, entryOfAnchor: new Int32Array(entryOfAnchor), widths: [...widths] };
+}
+
+function chooseAnchors(pieces: readonly Words[], runCounts: RoughCounts): { anchors: number[]; width: number } {
+  const rare: number[] = [];
+  let rarest = { count: Number.POSITIVE_INFINITY, piece: pieces[0], last: 0 };
+  for (const piece of pieces) {
+    const runs = listRuns(piece, RUN_WORDS);
+    // Anchors do not overlap, so that one slip spoils one of them.
+    for (let last = RUN_WORDS - 1; last < runs.length; last++) {
+      const count = runCounts.get(runs[last]);
+      if (count < rarest.count) rarest = { count, piece, last };
+      if (count > 1) continue;
+      rare.push(runs[last]);
+      last += RUN_WORDS - 1;
+    }
+  }
+  if (rare.length > 0) {
+    const step = Math.ceil(rare.length / MOST_ANCHORS);
+    return { anchors: rare.filter((_, at) => at % step === 0), width: RUN_WORDS };
+  }
+  // Common runs, such as those of a list of digits, are rare together. Each width costs a pass over every row.
+  const { piece, last } = rarest;
+  const length = countWords(piece);
+  const width = length < 2 * RUN_WORDS ? length : Math.min(WIDEST_ANCHOR, 2 ** (31 - Math.clz32(length)));
+  return { anchors: [listRuns(piece, width)[Math.max(last, width - 1)]], width };
 }
