@@ -40,11 +40,11 @@ export interface Reader {
  * // "Bob", and { text: "Bob", utf16Start: 8, utf16End: 11, … }
  */
 export async function loadReader(tokenizer: Tokenizer, model: string, options: ReaderOptions = {}): Promise<Reader> {
-  const { sketchModel, modelOptions } = options;
+  const { sketchModel, modelOptions, signal, ...answering } = options;
   const models: WindowModel[] = [];
 
   async function load(name: string, head: keyof typeof HEADS): Promise<WindowModel> {
-    options.signal?.throwIfAborted();
+    signal?.throwIfAborted();
     models.push(await loadModel(name, head, modelOptions));
     return models[models.length - 1];
   }
@@ -55,11 +55,11 @@ export async function loadReader(tokenizer: Tokenizer, model: string, options: R
 
   try {
     // A wrong option fails before the download.
-    createAnswerer(tokenizer, options);
+    createAnswerer(tokenizer, answering);
     const intensive = await load(model, "spans");
     const sketch = sketchModel === undefined ? undefined : await load(sketchModel, "classes");
     const answerer = createAnswerer(tokenizer, {
-      ...options,
+      ...answering,
       modelLength: intensive.maxLength,
       sketchModelLength: sketch?.maxLength,
     });

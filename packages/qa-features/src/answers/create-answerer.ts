@@ -1,13 +1,19 @@
 // One question from end to end, around a model that the caller runs or has run: windows out, logits in, an answer out.
-import { option, phrase } from "@x/contracts";
+import { type OptionNames, option, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { isList } from "../examples/cells.js";
 import type { ExampleId, QaExample } from "../examples/example.js";
 import { readExample } from "../examples/read-example.js";
 import type { InputColumns, ReaderKind } from "../features/feature.js";
 import { paddingSideOf } from "../features/pair-layout.js";
-import { createSplitter, offsetMapping, type WindowOptions, type WindowSplitter } from "../features/windows.js";
-import { namingExample, QaError } from "../qa-error.js";
+import {
+  createSplitter,
+  offsetMapping,
+  WINDOW_OPTIONS,
+  type WindowOptions,
+  type WindowSplitter,
+} from "../features/windows.js";
+import { check, namingExample, QaError } from "../qa-error.js";
 import { type FoundAnswers, readSpanOptions, type SpanOptions } from "./best-spans.js";
 import { type AnswerWindow, type BeamOutput, findAnswers, findBeamAnswers, type SpanLogits } from "./find-answers.js";
 import { readVerifyOptions, type VerifiedAnswer, type VerifyOptions, verifyAnswer } from "./verify-answer.js";
@@ -22,6 +28,20 @@ export interface AnswererOptions extends WindowOptions, SpanOptions, VerifyOptio
   readonly modelLength?: number;
   readonly sketchModelLength?: number;
 }
+
+const OPTIONS: OptionNames<AnswererOptions> = {
+  ...WINDOW_OPTIONS,
+  nBest: true,
+  maxAnswerLength: true,
+  beta1: true,
+  beta2: true,
+  threshold: true,
+  sketchLabels: true,
+  pad: true,
+  sketchTokenizer: true,
+  modelLength: true,
+  sketchModelLength: true,
+};
 
 /** A question that waits for the model's output. */
 export interface OpenQuestion {
@@ -52,6 +72,7 @@ const TRAINER_FILLER = -100;
  * question.answer(question.windows.map(runModel)).answer; // "Bob"
  */
 export function createAnswerer(tokenizer: Tokenizer, options: AnswererOptions = {}): Answerer {
+  check.known(options, OPTIONS);
   const paddingSide = paddingSideOf(tokenizer, options);
   const settings = { ...readSpanOptions(options), ...readVerifyOptions(options), paddingSide };
   const splitterOf = (reader: ReaderKind, itsTokenizer: Tokenizer, modelLength?: number): WindowSplitter =>

@@ -1,5 +1,5 @@
 // Cells as users save them: names in any letter case, and numbers, flags and lists as text.
-import { phrase, quote, toPhrase } from "@x/contracts";
+import { isWholeFloat, phrase, quote, toPhrase } from "@x/contracts";
 import { QaError, type QaErrorCode } from "../qa-error.js";
 import type { ExampleId } from "./example.js";
 
@@ -13,12 +13,17 @@ const TRUTH = new Map([
 ]);
 
 export function isRecord(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !isList(value);
+  return typeof value === "object" && value !== null && !isList(value) && !isWholeFloat(value);
 }
 
 /** Arrow and Parquet readers give lists of numbers as typed arrays. */
 export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+/** A reader that keeps the digits of a 64-bit id also keeps `7.0` apart from `7`, in a box. */
+function unboxed(value: unknown): unknown {
+  return isWholeFloat(value) ? value.valueOf() : value;
 }
 
 /** A missing value, or an empty cell of a spreadsheet. */
@@ -56,7 +61,8 @@ export class CellReader {
   }
 
   /** A JSON export may hold the answer `1973` as a number. */
-  text(name: string, value: unknown): string {
+  text(name: string, given: unknown): string {
+    const value = unboxed(given);
     if (typeof value === "string") return value;
     if (typeof value === "bigint" || (typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER)) {
       return String(value);
@@ -64,7 +70,8 @@ export class CellReader {
     throw this.wrong(name, value, "text");
   }
 
-  number(name: string, value: unknown): number | undefined {
+  number(name: string, given: unknown): number | undefined {
+    const value = unboxed(given);
     if (isBlank(value)) return undefined;
     if (typeof value === "number" && !Number.isNaN(value)) return value;
     if (typeof value === "bigint" || (typeof value === "string" && DECIMAL.test(value.trim()))) return Number(value);
@@ -77,7 +84,8 @@ export class CellReader {
     throw this.wrong(name, value, "a whole number");
   }
 
-  flag(name: string, value: unknown): boolean | undefined {
+  flag(name: string, given: unknown): boolean | undefined {
+    const value = unboxed(given);
     if (typeof value === "boolean") return value;
     if (isBlank(value)) return undefined;
     const flag = typeof value === "object" ? undefined : TRUTH.get(String(value).trim().toLowerCase());
@@ -86,7 +94,7 @@ export class CellReader {
   }
 
   id(fields: Fields): ExampleId | undefined {
-    const id = isBlank(fields.id) ? fields.guid : fields.id;
+    const id = unboxed([fields.id, fields.guid, fields.qid].find((each) => !isBlank(each)));
     if (isBlank(id)) return undefined;
     if (typeof id === "string" || (typeof id === "number" && Number.isSafeInteger(id))) return id;
     if (typeof id === "bigint") return Number.isSafeInteger(Number(id)) ? Number(id) : String(id);

@@ -1,8 +1,9 @@
-// From a dataset's rows to tidy examples. A row is flat, or part of a SQuAD document, and its answers come in many shapes.
+// From a dataset's rows to tidy examples. A row is flat, or part of a SQuAD or MRQA file, and its answers come in many shapes.
 import { phrase, quote } from "@x/contracts";
 import { namingExample, QaError } from "../qa-error.js";
 import { CellReader, type Fields, isBlank, isList, isRecord, withPlainNames } from "./cells.js";
 import type { ExampleId, GoldAnswer, TidyExample } from "./example.js";
+import { inSquadShape } from "./other-datasets.js";
 
 const cells = new CellReader("invalid-example");
 
@@ -15,7 +16,7 @@ const cells = new CellReader("invalid-example");
  * // { id: 7, question: "Who?", context: "Ann", answers: [{ text: "Ann", answer_start: 0 }] }
  */
 export function readExample(row: unknown): TidyExample {
-  const fields = cells.fields(row);
+  const fields = inSquadShape(cells.fields(row));
   const id = cells.id(fields);
   return namingExample(id, () => ({
     id,
@@ -28,7 +29,7 @@ export function readExample(row: unknown): TidyExample {
 
 /** `readExample` for a row that is only scored against, and so needs no more than an id and its answers. */
 export function readGold(row: unknown): { readonly id: ExampleId; readonly answers: readonly GoldAnswer[] } {
-  const fields = cells.fields(row);
+  const fields = inSquadShape(cells.fields(row));
   const id = cells.id(fields);
   if (id === undefined) throw cells.missingColumn("id", fields);
   return namingExample(id, () => {
@@ -39,6 +40,9 @@ export function readGold(row: unknown): { readonly id: ExampleId; readonly answe
 }
 
 function readText(fields: Fields, name: string): string {
+  if (name === "context" && fields.context === null) {
+    throw new QaError("invalid-example", 'The question\'s row or paragraph has no "context". Give it its text.');
+  }
   if (fields[name] === undefined) throw cells.missingColumn(name, fields);
   return cells.text(name, fields[name]);
 }
@@ -112,6 +116,8 @@ const LEVELS = ["data", "paragraphs", "qas"];
 export function splitSquad(value: unknown): unknown[] | undefined {
   if (!isRecord(value)) return undefined;
   const fields = withPlainNames(value);
+  // An MRQA file starts with a line about itself, and goes on with paragraphs.
+  if (isRecord(fields.header) && Object.keys(fields).length === 1) return [];
   const level = LEVELS.findIndex((name) => Array.isArray(fields[name]));
   if (level < 0 || fields.question !== undefined) return undefined;
   const rows: unknown[] = [];
@@ -129,7 +135,7 @@ function collect(part: unknown, level: number, rows: unknown[]): void {
   for (const child of children) {
     // `data` also holds flat rows, in the files that transformers' example scripts read.
     if (level < LEVELS.length - 1) collect(child, level + 1, rows);
-    else rows.push(isRecord(child) ? { context: fields.context, ...child } : child);
+    else rows.push(isRecord(child) ? { context: fields.context ?? null, ...child } : child);
   }
 }
 

@@ -1,6 +1,6 @@
 // From an example to features: read it, split it into windows, label it, and give each window the columns that its
 // reader takes in this mode.
-import { option, phrase } from "@x/contracts";
+import { type OptionNames, option, phrase } from "@x/contracts";
 import type { Encoding, OffsetUnit, Tokenizer } from "@x/tokenizer-adapter";
 import type { ExampleId, QaColumns, QaExample, TidyExample } from "../examples/example.js";
 import { readExample, rowsOfColumns } from "../examples/read-example.js";
@@ -8,7 +8,14 @@ import { check, namingExample, QaError } from "../qa-error.js";
 import type { Feature, FeatureColumn, FeatureCounts, FeatureMode, ReaderKind } from "./feature.js";
 import { type ExampleLabel, holds, labelExample } from "./label-example.js";
 import { clsLocator, type PaddingSide, paddingSideOf } from "./pair-layout.js";
-import { createSplitter, type EncodedContext, offsetMapping, type Window, type WindowOptions } from "./windows.js";
+import {
+  createSplitter,
+  type EncodedContext,
+  offsetMapping,
+  WINDOW_OPTIONS,
+  type Window,
+  type WindowOptions,
+} from "./windows.js";
 
 /** Options of `createFeaturizer`. */
 export interface FeatureOptions<Reader extends ReaderKind = ReaderKind, Mode extends FeatureMode = FeatureMode>
@@ -46,6 +53,19 @@ export interface Featurizer<Made = Feature> {
   };
 }
 
+const OPTIONS: OptionNames<FeatureOptions> = {
+  ...WINDOW_OPTIONS,
+  reader: true,
+  mode: true,
+  pad: true,
+  tokenTypeIds: true,
+  modelType: true,
+  sketchLabels: true,
+  answerStartUnit: true,
+  keepNoAnswer: true,
+  seed: true,
+};
+
 const BEAM_MODEL_TYPES = ["xlnet", "xlm"];
 
 const NO_COUNTS: Required<FeatureCounts> = {
@@ -72,6 +92,7 @@ export function createFeaturizer<Reader extends ReaderKind, Mode extends Feature
 ): Featurizer<Feature<Reader, Mode>> {
   type Made = Featurizer<Feature<Reader, Mode>>;
   const reader = check.choice<ReaderKind>("reader", options?.reader, ["sketch", "intensive"]);
+  check.known<FeatureOptions>(options, OPTIONS);
   const mode = check.choice<FeatureMode>("mode", options.mode, ["train", "eval", "test"]);
   const labelsByWindow =
     check.choice("sketchLabels", options.sketchLabels ?? "example", ["example", "window"]) === "window";

@@ -1,6 +1,6 @@
 // From a question and a context to windows. The context is tokenized once for all its questions, and cut into
 // overlapping stretches. Each stretch, paired with the whole question, is one input to the model.
-import { option, phrase } from "@x/contracts";
+import { type OptionNames, option, phrase } from "@x/contracts";
 import {
   type Encoding,
   type EncodingWithOffsets,
@@ -25,6 +25,14 @@ export interface WindowOptions extends PaddingOption {
   /** Encode `[SEP]` and the like in a question or a context as ordinary text. Default: false, as in Python. */
   readonly specialTokensAsText?: boolean;
 }
+
+export const WINDOW_OPTIONS: OptionNames<WindowOptions> = {
+  maxLength: true,
+  stride: true,
+  maxQuestionLength: true,
+  specialTokensAsText: true,
+  paddingSide: true,
+};
 
 export interface Window {
   readonly input: ModelInput;

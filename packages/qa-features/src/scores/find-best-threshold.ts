@@ -40,6 +40,7 @@ export function findBestThreshold(
   predictions: Predictions,
   options: ThresholdOptions = {},
 ): BestThreshold {
+  check.known(options, { metric: true, noAnswerScores: true, allowMissing: true });
   const metric = check.choice("metric", options.metric ?? "f1", ["exact", "f1"]);
   const matches = matchPredictions(gold, predictions, options);
   return bestReachable(matches, stepsOf(matches, gainBy(metric)));
@@ -60,6 +61,7 @@ export function findBestVerification(
   answers: readonly (Prediction & Pick<VerifiedAnswer, "ext" | "diff">)[],
   options: Omit<ThresholdOptions, "noAnswerScores"> = {},
 ): BestVerification {
+  check.known(options, { metric: true, allowMissing: true });
   const gainOf = gainBy(check.choice("metric", options.metric ?? "f1", ["exact", "f1"]));
   const matches = matchPredictions(gold, answers, options);
   const answerById = new Map(answers.map((answer) => [String(answer.id), answer]));

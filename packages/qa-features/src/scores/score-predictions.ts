@@ -42,6 +42,7 @@ export interface SquadScores {
  * // { exact: 0, f1: 66.67, total: 1, HasAns_exact: 0, HasAns_f1: 66.67, HasAns_total: 1 }
  */
 export function scorePredictions(gold: unknown, predictions: Predictions, options: ScoreOptions = {}): SquadScores {
+  check.known(options, { threshold: true, noAnswerScores: true, allowMissing: true });
   const { threshold = options.noAnswerScores && 1 } = options;
   if (threshold !== undefined) check.number("threshold", threshold, -Infinity, Infinity);
   const matches = matchPredictions(gold, predictions, options);
