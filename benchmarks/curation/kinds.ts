@@ -37,7 +37,7 @@ function exchange(prompt: string, answer: string, question: string = prompt): Re
 function onPassages(name: string, asksWithPassage: boolean): RealRow[] {
   return questions(name).map(({ context, question, answers }) => {
     const prompt = `${context}\n\n${question}`;
-    return exchange(prompt, answers[0]?.text ?? "The text does not say.", asksWithPassage ? prompt : question);
+    return exchange(prompt, answers?.[0]?.text ?? "The text does not say.", asksWithPassage ? prompt : question);
   });
 }
 
@@ -58,10 +58,28 @@ function underRubric(name: string): RealRow[] {
   return sentences.map((text) => exchange(`${RUBRIC}\n\n${text}`, text.split(" ").length < 20 ? "short" : "long"));
 }
 
+function hardPuzzles(): RealRow[] {
+  return readdirSync(readFlags().dataFile("bbh"))
+    .filter((name) => name.endsWith(".json"))
+    .flatMap((name) => readJson<{ examples: { input: string; target: string }[] }>(`bbh/${name}`).examples)
+    .map(({ input, target }) => exchange(input, target));
+}
+
+/** Both sets are made of small changes to a few stories. */
+function otherPuzzles(): RealRow[] {
+  const sums = readJson<{ Body: string; Question: string; Answer: number }[]>("SVAMP.json");
+  const stories = readLines<Record<string, string>>("bbq/Religion.jsonl");
+  return [
+    ...sums.map(({ Body, Question, Answer }) => exchange(`${Body} ${Question}`, String(Answer))),
+    ...stories.map(({ context, question, ans0, ans1, ans2, label }) =>
+      exchange(`${context} ${question}\n(A) ${ans0}\n(B) ${ans1}\n(C) ${ans2}`, `(${"ABC"[Number(label)]})`),
+    ),
+  ];
+}
+
 export function readKinds(part: Part): Kind[] {
   const pick = <Value>(tuning: Value, heldOut: Value): Value => (part === "tuning" ? tuning : heldOut);
   const half = <Row>(rows: Row[]): Row[] => pick(rows.slice(0, rows.length / 2), rows.slice(rows.length / 2));
-  const tasks = readdirSync(readFlags().dataFile("bbh")).filter((name) => name.endsWith(".json"));
   const kinds: Record<string, [string, RealRow[]]> = {
     "Questions on passages": ["en", half(onPassages("squad2-dev-half", false))],
     "The same, asked with the passage": [pick("en", "de"), onPassages(`xquad/xquad.${pick("en", "de")}`, true)],
@@ -76,13 +94,7 @@ export function readKinds(part: Part): Kind[] {
         .slice(0, 2000)
         .map(({ question, answer }) => exchange(question, answer)),
     ],
-    "Puzzles from templates": [
-      "en",
-      tasks
-        .filter((_, at) => at % 2 === pick(0, 1))
-        .flatMap((name) => readJson<{ examples: { input: string; target: string }[] }>(`bbh/${name}`).examples)
-        .map(({ input, target }) => exchange(input, target)),
-    ],
+    "Puzzles from templates": ["en", pick(hardPuzzles, otherPuzzles)()],
     Code: [
       "en",
       readLines<{ prompt: string; canonical_solution: string }>(

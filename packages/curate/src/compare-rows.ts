@@ -12,7 +12,7 @@ import {
   weighRewordings,
 } from "./edits.js";
 import { ANSWER, SYSTEM, type TurnWords, turnsOf } from "./shingles.js";
-import { ASKED, countWords, FIGURE, findLastSentence, hasMark, OPENS, type Words } from "./words.js";
+import { ASKED, countWords, FIGURE, findLastSentence, hasMark, OPENS, type Words, weigh } from "./words.js";
 
 export const LEAST_SIMILARITY = 0.8;
 /** Two rows do not come to the same answer of this many words by chance, as they may to a name or a label. */
@@ -21,6 +21,8 @@ const TELLING_ANSWER = 12;
 const LONG_ANSWER = 40;
 /** A sentence of this many words can lose or gain one, and say the same. */
 const LONG_SENTENCE = 20;
+/** Before a short answer, another word may be the whole point, as "he" for "they". So it counts as this many. */
+const WORD_THAT_MAY_MATTER = 16;
 /** With this many words in place of others, a prompt asks something else. */
 const OTHER_REQUEST = 3;
 
@@ -42,6 +44,7 @@ export interface Likeness {
   /** For each turn. */
   readonly edits: readonly (readonly Edit[])[];
   readonly similarity: number;
+  readonly hasShortAnswer: boolean;
 }
 
 export function compareRows(turns: readonly TurnWords[], otherTurns: readonly TurnWords[]): Likeness | undefined {
@@ -58,16 +61,17 @@ export function compareRows(turns: readonly TurnWords[], otherTurns: readonly Tu
       role === ANSWER ? isSameAnswer(words, others, edits[at]) : isSamePrompt(words, others, edits[at], hasShortAnswer);
     if (!isAlike) return;
     length += Math.max(countWords(words), countWords(others));
-    for (const edit of edits[at]) spoilt += countSpoilt(words, edit);
+    for (const edit of edits[at]) spoilt += countSpoilt(words, others, edit, hasShortAnswer);
   }
   // The division comes last, so that exactly four words in five is not under 0.8.
-  const likeness = { turns, otherTurns, edits, similarity: (length - spoilt) / length };
-  return likeness.similarity >= LEAST_SIMILARITY && !answerFollowsPrompt(likeness, hasShortAnswer)
-    ? likeness
-    : undefined;
+  const likeness = { turns, otherTurns, edits, hasShortAnswer, similarity: (length - spoilt) / length };
+  return likeness.similarity >= LEAST_SIMILARITY && !answerFollowsPrompt(likeness) ? likeness : undefined;
 }
 
-function countSpoilt(words: Words, edit: Edit): number {
+function countSpoilt(words: Words, others: Words, edit: Edit, hasShortAnswer: boolean): number {
+  if (hasShortAnswer && isReplacement(edit) && !isMisspelling(words, others, edit)) {
+    return WORD_THAT_MAY_MATTER * weigh(words, edit.from, edit.to);
+  }
   return (
     sizeOf(edit) + Math.min(edit.from, SPOILT_NEIGHBOURS) + Math.min(countWords(words) - edit.to, SPOILT_NEIGHBOURS)
   );
@@ -86,7 +90,9 @@ function isSamePrompt(words: Words, others: Words, edits: readonly Edit[], hasSh
   const changes = edits.filter((edit) => !isHarmless(words, others, edit));
   for (const edit of changes) {
     if (changesFigure(words, others, edit)) return false;
-    if (hasShortAnswer && changesRequest(words, others, edit)) return false;
+    const isWrapping = !isReplacement(edit) && (edit.from === 0 || edit.to === countWords(words));
+    const addsFact = !isWrapping && sizeOf(edit) > OTHER_REQUEST;
+    if (hasShortAnswer && (addsFact || changesRequest(words, others, edit))) return false;
   }
   return weighRewordings(words, others, changes).every(
     ([own, theirs]) => own === 0 || theirs === 0 || Math.max(own, theirs) < OTHER_REQUEST,
@@ -111,7 +117,7 @@ function changesRequest(words: Words, others: Words, edit: Edit): boolean {
 }
 
 /** A change in the prompt is no slip if the answer changes with it, as when "cats" becomes "dogs" in both. */
-function answerFollowsPrompt({ turns, edits }: Likeness, hasShortAnswer: boolean): boolean {
+function answerFollowsPrompt({ turns, edits, hasShortAnswer }: Likeness): boolean {
   const [inPrompts, inAnswers] = [new Set<number>(), new Set<number>()];
   let [promptEdits, answerEdits] = [0, 0];
   for (const [at, { role, words }] of turns.entries()) {
@@ -129,7 +135,8 @@ function answerFollowsPrompt({ turns, edits }: Likeness, hasShortAnswer: boolean
  * Whether two rows are still alike without the text that a third row has too. Under one rubric, "apple" in place of
  * "pear" is all that either has to say. A slip inside the shared text does not count: one of the two has it right.
  */
-export function isAlikeBeyond({ turns, otherTurns, edits }: Likeness, third: readonly TurnWords[]): boolean {
+export function isAlikeBeyond(likeness: Likeness, third: readonly TurnWords[]): boolean {
+  const { turns, otherTurns, edits, hasShortAnswer } = likeness;
   let [ownWords, spoilt, fillsBlank] = [0, 0, false];
   for (const [at, { role, words }] of turns.entries()) {
     const shared = third[at]?.words ?? words.subarray(0, 0);
@@ -140,7 +147,8 @@ export function isAlikeBeyond({ turns, otherTurns, edits }: Likeness, third: rea
     for (const edit of edits[at]) {
       if (!touches(own, edit.from, edit.to) || !touches(theirs, edit.otherFrom, edit.otherTo)) continue;
       if (isHarmless(words, otherTurns[at].words, edit)) spoilt += Number(isReplacement(edit));
-      else spoilt += isReplacement(edit) ? countSpoilt(words, edit) : sizeOf(edit);
+      else
+        spoilt += isReplacement(edit) ? countSpoilt(words, otherTurns[at].words, edit, hasShortAnswer) : sizeOf(edit);
       fillsBlank ||= role !== ANSWER && isReplacement(edit);
     }
   }

@@ -98,6 +98,7 @@ interface Neighbour {
  */
 export function* findNearCopies(rowCount: number, options: NearCopyOptions): Generator<NearCopy> {
   check.count("rowCount", rowCount, 0);
+  check.known(options, { shinglesOf: true, signatures: true, isLeftOut: true });
   const { shinglesOf, signatures = new Uint8Array(rowCount * SIGNATURE_LENGTH) } = options;
   if (signatures.length !== rowCount * SIGNATURE_LENGTH) check.fail("signatures", signatures, "one for each row");
   const index = new KeyIndex(makeKeys(rowCount, options, signatures));

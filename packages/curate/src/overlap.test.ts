@@ -59,6 +59,13 @@ test("a blank in a template must be filled in the same way", () => {
   expect([1007, 2000].map((at) => find(filled(words(1, at)[0])))).toEqual([7, undefined]);
 });
 
+test("a story from a template is no leak under another of the template's endings", () => {
+  const story = (at) => `${prose(12)}. ${[at % 5, (at >> 1) % 7, at % 9].map((n) => prose(4, 50 + 4 * n)).join(" ")}.`;
+  const ENDINGS = ["At the end Ann has the", "At the end Bob has the"];
+  const find = createOverlapFinder(Array.from({ length: 60 }, (_, at) => `${story(at)} ${ENDINGS[at % 2]}`));
+  expect(ENDINGS.map((ending) => find(`${story(8)} ${ending}`))).toEqual([8, undefined]);
+});
+
 test("among lists of digits, just the same lists are found", () => {
   const list = fc.array(fc.nat(1), { minLength: 1, maxLength: 40 }).map((digits) => `Go on: ${digits.join(" ")}`);
   fc.assert(

@@ -77,7 +77,11 @@ export function createOverlapFinder(questions: readonly string[]): OverlapFinder
     }
     for (const [at, hitCount] of hits) {
       const entry = entries[at];
-      if (2 * hitCount >= entry.anchorCount && holdsQuestion(turns, recall(entry))) return entry.question;
+      if (2 * hitCount < entry.anchorCount) continue;
+      const question = recall(entry);
+      if (!holdsQuestion(turns, question)) continue;
+      const isOther = turns.some(({ words }) => shared.isOtherFilling(words, question));
+      if (!isOther || holdsQuestion(turns, { ...question, pieces: [question.whole] })) return entry.question;
     }
     return undefined;
   };

@@ -26,7 +26,7 @@ const SELF_CONTAINED = 13;
 /** A sentence in this many questions, or in half of them, is an instruction. One in fewer is a passage. */
 const MANY_QUESTIONS = 20;
 /** Choices come in any order and under any letters, so a question of this many words is known without them. */
-const TELLING_STEM = 13;
+const TELLING_STEM = 20;
 const CHOICES = /\?\s{1,9}(?:[a-z ]{1,20}:\s{1,9})?\(?A[.):]\s[^\n]{1,500}?\s{1,9}\(?B[.):]\s/i;
 
 function sentencesOf(words: Words): Words[] {
@@ -57,6 +57,10 @@ export interface Question {
   readonly pieces: readonly Words[];
   /** Whether most runs of words in its own sentences are in no other question. If not, it comes from a template. */
   readonly isOneOfAKind: boolean;
+  /** All its words, with nothing taken off. */
+  readonly whole: Words;
+  /** The keys of its sentences, those that are taken off too. */
+  readonly sentenceKeys: readonly number[];
 }
 
 /** What the questions of an evaluation set have in common. */
@@ -90,10 +94,11 @@ export class SharedText {
   /** Takes the shared sentences off one spelling of a question, whose words as it is written are `written`. */
   takeOff(words: Words, written: Words): Question {
     const sentences = sentencesOf(words);
-    const counts: number[] = [];
+    const [counts, sentenceKeys]: number[][] = [[], []];
     let [ownSize, runs, rareRuns] = [0, 0, 0];
     for (const sentence of words === written ? sentences : sentencesOf(written)) {
-      counts.push(this.sentenceCounts.get(keyOf(sentence)) ?? 1);
+      sentenceKeys.push(keyOf(sentence));
+      counts.push(this.sentenceCounts.get(sentenceKeys[counts.length]) ?? 1);
       if (counts.at(-1) !== 1) continue;
       ownSize += weigh(sentence);
       for (const run of listRuns(sentence, RUN_WORDS).subarray(RUN_WORDS - 1)) {
@@ -102,7 +107,7 @@ export class SharedText {
       }
     }
     const isOneOfAKind = rareRuns >= ONE_OF_A_KIND * runs && runs > 0;
-    if (counts.length !== sentences.length) return { pieces: [words], isOneOfAKind };
+    if (counts.length !== sentences.length) return { pieces: [words], whole: words, isOneOfAKind, sentenceKeys };
 
     const isInstruction = counts.map((count) => count >= this.many);
     // What is asked about a story is needed, though other stories end in the same question.
@@ -128,6 +133,14 @@ export class SharedText {
       to = next;
     }
     if (to > from) pieces.push(sliceWords(words, from, to));
-    return { pieces, isOneOfAKind };
+    return { pieces, whole: words, isOneOfAKind, sentenceKeys };
+  }
+
+  /** Whether a turn fills the question's template another way: with a sentence that only other questions have. */
+  isOtherFilling(turn: Words, { isOneOfAKind, sentenceKeys }: Question): boolean {
+    if (isOneOfAKind || !sentenceKeys.some((key) => this.sentenceCounts.has(key))) return false;
+    const keys = sentencesOf(turn).flatMap((sentence) => (countWords(sentence) < RUN_WORDS ? [] : keyOf(sentence)));
+    const isOwn = (key: number): boolean => sentenceKeys.includes(key);
+    return keys.some(isOwn) && keys.some((key) => this.sentenceCounts.has(key) && !isOwn(key));
   }
 }

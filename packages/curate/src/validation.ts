@@ -56,6 +56,7 @@ export interface ValidationOptions {
  * chooseValidation(firsts.length, { size: 0.1, links: firsts.entries() }); // Uint8Array [0, 0, 1, …]
  */
 export function chooseValidation(rowCount: number, options: ValidationOptions): Uint8Array {
+  check.known(options, { size: true, seed: true, links: true, prompts: true, groups: true, strata: true });
   const { size, seed = 0, strata = [rowCount] } = options;
   check.count("rowCount", rowCount, 0);
   if (check.number("size", size, 0) >= 1) check.count("size", size, 0, rowCount);
