@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { stringifyExactJson } from "@x/contracts";
 import { runPython } from "@x/testing";
 import { beforeAll, expect, test } from "vitest";
@@ -129,4 +130,10 @@ print(json.dumps({name: load_image(name).size for name in names}))`;
   const expected = JSON.parse(runPython(script, scratchPath()));
   const sizes = Object.keys(expected).map((name) => [name, Object.values(pictureSize(scratchPath(name)))]);
   expect(Object.fromEntries(sizes)).toEqual(expected);
+});
+
+test.each(["1.jpg", "long-headers.jpg", "1.png", "plain.webp", "a.gif", "a.bmp"])("half of %s is refused", (name) => {
+  const whole = readFileSync(scratchPath(name));
+  expect(pictureSize(Buffer.concat([whole, Buffer.from("and more")]))).toEqual(pictureSize(whole));
+  expect(() => pictureSize(whole.subarray(0, whole.length / 2))).toThrow(/cut off/);
 });

@@ -1,6 +1,6 @@
 // The entry for browsers and edge runtimes: the same readers, on a `Blob`.
 import type { Chunks, Source } from "./read/bytes/byte-stream.js";
-import { decodeWith } from "./read/bytes/decompress.js";
+import { gunzip } from "./read/bytes/gunzip.js";
 import { type BadRowOptions, type ParseOptions, parseBatches } from "./read/parse-row.js";
 import type { RawBatch } from "./read/raw-row.js";
 import { type FileOptions, readSource } from "./read/read-source.js";
@@ -44,11 +44,6 @@ export function readBlob(blob: Blob, options: BlobOptions = {}): AsyncGenerator<
     for await (const { rows } of readSource(source, WHOLE_FILE, options)) yield { file: source.name, rows };
   }
   return parseBatches(batches(), options);
-}
-
-/** A browser's own `DecompressionStream` refuses a file of several gzip members, such as we write. */
-async function* gunzip(chunks: Chunks): Chunks {
-  yield* decodeWith((await import("fflate")).Gunzip, chunks);
 }
 
 function toBase64(bytes: Uint8Array): string {

@@ -13,6 +13,7 @@ import { DatasetError, type DatasetErrorCode, errorAt, reasonOf } from "../datas
 import type { PlacedRow, Row } from "../row.js";
 import { NOT_UTF8, strictText } from "./bytes/byte-stream.js";
 import { columnNamer } from "./column-names.js";
+import { findRepeatedKey } from "./json/repeated-key.js";
 import type { RawBatch, RawContent } from "./raw-row.js";
 
 /** How rows are parsed. */
@@ -42,14 +43,19 @@ export function createRowParser(options: ParseOptions = {}): (content: RawConten
   const nameOf = columnNamer([...columns, ...jsonColumns]);
 
   function parseText(text: string, column?: string): unknown {
+    const inColumn = (): Phrase => (column === undefined ? toPhrase("") : phrase`column ${quote(column)}: `);
+    let value: unknown;
     try {
       // The exact parser has the limit on nesting built in.
-      return exact ? parseExactJson(text) : withinDepth(JSON.parse(text));
+      value = exact ? parseExactJson(text) : withinDepth(JSON.parse(text));
     } catch (cause) {
-      const where = column === undefined ? toPhrase("") : phrase`column ${quote(column)}: `;
       const code = isProblem(cause, "limit-exceeded") ? "limit-exceeded" : "invalid-row";
-      throw new DatasetError(code, phrase`${where}${describeBadJson(text, cause)}`, { cause });
+      throw new DatasetError(code, phrase`${inColumn()}${describeBadJson(text, cause)}`, { cause });
     }
+    const key = findRepeatedKey(text, value);
+    if (key === undefined) return value;
+    const reason = phrase`${inColumn()}an object has the key ${quote(key)} twice, with different values. Keep one`;
+    throw new DatasetError("invalid-row", reason);
   }
 
   function contentValue(content: RawContent): unknown {

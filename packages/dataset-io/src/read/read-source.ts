@@ -52,11 +52,12 @@ export async function* readSource(source: Source, share: Share, options: FileOpt
   try {
     const stored = await withHead(source.chunks);
     const stream = await decompress(stored, source);
+    const unpacked = stream === stored ? source : { ...source, seekable: undefined };
     if (startsWith(stream.head, "PAR1")) {
-      yield* readParquet(stream, stream === stored ? source : { ...source, seekable: undefined }, share);
+      yield* readParquet(stream, unpacked, share);
       return;
     }
-    for await (const rows of await readStream(stream, source, options)) {
+    for await (const rows of await readStream(stream, unpacked, options)) {
       yield { rows: rows.filter(({ row }) => holdsRow(share, row)), progress: source.progress() };
     }
   } catch (error) {

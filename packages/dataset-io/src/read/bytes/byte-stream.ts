@@ -94,10 +94,6 @@ export class ByteReader {
     return bytes;
   }
 
-  async takeUint32(): Promise<number> {
-    return viewOf(await this.take(4)).getUint32(0, true);
-  }
-
   async isAtEnd(): Promise<boolean> {
     while (this.#rest.length === 0) {
       const { done, value } = await this.#chunks.next();
@@ -112,6 +108,13 @@ export class ByteReader {
     yield putBack;
     while (!(await this.isAtEnd())) yield this.takeUpTo(this.#rest.length);
   }
+}
+
+/** An index at a file's end cannot be reached in a pipe, which is therefore read whole. */
+export async function seekableOf({ chunks }: ByteStream, source: Source): Promise<NonNullable<Source["seekable"]>> {
+  if (source.seekable) return source.seekable;
+  const whole = await new ByteReader(chunks).takeUpTo(Number.POSITIVE_INFINITY);
+  return { byteLength: whole.length, slice: async (start, end) => new Uint8Array(whole.subarray(start, end)).buffer };
 }
 
 export async function withHead(chunks: Chunks, size: number = HEAD_BYTES): Promise<ByteStream> {

@@ -1,9 +1,10 @@
 // Reads Parquet one row group at a time, and only the groups that the shard touches.
-import type { AsyncBuffer, Compressors, ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
+import type { ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
 import { errorAt } from "../../dataset-error.js";
-import { ByteReader, type ByteStream, type Source, strictText } from "../bytes/byte-stream.js";
+import { type ByteStream, type Source, seekableOf, strictText } from "../bytes/byte-stream.js";
 import type { RawRow, ReadStep } from "../raw-row.js";
 import { rowRange, type Share } from "../share.js";
+import { loadCompressors, withPageChecks } from "./parquet-pages.js";
 import * as values from "./table-values.js";
 
 const ROWS_PER_STEP = 256;
@@ -15,15 +16,18 @@ const CONVERTED_HERE = /^(DECIMAL|DATE|TIME|MAP|INTERVAL|BSON)/;
 
 export async function* readParquet(stream: ByteStream, source: Source, share: Share): AsyncGenerator<ReadStep> {
   const { parquetMetadataAsync, parquetReadObjects, parquetSchema } = await import("hyparquet");
-  const { compressors } = await import("hyparquet-compressors");
-  const file = source.seekable ?? (await inMemory(stream));
+  const file = await seekableOf(stream, source);
   const stored = await parquetMetadataAsync(file).catch((cause: unknown) => {
     throw errorAt({ file: source.name }, "invalid-file", "the Parquet file has no valid index. Is it cut off?", cause);
   });
   const columns = fieldsOf(parquetSchema(stored), source);
   values.refuseRepeatedNames(columns, source.name);
   const metadata = { ...stored, schema: stored.schema.map(withoutAnnotation) };
-  const options = { file, metadata, compressors: withEmptyPages(compressors), utf8: false, parsers: PARSERS };
+  const [checked, compressors] = await Promise.all([
+    withPageChecks(file, stored, source.name),
+    loadCompressors(stored),
+  ]);
+  const options = { file: checked, metadata, compressors, utf8: false, parsers: PARSERS };
 
   const { start, end } = rowRange(share, Number(metadata.num_rows));
   let groupEnd = 0;
@@ -42,21 +46,6 @@ export async function* readParquet(stream: ByteStream, source: Source, share: Sh
       yield { rows, progress: (rowStart + at + rows.length - start) / (end - start) };
     }
   }
-}
-
-/** Parquet's index is at its end, so what cannot be read out of order, such as a pipe, is read whole. */
-async function inMemory({ chunks }: ByteStream): Promise<AsyncBuffer> {
-  const whole = await new ByteReader(chunks).takeUpTo(Number.POSITIVE_INFINITY);
-  return { byteLength: whole.length, slice: (start, end) => new Uint8Array(whole.subarray(start, end)).buffer };
-}
-
-/** A column of nulls has an empty page, on which the library's LZ4 fails. */
-function withEmptyPages(compressors: Compressors): Compressors {
-  const entries = Object.entries(compressors).map(([codec, decompress]) => [
-    codec,
-    (page: Uint8Array, length: number): Uint8Array => (length === 0 ? new Uint8Array() : decompress(page, length)),
-  ]);
-  return Object.fromEntries(entries);
 }
 
 function decodeText(bytes: Uint8Array | undefined): string | undefined {
@@ -111,6 +100,7 @@ function converterOf(node: SchemaTree, source: Source): values.Convert {
 function leafConverter(element: SchemaElement, source: Source): values.Convert {
   const { type, logical_type: logical } = element;
   const annotation = annotationOf(element);
+  if (annotation === "NULL") return values.alwaysNull;
   if (annotation === "DECIMAL") {
     const convert = values.decimal(logical?.type === "DECIMAL" ? logical.scale : (element.scale ?? 0));
     return (value) => convert(value instanceof Uint8Array ? signedBigEndian(value) : value);

@@ -101,16 +101,25 @@ export function list(item: Convert): Convert {
   };
 }
 
-/** A struct has the keys of every row's, with null for those that this row lacks, so null fields are left out. */
+/** For a field of the type null, which no row has given a value. */
+export const alwaysNull: Convert = () => null;
+
+/**
+ * A struct has the keys of every row's, with null for those that this row lacks, so null fields are left out. But a
+ * field that is null in all rows is no other row's key. It stays in a value that has all the others.
+ */
 export function struct(fields: readonly Field[]): Convert {
   const build = fields.some(([name]) => isIndexKey(name)) ? jsonObject : Object.fromEntries;
   return (value) => {
     const entries: [string, JsonValue][] = [];
+    let [isPadded, hasNull] = [false, false];
     for (const [name, convert] of fields) {
       const field = (value as Readonly<Record<string, unknown>>)[name];
-      if (field !== null && field !== undefined) entries.push([name, convert(field)]);
+      hasNull ||= convert === alwaysNull;
+      if (convert === alwaysNull || (field !== null && field !== undefined)) entries.push([name, convert(field)]);
+      else isPadded = true;
     }
-    return build(entries);
+    return build(isPadded && hasNull ? entries.filter(([, field]) => field !== null) : entries);
   };
 }
 

@@ -9,6 +9,8 @@ import type { ColumnType } from "../column-types.js";
 export type Inferred =
   undefined | "bool" | "int64" | "float64" | "string" | "json" | { list: Inferred } | { struct: Map<string, Inferred> };
 
+const MOST_FIELDS = 32;
+
 /** The type that holds both the values so far and one more, given as JSON. It is `json` unless nothing would be lost. */
 export function widenColumn(known: Inferred, json: string): Inferred {
   if (known === "json") return known;
@@ -46,7 +48,8 @@ function widen(known: Inferred, value: unknown, depth: number): Inferred {
     struct.set(name, field === null ? "json" : widen(struct.get(name), field, depth + 1));
     if (struct.get(name) === "json") return "json";
   }
-  return { struct };
+  // Keys that keep changing, such as ids, are data. A field for each would make the table grow as the square of its rows.
+  return struct.size > MOST_FIELDS ? "json" : { struct };
 }
 
 export function settle(inferred: Inferred): ColumnType {
