@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Conversation, Message } from "@x/chat-formats";
 import { stringifyExactJson } from "@x/contracts";
+import type { Turn } from "@x/curate";
 import type { Row } from "@x/dataset-io";
 import type { ChatMapping } from "../chat/chat-mapping.js";
 import { measure, type Sample } from "../chat/sample.js";
@@ -71,9 +72,7 @@ export async function setUpPart(
       return [sample.kind === "kto" ? sample.label : "", ...images].join();
     });
     if (questions.length > 0) findOverlap ??= createOverlapFinder(questions);
-    // A long system message that all rows share would make them all near copies.
-    const spoken = options.findsNearCopies && turns.filter(({ role }) => role !== "system");
-    const runs = spoken ? shingles(textOf(spoken), besides.at(-1)) : undefined;
+    const runs = options.findsNearCopies ? shingles(turns.map(spell), besides.at(-1)) : undefined;
     const row: PartRow = {
       row: context.place.row,
       kind: SAMPLE_KINDS.indexOf(samples[0].kind),
@@ -86,7 +85,7 @@ export async function setUpPart(
           fingerprint: fingerprint(besides[at], ...idListsOf(sample)),
         };
       }),
-      overlap: findOverlap?.(textOf(turns)),
+      overlap: findOverlap?.(runs ?? turns.map(spell)),
       shingles: runs,
       signature: runs && minHash(runs),
     };
@@ -110,14 +109,16 @@ function turnsOf({ messages, preference }: Conversation): readonly Message[] {
   return preference ? [...messages, ...preference.chosen, ...preference.rejected] : messages;
 }
 
-function textOf(turns: readonly Message[]): string {
-  const texts = turns.flatMap(({ reasoning = "", content, toolCalls = [] }) => [
+/** All that a turn says, as one text. */
+function spell({ role, reasoning = "", content, toolCalls = [] }: Message): Turn {
+  if (reasoning === "" && toolCalls.length === 0) return { role, content };
+  const texts = [
     reasoning,
     content,
     // Escapes such as \n would join two words.
     ...toolCalls.map((call) => `${call.name} ${stringifyExactJson(call.arguments).replace(/\\./g, " ")}`),
-  ]);
-  return texts.join("\n");
+  ];
+  return { role, content: texts.join("\n") };
 }
 
 /** The hash of a picture's bytes, or of the file at a path. A file that cannot be read has none. */
