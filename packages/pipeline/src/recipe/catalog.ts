@@ -113,7 +113,7 @@ export function openCatalog(
       return new Int32Array(reader.read(path, start, shingleOffsets[row + 1] - shingleOffsets[row]).buffer);
     },
   };
-  // The functions above would keep these alive.
+  // The indexes are copied into the table by now, and the functions above would keep them in memory.
   indexes.length = 0;
   return catalog;
 }

@@ -119,7 +119,7 @@ const DUPLICATE = notice("duplicate", "it has the same tokens as an earlier row"
 const NEAR_DUPLICATE = notice("near-duplicate", "it has nearly the same words as an earlier row");
 const NOT_DRAWN = notice("weight", phrase`it is not in the share that its dataset's ${option("weight")} takes`);
 
-/** Nearly always, each row is one sample. */
+/** A row's fingerprint is that of all its samples. Where each row gave one, theirs serve as they are. */
 function rowFingerprints({ fingerprints, sampleStarts, rowOfSample, rows }: Catalog): Int32Array {
   if (rowOfSample.length === rows.length) return fingerprints;
   const width = fingerprints.length / rowOfSample.length;

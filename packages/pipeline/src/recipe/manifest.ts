@@ -11,7 +11,7 @@ import type { WrittenSplits } from "./write-splits.js";
 
 const MANIFEST_FORMAT = "tokenprep-manifest";
 
-/** Some rows of the input. A row that is repeated counts each time. */
+/** A number of input rows, and their tokens. A row that a weight repeats counts each time. */
 interface Amount {
   rows: number;
   tokens: number;
@@ -107,7 +107,7 @@ export function drawUpAccounts(catalog: Catalog, choice: Choice): Accounts {
     tally.written--;
   }
 
-  // The counts from tokenizing took each row once, whatever became of it.
+  // Tokenizing counted every row once, but the report must count what was written, with its repeats.
   const written = [...datasets.values()].flatMap(({ train, validation }) => [train, validation]);
   for (const name of ["tokens", "trained_tokens"] as const) {
     tally.counts.set(

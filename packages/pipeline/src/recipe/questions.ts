@@ -9,7 +9,7 @@ export interface Question {
   readonly place: Place;
 }
 
-/** In order of preference: a row with a `question` and a `text` asks the first about the second. */
+/** In order of preference: where a row has a `question` and a `text`, the text is only its context. */
 const QUESTION_COLUMNS = [
   ...["question", "problem", "problem_statement", "question_content", "question_stem", "query", "prompt"],
   ...["instruction", "messages", "conversations", "turns", "input", "inputs", "ctx", "goal", "sentence", "text"],

@@ -13,7 +13,7 @@ export interface SourceReader {
   readonly input: JobInput;
   codeOf(row: Row, file: string): string;
   isSourceFile(file: string): boolean;
-  /** One that CodeGeeX does not know has no tag, and is named as the row names it, by its extension, or `other`. */
+  /** A language that CodeGeeX does not know has no tag. Its name is then the row's, the file's extension, or `other`. */
   languageOf(row: Row, file: string): Pick<Language, "name"> & Partial<Language>;
 }
 

@@ -2,6 +2,7 @@
 //
 //     train.parquet, validation.parquet     the rows; or, for LLaMA-Factory, dataset/train and dataset/validation
 //     train.py, or a .yaml file             the settings under which the trainer leaves our tokens alone
+//     .tokenprep.json                       the files' hashes, by which a later run knows that it may replace them
 //     train-origins.jsonl                   for each row, the columns that would make the trainer fail, such as `row`
 import { join, resolve } from "node:path";
 import { option, phrase, TOKEN_COLUMN_TYPES } from "@x/contracts";
