@@ -9,10 +9,11 @@ import { exceed, explain } from "./errors.js";
 import { Budget } from "./evaluator/budget.js";
 import type { Scope } from "./evaluator/expressions.js";
 import { compileBlock } from "./evaluator/statements.js";
+import { Watch } from "./evaluator/watch.js";
 import { globalFunctions } from "./library/globals.js";
 import { parseTemplate } from "./syntax/parse-template.js";
 import { type Block, undeclaredNames } from "./syntax/tree.js";
-import { type Mark, TextBuilder } from "./values/text.js";
+import { type Mark, type Source, TextBuilder } from "./values/text.js";
 import { fromJson, type Value } from "./values/value.js";
 
 /** The longest real templates have about 30,000. */
@@ -28,6 +29,8 @@ export type Variables = Readonly<Record<string, Value | undefined>>;
 
 export interface CompiledTemplate {
   readonly tree: Block;
+  /** What its renders have asked about the data whose source `isWatched`. */
+  readonly watch: Watch;
   /**
    * Fixes the variables that every render has, and gives a function of the others, whose values come in the order of
    * `parameters`. `now` is the time that `strftime_now` prints.
@@ -35,12 +38,13 @@ export interface CompiledTemplate {
   bind(constants: Variables, parameters: readonly string[], now: Date): (...values: Value[]) => Rendered;
 }
 
-export function compileJinja(given: string): CompiledTemplate {
+export function compileJinja(given: string, isWatched: (source: Source) => boolean = () => false): CompiledTemplate {
   if (given.length > MAX_SOURCE_LENGTH) exceed(`the template has more than ${MAX_SOURCE_LENGTH} characters`);
   const source = given.replace(/\r\n?/g, "\n").replace(/\n$/, "");
   const slots = new Map<string, number>();
   // Rendering is synchronous and calls nothing outside the template, so its renders can take turns with one budget.
   const budget = new Budget();
+  const watch = new Watch(isWatched);
 
   function explaining<Result>(work: () => Result): Result {
     try {
@@ -51,7 +55,7 @@ export function compileJinja(given: string): CompiledTemplate {
   }
 
   const tree = explaining(() => parseTemplate(source));
-  const run = explaining(() => compileBlock(tree, { slots, budget, isConditional: false, isInLoop: false }));
+  const run = explaining(() => compileBlock(tree, { slots, budget, watch, isConditional: false, isInLoop: false }));
 
   function bind(constants: Variables, parameters: readonly string[], now: Date): (...values: Value[]) => Rendered {
     const shared = new Map(Object.entries({ ...globalFunctions(now), ...constants }));
@@ -70,7 +74,7 @@ export function compileJinja(given: string): CompiledTemplate {
     };
   }
 
-  return { tree, bind };
+  return { tree, watch, bind };
 }
 
 /** A template over a row's columns. */

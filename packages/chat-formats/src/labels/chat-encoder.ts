@@ -129,7 +129,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     const chats: TokenizedChat[] = [];
     let { skipped } = rendered;
     for (const one of rendered.chats) {
-      const tokenized = tokenize(template, one);
+      const tokenized = tokenize(template, one, one !== rendered.chats[0]);
       skipped += tokenized.skipped;
       for (const piece of tokenized.chats) chats.push(piece);
       for (const found of tokenized.chats.at(0)?.notices ?? []) notices.push(found);

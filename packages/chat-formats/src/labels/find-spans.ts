@@ -47,6 +47,8 @@ export class SpanFinder implements TracedText {
     readonly messages: readonly Message[],
     private readonly render: RenderMessages,
     rendered: TracedText,
+    /** Set for a prompt with a written reply, which is no render of the template's. */
+    readonly isWritten = false,
   ) {
     this.text = rendered.text;
     this.marks = rendered.marks;

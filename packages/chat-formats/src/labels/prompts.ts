@@ -1,16 +1,43 @@
 // The prompts of one conversation. They come from the same render as `encodePrompt`'s.
+//
+// Rendering the prompt of each of n turns takes n² time, only to find that most are the start of the whole render. So what
+// a prompt's render has shown is kept for the turn's situation, and stands for every turn in the same one. Where the
+// template has done anything that a situation does not settle, each prompt is rendered.
 import type { TracedText } from "../templates/origin.js";
 import type { Chat, RenderMessages } from "../templates/renderer.js";
 import { type SpanFinder, textAfter } from "./find-spans.js";
 import type { ProbedTemplate } from "./probed-template.js";
+import { type RowSituations, Situations } from "./situations.js";
 import type { PromptInRender } from "./write-reply.js";
+
+/** How a prompt stands to a render that has its turn. */
+interface Likeness {
+  /** Whether the two agree up to the end of the prompt's last message. */
+  readonly sharesHistory: boolean;
+  readonly tail: string;
+}
+
+const SITUATIONS = new WeakMap<ProbedTemplate, Situations<Likeness>>();
 
 export class Prompts {
   readonly render: RenderMessages;
+  private readonly situations: Situations<Likeness>;
+  private readonly doubts: number;
+  private row: RowSituations | undefined = undefined;
   private last: { readonly count: number; readonly prompt: TracedText } | undefined = undefined;
 
-  constructor(template: ProbedTemplate, chat: Chat) {
+  constructor(
+    private readonly template: ProbedTemplate,
+    private readonly chat: Chat,
+  ) {
     this.render = template.renderer.prepare(chat);
+    let situations = SITUATIONS.get(template);
+    if (!situations) {
+      situations = new Situations(template.loaded.watch.needles);
+      SITUATIONS.set(template, situations);
+    }
+    this.situations = situations;
+    this.doubts = template.loaded.watch.doubts;
   }
 
   /** The prompt after so many messages. */
@@ -21,9 +48,30 @@ export class Prompts {
 
   /** The prompt of the turn at an index of the finder's. */
   seenFrom(finder: SpanFinder, index: number): PromptInRender {
-    const prompt = this.before(finder.turns[index].promptLength);
+    const { promptLength } = finder.turns[index];
+    const before = finder.nearestWithData(index, -1);
+    const from = before?.marks.at(-1)?.end ?? 0;
+    const endOf = ({ sharesHistory, tail }: Likeness): number | undefined =>
+      sharesHistory && finder.text.startsWith(tail, from) ? from + tail.length : undefined;
+    const known = this.situations.recall(this.situationOf(finder, promptLength));
+    if (known) return { tail: known.tail, end: endOf(known) };
+
+    const prompt = this.before(promptLength);
     const { length } = prompt.text;
-    const tail = textAfter(prompt, finder.nearestWithData(index, -1));
-    return { tail, end: finder.text.slice(0, length) === prompt.text ? length : undefined };
+    const tail = textAfter(prompt, before);
+    const end = finder.text.slice(0, length) === prompt.text ? length : undefined;
+    const likeness = { sharesHistory: finder.text.slice(0, from) === prompt.text.slice(0, length - tail.length), tail };
+    const isOwnText = (prompt.marks.at(-1)?.end ?? 0) <= length - tail.length;
+    // A slice would keep its whole prompt alive.
+    if (isOwnText && endOf(likeness) === end)
+      this.situations.remember(this.situationOf(finder, promptLength), { ...likeness, tail: [...tail].join("") });
+    return { tail, end };
+  }
+
+  private situationOf({ messages, isWritten }: SpanFinder, at: number): string | undefined {
+    const { watch, hasNumbers } = this.template.loaded;
+    if (hasNumbers || watch.doubts !== this.doubts) return undefined;
+    this.row = this.situations.survey(this.chat, this.row);
+    return this.row.situationOf(at, messages.length, isWritten);
   }
 }

@@ -99,7 +99,7 @@ function ownSample(last: SpanFinder, prompts: Prompts): Draft {
   const served = servedSpan(last, index, prompts.seenFrom(last, index));
   if (served) return { finder: last, spans: [served] };
   const { written, span } = writeReply(last, prompts.before(last.messages.length - 1));
-  return { finder: new SpanFinder(last.template, last.messages, prompts.render, written), spans: [span] };
+  return { finder: new SpanFinder(last.template, last.messages, prompts.render, written, true), spans: [span] };
 }
 
 /** Every prompt holds the text of the messages before it, so the turns after this message cannot fit. */

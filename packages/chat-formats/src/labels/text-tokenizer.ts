@@ -35,7 +35,9 @@ export class TextTokenizer {
   private readonly headers = new Map<string, Int32Array>();
   /** A processor lets its tokenizer put BOS before a text that lacks it, as LLaVA's does. A tokenizer alone does not. */
   private readonly addedBos: string | undefined;
+  private readonly longestAdded: number;
   private offsets = new Uint32Array(0);
+  private last: { readonly text: string; readonly ids: Int32Array } = { text: "", ids: new Int32Array(0) };
 
   constructor(
     private readonly tokenizer: Tokenizer,
@@ -47,15 +49,47 @@ export class TextTokenizer {
     this.addedBos = hasProcessor && addsBos ? specialTokens.bos?.text : undefined;
     this.added = new Map(addedTokens.map(({ id, text }) => [id, text]));
     const firm = addedTokens.filter(({ text, singleWord, normalized }) => text.trim() && !singleWord && !normalized);
+    this.longestAdded = addedTokens.reduce((most, { text }) => Math.max(most, text.length), 0);
     this.anchors = new Set(firm.map(({ id }) => id));
   }
 
-  /** `data` are the marks that are not empty. The ids are the caller's, and the offsets good until the next call. */
-  encode(text: string, data: readonly DataMark[]): Tokens {
-    const { ids, offsets } = this.borrow(text, data, 0, text.length);
-    if (this.offsets.length < offsets.length) this.offsets = new Uint32Array(2 * offsets.length);
-    this.offsets.set(offsets);
-    return { ids: ids.slice(), offsets: this.offsets.subarray(0, offsets.length) };
+  /**
+   * `data` are the marks that are not empty. The ids are the caller's, and the offsets good until the next call.
+   * `follows` says that the last call was for another sample of the same row, whose history need not be tokenized again.
+   */
+  encode(text: string, data: readonly DataMark[], follows: boolean): Tokens {
+    const kept = follows ? this.sharedTokens(text) : 0;
+    const from = kept === 0 ? 0 : this.offsets[2 * kept];
+    const rest = this.borrow(text, data, from, text.length);
+    const ids = kept === 0 ? rest.ids.slice() : new Int32Array(kept + rest.ids.length);
+    if (this.offsets.length < 2 * ids.length) {
+      const larger = new Uint32Array(4 * ids.length);
+      larger.set(this.offsets.subarray(0, 2 * kept));
+      this.offsets = larger;
+    }
+    const { offsets } = this;
+    offsets.set(rest.offsets, 2 * kept);
+    if (kept > 0) {
+      ids.set(this.last.ids.subarray(0, kept));
+      ids.set(rest.ids, kept);
+      for (let at = 2 * kept; at < 2 * ids.length; at++) offsets[at] += from;
+    }
+    this.last = { text, ids };
+    return { ids, offsets: offsets.subarray(0, 2 * ids.length) };
+  }
+
+  /** How many tokens of the last text stand before an added token that this text has in the same place. */
+  private sharedTokens(text: string): number {
+    const { text: other, ids } = this.last;
+    let shared = 0;
+    for (let most = Math.min(text.length, other.length); shared < most; ) {
+      const middle = (shared + most + 1) >> 1;
+      if (text.slice(shared, middle) === other.slice(shared, middle)) shared = middle;
+      else most = middle - 1;
+    }
+    let at = tokenAt(this.offsets.subarray(0, 2 * ids.length), shared - this.longestAdded) - 1;
+    while (at > 0 && !this.anchors.has(ids[at])) at--;
+    return at > 0 && this.offsets[2 * at] > 0 ? at : 0;
   }
 
   /** How many of a text's tokens are those of its start up to `end`; nothing if that start has other tokens alone. */

@@ -6,7 +6,8 @@ import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import { compileJinja, type Variables } from "../jinja/compile.js";
-import { type Block, namesIn } from "../jinja/syntax/tree.js";
+import type { Watch } from "../jinja/evaluator/watch.js";
+import { namesIn } from "../jinja/syntax/tree.js";
 import { fromJson } from "../jinja/values/value.js";
 import { stringifyJson } from "../json/json.js";
 import { CHATML } from "./chatml.js";
@@ -38,7 +39,9 @@ export interface RowNeeds extends Pick<Conversation, "variables"> {
 
 /** A template with all its variables. It is probed only when its dialect is first needed. */
 export interface LoadedTemplate extends BoundTemplate {
-  readonly tree: Block;
+  readonly watch: Watch;
+  /** Whether a variable may hold a number, by which the template could count further than its own text lets it. */
+  readonly hasNumbers: boolean;
   /** The variables that it reads, and those that it is given. */
   readonly names: ReadonlySet<string>;
   readonly given: ReadonlySet<string>;
@@ -97,20 +100,33 @@ function toValues(variables: Conversation["variables"] = {}, origin?: Origin): V
   return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, fromJson(value, origin)]));
 }
 
+function isText(source: object): boolean {
+  const { field } = source as Origin;
+  return field === "content" || field === "reasoning";
+}
+
+function mayCount(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(mayCount);
+  return value !== null && value !== undefined && typeof value !== "string" && typeof value !== "boolean";
+}
+
 /** Compiles a source, and gives it with any row's own variables. */
 function compile(
   source: string,
   constants: Variables,
   now: Date,
 ): (variables: RowNeeds["variables"]) => LoadedTemplate {
-  const { tree, bind } = compileJinja(source);
+  const { tree, watch, bind } = compileJinja(source, isText);
   const names = namesIn(tree, "name");
 
   function bindRow(variables: RowNeeds["variables"] = {}): LoadedTemplate {
     let renderer: Renderer | undefined;
     const template: LoadedTemplate = {
       source,
-      tree,
+      watch,
+      hasNumbers: Object.entries({ ...constants, ...variables }).some(
+        ([name, value]) => names.has(name) && mayCount(value),
+      ),
       names,
       given: new Set([...Object.keys(constants), ...Object.keys(variables)]),
       // A row's variables are data, so a special token that is typed in one stays text.

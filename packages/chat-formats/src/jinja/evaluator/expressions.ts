@@ -28,6 +28,7 @@ import {
   type Value,
 } from "../values/value.js";
 import type { Budget } from "./budget.js";
+import { SMALL_NUMBER, type Watch } from "./watch.js";
 
 /** A template's variables, each in the slot of its name. An inner scope is a copy, so what it sets stays inside. */
 export type Scope = (Value | undefined)[];
@@ -38,6 +39,7 @@ export type Evaluate = (scope: Scope) => Value;
 export interface Context {
   readonly slots: Map<string, number>;
   readonly budget: Budget;
+  readonly watch: Watch;
   /** Under a condition, Jinja minds an unknown filter or test only when it is reached. */
   readonly isConditional: boolean;
   readonly isInLoop: boolean;
@@ -55,7 +57,12 @@ export function compileExpression(node: Expression, context: Context): Evaluate 
   switch (node.kind) {
     case "literal": {
       const { value } = node;
-      return () => value;
+      if (!isLargeNumber(node)) return () => value;
+      const { watch } = context;
+      return () => {
+        watch.doubts++;
+        return value;
+      };
     }
     case "name": {
       const slot = slotOf(node.name, context);
@@ -108,7 +115,13 @@ export function compileExpression(node: Expression, context: Context): Evaluate 
     }
     case "binary": {
       const [left, right, apply] = [compile(node.left), compile(node.right), OPERATORS[node.operator]];
-      const { budget } = context;
+      const { budget, watch } = context;
+      if (["*", "**", "/", "//"].includes(node.operator))
+        return (scope) => {
+          const result = apply(left(scope), right(scope));
+          if (!isText(result)) watch.doubts++;
+          return budget.payForMaking(result);
+        };
       if (node.operator === "%")
         return (scope) =>
           budget.payForReading(apply(budget.payForReading(left(scope)), budget.payForReading(right(scope))));
@@ -129,6 +142,10 @@ export function compileExpression(node: Expression, context: Context): Evaluate 
   }
 }
 
+function isLargeNumber(node: Expression): boolean {
+  return node.kind === "literal" && typeof node.value !== "string" && Math.abs(Number(node.value)) > SMALL_NUMBER;
+}
+
 /** Python's `str`, paid for. */
 export function print(value: Value, budget: Budget): Text {
   return isText(value) ? value : toText(budget.payForReading(value));
@@ -136,7 +153,7 @@ export function print(value: Value, budget: Budget): Text {
 
 /** A template cannot change a list, so one of literals is made only once. */
 export function compileList(nodes: readonly Expression[], context: Context): (scope: Scope) => readonly Value[] {
-  if (nodes.every((node) => node.kind === "literal")) {
+  if (nodes.every((node) => node.kind === "literal") && !nodes.some(isLargeNumber)) {
     const values = nodes.map(({ value }) => value);
     return () => values;
   }
@@ -185,21 +202,24 @@ function compileSlice(owner: Evaluate, bounds: SliceBounds, context: Context): E
 /** The comparison of a role with a literal is the commonest condition, and needs none of Python's general rules. */
 function compileComparison(first: Evaluate, links: readonly Link[], context: Context): Evaluate {
   const [{ operator, operand }] = links;
+  const { budget, watch } = context;
   const literal = links.length === 1 && operand.kind === "literal" ? operand.value : undefined;
   if (typeof literal === "string" && (operator === "==" || operator === "!=")) {
     const wantsEqual = operator === "==";
     return (scope) => {
       const value = first(scope);
-      return ((isTraced(value) ? value.text : value) === literal) === wantsEqual;
+      if (!isTraced(value)) return (value === literal) === wantsEqual;
+      watch.compares(value, literal);
+      return (value.text === literal) === wantsEqual;
     };
   }
-  const { budget } = context;
   const operands = links.map((link) => compileExpression(link.operand, context));
   const comparisons = links.map((link) => COMPARISONS[link.operator]);
   return (scope) => {
     let left = first(scope);
     for (let at = 0; at < operands.length; at++) {
       const right = budget.payForReading(operands[at](scope));
+      watch.compares(left, right);
       if (!comparisons[at](left, right)) return false;
       left = right;
     }
@@ -214,7 +234,11 @@ export interface CompiledArguments {
 
 export function compileArguments(args: Arguments, context: Context): CompiledArguments {
   const listed = compileList(args.positional, context);
-  const named = args.named.map(({ name, value }) => ({ name, value: compileExpression(value, context) }));
+  // An indent tells nothing of a conversation, so it is not watched.
+  const named = args.named.map(({ name, value }) => ({
+    name,
+    value: name === "indent" && value.kind === "literal" ? (): Value => value.value : compileExpression(value, context),
+  }));
   const [spreadList, spreadDict] = [args.spreadList, args.spreadDict].map(
     (node) => node && compileExpression(node, context),
   );
@@ -242,7 +266,7 @@ export function call(callee: Value, args: readonly Value[], keywords: Keywords):
 /** `text.strip()` goes straight to its method, without the bound function that `text.strip` would make. */
 function compileCall(calleeNode: Expression, args: Arguments, context: Context): Evaluate {
   const { positional, keywords } = compileArguments(args, context);
-  const { budget } = context;
+  const { budget, watch } = context;
   if (calleeNode.kind !== "attribute") {
     const callee = compileExpression(calleeNode, context);
     return (scope) => budget.payForMaking(call(callee(scope), positional(scope), keywords(scope)));
@@ -256,6 +280,7 @@ function compileCall(calleeNode: Expression, args: Arguments, context: Context):
     const named = keywords(scope);
     if (dictMethod && isDict(value)) return budget.payForMaking(dictMethod(value, given, named));
     payForOperands(value, given, named, budget);
+    watch.applies(name, value, given);
     if (textMethod && isText(value)) return budget.payForReading(textMethod(value, given, named));
     return budget.payForReading(call(getAttribute(value, name), given, named));
   };
@@ -280,7 +305,7 @@ function lookUp({ name, range }: Application, builtins: ReadonlyMap<string, Buil
 export function compileFilter(node: Application, context: Context): (subject: Value, scope: Scope) => Value {
   const filter = lookUp(node, FILTERS, context);
   const { positional, keywords } = compileArguments(node.args, context);
-  const { budget } = context;
+  const { budget, watch } = context;
   const isLength = node.name === "length" && !hasArguments(node);
   return (subject, scope) => {
     // Templates ask for the number of messages in every round of a loop over them, which costs nothing.
@@ -288,6 +313,7 @@ export function compileFilter(node: Application, context: Context): (subject: Va
     const args = positional(scope);
     const named = keywords(scope);
     payForOperands(subject, args, named, budget);
+    watch.applies(node.name, subject, args);
     // `select` and `map` go through their arguments again for each item.
     if (args.length > 1 && isList(subject)) for (const _ of subject) budget.payForItems(args);
     return budget.payForReading(filter(subject, args, named));
@@ -299,7 +325,7 @@ function compileTest(subject: Evaluate, node: Application, context: Context): Ev
   const predicate = hasArguments(node) ? undefined : PREDICATES.get(node.name);
   if (predicate) return (scope) => predicate(subject(scope));
   const { positional, keywords } = compileArguments(node.args, context);
-  const { budget } = context;
+  const { budget, watch } = context;
   // Only `lower` and `upper` read their subject without an argument to compare it with.
   const readsSubject = node.args.positional.length > 0 || ["lower", "upper"].includes(node.name);
   return (scope) => {
@@ -307,6 +333,8 @@ function compileTest(subject: Evaluate, node: Application, context: Context): Ev
     const args = positional(scope);
     const named = keywords(scope);
     if (readsSubject) payForOperands(value, args, named, budget);
+    if (args.length > 0) watch.compares(value, args[0]);
+    else if (readsSubject) watch.applies(node.name, value, args);
     return test(value, args, named);
   };
 }
