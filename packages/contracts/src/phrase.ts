@@ -2,7 +2,7 @@
 // is kept in parts, and whoever shows it spells the options.
 
 /** A value that a message suggests for an option. A record is one or more `NAME=VALUE` pairs. */
-export type OptionValue = string | number | boolean | Readonly<Record<string, string>>;
+export type OptionValue = string | number | boolean | Readonly<Record<string, string | boolean>>;
 
 /** An option that a message names. */
 export interface OptionMention {

@@ -148,7 +148,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     const unservedTurns = splits ? 0 : countUnserved(chats);
     if (unservedTurns > 0) notices.push(NOT_SERVED);
     if (notice) notices.push(notice);
-    notices.unshift(...template.loaded.notices);
+    for (const found of template.loaded.notices) notices.push(found);
     return { samples, split, thinking, unservedTurns, notices: reportNotices(notices, options.strict) };
   }
 
@@ -276,7 +276,7 @@ const SPLIT = note(
 
 function splitNotice(keeping: Switch | undefined): Notice {
   if (!keeping) return SPLIT;
-  const setting = option("variables", { [keeping.name]: String(keeping.value) });
+  const setting = option("variables", { [keeping.name]: keeping.value });
   const remedy = phrase`${setting} saves samples, if the model will be served with that variable too`;
   return note("turns-split", WHY_SPLIT, remedy, keeping.name);
 }

@@ -107,7 +107,7 @@ export class SpanFinder implements TracedText {
 
   private span(index: number, start: number, { end, stop }: SpanEnd): TurnSpan {
     const { marks, message } = this.turns[index];
-    return { message, start, answerStart: this.afterReasoning(marks, end) ?? start, end, stop };
+    return { message, start, answerStart: this.afterReasoning(marks, end) ?? start, end, stop, closesThought: false };
   }
 
   nearestWithData(index: number, step: 1 | -1): PrintedTurn | undefined {
@@ -175,7 +175,7 @@ export class SpanFinder implements TracedText {
     }
     // The stop token of a further turn, which some templates always print, is not this turn's.
     const { opener } = this.template.style;
-    if (opener !== undefined && gap.slice(0, first).includes(opener)) return undefined;
+    if (first > 0 && opener !== undefined && gap.slice(0, first).includes(opener)) return undefined;
     return stop === undefined ? undefined : { end: from + first + stop.length, stop };
   }
 

@@ -11,10 +11,9 @@ import { type RowSituations, Situations } from "./situations.js";
 import type { PromptInRender } from "./write-reply.js";
 
 /** How a prompt stands to a render that has its turn. */
-interface Likeness {
+interface Likeness extends Omit<PromptInRender, "end"> {
   /** Whether the two agree up to the end of the prompt's last message. */
   readonly sharesHistory: boolean;
-  readonly tail: string;
 }
 
 const SITUATIONS = new WeakMap<ProbedTemplate, Situations<Likeness>>();
@@ -52,20 +51,22 @@ export class Prompts {
     const before = finder.nearestWithData(index, -1);
     const from = before?.marks.at(-1)?.end ?? 0;
     const endOf = ({ sharesHistory, tail }: Likeness): number | undefined =>
-      sharesHistory && finder.text.startsWith(tail, from) ? from + tail.length : undefined;
+      sharesHistory && finder.text.slice(from, from + tail.length) === tail ? from + tail.length : undefined;
     const known = this.situations.recall(this.situationOf(finder, promptLength));
-    if (known) return { tail: known.tail, end: endOf(known) };
+    if (known) return { tail: known.tail, thought: known.thought, end: endOf(known) };
 
     const prompt = this.before(promptLength);
     const { length } = prompt.text;
     const tail = textAfter(prompt, before);
     const end = finder.text.slice(0, length) === prompt.text ? length : undefined;
-    const likeness = { sharesHistory: finder.text.slice(0, from) === prompt.text.slice(0, length - tail.length), tail };
+    const thought = this.template.thoughtAfter(tail);
+    const sharesHistory = finder.text.slice(0, from) === prompt.text.slice(0, length - tail.length);
+    const likeness = { sharesHistory, tail, thought };
     const isOwnText = (prompt.marks.at(-1)?.end ?? 0) <= length - tail.length;
     // A slice would keep its whole prompt alive.
     if (isOwnText && endOf(likeness) === end)
       this.situations.remember(this.situationOf(finder, promptLength), { ...likeness, tail: [...tail].join("") });
-    return { tail, end };
+    return { tail, thought, end };
   }
 
   private situationOf({ messages, isWritten }: SpanFinder, at: number): string | undefined {

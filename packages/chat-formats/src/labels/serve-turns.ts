@@ -43,7 +43,12 @@ export function serveTurns(
   const prompts = new Prompts(template, chat);
   const { messages, tools } = chat;
   const renderThrough = (count: number): SpanFinder =>
-    new SpanFinder(template, messages.slice(0, count), prompts.render, prompts.render(count));
+    new SpanFinder(
+      template,
+      count < messages.length ? messages.slice(0, count) : messages,
+      prompts.render,
+      prompts.render(count),
+    );
   const lossesOf = ({ finder, spans }: Draft): Notice[] =>
     findLosses({ messages: finder.messages, tools }, finder, finder.marksByMessage, template.renderer, spans);
   const whole: Draft = { finder: renderThrough(messages.length), spans: [] };
@@ -84,8 +89,12 @@ export function serveTurns(
     else drafts.push(own);
   }
 
-  const used = drafts.filter(({ spans }) => spans.length > 0).reverse();
-  return { chats: used.map((draft) => checked(draft.finder, draft.spans.reverse(), lossesOf(draft))), skipped };
+  const chats: RenderedChat[] = [];
+  for (let at = drafts.length - 1; at >= 0; at--) {
+    const { finder, spans } = drafts[at];
+    if (spans.length > 0) chats.push(checked(finder, spans.reverse(), lossesOf(drafts[at])));
+  }
+  return { chats, skipped };
 }
 
 function noHeader(): ChatError {

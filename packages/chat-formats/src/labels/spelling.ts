@@ -125,6 +125,7 @@ export function thoughtAfter(tail: string, header: string, { opener, closer }: F
 
 /** The place after the tags of an empty thought that stand at `from`, and their white space; `from` if there are none. */
 export function skipEmptyThought(text: string, from: number, limit: number, { opener, closer }: Frame): number {
+  if (from >= limit) return from;
   const gap = text.slice(from, limit);
   let rest = gap;
   for (const tag of [opener.trim(), closer.trim()])

@@ -39,7 +39,7 @@ function chooseMode(template: ProbedTemplate, reasons: boolean): ThinkingMode {
   const thinking = settings.find((setting) => (reasons ? changesPrompt(setting) : !opens(template.switched(setting))));
   if (!thinking) return { template };
   const what = toPhrase(reasons ? "rows with reasoning" : "rows without reasoning");
-  const setting = option("variables", { [thinking.name]: String(thinking.value) });
+  const setting = option("variables", { [thinking.name]: thinking.value });
   const message = phrase`${what} are trained with ${setting}, so serve the model with that template variable. To choose for all rows, set it yourself`;
   return {
     template: template.switched(thinking),

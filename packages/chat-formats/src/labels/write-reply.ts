@@ -6,12 +6,13 @@ import type { Message } from "../conversation.js";
 import { printedContent } from "../templates/losses.js";
 import type { DataMark, TracedText } from "../templates/origin.js";
 import { isReasoning, type SpanFinder, type TurnSpan, textAfter } from "./find-spans.js";
-import { skipEmptyThought } from "./spelling.js";
+import { skipEmptyThought, type Thought } from "./spelling.js";
 
 /** A turn's prompt, as seen from a render that has the turn. */
 export interface PromptInRender {
   /** Its text after the last message. */
   readonly tail: string;
+  readonly thought: Thought;
   /** Its length, if the render starts with it. */
   readonly end: number | undefined;
 }
@@ -21,22 +22,22 @@ export function hasReasoning({ reasoning }: Message): boolean {
 }
 
 /** The span of the turn at an index of the finder's, if the render has it whole, after its prompt, and with its last stop. */
-export function servedSpan(finder: SpanFinder, index: number, { tail, end }: PromptInRender): TurnSpan | undefined {
+export function servedSpan(finder: SpanFinder, index: number, { thought, end }: PromptInRender): TurnSpan | undefined {
   const span = end === undefined ? undefined : finder.findFrom(index, end);
   if (!span) return undefined;
   const { template, text } = finder;
   const message = finder.messages[span.message];
   const { marks } = finder.turns[index];
-  const { opener } = template.style;
-  if (template.lacksHeader() || (opener !== undefined && text.startsWith(opener, span.start))) return undefined;
   if (span.message < finder.messages.length - 1) {
     if (span.stop !== finder.endingOf(message).atEnd) return undefined;
     const mayLackText = Boolean(message.toolCalls?.length) && !template.renderer.shows("text beside a tool call");
     if (!mayLackText && printedContent(message, marks, text) !== "all") return undefined;
   }
 
-  const thought = template.thoughtAfter(tail);
   const dataStart = marks.find(({ start, end }) => start < end)?.start ?? span.end;
+  const { opener } = template.style;
+  const startsTurn = opener !== undefined && dataStart > span.start && text.startsWith(opener, span.start);
+  if (startsTurn || template.lacksHeader()) return undefined;
   const frame = template.reasoning();
   const afterTags = skipEmptyThought(text, span.start, dataStart, frame);
   const closes = afterTags > span.start && text.slice(span.start, afterTags).includes(frame.closer.trim());
@@ -46,7 +47,16 @@ export function servedSpan(finder: SpanFinder, index: number, { tail, end }: Pro
     return isPrinted && fits ? span : undefined;
   }
   if (!closes) return thought === "open" ? undefined : span;
-  return thought === "closed" ? undefined : { ...span, answerStart: afterTags, closesThought: thought === "open" };
+  if (thought === "closed") return undefined;
+  const { start, stop } = span;
+  return {
+    message: span.message,
+    start,
+    answerStart: afterTags,
+    end: span.end,
+    stop,
+    closesThought: thought === "open",
+  };
 }
 
 /**
