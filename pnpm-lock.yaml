@@ -12,7 +12,7 @@ importers:
         specifier: ^0.4.6
         version: 0.4.6
       '@uwdata/flechette':
-        specifier: ^2.8.1
+        specifier: 2.8.1
         version: 2.8.1
       '@valibot/to-json-schema':
         specifier: ^1.8.1
@@ -269,7 +269,7 @@ importers:
   packages/dataset-io:
     dependencies:
       '@uwdata/flechette':
-        specifier: ^2.8.1
+        specifier: 2.8.1
         version: 2.8.1
       crc-32:
         specifier: ^1.2.2

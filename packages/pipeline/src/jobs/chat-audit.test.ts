@@ -19,7 +19,7 @@ const CONVERSATIONS = [
 ];
 
 /** The conversations, by index, that are refused under a template. Every other must be labelled. */
-const REFUSED = { "DeepSeek-V3": [1], "Llama 3.1": [2] };
+const REFUSED = { "Llama 3.1": [2] };
 const WITHOUT_TOOLS = [
   "Command R",
   "Command R7B",
