@@ -54,6 +54,12 @@ test("MRQA is read as its files and the hub have it", () => {
   expect(readExample({ ...question, context, detected_answers })).toEqual(expected);
 });
 
+test("an MRQA span that misses its text does not become the answer", () => {
+  const detected_answers = [{ text: "Bob", char_spans: [[4, 6]] }];
+  const { answers } = readExample({ question: "Who?", context: "Ann met Bob", detected_answers });
+  expect(answers).toEqual([{ text: "Bob", answer_start: 4 }]);
+});
+
 test("a paragraph with no context is named as the cause", () => {
   const paragraphs = [{ text: "Ann", qas: [{ id: 1, question: "Who?", answers: [] }] }];
   expect(() => readExamples({ data: [{ paragraphs }] })).toThrow(/paragraph has no "context"/);

@@ -10,7 +10,8 @@ const cells = new CellReader("invalid-example");
 /** The same fields if they are of neither dataset. */
 export function inSquadShape(fields: Fields): Fields {
   if (fields.document_text !== undefined && fields.question === undefined) return fromNaturalQuestions(fields);
-  return fields.detected_answers === undefined ? fields : fromMrqa(fields);
+  const isMrqa = fields.detected_answers !== undefined && typeof fields.context === "string";
+  return isMrqa ? fromMrqa(fields, fields.context as string) : fields;
 }
 
 /** A list of objects, which the hub stores as an object of lists. */
@@ -58,19 +59,23 @@ function fromNaturalQuestions(fields: Fields): Fields {
  * `detected_answers` has the places, whose ends are inclusive, and whose text may differ in case from the one given.
  * The first is the label. The texts under `answers` follow it, since scoring accepts them too.
  */
-function fromMrqa(fields: Fields): Fields {
-  const context = cells.text("context", fields.context);
+function fromMrqa(fields: Fields, context: string): Fields {
   const index = new CodePointIndex(context);
-  const located = records("detected_answers", fields.detected_answers).flatMap(({ char_spans: spans }) => {
+  const located = records("detected_answers", fields.detected_answers).flatMap(({ text: given, char_spans: spans }) => {
     const span = isList(spans) ? spans[0] : records("char_spans", spans)[0];
     if (span === undefined) return [];
     const ends = isList(span) ? [span[0], span[1]] : isRecord(span) ? [span.start, span.end] : [];
     const [start = -1, last = -1] = ends.map((each) => cells.integer("char_spans", each));
-    const text = start < 0 ? "" : context.slice(index.toUtf16(start), index.toUtf16(last + 1));
-    if (text === "") throw cells.wrong("char_spans", span, "the first and last characters of an answer in the context");
-    return [{ text, answer_start: start }];
+    if (start < 0 || last < start) throw cells.wrong("char_spans", span, "the places of a first and a last character");
+    const [stated, found] = [cells.text("text", given), context.slice(index.toUtf16(start), index.toUtf16(last + 1))];
+    // A span that misses its text is looked for nearby, as any wrong `answer_start` is.
+    return [{ text: lettersOf(found).includes(lettersOf(stated)) ? found : stated, answer_start: start }];
   });
   const accepted = Array.from(isList(fields.answers) ? fields.answers : [], (text) => ({ text }));
   const others = accepted.filter(({ text }) => !located.some((answer) => answer.text === text));
   return { ...fields, answers: [...located, ...others] };
+}
+
+function lettersOf(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
