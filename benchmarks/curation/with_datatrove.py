@@ -1,4 +1,4 @@
-"""datatrove's MinHash and n-gram filters, with their default settings. Reads its arguments as JSON, and prints the rows that go."""
+"""datatrove's MinHash and n-gram filters as they come. It reads JSON, and prints the rows that they take."""
 
 import json
 import sys
