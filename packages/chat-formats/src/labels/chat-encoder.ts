@@ -5,7 +5,7 @@
 //
 // What they know of a template is in probed-template. Each step refuses a row rather than guess, and passes on its notices.
 
-import { type Notice, option, phrase } from "@x/contracts";
+import { type Notice, option, optionChecks, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
@@ -234,10 +234,9 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const { samples, split, thinking, unservedTurns, notices } = encode(conversation);
       return { kind: "sft", samples, split, thinking, unservedTurns, notices };
     },
-    encodePrompt(
-      conversation: Conversation,
-      { maxLength = options.maxLength, prefill }: PromptOptions = {},
-    ): EncodedPrompt {
+    encodePrompt(conversation: Conversation, asked: PromptOptions = {}): EncodedPrompt {
+      const known = optionChecks(ChatError).known(asked, { maxLength: true, prefill: true });
+      const { maxLength = options.maxLength, prefill } = known;
       const { template, chat } = begin(conversation);
       const { notices: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill });
       return { ...prompt, notices: reportNotices([...template.loaded.notices, ...found], options.strict) };

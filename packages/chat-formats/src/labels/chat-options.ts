@@ -1,6 +1,6 @@
-import { option, optionChecks, phrase } from "@x/contracts";
+import { type OptionNames, option, optionChecks, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
-import type { TemplateOptions } from "../templates/load-templates.js";
+import { TEMPLATE_OPTION_NAMES, type TemplateOptions } from "../templates/load-templates.js";
 import type { PictureExpander } from "./pictures.js";
 
 /** Options of `createChatEncoder`. */
@@ -30,8 +30,22 @@ export function splitsTurns({ splitTurns, train }: ChatEncoderOptions): boolean 
   return splitTurns ?? train !== "all";
 }
 
-export function checkChatOptions({ train, reasoning, overflow, maxLength, splitTurns }: ChatEncoderOptions): void {
+const OPTION_NAMES: OptionNames<ChatEncoderOptions> = {
+  ...TEMPLATE_OPTION_NAMES,
+  train: true,
+  reasoning: true,
+  splitTurns: true,
+  maxLength: true,
+  overflow: true,
+  parseSpecialTokens: true,
+  messageIndices: true,
+  pictures: true,
+};
+
+export function checkChatOptions(options: ChatEncoderOptions): void {
   const check = optionChecks(ChatError);
+  const { train, reasoning, overflow, maxLength, splitTurns } = check.known(options, OPTION_NAMES);
+  if (splitTurns !== undefined) check.boolean("splitTurns", splitTurns);
   if (train !== undefined) check.choice("train", train, ["assistant", "last", "all"]);
   if (reasoning !== undefined) check.choice("reasoning", reasoning, ["train", "mask", "drop"]);
   if (overflow !== undefined) check.choice("overflow", overflow, ["turn", "cut", "drop"]);

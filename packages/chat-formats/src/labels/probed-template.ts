@@ -135,7 +135,7 @@ export class ProbedTemplate {
   }
 
   private candidates(): string[] {
-    return [...this.loaded.names].filter((name) => ABOUT_THINKING.test(name) && !USUAL_SWITCHES.includes(name));
+    return [...this.loaded.inputs].filter((name) => ABOUT_THINKING.test(name) && !USUAL_SWITCHES.includes(name));
   }
 
   private promptsUnder(name: string): { text: string; tail: string }[] {

@@ -63,6 +63,10 @@ test.each(Object.keys(REAL_TEMPLATES))("under the template of %s, any turn follo
   fc.assert(property, { numRuns: 12, seed: 1 });
 });
 
+test("a misspelt option is refused", () => {
+  expect(() => encode(PLAIN, [Q, A], { split_turns: false })).toThrow(/Write splitTurns/);
+});
+
 describe("splitting", () => {
   test("a template that rewrites nothing gives its whole render", () => {
     expect(encode(PLAIN, [Q, A, Q, A, Q])).toMatchObject({

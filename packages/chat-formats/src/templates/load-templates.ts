@@ -1,13 +1,13 @@
 // Which template renders a row, and with which variables. Each source is compiled once, and probed once for each set of
 // variables, since a variable such as `enable_thinking` changes what it prints around turns.
 
-import { type JsonValue, type Notice, option, phrase, quote } from "@x/contracts";
+import { type JsonValue, type Notice, type OptionNames, option, phrase, quote } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import { compileJinja, type Variables } from "../jinja/compile.js";
 import type { Watch } from "../jinja/evaluator/watch.js";
-import { namesIn } from "../jinja/syntax/tree.js";
+import { namesIn, undeclaredNames } from "../jinja/syntax/tree.js";
 import { fromJson } from "../jinja/values/value.js";
 import { stringifyJson } from "../json/json.js";
 import { CHATML } from "./chatml.js";
@@ -31,6 +31,13 @@ export interface TemplateOptions {
   readonly strict?: boolean;
 }
 
+export const TEMPLATE_OPTION_NAMES: OptionNames<TemplateOptions> = {
+  template: true,
+  variables: true,
+  now: true,
+  strict: true,
+};
+
 /** What decides a row's template. */
 export interface RowNeeds extends Pick<Conversation, "variables"> {
   readonly hasTools?: boolean;
@@ -42,8 +49,9 @@ export interface LoadedTemplate extends BoundTemplate {
   readonly watch: Watch;
   /** Whether a variable may hold a number, by which the template could count further than its own text lets it. */
   readonly hasNumbers: boolean;
-  /** The variables that it reads, and those that it is given. */
+  /** The variables that it reads, those that it reads before it sets them, and those that it is given. */
   readonly names: ReadonlySet<string>;
+  readonly inputs: ReadonlySet<string>;
   readonly given: ReadonlySet<string>;
   /** About the row's variables that it never reads. */
   readonly notices: readonly Notice[];
@@ -118,6 +126,7 @@ function compile(
 ): (variables: RowNeeds["variables"]) => LoadedTemplate {
   const { tree, watch, bind } = compileJinja(source, isText);
   const names = namesIn(tree, "name");
+  const inputs = undeclaredNames(tree);
 
   function bindRow(variables: RowNeeds["variables"] = {}): LoadedTemplate {
     let renderer: Renderer | undefined;
@@ -128,6 +137,7 @@ function compile(
         ([name, value]) => names.has(name) && mayCount(value),
       ),
       names,
+      inputs,
       given: new Set([...Object.keys(constants), ...Object.keys(variables)]),
       // A row's variables are data, so a special token that is typed in one stays text.
       render: bind({ ...constants, ...toValues(variables, VARIABLE_ORIGIN) }, PARAMETERS, now),
