@@ -1,56 +1,49 @@
-// The tokens of the stretches of text seen lately. Nineteen words in twenty are found here, so the time that encoding
-// takes is mostly the time of a lookup, and that is mostly a wait for memory.
+// The tokens of the stretches of text seen lately. Nineteen words in twenty are found here.
 //
-// So a lookup reads one line of the processor's cache: a bucket of two entries, each of 32 bytes.
+// A lookup reads one line of the processor's cache: a bucket of two entries, each of 32 bytes.
 //
 //   key     15 bytes of text, then their length
-//   value   four 32-bit lanes, each a token:  end (4 bits) | start (4) | spare (4) | id (20)
+//   value   four 32-bit lanes, which `values.ts` describes
 //
-// The spare bits of the first two lanes hold the number of tokens and of UTF-16 units. A hit stores all four lanes and
-// then advances by the true number, so it has no loop to mispredict. What does not fit, with a longer text or more
-// tokens, is spilled to a record, and its key holds a hash of the text.
-import { IDS_ONLY } from "../src/engine/kernel/protocol";
-import { boundAt } from "./chunks";
+// The key of a longer text holds its hash, and its value is a record, which has the text to compare. The table starts
+// small, so that little text touches little memory, and doubles as new words come.
+import { WINDOW_BYTES } from "../src/engine/kernel/protocol";
 import {
   allocate,
-  BATCH_BUCKETS,
-  BATCH_KEYS,
-  BUCKET_BITS,
   BUCKETS,
   fetchAll,
-  IDS,
   KEY_MASKS,
-  OFFSETS,
-  RECORDS,
-  RECORDS_END,
+  LONG_BUCKETS,
+  LONG_KEYS,
+  LONG_PLACES,
+  MOST_BUCKET_BITS,
   read,
   write,
 } from "./memory";
-import { equalBytes, hashBytes } from "./text";
-import { detail, moveTo, position, tokenCount } from "./tokens";
+import { hashBytes } from "./text";
+import { addValue, forgetRecords, hasRoomForRecords, isRecordOf, MAX_INLINE_BYTES, packTokens } from "./values";
 
-// The kinds of key. A word and a part of a word can be spelled alike, and yet have other tokens.
-export const WORDS: u64 = 0;
-export const PART: u64 = 0x80;
+// The kinds of key. A word and a part of a word can be spelled alike, and yet have other tokens. In a list of texts,
+// the kind is added to the address of the start.
+export const WORDS: usize = 0;
+export const PART: usize = 1 << 31;
 
+/** A longer chunk or word hardly ever comes again, though its parts do. */
+const MAX_REPEATED_BYTES: usize = 40;
 /** A record counts in single bytes. */
-export const MAX_CACHED_BYTES: usize = 255;
-const MAX_INLINE_BYTES: usize = 15;
-const MAX_INLINE_TOKENS = 4;
+const MAX_PART_BYTES: usize = 255;
 /** In the place of a key's length: the key holds a hash. */
 const HASHED: u64 = 0x40;
-/** In the place of the number of tokens: the third lane is the address of a record. */
-const SPILLED = 15;
 
 const ENTRY_BYTES: usize = 32;
-const KEY_BYTES: usize = 16;
-const VALUE: usize = KEY_BYTES;
-/** A record has its numbers of bytes, tokens and units, then the ids, each token's start and end, and the text. */
-const RECORD_HEADER: usize = 4;
+const BUCKET_BYTES: usize = 2 * ENTRY_BYTES;
+const VALUE: usize = 16;
+const FIRST_BUCKET_BITS: usize = 13;
 
 let lowMultiplier: u64 = 0;
 let highMultiplier: u64 = 0;
-let nextRecord = RECORDS;
+let bucketBits = FIRST_BUCKET_BITS;
+let entries = 0;
 
 /** The seeds are random, so that no text can be written to make its words collide. Results never depend on them. */
 export function initializeCache(firstSeed: u32, secondSeed: u32): void {
@@ -61,12 +54,62 @@ export function initializeCache(firstSeed: u32, secondSeed: u32): void {
   for (let length: usize = 0; length <= MAX_INLINE_BYTES; length++) memory.fill(KEY_MASKS + 16 * length, 0xff, length);
 }
 
+/**
+ * Readies the cache for a window, and for `expected` new entries. It doubles once it is half full.
+ * When the records are full it starts over, and then says so.
+ */
+export function makeRoom(expected: i32): bool {
+  while (entries + expected > 1 << i32(bucketBits) && bucketBits < MOST_BUCKET_BITS) doubleBuckets();
+  if (hasRoomForRecords(WINDOW_BYTES)) return false;
+  memory.fill(BUCKETS, 0, BUCKET_BYTES << bucketBits);
+  forgetRecords();
+  entries = 0;
+  return true;
+}
+
+/** A bucket's entries go to twice its index, or the next. So from the last bucket down, none is overwritten. */
+function doubleBuckets(): void {
+  for (let bucket = BUCKETS + (BUCKET_BYTES << bucketBits++); bucket > BUCKETS; ) {
+    bucket -= BUCKET_BYTES;
+    const newerKey = v128.load(bucket);
+    const newerValue = v128.load(bucket, VALUE);
+    const olderKey = v128.load(bucket, ENTRY_BYTES);
+    const olderValue = v128.load(bucket, ENTRY_BYTES + VALUE);
+    v128.store(bucket, i64x2.splat(0));
+    v128.store(bucket, i64x2.splat(0), ENTRY_BYTES);
+    moveEntry(olderKey, olderValue);
+    moveEntry(newerKey, newerValue);
+  }
+}
+
+function moveEntry(key: v128, value: v128): void {
+  const low = i64x2.extract_lane(key, 0);
+  const high = i64x2.extract_lane(key, 1);
+  if (high !== 0) inline.always(putFirst(bucketOf(low, high), low, high, value));
+}
+
+function putFirst(bucket: usize, low: u64, high: u64, value: v128): void {
+  v128.store(bucket, v128.load(bucket), ENTRY_BYTES);
+  v128.store(bucket, v128.load(bucket, VALUE), ENTRY_BYTES + VALUE);
+  store<u64>(bucket, low);
+  store<u64>(bucket, high, 8);
+  v128.store(bucket, value, VALUE);
+}
+
+export function mayKeep(start: usize, end: usize, kind: usize): bool {
+  return end - start <= (kind === PART ? MAX_PART_BYTES : MAX_REPEATED_BYTES);
+}
+
 function lowKey(start: usize, length: usize): u64 {
   return load<u64>(start) & load<u64>(16 * length, KEY_MASKS);
 }
 
-function highKey(start: usize, length: usize): u64 {
-  return (load<u64>(start, 8) & load<u64>(16 * length, KEY_MASKS + 8)) | (u64(length) << 56);
+function highKey(start: usize, length: usize, kind: usize): u64 {
+  return (load<u64>(start, 8) & load<u64>(16 * length, KEY_MASKS + 8)) | (u64((length << 24) | kind) << 32);
+}
+
+function highKeyOfHash(kind: usize): u64 {
+  return (u64(kind) << 32) | (HASHED << 56);
 }
 
 /** The two halves of the key of a text of any length. */
@@ -74,12 +117,12 @@ function lowKeyOf(start: usize, end: usize): u64 {
   return end - start > MAX_INLINE_BYTES ? hashBytes(start, end, lowMultiplier) : lowKey(start, end - start);
 }
 
-function highKeyOf(start: usize, end: usize, kind: u64): u64 {
-  return (kind << 56) | (end - start > MAX_INLINE_BYTES ? HASHED << 56 : highKey(start, end - start));
+function highKeyOf(start: usize, end: usize, kind: usize): u64 {
+  return end - start > MAX_INLINE_BYTES ? highKeyOfHash(kind) : highKey(start, end - start, kind);
 }
 
 function bucketOf(low: u64, high: u64): usize {
-  return BUCKETS + 2 * ENTRY_BYTES * usize((low * lowMultiplier + high * highMultiplier) >> u64(64 - BUCKET_BITS));
+  return BUCKETS + BUCKET_BYTES * usize((low * lowMultiplier + high * highMultiplier) >> u64(64 - bucketBits));
 }
 
 function hasKey(entry: usize, low: u64, high: u64): bool {
@@ -91,158 +134,108 @@ function candidateIn(bucket: usize, low: u64, high: u64): usize {
   return bucket + ENTRY_BYTES * usize(hasKey(bucket + ENTRY_BYTES, low, high));
 }
 
-function tokensIn(entry: usize): i32 {
-  return i32(load<u8>(entry, VALUE + 2)) >> 4;
-}
-
-function unitsIn(entry: usize): i32 {
-  return i32(load<u8>(entry, VALUE + 6)) >> 4;
-}
-
-function writeIds(entry: usize, token: i32): void {
-  v128.store(usize(token) << 2, i32x4.shr_u(i32x4.shl(v128.load(entry, VALUE), 12), 12), IDS);
-}
-
-function writeOffsets(entry: usize, token: i32, origin: i32): void {
-  const lanes = v128.load(entry, VALUE);
-  const starts = i32x4.add(i32x4.shr_u(i32x4.shl(lanes, 4), 28), i32x4.splat(origin));
-  const ends = i32x4.add(i32x4.shr_u(lanes, 28), i32x4.splat(origin));
-  v128.store(usize(token) << 3, v128.shuffle<u32>(starts, ends, 0, 4, 1, 5), OFFSETS);
-  v128.store(usize(token) << 3, v128.shuffle<u32>(starts, ends, 2, 6, 3, 7), OFFSETS + 16);
-}
-
-/** Works out the keys of a batch of chunks, and fetches their buckets. */
-export function prepareBatch(first: i32, last: i32): void {
-  let start = boundAt(first);
-  for (let index = 0; index < last - first; index++) {
-    const end = boundAt(first + index + 1);
-    // A longer chunk gets a key that no entry has.
-    const length = min(end - start, MAX_INLINE_BYTES + 1);
-    const low = lowKey(start, length);
-    const high = highKey(start, length);
-    store<u64>(KEY_BYTES * usize(index), low, BATCH_KEYS);
-    store<u64>(KEY_BYTES * usize(index), high, BATCH_KEYS + 8);
-    write(BATCH_BUCKETS, index, i32(length > MAX_INLINE_BYTES ? bucketOfText(start, end, WORDS) : bucketOf(low, high)));
-    start = end;
-  }
-  fetchAll(BATCH_BUCKETS, last - first);
-}
-
-export function bucketOfText(start: usize, end: usize, kind: u64): usize {
-  // So long a text is not kept.
-  if (end - start > MAX_CACHED_BYTES) return BUCKETS;
-  return bucketOf(inline.always(lowKeyOf(start, end)), inline.always(highKeyOf(start, end, kind)));
-}
-
-/** Whether a chunk of the batch is short enough for its key to hold its text, and is not in the cache. */
-export function isShortAndNew(index: i32): bool {
-  const low = load<u64>(KEY_BYTES * usize(index), BATCH_KEYS);
-  const high = load<u64>(KEY_BYTES * usize(index), BATCH_KEYS + 8);
-  return (
-    !hasKey(candidateIn(read(BATCH_BUCKETS, index), low, high), low, high) && usize(high >> 56) <= MAX_INLINE_BYTES
-  );
-}
-
 /**
- * Adds the tokens of the batch's chunks from `from` on, and returns the index of the first that needs more than an
- * entry. The loop calls nothing, so its variables stay in registers.
+ * Looks up a list of texts, and writes the value of each to `values`. It lists the indexes of those that it lacks at
+ * `lacking`, and returns their number. Most of a lookup is a wait for memory, so all buckets are fetched together.
  */
-export function recallBatch(from: i32, count: i32): i32 {
-  const wantsOffsets = detail !== IDS_ONLY;
-  let token = tokenCount;
-  let origin = position;
-  let index = from;
-  for (; index < count; index++) {
-    const low = load<u64>(KEY_BYTES * usize(index), BATCH_KEYS);
-    const high = load<u64>(KEY_BYTES * usize(index), BATCH_KEYS + 8);
-    const entry = candidateIn(read(BATCH_BUCKETS, index), low, high);
-    const tokens = tokensIn(entry);
-    if (!hasKey(entry, low, high) || tokens === SPILLED) break;
-    writeIds(entry, token);
-    if (wantsOffsets) inline.always(writeOffsets(entry, token, origin));
-    token += tokens;
-    origin += unitsIn(entry);
+export function lookUpAll(starts: usize, ends: usize, count: i32, values: usize, lacking: usize): i32 {
+  const lowFactor = lowMultiplier;
+  const highFactor = highMultiplier;
+  const shift = u64(64 - bucketBits);
+  // Until they are looked up, the keys stand in the place of the values, and their buckets in that of the indexes.
+  for (let index = 0; index < count; index++) {
+    const start = usize(read(starts, index)) & ~PART;
+    // A longer text gets a key that no entry has.
+    const length = min(usize(read(ends, index)) - start, MAX_INLINE_BYTES + 1);
+    const low = lowKey(start, length);
+    const high = inline.always(highKey(start, length, usize(read(starts, index)) & PART));
+    store<u64>(values + 16 * usize(index), low);
+    store<u64>(values + 16 * usize(index), high, 8);
+    write(lacking, index, i32(BUCKETS + BUCKET_BYTES * usize((low * lowFactor + high * highFactor) >> shift)));
   }
-  moveTo(token, origin);
-  return index;
+  fetchAll(lacking, count);
+  for (let index = 0; index < count; index++) {
+    const key = v128.load(values + 16 * usize(index));
+    const bucket = usize(read(lacking, index));
+    const isNotNewer = i32(v128.any_true(v128.xor(key, v128.load(bucket))));
+    const isNotOlder = i32(v128.any_true(v128.xor(key, v128.load(bucket, ENTRY_BYTES))));
+    v128.store(values + 16 * usize(index), v128.load(bucket + ENTRY_BYTES * usize(isNotNewer), VALUE));
+    write(lacking, index, isNotNewer & isNotOlder);
+  }
+  return lookUpLongTexts(starts, ends, values, lacking, listMarked(lacking, count));
 }
 
-/** Adds the tokens of a text, with their offsets, if the cache has them. */
-export function recall(start: usize, end: usize, kind: u64): bool {
+/** Turns a list of ones and zeros into that of the indexes of the ones, and returns their number. */
+function listMarked(marks: usize, count: i32): i32 {
+  let listed = 0;
+  for (let first = 0; first < count; first += 16) {
+    const at = marks + 4 * usize(first);
+    const low = i16x8.narrow_i32x4_s(v128.load(at), v128.load(at, 16));
+    const high = i16x8.narrow_i32x4_s(v128.load(at, 32), v128.load(at, 48));
+    let bits = i8x16.bitmask(i8x16.neg(i8x16.narrow_i16x8_s(low, high))) & ((1 << min(count - first, 16)) - 1);
+    for (; bits !== 0; bits &= bits - 1) write(marks, listed++, first + ctz(bits));
+  }
+  return listed;
+}
+
+/** Takes from the list of what is lacking the long texts that the cache has, and returns how many are left. */
+function lookUpLongTexts(starts: usize, ends: usize, values: usize, lacking: usize, count: i32): i32 {
+  let long = 0;
+  for (let at = 0; at < count; at++) {
+    const kind = usize(read(starts, read(lacking, at))) & PART;
+    const start = usize(read(starts, read(lacking, at))) & ~PART;
+    const end = usize(read(ends, read(lacking, at)));
+    if (end - start <= MAX_INLINE_BYTES || !mayKeep(start, end, kind)) continue;
+    const hash = inline.always(hashBytes(start, end, lowMultiplier));
+    store<u64>(8 * usize(long), hash, LONG_KEYS);
+    write(LONG_PLACES, long, at);
+    write(LONG_BUCKETS, long++, i32(bucketOf(hash, highKeyOfHash(kind))));
+  }
+  if (long === 0) return count;
+  fetchAll(LONG_BUCKETS, long);
+  for (let text = 0; text < long; text++) {
+    const at = read(LONG_PLACES, text);
+    const index = read(lacking, at);
+    const low = load<u64>(8 * usize(text), LONG_KEYS);
+    const high = highKeyOfHash(usize(read(starts, index)) & PART);
+    const entry = candidateIn(read(LONG_BUCKETS, text), low, high);
+    const value = v128.load(entry, VALUE);
+    if (!hasKey(entry, low, high) || !isRecordOf(value, usize(read(starts, index)) & ~PART, read(ends, index)))
+      continue;
+    v128.store(values + 16 * usize(index), value);
+    write(lacking, at, -1);
+  }
+  let left = 0;
+  for (let at = 0; at < count; at++) {
+    write(lacking, left, read(lacking, at));
+    left += i32(read(lacking, at) >= 0);
+  }
+  return left;
+}
+
+/** Adds the tokens of one text, with their offsets, if the cache has them. */
+export function recall(start: usize, end: usize, kind: usize): bool {
+  if (!mayKeep(start, end, kind)) return false;
   const low = inline.always(lowKeyOf(start, end));
   const high = inline.always(highKeyOf(start, end, kind));
   const entry = candidateIn(bucketOf(low, high), low, high);
-  if (!hasKey(entry, low, high)) return false;
-  if (tokensIn(entry) === SPILLED) return recallRecord(start, end, load<u32>(entry, VALUE + 8));
-  writeIds(entry, tokenCount);
-  inline.always(writeOffsets(entry, tokenCount, position));
-  moveTo(tokenCount + tokensIn(entry), position + unitsIn(entry));
+  const value = v128.load(entry, VALUE);
+  if (!hasKey(entry, low, high) || (end - start > MAX_INLINE_BYTES && !isRecordOf(value, start, end))) return false;
+  addValue(value);
   return true;
 }
 
-function recallRecord(start: usize, end: usize, record: usize): bool {
-  const tokens = usize(load<u8>(record, 1));
-  const ids = record + RECORD_HEADER;
-  const spans = ids + 4 * tokens;
-  if (usize(load<u8>(record)) !== end - start) return false;
-  if (end - start > MAX_INLINE_BYTES && !equalBytes(start, end, spans + 2 * tokens)) return false;
-  const origin = i32x4.splat(position);
-  for (let index: usize = 0; index < tokens; index += 4) {
-    const token = usize(tokenCount) + index;
-    const offsets = v128.load8x8_u(spans + 2 * index);
-    v128.store(token << 2, v128.load(ids + 4 * index), IDS);
-    v128.store(token << 3, i32x4.add(i32x4.extend_low_i16x8_u(offsets), origin), OFFSETS);
-    v128.store(token << 3, i32x4.add(i32x4.extend_high_i16x8_u(offsets), origin), OFFSETS + 16);
-  }
-  moveTo(tokenCount + i32(tokens), position + i32(load<u8>(record, 2)));
-  return true;
+/** Keeps the tokens from `firstToken` on as those of a text that started at `origin`, if it may come again. */
+export function remember(start: usize, end: usize, kind: usize, firstToken: i32, origin: i32): void {
+  if (mayKeep(start, end, kind)) keep(start, end, kind, packTokens(start, end, firstToken, origin));
 }
 
-/** Keeps the tokens from `firstToken` on as those of a text that started at `origin`. The bucket's older entry goes. */
-export function remember(start: usize, end: usize, kind: u64, firstToken: i32, origin: i32): void {
-  const tokens = tokenCount - firstToken;
-  const fits = end - start <= MAX_INLINE_BYTES && tokens <= MAX_INLINE_TOKENS;
-  const record: usize = fits ? 0 : writeRecord(start, end, firstToken, origin);
+/** The bucket's older entry goes. A text that came twice in one batch is kept once. */
+export function keep(start: usize, end: usize, kind: usize, value: v128): void {
   const low = inline.always(lowKeyOf(start, end));
   const high = inline.always(highKeyOf(start, end, kind));
-  const entry = bucketOf(low, high);
-  v128.store(entry, v128.load(entry), ENTRY_BYTES);
-  v128.store(entry, v128.load(entry, VALUE), ENTRY_BYTES + VALUE);
-  store<u64>(entry, low);
-  store<u64>(entry, high, 8);
-  if (!fits) {
-    v128.store(entry, i32x4(SPILLED << 20, 0, i32(record), 0), VALUE);
-    return;
-  }
-  v128.store(entry, i32x4(tokens << 20, (position - origin) << 20, 0, 0), VALUE);
-  for (let index = 0; index < tokens; index++) {
-    const token = firstToken + index;
-    const span = ((read(OFFSETS, 2 * token) - origin) << 24) | ((read(OFFSETS, 2 * token + 1) - origin) << 28);
-    const lane = entry + VALUE + 4 * usize(index);
-    store<i32>(lane, load<i32>(lane) | span | read(IDS, token));
-  }
-}
-
-/** When there is no room for the record, the whole cache starts over. */
-function writeRecord(start: usize, end: usize, firstToken: i32, origin: i32): usize {
-  const tokens = usize(tokenCount - firstToken);
-  const size = RECORD_HEADER + 6 * tokens + (end - start);
-  if (nextRecord + size + 16 > RECORDS_END) {
-    memory.fill(BUCKETS, 0, RECORDS - BUCKETS);
-    nextRecord = RECORDS;
-  }
-  const record = nextRecord;
-  const spans = record + RECORD_HEADER + 4 * tokens;
-  nextRecord += size;
-  store<u8>(record, end - start);
-  store<u8>(record, tokens, 1);
-  store<u8>(record, position - origin, 2);
-  for (let index: usize = 0; index < tokens; index++) {
-    const token = firstToken + i32(index);
-    store<i32>(record + 4 * index, read(IDS, token), RECORD_HEADER);
-    store<u8>(spans + 2 * index, read(OFFSETS, 2 * token) - origin);
-    store<u8>(spans + 2 * index, read(OFFSETS, 2 * token + 1) - origin, 1);
-  }
-  for (let at = start; at < end; at += 16) v128.store(spans + 2 * tokens + (at - start), v128.load(at));
-  return record;
+  const bucket = bucketOf(low, high);
+  if (hasKey(candidateIn(bucket, low, high), low, high)) return;
+  entries += i32(load<u64>(bucket, ENTRY_BYTES + 8) === 0);
+  inline.always(putFirst(bucket, low, high, value));
 }

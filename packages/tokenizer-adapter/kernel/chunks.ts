@@ -9,9 +9,16 @@
 //   |It|'s| 42|%|   words
 //
 // BERT's and Metaspace's boundaries are found in the same way. Text that is not split at all is cut as in `cuts.ts`.
-import { BERT_SCANNER, DEEPSEEK_SCANNER, METASPACE_SCANNER, NO_SCANNER, SPACE } from "../src/engine/kernel/protocol";
+import {
+  BERT_SCANNER,
+  CODER_SCANNER,
+  DEEPSEEK_SCANNER,
+  METASPACE_SCANNER,
+  NO_SCANNER,
+  SPACE,
+} from "../src/engine/kernel/protocol";
 import { triesWholeWord } from "./bpe";
-import { nextCut } from "./cuts";
+import { findCuts } from "./cuts";
 import { BOUNDS, read, TEXT, write } from "./memory";
 import { endOfSection, endOfWord, scanner } from "./scanners";
 import { APOSTROPHE, BLANK, characterBefore, classesAt } from "./text";
@@ -22,7 +29,10 @@ const WORDS_OF_LOOKAHEAD = 4;
 /** Writes the bounds of the chunks of the window, and returns how many chunks there are. */
 export function findChunks(end: usize): i32 {
   write(BOUNDS, 0, i32(TEXT));
-  return scanner === NO_SCANNER ? findParts(end) : findSafeBoundaries(end);
+  if (scanner !== NO_SCANNER) return findSafeBoundaries(end);
+  // Each part of the one word is a chunk, unless a part could then pass for a whole word that is a token.
+  write(BOUNDS, 1, i32(end));
+  return triesWholeWord ? 1 : findCuts(TEXT, end, BOUNDS + 4);
 }
 
 export function boundAt(index: i32): usize {
@@ -66,7 +76,8 @@ function writePlace(out: usize, block: usize, bits: u64): u64 {
 function boundariesAt(at: usize): u32 {
   const before = v128.load(at - 1);
   const here = v128.load(at);
-  if (scanner === METASPACE_SCANNER) return i8x16.bitmask(startMarkers(here, v128.load(at + 1), v128.load(at + 2)));
+  if (scanner === METASPACE_SCANNER) return i8x16.bitmask(areEqual(here, BLANK));
+  if (scanner === CODER_SCANNER) return i8x16.bitmask(startCoderWords(before, here, v128.load(at + 1)));
   if (scanner === BERT_SCANNER) return i8x16.bitmask(startBertWords(before, here));
   const continuesLetters = v128.or(areLetters(here), areEqual(here, APOSTROPHE));
   const endsLetters = v128.andnot(areLetters(before), continuesLetters);
@@ -77,9 +88,11 @@ function boundariesAt(at: usize): u32 {
   return i8x16.bitmask(v128.or(endsRun, startsWord));
 }
 
-/** `▁` is E2 96 81. */
-function startMarkers(first: v128, second: v128, third: v128): v128 {
-  return v128.and(areEqual(first, 0xe2), v128.and(areEqual(second, 0x96), areEqual(third, 0x81)));
+/** Around a line break, after a run of letters or a digit, and before the blank that a word of letters takes. */
+function startCoderWords(before: v128, here: v128, after: v128): v128 {
+  const endsRun = v128.or(v128.andnot(v128.andnot(areLetters(before), areLetters(here)), here), areDigits(before));
+  const breaksLine = v128.or(areEqual(before, 0x0a), areEqual(here, 0x0a));
+  return v128.or(v128.or(endsRun, breaksLine), v128.and(areEqual(here, BLANK), areLetters(after)));
 }
 
 /** After punctuation, and before a blank or punctuation. Blanks stay with the word that follows them. */
@@ -92,7 +105,7 @@ function arePunctuation(bytes: v128): v128 {
   return v128.andnot(areWithin(bytes, 0x21, 0x7e), v128.or(areLetters(bytes), areDigits(bytes)));
 }
 
-function areEqual(bytes: v128, byte: u32): v128 {
+export function areEqual(bytes: v128, byte: u32): v128 {
   return i8x16.eq(bytes, i8x16.splat(i8(byte)));
 }
 
@@ -114,18 +127,8 @@ function areDigits(bytes: v128): v128 {
 }
 
 /** Moves the range to the bottom of the signed bytes, where one comparison finds it. */
-function areWithin(bytes: v128, lowest: i32, highest: i32): v128 {
+export function areWithin(bytes: v128, lowest: i32, highest: i32): v128 {
   return i8x16.lt_s(i8x16.add(bytes, i8x16.splat(i8(0x80 - lowest))), i8x16.splat(i8(highest - lowest - 0x7f)));
-}
-
-/** Makes a chunk of each part of the one word, unless a part could then pass for a whole word that is a token. */
-function findParts(end: usize): i32 {
-  let count = 0;
-  for (let at = TEXT; at < end; ) {
-    at = triesWholeWord ? end : inline.always(nextCut(at, end));
-    write(BOUNDS, ++count, i32(at));
-  }
-  return count;
 }
 
 /** Makes each word a chunk. */

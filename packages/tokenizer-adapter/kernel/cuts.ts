@@ -6,7 +6,7 @@
 import { allocate, read, write } from "./memory";
 import { leftIds, mergeCount, rightIds } from "./merges";
 import { ABSENT } from "./pair-table";
-import { byteAt, isContinuation, lengthAt } from "./text";
+import { byteAt, isContinuation, lengthAt, pointAt } from "./text";
 import { endOfToken, startOfToken } from "./vocabulary";
 
 const HASH_BITS: u32 = 21;
@@ -17,8 +17,12 @@ let joinedBytes: usize = 0;
 let joinedCharacters: usize = 0;
 /** By the two bytes around the joint: how far below `ABSENT` the first merge is that sees only part of a character. */
 let splittingRanks: usize = 0;
+/** Where unknown characters in a row are one token: the token of each character beyond ASCII, plus 1. */
+let knownCharacters: usize = 0;
+/** By the two bytes around the joint: the first joints of SentencePiece's user-defined symbols. */
+let symbolJoints: usize = 0;
 
-export function findCuts(): void {
+export function noteJoints(): void {
   joinedBytes = allocate(1 << 16);
   joinedCharacters = allocate(1 << (HASH_BITS - 3));
   splittingRanks = allocate(4 << 16);
@@ -34,14 +38,44 @@ function noteMerge(rank: i32, leftId: i32, rightId: i32): void {
   let left = leftEnd - 1;
   while (left > leftStart && isContinuation(left)) left--;
   const areWhole = !isContinuation(left) && left + lengthAt(left) === leftEnd && right + lengthAt(right) <= rightEnd;
-  if (areWhole && (byteAt(left) | byteAt(right)) >= 0x80) {
-    const bit = hashOf(characterAt(left), characterAt(right));
-    store<u8>(joinedCharacters + (bit >> 3), byteAt(joinedCharacters + (bit >> 3)) | (1 << (bit & 7)));
+  if (areWhole) {
+    joinCharacters(left, right);
   } else {
     const bytes = byteAt(leftEnd - 1) | (byteAt(right) << 8);
     store<u8>(joinedBytes + bytes, 1);
-    if (!areWhole) write(splittingRanks, bytes, ABSENT - rank);
+    write(splittingRanks, bytes, ABSENT - rank);
   }
+}
+
+function joinCharacters(left: usize, right: usize): void {
+  if ((byteAt(left) | byteAt(right)) < 0x80) {
+    store<u8>(joinedBytes + (byteAt(left) | (byteAt(right) << 8)), 1);
+  } else {
+    const bit = hashOf(characterAt(left), characterAt(right));
+    store<u8>(joinedCharacters + (bit >> 3), byteAt(joinedCharacters + (bit >> 3)) | (1 << (bit & 7)));
+  }
+}
+
+/** Unknown characters in a row may be one token, so there is no cut before one. */
+export function noteKnownCharacters(byteIds: usize, characterIds: usize): void {
+  knownCharacters = characterIds;
+  for (let byte = 0; byte < 0x80; byte++) if (read(byteIds, byte) < 0) memory.fill(joinedBytes + (byte << 8), 1, 256);
+}
+
+/** A user-defined symbol is taken whole before any merge. It is never cut, and a word that may have one is the host's. */
+export function noteSymbol(id: i32): void {
+  const start = startOfToken(id);
+  if (symbolJoints === 0) symbolJoints = allocate(1 << 16);
+  for (let left = start, at = start + lengthAt(start); at < endOfToken(id); left = at, at += lengthAt(at)) {
+    if (left === start) store<u8>(symbolJoints + usize(load<u16>(at - 1)), 1);
+    if (joinedBytes !== 0) joinCharacters(left, at);
+  }
+}
+
+export function hasSymbolJoint(start: usize, end: usize): bool {
+  if (symbolJoints === 0) return false;
+  for (let at = start; at + 1 < end; at++) if (byteAt(symbolJoints + usize(load<u16>(at))) !== 0) return true;
+  return false;
 }
 
 /** The lowest rank at which a merge across the joint before `at` may take only a part of a character. */
@@ -49,21 +83,32 @@ export function lowestSplittingRank(at: usize): i32 {
   return ABSENT - read(splittingRanks, load<u16>(at - 1));
 }
 
-/** The first place after `start` where the word can be cut, or else its end. */
-export function nextCut(start: usize, end: usize): usize {
-  if (joinedBytes === 0) return end;
-  let left = start;
-  let at = start + lengthAt(start);
-  for (; at < end; at += lengthAt(at)) {
+/**
+ * Lists the end of each part of a word at `ends`, and returns their number. Each place is written, and counted only if
+ * it is a cut, since a branch on that would be mispredicted.
+ */
+export function findCuts(start: usize, end: usize, ends: usize): i32 {
+  const bytePairs = joinedBytes;
+  const characterPairs = joinedCharacters;
+  const known = knownCharacters;
+  let out = ends;
+  for (let left = start, at = bytePairs ? start + lengthAt(start) : end; at < end; ) {
     const bytes = u32(load<u16>(at - 1));
-    if (byteAt(joinedBytes + bytes) === 0) {
-      if ((bytes & 0x8080) === 0) break;
+    let isJoined = byteAt(bytePairs + bytes);
+    store<u32>(out, at);
+    if ((bytes & 0x8080) === 0) {
+      left = at++;
+    } else {
       const bit = hashOf(characterAt(left), characterAt(at));
-      if ((byteAt(joinedCharacters + (bit >> 3)) & (1 << (bit & 7))) === 0) break;
+      isJoined |= (byteAt(characterPairs + (bit >> 3)) >> (bit & 7)) & 1;
+      if (known !== 0 && bytes >= 0x8000) isJoined |= u32(read(known, inline.always(pointAt(at))) === 0);
+      left = at;
+      at += lengthAt(at);
     }
-    left = at;
+    out += 4 - 4 * isJoined;
   }
-  return at;
+  store<u32>(out, end);
+  return i32((out - ends) >> 2) + 1;
 }
 
 /** The character's bytes, as one number. */

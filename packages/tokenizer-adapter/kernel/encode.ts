@@ -2,31 +2,57 @@
 //
 //   window → chunks (SIMD) → words (the split pattern) → parts (where no merge joins) → the model
 //
-// Each level asks the cache first, and tells it what the levels below have found.
-import { BERT_SCANNER, NO_SCANNER, SEEDED_TOKENS, SPACE, WITH_WORD_IDS } from "../src/engine/kernel/protocol";
-import { encodeByMerges, isBpe, triesWholeWord } from "./bpe";
-import { bucketOfText, MAX_CACHED_BYTES, PART, prepareBatch, recall, recallBatch, remember, WORDS } from "./cache";
+// Each level asks the cache first, and tells it what the levels below have found. For BPE, `new-words.ts` does the
+// same for a whole batch at once, and leaves to this file only what is long or odd.
+import {
+  BERT_SCANNER,
+  GPT2_SCANNER,
+  IDS_ONLY,
+  NO_SCANNER,
+  SEEDING_BYTES,
+  SPACE,
+  SPACE_MARKER,
+  WITH_WORD_IDS,
+} from "../src/engine/kernel/protocol";
+import { encodeByMerges, findAllReachableTokens, isBpe, triesWholeWord } from "./bpe";
+import { lookUpAll, makeRoom, mayKeep, PART, recall, remember, WORDS } from "./cache";
 import { boundAt, findChunks, lastSureWordEnd } from "./chunks";
-import { nextCut } from "./cuts";
+import { findCuts } from "./cuts";
 import { referWord } from "./host";
-import { BATCH_CHUNKS, BOUNDS, CUTS, fetchAll, PART_BUCKETS, read, TEXT, UNITS, write } from "./memory";
+import {
+  BATCH_CHUNKS,
+  BOUNDS,
+  CHUNK_VALUES,
+  CUTS,
+  NEW_CHUNKS,
+  PIECE_ENDS,
+  PIECE_STARTS,
+  PIECE_VALUES,
+  read,
+  TEXT,
+  UNITS,
+  write,
+} from "./memory";
 import { isReachable } from "./merges";
-import { mergeNewWords } from "./new-words";
+import { mergeNewChunks } from "./new-words";
 import { endOfRun, endOfSection, endOfWord, scanner } from "./scanners";
-import { countUnits, isAscii, writeUtf8 } from "./text";
+import { BLANK, countUnits, isAscii, writeUtf8 } from "./text";
 import { addToken, beginTokens, detail, markWord, moveTo, nextWord, position, tokenCount } from "./tokens";
 import { encodeByBestPath } from "./unigram";
-import { endOfToken, findToken, startOfToken, vocabularySize } from "./vocabulary";
+import { addValues, IN_PIECES, MAX_INLINE_BYTES, markedValue, tokensIn, UNKNOWN } from "./values";
+import { endOfToken, findToken, marksSpaces, startOfToken, vocabularySize } from "./vocabulary";
 import { encodeByLongestTokens, isWordPiece } from "./word-piece";
 
-/** A longer chunk or word hardly ever comes again, though its parts do. */
-const MAX_REPEATED_BYTES: usize = 40;
+let maySeed = false;
+/** The bytes that were encoded since the cache was last empty, until they reach `SEEDING_BYTES`. */
+let bytesSeen = 0;
 
 /**
  * Encodes the UTF-8 at `TEXT`, which starts at unit `origin` of the host's text, and returns the unit that it reached.
  * If the text goes on past the window, it stops at the last place where the rest cannot matter. There may be none.
  */
 export function encodeText(bytes: usize, origin: i32, goesOn: bool): i32 {
+  prepareCache(i32(bytes));
   moveTo(tokenCount, origin);
   let chunks = findChunks(TEXT + bytes);
   if (goesOn && --chunks === 0) {
@@ -48,24 +74,53 @@ export function encodeWhole(bytes: usize, wantedDetail: i32): i32 {
 
 /** The same as `encodeText` for units `start` to `end` of the UTF-16 at `UNITS`. */
 export function encodeUnits(start: usize, end: usize, origin: i32, goesOn: bool): i32 {
+  if (marksSpaces) {
+    for (let at = UNITS + 2 * start; at < UNITS + 2 * end; at += 2) {
+      store<u16>(at, select<u32>(BLANK, load<u16>(at), i32(load<u16>(at)) === SPACE_MARKER));
+    }
+  }
   return encodeText(writeUtf8(UNITS + 2 * start, UNITS + 2 * end, TEXT) - TEXT, origin, goesOn);
 }
 
 function encodeChunks(chunks: i32): void {
   for (let first = 0; first < chunks; first += BATCH_CHUNKS) {
     const count = min(BATCH_CHUNKS, chunks - first);
-    prepareBatch(first, first + count);
-    if (isBpe && scanner !== BERT_SCANNER) mergeNewWords(first, count);
-    for (let index = recallBatch(0, count); index < count; index = recallBatch(index + 1, count)) {
-      encodeChunk(boundAt(first + index), boundAt(first + index + 1));
+    const starts = BOUNDS + 4 * usize(first);
+    const lacking = lookUpAll(starts, starts + 4, count, CHUNK_VALUES, NEW_CHUNKS);
+    if (lacking > 0 && isBpe && scanner !== BERT_SCANNER) {
+      mergeNewChunks(first, lacking);
+    } else {
+      for (let at = 0; at < lacking; at++) {
+        v128.store(16 * usize(read(NEW_CHUNKS, at)), markedValue(UNKNOWN, 0, 0), CHUNK_VALUES);
+      }
+    }
+    for (let index = 0; index < count; index++) {
+      index = addValues(CHUNK_VALUES, index, count, detail !== IDS_ONLY);
+      if (index === count) break;
+      const value = v128.load(16 * usize(index), CHUNK_VALUES);
+      if (tokensIn(value) === IN_PIECES) addPieces(boundAt(first + index), boundAt(first + index + 1), value);
+      else encodeChunk(boundAt(first + index), boundAt(first + index + 1));
     }
   }
 }
 
+function addPieces(start: usize, end: usize, value: v128): void {
+  const firstToken = tokenCount;
+  const origin = position;
+  const last = i32x4.extract_lane(value, 3);
+  for (let piece = i32x4.extract_lane(value, 2); piece < last; piece++) {
+    piece = addValues(PIECE_VALUES, piece, last, true);
+    if (piece === last) break;
+    const pieceStart = usize(read(PIECE_STARTS, piece));
+    if (pieceStart & PART) encodePart(pieceStart & ~PART, read(PIECE_ENDS, piece));
+    else encodeWord(pieceStart, read(PIECE_ENDS, piece));
+  }
+  remember(start, end, WORDS, firstToken, origin);
+}
+
 /** A chunk and a word share their keys, since a word on its own is split into just that word. */
 function encodeChunk(start: usize, end: usize): void {
-  const mayRepeat = end - start <= MAX_REPEATED_BYTES;
-  if (mayRepeat && recall(start, end, WORDS)) return;
+  if (recall(start, end, WORDS)) return;
   const firstToken = tokenCount;
   const origin = position;
   for (let at = start; at < end; ) {
@@ -76,7 +131,7 @@ function encodeChunk(start: usize, end: usize): void {
       at = wordEnd;
     }
   }
-  if (mayRepeat) remember(start, end, WORDS, firstToken, origin);
+  remember(start, end, WORDS, firstToken, origin);
 }
 
 /** The cache does not know where a chunk's words end, so word ids take the scanner over all the text. */
@@ -95,12 +150,11 @@ function numberWords(end: usize, goesOn: bool): void {
 }
 
 function encodeWord(start: usize, end: usize): void {
-  const mayRepeat = end - start <= MAX_REPEATED_BYTES;
-  if (mayRepeat && recall(start, end, WORDS)) return;
+  if (recall(start, end, WORDS)) return;
   const firstToken = tokenCount;
   const origin = position;
   encodeNewWord(start, end);
-  if (mayRepeat) remember(start, end, WORDS, firstToken, origin);
+  remember(start, end, WORDS, firstToken, origin);
 }
 
 function encodeNewWord(spacesStart: usize, end: usize): void {
@@ -113,30 +167,17 @@ function encodeNewWord(spacesStart: usize, end: usize): void {
     return;
   }
   if (start === end) return;
-  const firstCut = nextCut(start, end);
-  if (firstCut === end && end - start <= MAX_REPEATED_BYTES) runModel(start, end);
-  else encodeParts(start, firstCut, end);
-}
-
-function encodeParts(start: usize, firstCut: usize, end: usize): void {
-  let count = 0;
-  for (let at = start; at < end; count++) {
-    const cut = at === start ? firstCut : nextCut(at, end);
-    write(PART_BUCKETS, count, i32(bucketOfText(at, cut, PART)));
-    write(CUTS, count, i32(cut));
-    at = cut;
-  }
-  fetchAll(PART_BUCKETS, count);
-  for (let index = 0, at = start; index < count; at = read(CUTS, index++)) encodePart(at, read(CUTS, index));
+  const parts = findCuts(start, end, CUTS);
+  if (parts === 1 && mayKeep(start, end, WORDS)) runModel(start, end);
+  else for (let part = 0, at = start; part < parts; at = read(CUTS, part++)) encodePart(at, read(CUTS, part));
 }
 
 function encodePart(start: usize, end: usize): void {
-  const fits = end - start <= MAX_CACHED_BYTES;
-  if (fits && recall(start, end, PART)) return;
+  if (recall(start, end, PART)) return;
   const firstToken = tokenCount;
   const origin = position;
   runModel(start, end);
-  if (fits) remember(start, end, PART, firstToken, origin);
+  remember(start, end, PART, firstToken, origin);
 }
 
 function runModel(start: usize, end: usize): void {
@@ -156,22 +197,38 @@ function advance(start: usize, end: usize): void {
   moveTo(tokenCount, position + countUnits(start, end));
 }
 
-/**
- * Starts the cache of a byte-level model with the vocabulary's own words, since they are the likeliest to come, and
- * this takes a fraction of the time of merging them. The first are the commonest, and go in last, so that they stay.
- */
-export function seedCache(): void {
-  for (let id = min(SEEDED_TOKENS, vocabularySize) - 1; id >= 0; id--) {
-    if (triesWholeWord || isReachable(id)) seedWord(id, startOfToken(id), endOfToken(id));
-  }
+/** For a byte-level model whose words can be cut. */
+export function allowSeeding(): void {
+  maySeed = scanner >= GPT2_SCANNER;
 }
 
-function seedWord(id: i32, start: usize, end: usize): void {
+function prepareCache(bytes: i32): void {
+  if (makeRoom(0)) bytesSeen = 0;
+  if (!maySeed || bytesSeen >= SEEDING_BYTES) return;
+  bytesSeen += bytes;
+  if (bytesSeen >= SEEDING_BYTES) seedCache();
+}
+
+/**
+ * Puts the vocabulary's own words into the cache, since they are the likeliest to come, and this takes a fraction of
+ * the time of merging them. The first are the commonest, and go in last, so that they stay.
+ */
+function seedCache(): void {
+  if (!triesWholeWord) findAllReachableTokens();
+  makeRoom(vocabularySize >> 1);
+  const firstToken = tokenCount;
+  for (let id = vocabularySize - 1; id >= 0; id--) {
+    if (triesWholeWord || isReachable(id)) seedWord(id, startOfToken(id), endOfToken(id), firstToken);
+  }
+  moveTo(firstToken, 0);
+}
+
+function seedWord(id: i32, start: usize, end: usize, firstToken: i32): void {
   // Beyond ASCII, the host would be asked for the classes of characters that may never come.
-  if (start === end || end - start > MAX_REPEATED_BYTES || !isAscii(start, end)) return;
+  if (start === end || end - start > MAX_INLINE_BYTES || !isAscii(start, end)) return;
   if (endOfWord(start, endOfSection(start, end)) < end) return;
-  moveTo(0, 0);
+  moveTo(firstToken, 0);
   addToken(id, 0, i32(end - start));
-  moveTo(1, i32(end - start));
-  remember(start, end, WORDS, 0, 0);
+  moveTo(firstToken + 1, i32(end - start));
+  remember(start, end, WORDS, firstToken, 0);
 }

@@ -6,12 +6,14 @@
 
 export { loadBpe } from "./bpe";
 export { initializeCache } from "./cache";
-export { encodeText, encodeUnits, encodeWhole, seedCache } from "./encode";
-export { allocate, IDS, OFFSETS, TEXT, UNITS, WORD_IDS } from "./memory";
+export { noteSymbol } from "./cuts";
+export { allowSeeding, encodeText, encodeUnits, encodeWhole } from "./encode";
+export { allocate, IDS, OFFSETS, SOURCE, TEXT, UNITS, WORD_IDS } from "./memory";
 export { loadMerges } from "./merges";
 export { packModel } from "./pack";
+export { encodeSource, loadRewriting } from "./rewrite";
 export { chooseScanner } from "./scanners";
 export { addToken, beginTokens, countTokens, currentWord } from "./tokens";
-export { loadUnigram } from "./unigram";
+export { followSentencePiece, loadUnigram } from "./unigram";
 export { loadVocabulary } from "./vocabulary";
 export { loadWordPiece } from "./word-piece";

@@ -13,14 +13,26 @@ export const ZEROS: usize = CACHE_LINE;
 export const TEXT: usize = 1024;
 /** The window's UTF-16, where a normalizer has rewritten it. */
 export const UNITS: usize = TEXT + SLOTS;
+/** The UTF-8 of a text that the kernel is to rewrite, and where in it each unit of the result came from. */
+export const SOURCE: usize = UNITS + 2 * WINDOW_UNITS + CACHE_LINE;
+export const SPANS: usize = SOURCE + SLOTS;
 /** The address at which each chunk starts, and then the end of the last. */
-export const BOUNDS: usize = UNITS + 2 * WINDOW_UNITS + CACHE_LINE;
-/** The end of each part of a word, and its bucket in the cache. */
+export const BOUNDS: usize = SPANS + 4 * SLOTS;
+/** The end of each part of a word. */
 export const CUTS: usize = BOUNDS + 4 * SLOTS;
-export const PART_BUCKETS: usize = CUTS + 4 * SLOTS;
+
+// The words and parts into which a batch's new chunks fall: where each starts and ends, and what the cache has for it.
+export const PIECE_STARTS: usize = CUTS + 4 * SLOTS;
+export const PIECE_ENDS: usize = PIECE_STARTS + 4 * SLOTS;
+export const PIECE_VALUES: usize = PIECE_ENDS + 4 * SLOTS;
+export const NEW_PIECES: usize = PIECE_VALUES + 16 * SLOTS;
+/** For each text that is too long for a key: its hash, its place in the list of what is new, and its bucket. */
+export const LONG_KEYS: usize = NEW_PIECES + 4 * SLOTS;
+export const LONG_PLACES: usize = LONG_KEYS + 8 * SLOTS;
+export const LONG_BUCKETS: usize = LONG_PLACES + 4 * SLOTS;
 
 // The tokens. There is never more than one for each byte.
-export const IDS: usize = PART_BUCKETS + 4 * SLOTS;
+export const IDS: usize = LONG_BUCKETS + 4 * SLOTS;
 export const OFFSETS: usize = IDS + 4 * SLOTS;
 export const WORD_IDS: usize = OFFSETS + 8 * SLOTS;
 
@@ -34,13 +46,13 @@ export const CODE_POINTS: usize = 0x110000;
 
 export const KEY_MASKS: usize = CLASSES + CODE_POINTS;
 /** The cache looks up this many chunks together. */
-export const BATCH_CHUNKS = 256;
-export const BATCH_KEYS: usize = KEY_MASKS + 512;
-export const BATCH_BUCKETS: usize = BATCH_KEYS + 16 * usize(BATCH_CHUNKS);
-export const BUCKETS: usize = BATCH_BUCKETS + 4 * usize(BATCH_CHUNKS) + CACHE_LINE;
-export const BUCKET_BITS: usize = 17;
-export const RECORDS: usize = BUCKETS + (CACHE_LINE << BUCKET_BITS);
-export const RECORDS_END: usize = RECORDS + (1 << 22);
+export const BATCH_CHUNKS = 512;
+export const CHUNK_VALUES: usize = KEY_MASKS + 512;
+export const NEW_CHUNKS: usize = CHUNK_VALUES + 16 * usize(BATCH_CHUNKS);
+export const BUCKETS: usize = NEW_CHUNKS + 4 * usize(BATCH_CHUNKS) + CACHE_LINE;
+export const MOST_BUCKET_BITS: usize = 19;
+export const RECORDS: usize = BUCKETS + (CACHE_LINE << MOST_BUCKET_BITS);
+export const RECORDS_END: usize = RECORDS + (1 << 24);
 
 let allocated: usize = RECORDS_END;
 
@@ -68,7 +80,15 @@ export function write(array: usize, index: i32, value: i32): void {
  */
 export function fetchAll(addresses: usize, count: i32): void {
   let bits = 0;
-  for (let index = 0; index < count; index++) bits |= load<i32>(read(addresses, index));
+  let at = addresses;
+  for (const end = addresses + 4 * usize(count & ~3); at < end; at += 16) {
+    bits |=
+      load<i32>(load<u32>(at)) |
+      load<i32>(load<u32>(at, 4)) |
+      load<i32>(load<u32>(at, 8)) |
+      load<i32>(load<u32>(at, 12));
+  }
+  for (; at < addresses + 4 * usize(count); at += 4) bits |= load<i32>(load<u32>(at));
   // Stored, or the compiler would leave the loads out.
   write(addresses, count, bits);
 }

@@ -1,7 +1,7 @@
 // BPE's merges, and what can be known from them before any text comes.
 //
 // A token need not be what its own text merges to. With the merges `b c`, `a b` and `ab c`, the text `abc` stops at
-// `a`, `bc`. A token that is, we call reachable. The kernel takes two short cuts with those: the cache starts out with
+// `a`, `bc`. A token that is, we call reachable. The kernel takes two short cuts with those: the cache is seeded with
 // them, and a character whose bytes are sure to become one starts as that token.
 import { allocate, read, write } from "./memory";
 import { createPairTable, getPair, setPair } from "./pair-table";
@@ -13,6 +13,8 @@ const UNREACHED = -2;
 /** Some merge takes the token before any makes it, so merges around it may not come in the order of their ranks. */
 const OUT_OF_ORDER = -3;
 const MAX_CHARACTER_BYTES: usize = 4;
+/** Above every id. With it, a pair's value is the token that it makes, and not its rank. */
+const TIED = 1 << 20;
 
 export let mergeCount = 0;
 export let leftIds: usize = 0;
@@ -25,40 +27,59 @@ let repeatsAPair = false;
 /** For each token, the rank of the merge that makes it out of its own text. */
 let finalRanks: usize = 0;
 
-export function loadMerges(count: i32, left: usize, right: usize, merged: usize): void {
+/**
+ * SentencePiece's merges may tie, and then `ranks` has for each the index of the first with its score; else it is 0.
+ * Such a rank does not tell which token a merge makes, so the pair table has that too.
+ */
+export function loadMerges(count: i32, left: usize, right: usize, merged: usize, ranks: usize): void {
   mergeCount = count;
   leftIds = left;
   rightIds = right;
   mergedIds = merged;
   firstMergedId = read(merged, 0);
-  createPairTable(count);
-  for (let rank = 0; rank < count; rank++) {
-    if (!setPair(read(left, rank), read(right, rank), rank)) repeatsAPair = true;
-    if (read(merged, rank) !== read(merged, 0) + rank) firstMergedId = -1;
+  finalRanks = allocate(4 * usize(vocabularySize));
+  let tied = 0;
+  for (let index = 0; index < count; index++) tied += i32(isTied(ranks, index));
+  createPairTable(count + tied);
+  for (let index = 0; index < count; index++) {
+    if (!setPair(read(left, index), read(right, index), ranks ? read(ranks, index) : index)) repeatsAPair = true;
+    if (isTied(ranks, index)) {
+      setPair(read(left, index) | TIED, read(right, index), read(merged, index));
+      write(merged, index, -1);
+    }
+    if (read(merged, index) !== firstMergedId + index) firstMergedId = -1;
   }
 }
 
+function isTied(ranks: usize, index: i32): bool {
+  return ranks !== 0 && (read(ranks, index) < index || (index + 1 < mergeCount && read(ranks, index + 1) === index));
+}
+
+/** The token that the merge of this rank makes, or -1 if several have the rank. */
 export function mergedIdOf(rank: i32): i32 {
   return firstMergedId >= 0 ? firstMergedId + rank : read(mergedIds, rank);
 }
 
-/** Looks at the tokens of a byte-level model that are below `idLimit`, or short enough to be one character. */
-export function findReachableTokens(byteIds: usize, idLimit: i32): void {
-  finalRanks = allocate(4 * usize(vocabularySize));
+export function tiedMergeOf(left: i32, right: i32): i32 {
+  return getPair(left | TIED, right);
+}
+
+/** Looks at all tokens of a byte-level model, or at those that are short enough to be one character. */
+export function findReachableTokens(byteIds: usize, takesAll: bool): void {
   for (let id = 0; id < vocabularySize; id++) write(finalRanks, id, UNREACHED);
   for (let byte = 0; byte < 256; byte++) {
     if (read(byteIds, byte) >= 0) write(finalRanks, read(byteIds, byte), FROM_THE_START);
   }
-  for (let rank = 0; rank < mergeCount && !repeatsAPair; rank++) noteReach(rank, idLimit);
+  for (let rank = 0; rank < mergeCount && !repeatsAPair; rank++) noteReach(rank, takesAll);
 }
 
-function noteReach(rank: i32, idLimit: i32): void {
+function noteReach(rank: i32, takesAll: bool): void {
   const left = read(leftIds, rank);
   const right = read(rightIds, rank);
   const id = mergedIdOf(rank);
   if (finalRankOf(left) === UNREACHED) write(finalRanks, left, OUT_OF_ORDER);
   if (finalRankOf(right) === UNREACHED) write(finalRanks, right, OUT_OF_ORDER);
-  if (id >= idLimit && endOfToken(id) - startOfToken(id) > MAX_CHARACTER_BYTES) return;
+  if (!takesAll && endOfToken(id) - startOfToken(id) > MAX_CHARACTER_BYTES) return;
   if (finalRankOf(id) !== UNREACHED || !isReachable(left) || !isReachable(right)) return;
   if (staysApart(left, right)) write(finalRanks, id, rank);
 }

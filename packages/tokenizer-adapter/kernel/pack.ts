@@ -1,6 +1,6 @@
 // Reads the vocabulary and the merges of a BPE model's `tokenizer.json` into arrays. `src/engine/packed-json.ts` says
 // why. It knows only the form in which `tokenizers` writes them, and at anything else it traps.
-import { MAX_KERNEL_IDS } from "../src/engine/kernel/protocol";
+import { MAX_KERNEL_IDS, PLAIN_ALPHABET } from "../src/engine/kernel/protocol";
 import { takeMerges, takeStretch, takeVocabulary } from "./host";
 import {
   CLOSE_LIST,
@@ -57,7 +57,7 @@ export function packModel(file: usize, bytes: usize): void {
   findField(VOCAB, spellings);
   const start = cursor;
   const bounds = allocate(4 * usize(MAX_KERNEL_IDS + 1));
-  loadVocabulary(readVocabulary(spellings, bounds), spellings, bounds, false);
+  loadVocabulary(readVocabulary(spellings, bounds), spellings, bounds, PLAIN_ALPHABET);
   scratch = startOfToken(vocabularySize);
   const index = indexTokens();
   expect(COMMA);

@@ -1,5 +1,4 @@
-// A hash table from two numbers of 21 bits to one of 22, in eight bytes an entry. It holds the ranks of BPE's merges,
-// or the edges of a trie.
+// A hash table from two numbers of 21 bits to one of 22, in eight bytes an entry. It holds the ranks of BPE's merges.
 //
 // Most lookups wait for memory, and a branch on what they find would keep the next from starting. So a bucket of four
 // entries is searched by arithmetic. An entry is its key above its value, and an exclusive or with the wanted key
@@ -29,20 +28,23 @@ export function createPairTable(pairs: i32): void {
 
 export function getPair(first: i32, second: i32): i32 {
   const key = keyOf(first, second);
-  let bucket = inline.always(firstBucketOf(first, second));
-  let value = inline.always(valueIn(bucket, key));
-  while (i32(isFull(bucket)) & i32(value === ABSENT)) {
-    bucket = bucketAfter(bucket);
-    value = valueIn(bucket, key);
-  }
-  return value;
+  return inline.always(searchFrom(inline.always(bucketBehind(filterWordOf(key), key)), key));
 }
 
-/** Where `getPair` starts to look. */
-export function firstBucketOf(first: i32, second: i32): usize {
-  const key = keyOf(first, second);
-  const mayBeThere = (filterBitsOf(key) & ~load<u32>(filterWordOf(key))) === 0;
+/** Where the search for a pair starts, given its word of the filter. */
+export function bucketBehind(filterWord: usize, key: u64): usize {
+  const mayBeThere = (filterBitsOf(key) & ~load<u32>(filterWord)) === 0;
   return select(bucketOf(key), ZEROS, mayBeThere);
+}
+
+export function searchFrom(firstBucket: usize, key: u64): i32 {
+  let bucket = firstBucket;
+  let value = inline.always(valueIn(bucket, key));
+  while (i32(isFull(bucket)) & i32(value === ABSENT)) {
+    bucket = inline.always(bucketAfter(bucket));
+    value = inline.always(valueIn(bucket, key));
+  }
+  return value;
 }
 
 /** Says whether the pair is new. */
@@ -59,7 +61,7 @@ export function setPair(first: i32, second: i32, value: i32): bool {
 }
 
 /** It is never 0, which marks a free entry. */
-function keyOf(first: i32, second: i32): u64 {
+export function keyOf(first: i32, second: i32): u64 {
   return ((u64(first + 1) << 21) | u64(second)) << VALUE_BITS;
 }
 
@@ -71,7 +73,7 @@ function bucketOf(key: u64): usize {
   return buckets + BUCKET_BYTES * usize(((hashOf(key) >> 32) * bucketCount) >> 32);
 }
 
-function filterWordOf(key: u64): usize {
+export function filterWordOf(key: u64): usize {
   return filter + 4 * usize(((hashOf(key) >> 32) * filterWords) >> 32);
 }
 

@@ -2,6 +2,7 @@
 // the pattern above it would in a text that stops at `end`. They run only on what the cache does not hold.
 import {
   BERT_SCANNER,
+  CODER_SCANNER,
   DEEPSEEK_SCANNER,
   GPT2_SCANNER,
   GPT4_SCANNER,
@@ -23,11 +24,12 @@ import {
 import { APOSTROPHE, BLANK, byteAt, characterBefore, classesAt, lengthAt, pointAt } from "./text";
 
 const SLASH: u32 = 0x2f;
-const SPACE_MARKER = 0x2581;
 const LONG_S = 0x17f;
 /** Setting this bit makes an ASCII letter small. */
 const SMALL: u32 = 0x20;
 const LETTER_OR_MARK = UPPER | LOWER;
+/** A bit beyond those of the classes. */
+const ASIAN = 256;
 
 export let scanner = NO_SCANNER;
 let maxDigits = 1;
@@ -54,6 +56,8 @@ export function endOfWord(at: usize, end: usize): usize {
       return classesAt(at, end) & HAN ? endOfRun(at, end, HAN) : endOfCasedWord(at, end);
     case DEEPSEEK_SCANNER:
       return endOfDeepSeekWord(at, end);
+    case CODER_SCANNER:
+      return endOfCoderWord(at, end);
     default:
       return end;
   }
@@ -74,10 +78,10 @@ function endOfBertWord(start: usize, end: usize): usize {
   return at;
 }
 
-/** Each `▁` starts a word. */
+/** Each `▁`, which is a blank here, starts a word. */
 function endOfMarkedWord(start: usize, end: usize): usize {
   let at = start + lengthAt(start);
-  while (at < end && pointAt(at) !== SPACE_MARKER) at += lengthAt(at);
+  while (at < end && byteAt(at) !== BLANK) at++;
   return at;
 }
 
@@ -163,6 +167,33 @@ function endOfDeepSeekMatch(at: usize, end: usize): usize {
   const first = afterBlank(at);
   if (classesAt(first, end) & SYMBOL) return endOfLineBreaks(endOfRun(first, end, SYMBOL), end, false);
   return classes & SPACE ? endOfSpaces(at, end) : at;
+}
+
+/**
+ * DeepSeek Coder's five patterns in turn set apart each line break, `\s?\p{L}+`, `\s?\p{P}+`, runs of Asian characters
+ * and each digit. So a word is a run of one group, with the space before it if that is letters or punctuation.
+ */
+function endOfCoderWord(start: usize, end: usize): usize {
+  const second = start + lengthAt(start);
+  if (coderGroupAt(start, end) < 0) return second;
+  let at = leadsCoderWord(start, end) ? second : start;
+  const group = coderGroupAt(at, end);
+  if (at > start && group & ASIAN) return second;
+  while (coderGroupAt(at, end) === group && !leadsCoderWord(at, end)) at += lengthAt(at);
+  return at;
+}
+
+/** -1 for a character that stands alone, and at the end. */
+function coderGroupAt(at: usize, end: usize): i32 {
+  const classes = classesAt(at, end);
+  if (classes === 0 || classes & NUMBER || isLineBreak(at)) return -1;
+  const point = pointAt(at);
+  const isAsian = ((point >= 0x800 && point <= 0x9fa5) || (point >= 0xac00 && point <= 0xd7ff)) && !(classes & SPACE);
+  return (classes & (LETTER | PUNCTUATION)) | (isAsian ? ASIAN : 0);
+}
+
+function leadsCoderWord(at: usize, end: usize): bool {
+  return (classesAt(at, end) & SPACE) !== 0 && (classesAt(at + lengthAt(at), end) & (LETTER | PUNCTUATION)) !== 0;
 }
 
 /** `'s|'t|'re|'ve|'m|'ll|'d`, or `at` if there is none. Without regard to case, `ſ` is an `s`. */

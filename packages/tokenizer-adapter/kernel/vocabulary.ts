@@ -1,7 +1,13 @@
 // The bytes of text that each token stands for.
-import { INDEX_ID_MASK, SPELLING_HASH_FACTOR } from "../src/engine/kernel/protocol";
+import {
+  INDEX_ID_MASK,
+  MARKED_ALPHABET,
+  PLAIN_ALPHABET,
+  SPACE_MARKER,
+  SPELLING_HASH_FACTOR,
+} from "../src/engine/kernel/protocol";
 import { allocate, read, write } from "./memory";
-import { equalBytes, firstBytes, lengthAt, pointAt } from "./text";
+import { BLANK, byteAt, equalBytes, firstBytes, lengthAt, pointAt } from "./text";
 
 export let vocabularySize = 0;
 let spellings: usize = 0;
@@ -10,12 +16,15 @@ let bounds: usize = 0;
 let indexSlots: usize = 0;
 let indexBits = 0;
 export let hasEqualTokens = false;
+/** Whether a blank stands for `▁`, in tokens and in text. So a text needs no marking, and its words are shorter keys. */
+export let marksSpaces = false;
 
-export function loadVocabulary(size: i32, spellingsAddress: usize, boundsAddress: usize, isByteLevel: bool): void {
+export function loadVocabulary(size: i32, spellingsAddress: usize, boundsAddress: usize, alphabet: i32): void {
   vocabularySize = size;
   spellings = spellingsAddress;
   bounds = boundsAddress;
-  if (isByteLevel) readByteAlphabet();
+  marksSpaces = alphabet === MARKED_ALPHABET;
+  if (alphabet !== PLAIN_ALPHABET) respell();
 }
 
 export function startOfToken(id: i32): usize {
@@ -26,15 +35,27 @@ export function endOfToken(id: i32): usize {
   return startOfToken(id + 1);
 }
 
-/** Turns each spelling in GPT-2's alphabet into the bytes that it stands for, in place: `Ġa` becomes ` a`. */
-function readByteAlphabet(): void {
+/** Turns each spelling into the bytes that it stands for, in place: `Ġa` or `▁a` becomes ` a`. */
+function respell(): void {
   let out = spellings;
   for (let id = 0; id < vocabularySize; id++) {
     const start = startOfToken(id);
     write(bounds, id, i32(out - spellings));
-    out = writeBytes(start, endOfToken(id), out);
+    out = marksSpaces ? writeUnmarked(start, endOfToken(id), out) : writeBytes(start, endOfToken(id), out);
   }
   write(bounds, vocabularySize, i32(out - spellings));
+}
+
+/** No text has a true blank by the time that it reaches such a model, so a token with one gets no bytes. */
+function writeUnmarked(start: usize, end: usize, target: usize): usize {
+  let out = target;
+  for (let at = start; at < end; out++) {
+    if (byteAt(at) === BLANK) return target;
+    const isMarker = byteAt(at) === 0xe2 && pointAt(at) === SPACE_MARKER;
+    store<u8>(out, isMarker ? BLANK : byteAt(at));
+    at += isMarker ? 3 : 1;
+  }
+  return out;
 }
 
 /** Returns the end of what it wrote, which is nothing if a character is not of the alphabet. */

@@ -1,23 +1,22 @@
 // WordPiece: take the longest token again and again. A word that cannot be spelled so is one unknown token.
-import { ABSENT } from "./pair-table";
-import { countUnits, lengthAt, widthAt } from "./text";
+import { countUnits, lengthAt } from "./text";
 import { addToken, moveTo, position, tokenCount } from "./tokens";
-import { buildTrie, ROOT, step, tokenAt } from "./trie";
+import { buildTrie, NO_NODE, root, step, tokenAt } from "./trie";
 
 export let isWordPiece = false;
 let unknownId = -1;
 let maxCharacters = 0;
 /** The node after `##`, from which all but a word's first token are sought. */
-let afterPrefix = ROOT;
+let afterPrefix = NO_NODE;
 
-export function loadWordPiece(unknown: i32, longestWord: i32, prefix: usize, prefixBytes: usize): void {
+export function loadWordPiece(unknown: i32, longestWord: i32, prefix: usize, prefixBytes: usize): bool {
   isWordPiece = true;
   unknownId = unknown;
   maxCharacters = longestWord;
-  buildTrie();
-  for (let at = prefix; at < prefix + prefixBytes && afterPrefix !== ABSENT; at += lengthAt(at)) {
-    afterPrefix = step(afterPrefix, at);
-  }
+  if (!buildTrie()) return false;
+  afterPrefix = root;
+  for (let at = prefix; at < prefix + prefixBytes && afterPrefix !== NO_NODE; at++) afterPrefix = step(afterPrefix, at);
+  return true;
 }
 
 /** Adds the word's tokens, unless it is unknown and there is no token for that. */
@@ -41,18 +40,15 @@ function addLongestTokens(start: usize, end: usize): bool {
   for (let tokenStart = start; tokenStart < end; ) {
     let id = -1;
     let tokenEnd = tokenStart;
-    let unitEnd = unit;
-    let node = tokenStart === start ? ROOT : afterPrefix;
-    for (let at = tokenStart, units = unit; at < end && node !== ABSENT; ) {
-      node = inline.always(step(node, at));
-      units += widthAt(at);
-      at += lengthAt(at);
-      if (node === ABSENT || tokenAt(node) < 0) continue;
-      id = tokenAt(node);
-      tokenEnd = at;
-      unitEnd = units;
+    let node = tokenStart === start ? root : afterPrefix;
+    for (let at = tokenStart; at < end && node !== NO_NODE; ) {
+      node = inline.always(step(node, at++));
+      if (node === NO_NODE) break;
+      tokenEnd = select(at, tokenEnd, tokenAt(node) >= 0);
+      id = select(tokenAt(node), id, tokenAt(node) >= 0);
     }
     if (id < 0) return false;
+    const unitEnd = unit + countUnits(tokenStart, tokenEnd);
     addToken(id, unit, unitEnd);
     tokenStart = tokenEnd;
     unit = unitEnd;

@@ -38,6 +38,7 @@ const CALLS = [
     createTokenizer: [{ "vocab.txt": "[UNK]\n[CLS]\n[SEP]" }, {}],
     encodeBatch: [tokenizer, ["a"], { padTo: 3, padId: 0 }],
     encodeInput: [tokenizer, "a", { maxLength: 4 }],
+    encodeJoined: [tokenizer, ["a"], { addSpecialTokens: true }],
     encodeWindows: [tokenizer, "a", { maxLength: 4, stride: 1 }],
     encodeWords: [tokenizer, ["a"], { prefixSpace: true }],
     expandSpecialTokens: [tokenizer, { specialTokens: {}, env: {} }],

@@ -29,6 +29,7 @@ export type { ReadOptions } from "./sources/open-files.js";
 export { readTokenizer } from "./sources/read-tokenizer.js";
 export { type Chunk, type ChunkOptions, chunkText } from "./text/chunk-text.js";
 export { type CountOptions, countTokens } from "./text/count-tokens.js";
+export { encodeJoined, type JoinedIds } from "./text/encode-joined.js";
 export type {
   AddedToken,
   DecodeOptions,

@@ -13,6 +13,7 @@ import { IDS_ONLY, WITH_OFFSETS, WITH_WORD_IDS } from "./kernel/protocol.js";
 import { MAX_WHOLE_UNITS } from "./kernel/whole-text.js";
 import { createModel } from "./models/create-model.js";
 import type { Model } from "./models/model.js";
+import { once } from "./once.js";
 import { unpackModel } from "./packed-json.js";
 import type { Pipeline } from "./pipeline.js";
 import { frameTokens } from "./post-processors/frame-tokens.js";
@@ -53,6 +54,10 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
   const addedById = new Map(addedTokens.map((token) => [token.id, token]));
   const vocabSize = addedTokens.reduce((size, { id }) => Math.max(size, id + 1), vocabulary.size);
   const encoder = new StagedEncoder(addedTokens, core.stages.usual, trims.length > 0);
+  // The kernel keeps a text that it rewrites to itself, so no added token can be looked for in that.
+  const wholeText = once(() =>
+    encoder.needsNormalizedText && core.stages.kernel()?.rewriting ? undefined : core.stages.wholeText(),
+  );
   const toJson = (): Record<string, unknown> => ({ ...file.fields, added_tokens: addedTokens.map(writeAddedToken) });
 
   function idToToken(given: number | bigint): string | undefined {
@@ -74,7 +79,7 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
     checkText(text);
     checkEncodeOptions(options);
     const detail = options.wordIds ? WITH_WORD_IDS : options.offsets ? WITH_OFFSETS : IDS_ONLY;
-    const encodeWhole = text.length <= MAX_WHOLE_UNITS ? core.stages.wholeText() : undefined;
+    const encodeWhole = text.length <= MAX_WHOLE_UNITS ? wholeText() : undefined;
     const whole = encodeWhole && !encoder.mayHaveAddedToken(text) ? encodeWhole(text, detail) : undefined;
     const tokens = whole ?? encodeInStages(text, detail, options);
     if (options.offsets && trims.length > 0) trim(text, tokens, whole ? undefined : encoder.matchedTexts);

@@ -14,6 +14,8 @@ export class StagedEncoder {
   readonly matchedTexts: Map<number, string> = new Map();
   /** A quick test of a text that the normalizer leaves as it is. It may say yes of one that has none. */
   readonly mayHaveAddedToken: (text: string) => boolean;
+  /** Whether some added token is looked for in the normalized text. */
+  readonly needsNormalizedText: boolean;
   private readonly findRaw: TokenFinder;
   private readonly findNormalized: TokenFinder | undefined;
 
@@ -26,6 +28,7 @@ export class StagedEncoder {
     const normalized = addedTokens.filter((token) => token.normalized);
     const spellings = normalized.map(({ text }) => stages.normalize(text, 0, text.length).toString());
     this.mayHaveAddedToken = createTokenTest([...raw.map(({ text }) => text), ...spellings]);
+    this.needsNormalizedText = normalized.length > 0;
     this.findRaw = createTokenFinder(
       raw,
       raw.map(({ text }) => text),
@@ -54,7 +57,7 @@ export class StagedEncoder {
   }
 
   private encodeSegment(original: string, from: number, to: number, stages: Stages, staysText: StaysText): void {
-    if (from >= to) return;
+    if (from >= to || (!this.findNormalized && stages.encodeAtOnce(original, from, to))) return;
     const text = stages.normalize(original, from, to);
     let done = 0;
     if (this.findNormalized) {

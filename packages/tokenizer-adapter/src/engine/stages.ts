@@ -1,11 +1,19 @@
 // The stages after the added tokens, and the choice between the kernel and the TypeScript engine for the last of them.
 import { KernelEncoder } from "./kernel/kernel-encoder.js";
-import { type Kernel, loadKernel } from "./kernel/load-kernel.js";
+import { type Kernel, type KernelPlan, loadKernel } from "./kernel/load-kernel.js";
+import { BYTE_ALPHABET, MARKED_ALPHABET, PLAIN_ALPHABET } from "./kernel/protocol.js";
+import { marksSpaces, planRewriting } from "./kernel/rewriting.js";
 import { findScanner } from "./kernel/scanners.js";
-import { createWholeTextEncoder, type WholeTextEncoder } from "./kernel/whole-text.js";
+import {
+  createSegmentEncoder,
+  createWholeTextEncoder,
+  type SegmentEncoder,
+  type WholeTextEncoder,
+} from "./kernel/whole-text.js";
 import type { Model } from "./models/model.js";
 import { createNormalizer } from "./normalizers/create-normalizer.js";
 import type { Normalizer } from "./normalizers/normalizer.js";
+import { MAX_NATIVE_UNITS } from "./normalizers/unicode-forms.js";
 import { once } from "./once.js";
 import { createPreTokenizers, type PreTokenizers } from "./pre-tokenizers/create-pre-tokenizers.js";
 import { type PreTokenizer, preTokenize, wholePiece } from "./pre-tokenizers/pre-tokenizer.js";
@@ -34,7 +42,13 @@ export class Stages {
   constructor(
     private readonly normalizer: Normalizer,
     private readonly lastStages: () => LastStages,
+    private readonly segments: () => SegmentEncoder | undefined,
   ) {}
+
+  /** Has the kernel stand for all the stages, and says whether it could. */
+  encodeAtOnce(original: string, start: number, end: number): boolean {
+    return this.segments()?.(original, start, end, this.tokens) === true;
+  }
 
   normalize(original: string, start: number, end: number): AlignedText {
     return this.normalizer(this.source.load(original, start, end));
@@ -58,6 +72,7 @@ export class StageKeeper {
   readonly usual: Stages;
   /** Set where all stages that could change a text are the kernel's, but for NFC, which seldom does. */
   readonly wholeText: () => WholeTextEncoder | undefined;
+  private readonly segments: () => SegmentEncoder | undefined;
   private spare: WeakRef<Stages> | undefined;
 
   constructor(
@@ -66,17 +81,23 @@ export class StageKeeper {
     private readonly model: Model,
     wantsKernel: boolean,
   ) {
-    this.kernel = once(() => {
-      const { steps, defersBytes } = createPreTokenizers(preTokenizers);
-      return wantsKernel ? loadKernel(model, findScanner(steps), defersBytes) : undefined;
-    });
+    this.kernel = once(() => (wantsKernel ? loadKernel(model, planKernel(normalizers, preTokenizers)) : undefined));
     this.wholeText = once(() => {
       const kernel = this.kernel();
       const scansAll = kernel?.scanner.rules.length === createPreTokenizers(preTokenizers).steps.length;
       const seldomChanges = normalizers.every(({ fields }) => fields.type === "NFC");
       const isNormalized = (text: string): boolean =>
-        normalizers.length === 0 || this.usual.normalize(text, 0, text.length).isOriginal;
-      return kernel && scansAll && seldomChanges ? createWholeTextEncoder(kernel, isNormalized) : undefined;
+        normalizers.length === 0 ||
+        (text.length <= MAX_NATIVE_UNITS
+          ? text.normalize() === text
+          : this.usual.normalize(text, 0, text.length).isOriginal);
+      return kernel && (kernel.rewriting || (scansAll && seldomChanges))
+        ? createWholeTextEncoder(kernel, isNormalized)
+        : undefined;
+    });
+    this.segments = once(() => {
+      const kernel = this.kernel();
+      return kernel?.rewriting && createSegmentEncoder(kernel, kernel.rewriting);
     });
     this.usual = this.create();
   }
@@ -92,12 +113,22 @@ export class StageKeeper {
   private create(): Stages {
     const preTokenizers = createPreTokenizers(this.preTokenizers);
     const lastStages = once(() => chooseLastStages(preTokenizers, this.model, this.kernel()));
-    return new Stages(createNormalizer(this.normalizers), lastStages);
+    return new Stages(createNormalizer(this.normalizers), lastStages, this.segments);
   }
 
   withoutKernel(): StageKeeper {
     return new StageKeeper(this.normalizers, this.preTokenizers, this.model, false);
   }
+}
+
+function planKernel(normalizers: readonly StageConfig[], preTokenizers: readonly StageConfig[]): KernelPlan {
+  const { steps, defersBytes } = createPreTokenizers(preTokenizers);
+  const alphabet = marksSpaces(normalizers, preTokenizers) ? MARKED_ALPHABET : PLAIN_ALPHABET;
+  return {
+    scanner: findScanner(steps),
+    alphabet: defersBytes ? BYTE_ALPHABET : alphabet,
+    rewriting: defersBytes ? undefined : planRewriting(normalizers, preTokenizers),
+  };
 }
 
 function chooseLastStages({ steps, defersBytes }: PreTokenizers, model: Model, kernel: Kernel | undefined): LastStages {

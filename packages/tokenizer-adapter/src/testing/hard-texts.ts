@@ -1,5 +1,6 @@
 // Texts and tokenizers that bring out the faults of an engine.
 import {
+  CODER_PATTERNS,
   DEEPSEEK_PATTERNS,
   GPT2_PATTERN,
   GPT4_PATTERN,
@@ -59,6 +60,7 @@ export const SPLIT_PATTERNS: Readonly<Record<string, readonly string[]>> = {
   Tekken: [TEKKEN_PATTERN],
   Kimi: [KIMI_PATTERN],
   DeepSeek: DEEPSEEK_PATTERNS,
+  "DeepSeek Coder": CODER_PATTERNS,
   other: [String.raw`\p{L}+|\s+`],
 };
 

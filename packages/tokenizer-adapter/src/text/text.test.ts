@@ -1,7 +1,7 @@
 import { EXAMPLE_TOKENIZER, realTokenizerFolder } from "@x/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { chunkText, countTokens } from "../index.js";
+import { chunkText, countTokens, encodeJoined } from "../index.js";
 import { loadTokenizer } from "../node.js";
 import { tinyBert } from "../testing/tiny-bert.js";
 
@@ -15,6 +15,18 @@ test("a count is that of encode, and takes half a character", () => {
   expect([countTokens(llama, "Hello"), countTokens(llama, "Hello", { addSpecialTokens: false })]).toEqual([2, 1]);
   expect(countTokens(gpt2, "hi 😀".slice(0, 4))).toBe(gpt2.encode("hi \ufffd").ids.length);
   expect(() => countTokens(gpt2, undefined)).toThrow(/must be a string/);
+});
+
+test("joined ids are those of each text", () => {
+  fc.assert(
+    fc.property(fc.array(fc.string({ unit: "binary" })), (list) => {
+      const { ids, bounds } = encodeJoined(llama, list);
+      expect(list.map((_, at) => ids.slice(bounds[at], bounds[at + 1]))).toEqual(
+        list.map((text) => llama.encode(text).ids),
+      );
+      expect(ids.length).toBe(bounds.at(-1));
+    }),
+  );
 });
 
 test.each([

@@ -10,25 +10,30 @@ export interface KernelExports {
   readonly memory: WebAssembly.Memory;
   readonly TEXT: Exported;
   readonly UNITS: Exported;
+  readonly SOURCE: Exported;
   readonly IDS: Exported;
   readonly OFFSETS: Exported;
   readonly WORD_IDS: Exported;
   allocate(bytes: number): number;
   initializeCache(firstSeed: number, secondSeed: number): void;
-  seedCache(): void;
+  allowSeeding(): void;
   packModel(file: number, bytes: number): void;
   chooseScanner(scanner: number, maxDigits: number): void;
-  loadVocabulary(size: number, spellings: number, bounds: number, isByteLevel: boolean): void;
-  loadMerges(count: number, leftIds: number, rightIds: number, mergedIds: number): void;
+  loadVocabulary(size: number, spellings: number, bounds: number, alphabet: number): void;
+  loadMerges(count: number, leftIds: number, rightIds: number, mergedIds: number, ranks: number): void;
+  noteSymbol(id: number): void;
   loadBpe(byteIds: number, isByteLevel: boolean, ignoresMerges: boolean, mayCut: boolean): void;
-  loadWordPiece(unknownId: number, maxCharacters: number, prefix: number, prefixBytes: number): void;
-  loadUnigram(scores: number, unknownId: number, unknownScore: number, fallsBackToBytes: boolean): void;
+  loadWordPiece(unknownId: number, maxCharacters: number, prefix: number, prefixBytes: number): boolean;
+  loadUnigram(scores: number, unknownId: number, unknownScore: number, fallsBackToBytes: boolean): boolean;
+  followSentencePiece(byteIds: number, isSinglePrecision: boolean): void;
+  loadRewriting(visibleAscii: number, blanks: number, trimsStart: boolean, trimsEnd: boolean): void;
   beginTokens(firstWord: number, detail: number): void;
   countTokens(): number;
   currentWord(): number;
   addToken(id: number, start: number, end: number): void;
   encodeText(bytes: number, origin: number, goesOn: boolean): number;
   encodeWhole(bytes: number, detail: number): number;
+  encodeSource(bytes: number, origin: number, prefix: number, continues: boolean, detail: number): number;
   encodeUnits(start: number, end: number, origin: number, goesOn: boolean): number;
 }
 
@@ -39,6 +44,8 @@ interface Exported {
 /** What `kernel/host.ts` imports. */
 export type KernelHost = {
   classify(point: number): number;
+  mapCharacter(point: number, target: number): number;
+  interacts(first: number, second: number): boolean;
   referWord(start: number, end: number): void;
   takeVocabulary(count: number, size: number, spellings: number, bounds: number, index: number): void;
   takeMerges(count: number, leftIds: number, rightIds: number, mergedIds: number, areTexts: number): void;
@@ -48,6 +55,8 @@ export type KernelHost = {
 /** An instance either packs a file or encodes, and so needs only some of the imports. */
 const IDLE_HOST: KernelHost = {
   classify: unused,
+  mapCharacter: unused,
+  interacts: unused,
   referWord: unused,
   takeVocabulary: unused,
   takeMerges: unused,

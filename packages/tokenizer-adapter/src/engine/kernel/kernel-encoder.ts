@@ -1,6 +1,6 @@
 // Feeds pieces of text to the kernel, a window at a time, and copies its tokens out.
 //
-// The kernel's memory has a fixed size. So a huge text leaves nothing held there, and our views of it never detach.
+// The kernel's memory is laid out once. So a huge text needs no more of it, and our views of it never detach.
 import { type Pieces, type PreTokenizer, preTokenize, wholePiece } from "../pre-tokenizers/pre-tokenizer.js";
 import type { AlignedText } from "../text/aligned-text.js";
 import { isLowSurrogate } from "../text/code-points.js";
@@ -30,7 +30,7 @@ export class KernelEncoder implements PieceEncoder {
       const { written } = ENCODER.encodeInto(string.slice(at, windowEnd), this.kernel.text);
       exports.beginTokens(tokens.word, tokens.detail);
       const reached = exports.encodeText(written, text.origin + at, windowEnd < end) - text.origin;
-      this.takeTokens(tokens);
+      takeTokens(this.kernel, tokens);
       at = reached > at ? reached : this.encodeRest(text, at, end, tokens);
     }
   }
@@ -49,7 +49,7 @@ export class KernelEncoder implements PieceEncoder {
       const fillsWindow = index < size && at === windowStart;
       if (fillsWindow) at = exports.encodeUnits(0, windowEnd - windowStart, at, true);
       const firstToken = tokens.length;
-      this.takeTokens(tokens);
+      takeTokens(this.kernel, tokens);
       if (tokens.detail !== IDS_ONLY) text.alignOffsets(tokens.offsets, 2 * firstToken, 2 * tokens.length);
       if (!fillsWindow || at > windowStart) continue;
       this.encodeRest(text, at, bounds[index + 1], tokens);
@@ -58,22 +58,22 @@ export class KernelEncoder implements PieceEncoder {
     }
   }
 
-  private takeTokens(tokens: TokenList): void {
-    const { exports, ids, offsets, wordIds } = this.kernel;
-    const count = exports.countTokens();
-    const first = tokens.extend(count);
-    tokens.ids.set(ids.subarray(0, count), first);
-    if (tokens.detail !== IDS_ONLY) tokens.offsets.set(offsets.subarray(0, 2 * count), 2 * first);
-    if (tokens.detail !== WITH_WORD_IDS) return;
-    tokens.wordIds.set(wordIds.subarray(0, count), first);
-    tokens.word = exports.currentWord();
-  }
-
   /** Has the TypeScript engine finish a piece, and returns its end. */
   private encodeRest(text: AlignedText, start: number, end: number, tokens: TokenList): number {
     this.fallback().encode(preTokenize(this.rest(text, start, end), this.scanned), tokens);
     return end;
   }
+}
+
+/** Adds what the kernel has just encoded to `tokens`. */
+export function takeTokens({ exports, ids, offsets, wordIds }: Kernel, tokens: TokenList): void {
+  const count = exports.countTokens();
+  const first = tokens.extend(count);
+  tokens.ids.set(ids.subarray(0, count), first);
+  if (tokens.detail !== IDS_ONLY) tokens.offsets.set(offsets.subarray(0, 2 * count), 2 * first);
+  if (tokens.detail !== WITH_WORD_IDS) return;
+  tokens.wordIds.set(wordIds.subarray(0, count), first);
+  tokens.word = exports.currentWord();
 }
 
 function endOfWindow(text: AlignedText, start: number, end: number): number {

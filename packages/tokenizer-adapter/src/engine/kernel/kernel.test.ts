@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { realTokenizerFolder } from "@x/testing";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { createTokenizer, restoreTokenizer } from "../../index.js";
+import { countTokens, createTokenizer, restoreTokenizer } from "../../index.js";
 import { loadTokenizer } from "../../node.js";
 import { HARD_PIECES, hardTexts, pairMergingJson, SPLIT_PATTERNS, seededNumbers } from "../../testing/hard-texts.js";
 import { CHARACTER_OF_BYTE } from "../text/byte-alphabet.js";
-import { WINDOW_UNITS } from "./protocol.js";
+import { SEEDING_BYTES, WINDOW_UNITS } from "./protocol.js";
 
 const { models, cases } = JSON.parse(readFileSync(new URL("../fixtures/pipelines.json", import.meta.url), "utf8"));
 const fromJson = (json) => createTokenizer({ "tokenizer.json": json });
@@ -85,6 +85,82 @@ test("every pipeline of the fixtures that has a kernel equals the TypeScript eng
   for (const agrees of withKernel.map(comparer)) expect(texts.filter((text) => !agrees(text))).toEqual([]);
 });
 
+const { precompiled_charsmap } = JSON.parse(
+  readFileSync(new URL("../fixtures/precompiled.json", import.meta.url), "utf8"),
+).file.normalizer;
+const replace = (pattern, content) => stage("Replace", { pattern, content });
+const spaces = (prepend_scheme, split = true) => ({ ...metaspace, prepend_scheme, split });
+const characterMap = stage("Precompiled", { precompiled_charsmap });
+const pieceNormalizer = (fields) =>
+  stage("SentencePiece", { precompiled_charsmap, escape_whitespaces: true, ...fields });
+const REWRITINGS = [
+  [[stage("Prepend", { prepend: "▁" }), replace({ String: " " }, "▁")], []],
+  [[stage("Lowercase")], [spaces("never", false)]],
+  [
+    [characterMap, stage("Strip", { strip_left: false, strip_right: true }), replace({ Regex: " {2,}" }, "▁")],
+    [metaspace],
+  ],
+  [[characterMap, stage("Lowercase"), replace({ Regex: " {2,}" }, " ")], [spaces("always")]],
+  [[characterMap], [stage("WhitespaceSplit"), spaces("always")]],
+  [[pieceNormalizer({ add_dummy_prefix: true, remove_extra_whitespaces: true })], []],
+  [[pieceNormalizer({ add_dummy_prefix: true, user_defined_symbols: ["\n", "ﬁ", "<b>"] })], []],
+  [[pieceNormalizer({})], [spaces("first", false)]],
+];
+
+/** A SentencePiece model of few letters, with scores that tie or nearly do, and some user-defined symbols. */
+function pieceModel(seed) {
+  const below = seededNumbers(seed);
+  const letters = [..."▁▁abeé六"];
+  const words = Array.from({ length: 80 }, () =>
+    Array.from({ length: 2 + below(3) }, () => letters[below(7)]).join(""),
+  );
+  const learnt = [...new Set([...letters, ...words.filter((word) => seed % 3 === 0 || !/[^▁]▁/.test(word))])];
+  const bytes = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`);
+  const pieces = ["<unk>", ...bytes, "\n", "<b>", ...learnt];
+  return {
+    type: "SentencePiece",
+    algorithm: seed % 2 ? "bpe" : "unigram",
+    byte_fallback: below(2) === 0,
+    unk_id: 0,
+    pieces,
+    scores: pieces.map(() => Math.fround(-40 - below(12) / 300)),
+    types: [2, ...bytes.map(() => 6), 4, 4, ...learnt.map((piece) => (piece.length > 2 && below(30) === 0 ? 4 : 1))],
+  };
+}
+
+test.each(REWRITINGS.map((stages, at) => [at, ...stages]))(
+  "the kernel rewrites a text as stages %i do, and runs SentencePiece's models",
+  (at, normalizers, pretokenizers) => {
+    const below = seededNumbers(at);
+    const plain = [..."aabbeeé六A    ", "  ", "\n"];
+    const textOf = (length, pieces) => Array.from({ length }, () => pieces[below(pieces.length)]).join("");
+    const texts = [
+      ...Array.from({ length: 200 }, () => textOf(below(30), plain)),
+      ...Array.from(
+        { length: 400 },
+        () => textOf(below(5), plain) + textOf(below(4), HARD_PIECES) + textOf(below(3), plain),
+      ),
+      `${textOf(WINDOW_UNITS, plain)}<s>${textOf(9, plain)}`,
+    ];
+    for (let seed = 4 * at; seed < 4 * at + 4; seed++) {
+      const tokenizer = fromJson({
+        added_tokens: [{ content: "<s>", special: true }],
+        normalizer: stage("Sequence", { normalizers }),
+        pre_tokenizer: stage("Sequence", { pretokenizers }),
+        model: pieceModel(seed),
+      });
+      const agrees = comparer(tokenizer);
+      expect(
+        texts
+          .filter((text) => !agrees(text))
+          .map((text) => text.slice(0, 40))
+          .slice(0, 5),
+        `seed ${seed}`,
+      ).toEqual([]);
+    }
+  },
+);
+
 test("the kernel's short cuts are right for any merges, in any order", () => {
   // Few letters, so that merges compete, take parts of characters, and make tokens that their own text does not.
   const bytes = Array.from(CHARACTER_OF_BYTE, (unit) => String.fromCharCode(unit));
@@ -106,6 +182,8 @@ test("the kernel's short cuts are right for any merges, in any order", () => {
       const vocab = Object.fromEntries(tokens.map((token, id) => [token, id]));
       const tokenizer = fromJson({ pre_tokenizer, model: { type: "BPE", vocab, merges: listed.filter(Boolean) } });
       const texts = [...words, ...tokens.slice(256).map((token) => token.replace(/[^ab]/g, ""))];
+      // So much text has the cache seeded.
+      countTokens(tokenizer, "0123456789 ".repeat(SEEDING_BYTES / 10));
       return comparer(tokenizer)([...texts, words.join("")].join("\n"));
     }),
     { numRuns: 100 },
@@ -114,7 +192,7 @@ test("the kernel's short cuts are right for any merges, in any order", () => {
 
 test("results stay right when long words fill the cache's records and it starts over", () => {
   const agrees = comparer(fromJson(pairMergingJson(SPLIT_PATTERNS["GPT-2"])));
-  const text = Array.from({ length: 40_000 }, (_, at) => ` ${1e15 + at}${at}`).join("");
+  const text = Array.from({ length: 80_000 }, (_, at) => ` ${1e15 + at}${1e15 + at}${at}`).join("");
   expect([agrees(text), agrees(text)]).toEqual([true, true]);
 });
 

@@ -6,11 +6,11 @@ export const WINDOW_BYTES = 3 * WINDOW_UNITS;
 
 /** The word cache packs an id into 20 bits. */
 export const MAX_KERNEL_IDS = 1 << 20;
-/** The most merges, or bytes of all tokens of a trie, that the pair table can number. */
+/** The most merges, or bytes of all tokens of a trie, that the kernel can number. */
 export const MAX_KERNEL_ENTRIES = (1 << 21) - 2;
 
-/** The cache starts out with these tokens. Later ones are rare words, which would not repay the time. */
-export const SEEDED_TOKENS = 1 << 16;
+/** The cache is given the vocabulary's own words after this much text. Less would not repay the time. */
+export const SEEDING_BYTES = 1 << 18;
 
 /** The odd factor of the hash of a token's spelling. */
 export const SPELLING_HASH_FACTOR = 0x2c1b3c6d;
@@ -27,6 +27,36 @@ export const O200K_SCANNER = 5;
 export const TEKKEN_SCANNER = 6;
 export const DEEPSEEK_SCANNER = 7;
 export const KIMI_SCANNER = 8;
+export const CODER_SCANNER = 9;
+
+// How a vocabulary spells text: as it is, in GPT-2's alphabet of bytes, or with the marker for each blank.
+export const PLAIN_ALPHABET = 0;
+export const BYTE_ALPHABET = 1;
+export const MARKED_ALPHABET = 2;
+export const SPACE_MARKER = 0x2581;
+
+// What a rewriting does to the visible characters of ASCII.
+export const SAME_ASCII = 0;
+export const LOWER_ASCII = 1;
+export const OTHER_ASCII = 2;
+
+// What becomes of a run of blanks. It stays, or it is one blank that came from its first, its last, or what follows it.
+export const KEEP_BLANKS = 0;
+export const FIRST_BLANK = 1;
+export const LAST_BLANK = 2;
+export const NEXT_CHARACTER = 3;
+
+// The blank before a text: none, one unless it starts with one, always one, or always one that came from no character.
+export const NO_PREFIX = 0;
+export const MISSING_PREFIX = 1;
+export const ALWAYS_PREFIX = 2;
+export const EMPTY_PREFIX = 3;
+
+/** What a character becomes depends on its neighbours. */
+export const IN_CONTEXT = -1;
+/** A rule for several characters may start with this one. */
+export const LEADS = 64;
+export const MAX_REPLACEMENT_BYTES = 31;
 
 // The classes of a character, as bits. It has exactly one of the first four.
 export const LETTER = 1;
@@ -39,7 +69,7 @@ export const UPPER = 16;
 export const LOWER = 32;
 /** `\p{P}` or `\p{S}`. */
 export const SYMBOL = 64;
-/** What BERT takes for punctuation. */
+/** What BERT takes for punctuation or, for DeepSeek Coder, `\p{P}`. */
 export const PUNCTUATION = 128;
 /** For Kimi, the same bit marks the Han script. */
 export const HAN = 128;

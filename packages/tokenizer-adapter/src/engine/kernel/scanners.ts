@@ -1,5 +1,6 @@
 // Which of the kernel's scanners stands for a tokenizer's last pre-tokenizers, and the classes by which they go.
 import {
+  CODER_PATTERNS,
   DEEPSEEK_PATTERNS,
   GPT2_PATTERN,
   GPT4_PATTERN,
@@ -31,6 +32,7 @@ const SCANNERS: readonly Scanner[] = [
   { rules: [TEKKEN_PATTERN], kind: protocol.TEKKEN_SCANNER, maxDigits: 1 },
   { rules: [KIMI_PATTERN], kind: protocol.KIMI_SCANNER, maxDigits: 3 },
   { rules: DEEPSEEK_PATTERNS, kind: protocol.DEEPSEEK_SCANNER, maxDigits: 3 },
+  { rules: CODER_PATTERNS, kind: protocol.CODER_SCANNER },
   { rules: ["BertPreTokenizer"], kind: protocol.BERT_SCANNER },
   { rules: ["Metaspace ▁"], kind: protocol.METASPACE_SCANNER },
 ];
@@ -55,6 +57,7 @@ export function createClassifier({ kind, takesMarksForLetters }: Scanner): (poin
     if (kind === protocol.KIMI_SCANNER && match && /\p{Script=Han}/u.test(match[0])) {
       return (classes & ~(UPPER | LOWER)) | protocol.HAN;
     }
+    if (kind === protocol.CODER_SCANNER && match && /\p{P}/u.test(match[0])) return classes | PUNCTUATION;
     return kind === BERT_SCANNER && BERT_PUNCTUATION.of(point) ? classes | PUNCTUATION : classes;
   };
 }

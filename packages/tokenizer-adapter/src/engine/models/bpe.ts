@@ -81,7 +81,7 @@ export function createBpe(config: StageConfig): Model {
   }
 
   const tables = hasAffixes ? undefined : ({ type: "BPE", merges, fallsBackToBytes, ignoresMerges } as const);
-  return { vocabulary, unknownToken, tables, cuts: once(cuts), createEncoder };
+  return { vocabulary, unknownToken, tables: () => tables, cuts: once(cuts), createEncoder };
 }
 
 function rankPairs({ leftIds, rightIds }: Merges): PairTable {

@@ -6,7 +6,7 @@ import { withRoom } from "../text/buffers.js";
 import { utf8Byte, utf8Length } from "../text/code-points.js";
 import type { CutTable } from "./cut-table.js";
 import type { Merges } from "./merges.js";
-import type { Vocabulary } from "./vocabulary.js";
+import type { Spellings, Vocabulary } from "./vocabulary.js";
 
 /** A word's characters or its tokens, each with its span in the word's UTF-16 units. */
 export class Symbols {
@@ -45,8 +45,8 @@ export type WordModel = (word: Symbols, tokens: Symbols) => void;
 export interface Model {
   readonly vocabulary: Vocabulary;
   readonly unknownToken: string | undefined;
-  /** Set where the kernel can run the model. */
-  readonly tables?: ModelTables;
+  /** Nothing where the kernel cannot run the model. */
+  tables?(): ModelTables | undefined;
   /** Where a word may be cut without changing its tokens. SentencePiece models take a whole text as one word. */
   cuts?(): CutTable | undefined;
   /** Each encoder has buffers of its own. The first builds the lookup tables, which the kernel makes needless. */
@@ -54,12 +54,19 @@ export interface Model {
 }
 
 /** A model as plain data. An `unknownId` is -1 where there is no such token. */
-export type ModelTables =
+export type ModelTables = TablesByType & {
+  /** In place of the vocabulary's, where text cannot spell all its tokens. */
+  readonly spellings?: Spellings;
+};
+
+type TablesByType =
   | {
       readonly type: "BPE";
       readonly merges: Merges;
       readonly fallsBackToBytes: boolean;
       readonly ignoresMerges: boolean;
+      /** Each merge's rank, which it may share, and the user-defined symbols of several characters. */
+      readonly sentencePiece?: { readonly ranks: Int32Array; readonly symbolIds: readonly number[] };
     }
   | { readonly type: "WordPiece"; readonly prefix: string; readonly unknownId: number; readonly maxCharacters: number }
   | {
@@ -68,6 +75,7 @@ export type ModelTables =
       readonly unknownId: number;
       readonly unknownScore: number;
       readonly fallsBackToBytes: boolean;
+      readonly sentencePiece?: { readonly isSinglePrecision: boolean };
     };
 
 /** Adds a token for each byte of a character, unless the vocabulary lacks one of them. */

@@ -3,28 +3,20 @@
 // and scores may tie. Unigram sums single-precision scores over the whole text, so near ties fall otherwise.
 import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
-import { utf8Length } from "../text/code-points.js";
 import { CutTable } from "./cut-table.js";
 import { addByteTokens, type Model, requireUnknownId, Symbols, type WordModel } from "./model.js";
+import { pieceTables } from "./piece-tables.js";
+import { isSpellable, type Pieces, pathScores, rankPieces, readPieces, UNUSED, USER_DEFINED } from "./pieces.js";
 import { NO_RANK, RankTree } from "./rank-tree.js";
 import { Trie } from "./trie.js";
 import { byteTokenIds, listedVocabulary } from "./vocabulary.js";
 
-/** The types of piece that text can spell, as both formats number them. The rest are control, unknown and byte. */
-const NORMAL = 1;
-const USER_DEFINED = 4;
-const UNUSED = 5;
-
 const SPACE_MARKER = 0x2581;
 const UNKNOWN = -1;
-const UNKNOWN_PENALTY = 10;
 /** `sentencepiece` brings a sum back to zero beyond this, to keep its precision. */
 const LARGEST_SUM = 100_000;
 
-interface Pieces {
-  readonly texts: readonly string[];
-  readonly scores: readonly number[];
-  readonly types: readonly number[];
+interface IndexedPieces extends Pieces {
   /** The pieces that text can spell. */
   readonly trie: Trie;
 }
@@ -34,6 +26,7 @@ type Segmenter = (points: Int32Array, length: number, found: Symbols) => void;
 
 export function createSentencePiece(config: StageConfig): Model {
   const pieces = readPieces(config);
+  const indexed = once(() => indexPieces(pieces));
   const vocabulary = listedVocabulary(pieces.texts);
   const unknownId = config.has("unk_id") ? config.count("unk_id") : -1;
   const byteIds = config.flag("byte_fallback", false) ? byteTokenIds(vocabulary) : undefined;
@@ -41,7 +34,7 @@ export function createSentencePiece(config: StageConfig): Model {
   const createSegmenter = { unigram: bestPath, bpe: mergeByScore, word: wholeWords, char: characters }[algorithm];
 
   function createEncoder(): WordModel {
-    const segment = createSegmenter(pieces, config);
+    const segment = createSegmenter(indexed(), config);
     const found = new Symbols();
     return (word, tokens) => {
       const { values, starts, ends } = word;
@@ -64,39 +57,34 @@ export function createSentencePiece(config: StageConfig): Model {
 
   // Unknown characters in a row are one token, so a word can be cut only where none is unknown.
   const cuts = algorithm === "bpe" && byteIds && !byteIds.includes(-1) ? once(() => cutTableOf(pieces)) : undefined;
-  return { vocabulary, unknownToken: pieces.texts[unknownId], cuts, createEncoder };
+  const tables = once(() => pieceTables(pieces, vocabulary, config));
+  return { vocabulary, unknownToken: pieces.texts[unknownId], tables, cuts, createEncoder };
 }
 
-function readPieces(config: StageConfig): Pieces {
-  const [texts, scores, types] = ["pieces", "scores", "types"].map((key) => config.list(key));
-  const trie = new Trie(texts.length);
-  for (const [id, text] of texts.entries()) {
-    if (typeof text !== "string" || text === "" || !Number.isFinite(scores[id]) || !Number.isInteger(types[id])) {
-      throw config.invalid(`needs a text, a score and a type for piece ${id}`);
-    }
-    if (types[id] === NORMAL || types[id] === USER_DEFINED || types[id] === UNUSED) trie.add(text, id);
-  }
-  return { texts: texts as string[], scores: scores as number[], types: types as number[], trie };
+function indexPieces(pieces: Pieces): IndexedPieces {
+  const trie = new Trie(pieces.texts.length);
+  for (const [id, text] of pieces.texts.entries()) if (isSpellable(pieces.types[id])) trie.add(text, id);
+  return { ...pieces, trie };
 }
 
 function cutTableOf({ texts, types }: Pieces): CutTable {
   const cuts = new CutTable();
   for (const [id, text] of texts.entries()) {
-    if (types[id] !== NORMAL && types[id] !== USER_DEFINED && types[id] !== UNUSED) continue;
+    if (!isSpellable(types[id])) continue;
     for (let at = 1; at < text.length; at++) cuts.add(text[at - 1], text[at]);
   }
   return cuts;
 }
 
 /** The piece that the characters `start` to `end` spell. */
-function pieceAt({ trie }: Pieces, points: Int32Array, start: number, end: number): number {
+function pieceAt({ trie }: IndexedPieces, points: Int32Array, start: number, end: number): number {
   let node = 0;
   for (let at = start; at < end && node >= 0; at++) node = trie.step(node, points[at]);
   return node < 0 ? UNKNOWN : trie.valueAt(node);
 }
 
 /** Each character on its own, except that the longest user-defined symbol is taken whole. */
-function characters(pieces: Pieces): Segmenter {
+function characters(pieces: IndexedPieces): Segmenter {
   const { trie, types } = pieces;
   const hasSymbols = types.includes(USER_DEFINED);
   return (points, length, found) => {
@@ -111,7 +99,7 @@ function characters(pieces: Pieces): Segmenter {
   };
 }
 
-function wholeWords(pieces: Pieces): Segmenter {
+function wholeWords(pieces: IndexedPieces): Segmenter {
   return (points, length, found) => {
     for (let start = 0, end = 1; start < length; start = end++) {
       while (end < length && points[end] !== SPACE_MARKER) end++;
@@ -121,11 +109,10 @@ function wholeWords(pieces: Pieces): Segmenter {
   };
 }
 
-function mergeByScore(pieces: Pieces, config: StageConfig): Segmenter {
-  const { scores, types } = pieces;
-  // Equal scores share a rank, and the tree takes the leftmost of the lowest.
-  const rankOfScore = new Map([...new Set(scores)].sort((a, b) => b - a).map((score, rank) => [score, rank]));
-  const ranks = Int32Array.from(scores, (score) => rankOfScore.get(score) as number);
+function mergeByScore(pieces: IndexedPieces, config: StageConfig): Segmenter {
+  const { types } = pieces;
+  // Of equal ranks, the tree takes the leftmost.
+  const ranks = rankPieces(pieces);
   const split = characters(pieces);
   const symbols = new Symbols();
   const tree = new RankTree();
@@ -164,11 +151,10 @@ function mergeByScore(pieces: Pieces, config: StageConfig): Segmenter {
 }
 
 /** Viterbi's algorithm. llama.cpp sums in double precision, and states its own score for an unknown character. */
-function bestPath({ trie, scores, types }: Pieces, config: StageConfig): Segmenter {
+function bestPath(pieces: IndexedPieces, config: StageConfig): Segmenter {
+  const { trie, types } = pieces;
+  const { scores, unknownScore } = pathScores(pieces, config);
   const isDouble = config.flag("double_precision", false);
-  const lowest = scores.reduce((least, score, id) => (types[id] === NORMAL ? Math.min(least, score) : least), Infinity);
-  const stated = config.fields.lowest_score;
-  const unknownScore = Math.fround((typeof stated === "number" ? stated : lowest) - UNKNOWN_PENALTY);
 
   return (points, length, found) => {
     // For each prefix of the text: its best sum, and the last piece on the way to it.
@@ -191,13 +177,12 @@ function bestPath({ trie, scores, types }: Pieces, config: StageConfig): Segment
         for (let at = start; at <= frontier; at++) sums[at] = Math.fround(sums[at] - base);
       }
       let isKnown = false;
-      for (let at = start, node = 0, bytes = 0; at < length; at++) {
+      for (let at = start, node = 0; at < length; at++) {
         node = trie.step(node, points[at]);
         if (node < 0) break;
-        bytes += utf8Length(points[at]);
         const id = trie.valueAt(node);
         if (id < 0 || types[id] === UNUSED) continue;
-        offer(start, at + 1, id, types[id] === USER_DEFINED ? Math.fround(0.1 * (bytes - 1)) : scores[id]);
+        offer(start, at + 1, id, scores[id]);
         isKnown ||= at === start;
       }
       if (!isKnown) offer(start, start + 1, UNKNOWN, unknownScore);

@@ -52,7 +52,12 @@ export function createUnigram(config: StageConfig): Model {
     return built;
   });
   const unknownToken = vocabulary.tokens()[unknownId];
-  return { vocabulary, unknownToken, tables, createEncoder: () => bestPathEncoder(trie(), tables, byteIds) };
+  return {
+    vocabulary,
+    unknownToken,
+    tables: () => tables,
+    createEncoder: () => bestPathEncoder(trie(), tables, byteIds),
+  };
 }
 
 function bestPathEncoder(

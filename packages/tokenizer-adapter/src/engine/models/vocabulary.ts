@@ -81,7 +81,7 @@ export function listedVocabulary(tokens: readonly string[]): Vocabulary {
   };
 }
 
-function spell(tokens: readonly (string | undefined)[]): Spellings | undefined {
+export function spell(tokens: readonly (string | undefined)[]): Spellings | undefined {
   const bounds = new Int32Array(tokens.length + 1);
   for (let id = 0; id < tokens.length; id++) {
     const token = tokens[id] ?? "";

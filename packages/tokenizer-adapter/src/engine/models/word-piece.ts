@@ -27,7 +27,12 @@ export function createWordPiece(config: StageConfig): Model {
     };
   }
 
-  return { vocabulary, unknownToken, tables: { type: "WordPiece", prefix, unknownId, maxCharacters }, createEncoder };
+  return {
+    vocabulary,
+    unknownToken,
+    tables: () => ({ type: "WordPiece", prefix, unknownId, maxCharacters }),
+    createEncoder,
+  };
 }
 
 /** Says whether the tokens spell the whole word. All but the first are sought from the node `afterPrefix`. */

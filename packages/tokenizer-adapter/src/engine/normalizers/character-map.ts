@@ -6,6 +6,8 @@ import { utf8Byte, utf8Length, widthOf } from "../text/code-points.js";
 export interface CompiledRules {
   readonly trie: Uint32Array;
   replacementAt(place: number): string;
+  /** Whether some rule is for these characters, or for more that start so. */
+  startsRule(...points: number[]): boolean;
 }
 
 /** The table is the size of the trie, the trie, and then the replacements, each ended by a zero. */
@@ -16,13 +18,27 @@ export function readCompiledRules(config: StageConfig): CompiledRules {
     const bytes = bytesOfBase64(encoded);
     const trieSize = new DataView(bytes.buffer).getUint32(0, true);
     const replacements = bytes.subarray(4 + trieSize);
+    const trie = new Uint32Array(bytes.buffer, 4, trieSize / 4);
     return {
-      trie: new Uint32Array(bytes.buffer, 4, trieSize / 4),
+      trie,
+      startsRule: (...points) => hasPath(trie, points),
       replacementAt: (place) => decoder.decode(replacements.subarray(place, replacements.indexOf(0, place))),
     };
   } catch {
     throw config.invalid('has a damaged "precompiled_charsmap"');
   }
+}
+
+function hasPath(trie: Uint32Array, points: readonly number[]): boolean {
+  let node = childrenOf(trie[0]);
+  for (const point of points) {
+    for (let index = 0, length = utf8Length(point); index < length; index++) {
+      const byte = utf8Byte(point, length, index);
+      if (byte === 0 || (trie[node ^ byte] & 0x800000ff) !== byte) return false;
+      node ^= byte ^ childrenOf(trie[node ^ byte]);
+    }
+  }
+  return true;
 }
 
 /** How far a unit of the trie is from its children. */
@@ -31,11 +47,10 @@ export function childrenOf(unit: number): number {
 }
 
 /** The result gives the replacement of the shortest prefix of a stretch of text that has one. */
-export function readCharacterMap(
-  config: StageConfig,
-): (text: string, start: number, end: number) => string | undefined {
-  const { trie, replacementAt } = readCompiledRules(config);
-
+export function shortestRule({
+  trie,
+  replacementAt,
+}: CompiledRules): (text: string, start: number, end: number) => string | undefined {
   return (text, start, end) => {
     let node = childrenOf(trie[0]);
     for (let at = start; at < end; ) {

@@ -2,8 +2,19 @@
 import { AlignedText } from "../text/aligned-text.js";
 import { pointAt, widthOf } from "../text/code-points.js";
 
-/** Returns its input where it changes nothing. */
-export type Normalizer = (text: AlignedText) => AlignedText;
+export interface Normalizer {
+  /** Returns its input where it changes nothing. */
+  (text: AlignedText): AlignedText;
+  /** Set where it takes most characters one by one, so that the kernel can do the same. */
+  readonly characters?: CharacterRules;
+}
+
+export interface CharacterRules {
+  /** What a character becomes, or nothing if that depends on its neighbours. */
+  replace(character: string, point: number): string | undefined;
+  /** Set where a rule may take several characters: whether one may start with this one, and with these two. */
+  readonly context?: { leads(point: number): boolean; joins(first: number, second: number): boolean };
+}
 
 export function chain(normalizers: readonly Normalizer[]): Normalizer {
   if (normalizers.length === 0) return (text) => text;
@@ -37,7 +48,7 @@ export function mapCharacters(
     return replacement;
   }
 
-  return (text) => {
+  function normalize(text: AlignedText): AlignedText {
     if (mirrored.mirror(text, singles)) return mirrored;
     output.begin(text);
     for (let at = output.copyMapped(text, 0, text.length, singles); at < text.length; ) {
@@ -48,5 +59,6 @@ export function mapCharacters(
       at = output.copyMapped(text, at + widthOf(point), text.length, singles);
     }
     return output;
-  };
+  }
+  return Object.assign(normalize, { characters: { replace } });
 }

@@ -9,9 +9,9 @@ import type { StageConfig } from "../stage-config.js";
 import { AlignedText } from "../text/aligned-text.js";
 import { pointAt, pointsOf, utf8Length, widthOf } from "../text/code-points.js";
 import { CharacterTable, withoutNewerCharacters } from "../text/unicode.js";
-import { readCharacterMap } from "./character-map.js";
+import { readCompiledRules, shortestRule } from "./character-map.js";
 import { EditList } from "./edit-list.js";
-import { mapCharacters, type Normalizer } from "./normalizer.js";
+import { type CharacterRules, mapCharacters, type Normalizer } from "./normalizer.js";
 
 /** Python looks a grapheme up whole if it has at most this many bytes, and else each of its characters. */
 const MAX_GRAPHEME_BYTES = 5;
@@ -23,8 +23,15 @@ const MAY_JOIN = new CharacterTable((point) =>
   /[\r\p{M}\p{Cf}\p{Grapheme_Extend}\p{Emoji_Modifier}\u0d4e\u0e33\u0eb3]/u.test(String.fromCodePoint(point)),
 );
 
+/** Only these may be in one short grapheme with a following character that is not `MAY_JOIN`. */
+const TAKES_NEXT = new CharacterTable(
+  (point) => point > 0xffff || /[\r\p{Cf}\u0d4e]/u.test(String.fromCodePoint(point)),
+);
+const RETURN = 0x0d;
+
 export function precompiled(config: StageConfig): Normalizer {
-  const lookUp = readCharacterMap(config);
+  const rules = readCompiledRules(config);
+  const lookUp = shortestRule(rules);
   const ruleOf = (text: string): string | undefined => lookUp(text, 0, text.length);
   const isReplaced = new CharacterTable((point) => ruleOf(String.fromCodePoint(point)) !== undefined);
   const edits = new EditList();
@@ -78,8 +85,20 @@ export function precompiled(config: StageConfig): Normalizer {
 
   // Most texts have neither marks nor deleted characters, and then each character stands for itself. Python's offsets
   // after a deleted character follow from its way of counting, which only an `EditList` has.
-  return mapCharacters((character, point) => {
+  const normalize = mapCharacters((character, point) => {
     const replacement = ruleOf(character) ?? character;
     return MAY_JOIN.of(point) || replacement === "" || point > 0xffff ? undefined : replacement;
   }, replaceByGraphemes);
+
+  /** Whether the two may start a short grapheme that has a rule. */
+  function joins(first: number, second: number): boolean {
+    const isGrapheme = TAKES_NEXT.of(first) === 1 || (second !== RETURN && MAY_JOIN.of(second) === 1);
+    if (!isGrapheme || utf8Length(first) + utf8Length(second) > MAX_GRAPHEME_BYTES) return false;
+    return isReplaced.of(first) === 1 || rules.startsRule(first, second);
+  }
+  const characters: CharacterRules = {
+    replace: (character) => (ruleOf(character) ?? character) || undefined,
+    context: { leads: rules.startsRule, joins },
+  };
+  return Object.assign(normalize, { characters });
 }

@@ -3,8 +3,8 @@
 import type { StageConfig } from "../stage-config.js";
 import { AlignedText } from "../text/aligned-text.js";
 import { pointAt, utf8Byte, utf8Length, widthOf } from "../text/code-points.js";
-import { childrenOf, readCompiledRules } from "./character-map.js";
-import type { Normalizer } from "./normalizer.js";
+import { type CompiledRules, childrenOf, readCompiledRules } from "./character-map.js";
+import type { CharacterRules, Normalizer } from "./normalizer.js";
 
 /** What the text up to `end` becomes. */
 interface Rewrite {
@@ -17,15 +17,17 @@ type Rules = (text: AlignedText, start: number) => Rewrite | undefined;
 const BLANK = 0x20;
 
 export function sentencePieceNormalizer(config: StageConfig): Normalizer {
-  const protectSymbol = userDefinedSymbols(config.list("user_defined_symbols", []).map(String));
-  const applyRule = compiledRules(config);
+  const symbols = config.list("user_defined_symbols", []).map(String);
+  const protectSymbol = userDefinedSymbols(symbols);
+  const rules = config.text("precompiled_charsmap", "") === "" ? undefined : readCompiledRules(config);
+  const applyRule: Rules = rules ? longestRule(rules) : (): undefined => undefined;
   const addsSpace = config.flag("add_dummy_prefix", false);
   const addsAtEnd = config.flag("treat_whitespace_as_suffix", false);
   const tidiesSpaces = config.flag("remove_extra_whitespaces", false);
   const marker = config.flag("escape_whitespaces", false) ? 0x2581 : BLANK;
   const output = new AlignedText();
 
-  return (text) => {
+  function normalize(text: AlignedText): AlignedText {
     const { units, starts, ends, length } = text;
     if (length === 0) return text;
     output.begin(text);
@@ -50,7 +52,18 @@ export function sentencePieceNormalizer(config: StageConfig): Normalizer {
     while (tidiesSpaces && output.length > 0 && output.units[output.length - 1] === marker) output.length--;
     if (hasBegun && addsSpace && addsAtEnd) output.addUnit(marker, ends[length - 1], ends[length - 1]);
     return output;
+  }
+
+  // These leave out the spaces, and the symbols of several characters. `kernel/rewriting.ts` sees to both.
+  const alone = new AlignedText();
+  const characters: CharacterRules = {
+    replace: (character) =>
+      symbols.includes(character)
+        ? character
+        : (applyRule(alone.load(character, 0, character.length), 0)?.replacement ?? character),
+    context: rules && { leads: rules.startsRule, joins: rules.startsRule },
   };
+  return Object.assign(normalize, { characters });
 }
 
 /** No rule rewrites a user-defined symbol. */
@@ -68,10 +81,7 @@ function userDefinedSymbols(symbols: readonly string[]): Rules {
 }
 
 /** The rule with the longest prefix. */
-function compiledRules(config: StageConfig): Rules {
-  if (config.text("precompiled_charsmap", "") === "") return () => undefined;
-  const { trie, replacementAt } = readCompiledRules(config);
-
+function longestRule({ trie, replacementAt }: CompiledRules): Rules {
   return ({ units, length }, start) => {
     let node = childrenOf(trie[0]);
     let end = start;

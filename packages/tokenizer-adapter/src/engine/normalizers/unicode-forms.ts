@@ -20,7 +20,7 @@ const PART_START = /[\0-\u02ff\u4e00-\u9fff]/g;
 /** Text is searched for changes in long parts, and a part that has one is searched again in short ones. */
 const [LONG_PART, SHORT_PART] = [2048, 16];
 /** The runtime takes quadratic time to sort a run of marks, so it never sees a longer part. */
-const MAX_NATIVE_UNITS = 4096;
+export const MAX_NATIVE_UNITS = 4096;
 
 const composedPairs = new Map<number, number>();
 

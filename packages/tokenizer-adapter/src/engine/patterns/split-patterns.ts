@@ -33,6 +33,15 @@ export const DEEPSEEK_PATTERNS: readonly string[] = [
   "[!\"#$%&'()*+,\\-./:;<=>?@\\[\\\\\\]^_`{|}~][A-Za-z]+|[^\r\n\\p{L}\\p{P}\\p{S}]?[\\p{L}\\p{M}]+| ?[\\p{P}\\p{S}]+[\r\n]*|\\s*[\r\n]+|\\s+(?!\\S)|\\s+",
 ];
 
+/** DeepSeek Coder's five stages, as llama.cpp runs them. */
+export const CODER_PATTERNS: readonly string[] = [
+  String.raw`[\r\n]`,
+  String.raw`\s?\p{L}+`,
+  String.raw`\s?\p{P}+`,
+  String.raw`(?:(?!\s)[\x{800}-\x{9fa5}\x{ac00}-\x{d7ff}])+`,
+  String.raw`\p{N}`,
+];
+
 /** The patterns whose matches leave nothing of a text between them. */
 export const COVERING_PATTERNS: readonly string[] = [
   GPT2_PATTERN,

@@ -41,11 +41,14 @@ export function referenceTable(name: keyof typeof tables): CharacterTable {
 /** The characters that Python's patterns know. A newer one is no letter to them, whatever this runtime says. */
 export const ASSIGNED: CharacterTable = referenceTable("assigned");
 
-/** Puts a character that is forever unassigned, and as long, in the place of each one that Python does not know yet. */
+/** Puts a character that is unassigned, and as long, in the place of each one that Python does not know yet. */
 export function withoutNewerCharacters(text: string): string {
-  return text.replace(/[^\p{Cn}\p{Cs}\0-\x7f]/gu, (one) =>
-    ASSIGNED.of(one.codePointAt(0) as number) ? one : one.length === 1 ? "\uffff" : "\u{1ffff}",
-  );
+  return text.replace(/[^\p{Cn}\p{Cs}\0-\x7f]/gu, (one) => {
+    if (ASSIGNED.of(one.codePointAt(0) as number)) return one;
+    // DeepSeek's patterns name this range, so a character stays within it.
+    if (one >= "\u0800" && one <= "\u9fa5") return "\u2fef";
+    return one.length === 1 ? "\uffff" : "\u{1ffff}";
+  });
 }
 
 export function charactersLike(pattern: RegExp): CharacterTable {

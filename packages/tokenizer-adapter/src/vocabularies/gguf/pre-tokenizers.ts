@@ -2,6 +2,7 @@
 // llama.cpp. Its patterns are not always the model's own, since its matcher knows the case of ASCII letters alone and
 // sees all other white space as one character. Where the two differ, these follow llama.cpp.
 import {
+  CODER_PATTERNS,
   DEEPSEEK_PATTERNS,
   GPT2_PATTERN,
   GPT4_PATTERN,
@@ -156,7 +157,7 @@ export const PRE_TOKENIZERS: Readonly<Record<string, GgufPreTokenizer>> = {
     DEEPSEEK_ASIAN,
     re`\p{N}+`,
   ),
-  "deepseek-coder": split(re`[\r\n]`, re`\s?\p{L}+`, re`\s?\p{P}+`, DEEPSEEK_ASIAN, DIGIT),
+  "deepseek-coder": split(...CODER_PATTERNS),
   "deepseek-v3 hunyuan-dense hy_v4 joyai-llm": split(...DEEPSEEK_PATTERNS),
   spark2_5: split(
     THREE_DIGITS,

@@ -1,0 +1,49 @@
+// The pieces of a SentencePiece model, and their scores as its algorithms use them.
+import type { StageConfig } from "../stage-config.js";
+
+/** The types of piece that text can spell, as both formats number them. The rest are control, unknown and byte. */
+export const NORMAL = 1;
+export const USER_DEFINED = 4;
+export const UNUSED = 5;
+
+const UNKNOWN_PENALTY = 10;
+
+export interface Pieces {
+  readonly texts: readonly string[];
+  readonly scores: readonly number[];
+  readonly types: readonly number[];
+}
+
+export function readPieces(config: StageConfig): Pieces {
+  const [texts, scores, types] = ["pieces", "scores", "types"].map((key) => config.list(key));
+  for (const [id, text] of texts.entries()) {
+    if (typeof text !== "string" || text === "" || !Number.isFinite(scores[id]) || !Number.isInteger(types[id])) {
+      throw config.invalid(`needs a text, a score and a type for piece ${id}`);
+    }
+  }
+  return { texts: texts as string[], scores: scores as number[], types: types as number[] };
+}
+
+export function isSpellable(type: number): boolean {
+  return type === NORMAL || type === USER_DEFINED || type === UNUSED;
+}
+
+/** For BPE: the best score has the rank 0, and equal scores share a rank. */
+export function rankPieces({ scores }: Pieces): Int32Array {
+  const rankOfScore = new Map([...new Set(scores)].sort((a, b) => b - a).map((score, rank) => [score, rank]));
+  return Int32Array.from(scores, (score) => rankOfScore.get(score) as number);
+}
+
+/** For Unigram: a user-defined symbol scores by its length, and a file may state the lowest score. */
+export function pathScores(
+  { texts, scores, types }: Pieces,
+  config: StageConfig,
+): { scores: Float64Array; unknownScore: number } {
+  const lowest = scores.reduce((least, score, id) => (types[id] === NORMAL ? Math.min(least, score) : least), Infinity);
+  const stated = config.fields.lowest_score;
+  const symbolScore = (text: string): number => Math.fround(0.1 * (new TextEncoder().encode(text).length - 1));
+  return {
+    scores: Float64Array.from(texts, (text, id) => (types[id] === USER_DEFINED ? symbolScore(text) : scores[id])),
+    unknownScore: Math.fround((typeof stated === "number" ? stated : lowest) - UNKNOWN_PENALTY),
+  };
+}
