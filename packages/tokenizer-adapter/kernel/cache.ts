@@ -17,6 +17,7 @@ import {
   LONG_KEYS,
   LONG_PLACES,
   MOST_BUCKET_BITS,
+  RECORDS_END,
   read,
   write,
 } from "./memory";
@@ -47,8 +48,7 @@ let entries = 0;
 
 /** The seeds are random, so that no text can be written to make its words collide. Results never depend on them. */
 export function initializeCache(firstSeed: u32, secondSeed: u32): void {
-  // The first allocation grows the memory over the fixed buffers.
-  allocate(0);
+  allocate(RECORDS_END - BUCKETS);
   lowMultiplier = ((u64(firstSeed) << 16) ^ 0x9e3779b97f4a7c15) | 1;
   highMultiplier = ((u64(secondSeed) << 16) ^ 0xc2b2ae3d27d4eb4f) | 1;
   for (let length: usize = 0; length <= MAX_INLINE_BYTES; length++) memory.fill(KEY_MASKS + 16 * length, 0xff, length);

@@ -50,11 +50,13 @@ export const BATCH_CHUNKS = 512;
 export const CHUNK_VALUES: usize = KEY_MASKS + 512;
 export const NEW_CHUNKS: usize = CHUNK_VALUES + 16 * usize(BATCH_CHUNKS);
 export const BUCKETS: usize = NEW_CHUNKS + 4 * usize(BATCH_CHUNKS) + CACHE_LINE;
-export const MOST_BUCKET_BITS: usize = 19;
+/** An edge runtime may count all the memory, touched or not, against a limit of 128 MB. */
+export const MOST_BUCKET_BITS: usize = 18;
 export const RECORDS: usize = BUCKETS + (CACHE_LINE << MOST_BUCKET_BITS);
-export const RECORDS_END: usize = RECORDS + (1 << 24);
+export const RECORDS_END: usize = RECORDS + (1 << 23);
 
-let allocated: usize = RECORDS_END;
+/** The cache is the first allocation, of an instance that has one. */
+let allocated: usize = BUCKETS;
 
 /** Zeroed memory that is never freed. Only loading allocates, so the host's views stay valid from then on. */
 export function allocate(bytes: usize): usize {

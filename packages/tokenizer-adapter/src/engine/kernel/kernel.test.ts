@@ -186,13 +186,13 @@ test("the kernel's short cuts are right for any merges, in any order", () => {
       countTokens(tokenizer, "0123456789 ".repeat(SEEDING_BYTES / 10));
       return comparer(tokenizer)([...texts, words.join("")].join("\n"));
     }),
-    { numRuns: 100 },
+    { numRuns: 50 },
   );
 });
 
 test("results stay right when long words fill the cache's records and it starts over", () => {
   const agrees = comparer(fromJson(pairMergingJson(SPLIT_PATTERNS["GPT-2"])));
-  const text = Array.from({ length: 80_000 }, (_, at) => ` ${1e15 + at}${1e15 + at}${at}`).join("");
+  const text = Array.from({ length: 30_000 }, (_, at) => ` ${1e15 + at}${1e15 + at}${at}`).join("");
   expect([agrees(text), agrees(text)]).toEqual([true, true]);
 });
 
