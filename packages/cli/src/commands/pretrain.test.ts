@@ -7,11 +7,11 @@ import { folderWith, runCli } from "../testing/run-cli.js";
 
 const tokenizer = await loadTokenizer(EXAMPLE_TOKENIZER);
 const TEXTS = Array.from({ length: 600 }, (_, at) => `Document ${at}.`);
-const IDS = TEXTS.flatMap((text) => [...tokenizer.encode(text).ids, tokenizer.specialTokens.eos.id]);
+const IDS = TEXTS.flatMap((text) => [...tokenizer.encode(text).ids, tokenizer.tokenToId("<|endoftext|>")]);
 const pretrain = (cwd, ...args) => runCli(["pretrain", ...args, "--tokenizer", EXAMPLE_TOKENIZER], { cwd });
 const corpus = () => folderWith({ "a.jsonl": TEXTS.map((text) => ({ text })) });
 
-test("blocks, and Megatron's file, hold every document with its EOS", () => {
+test("blocks, and Megatron's file, hold every document with its end of text", () => {
   const cwd = corpus();
   const blocks = pretrain(cwd, "a.jsonl", "--block", "64").rows.map((row) => row.input_ids);
   expect([new Set(blocks.slice(0, -1).map(({ length }) => length)), blocks.flat()]).toEqual([new Set([64]), IDS]);
@@ -30,7 +30,7 @@ test("fill-in-the-middle is the same on any number of workers", () => {
 });
 
 test("each text file is a document, and a typed EOS is named", () => {
-  const { rows, stderr } = pretrain(folderWith({ "a.txt": "One\ntwo", "b.md": tokenizer.specialTokens.eos.text }), ".");
+  const { rows, stderr } = pretrain(folderWith({ "a.txt": "One\ntwo", "b.md": "<|endoftext|>" }), ".");
   expect([rows.length, stderr]).toEqual([2, expect.stringContaining("--parse-special-tokens")]);
 });
 
