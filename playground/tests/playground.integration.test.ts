@@ -181,7 +181,7 @@ describe.each(SCREENS)("$name", (screen) => {
       await settle(page);
       expect([await trained(page), await textOf(page, ".verdict")]).toEqual([
         "Zero.<|im_end|>",
-        "4 rows read, 1 refused.",
+        "4 rows read, 1 refused. No error in 3 rows. Warning: duplicates.",
       ]);
       await press(page, "#next-row");
       expect(await textOf(page, "#row-view .error")).toContain("it's mine.jsonl:2");
@@ -200,6 +200,21 @@ describe.each(SCREENS)("$name", (screen) => {
       expect(await copy(page, "#command")).toBe("tokenprep audit tokenized.parquet --tokenizer examples/tokenizer");
     });
 
+    test("a row is split by default, at a cost that is shown, and the hint turns that off", async () => {
+      const page = await open();
+      await page.$$eval("summary", (all) => all.map((summary) => summary.click()));
+      const turns = "{% for m in messages %}<|im_start|>{{ m.role }}:{{ '!' if loop.last and m.role == 'assistant' }}";
+      const prompt = "{% if add_generation_prompt %}<|im_start|>assistant:!{% endif %}";
+      await change(page, "#option-template", `${turns}{{ m.content }}<|im_end|>{% endfor %}${prompt}`);
+      const messages = ["user", "assistant", "user", "assistant"].map((role, at) => ({ role, content: `T${at}` }));
+      await drop(page, "header", write("two.jsonl", JSON.stringify({ messages })));
+      await settle(page);
+      expect(await textOf(page, "#audit-card")).toMatch(/No error.*1 row split into 2 samples, which takes \d+ more/s);
+      await press(page, "#audit-view .hint::-p-text(One sample a row)");
+      expect(await textOf(page, "#audit-card")).toMatch(/1 of 1 row has an error.*prompt-not-served/s);
+      expect(await copy(page, "#command")).toContain("--no-split-turns");
+    });
+
     test("a finding leads to its row, and everything fits the screen in its colours", async () => {
       const page = await open();
       await press(page, "#example-rows");
@@ -207,6 +222,7 @@ describe.each(SCREENS)("$name", (screen) => {
       await press(page, "#audit-view .row-link::-p-text(4)");
       expect(await textOf(page, "#row-view h3")).toContain("Row 4");
       expect(await trained(page)).not.toContain("<|im_end|>");
+      expect(await textOf(page, "#row-view .tokens .flagged")).toBe("<|im_end|>");
       await page.$$eval("summary", (all) => all.map((summary) => summary.click()));
       await page.waitForFunction(() => document.querySelector("iframe").clientHeight > 500, { polling: 50 });
       expect([await overflows(page), await hasLightText(page)]).toEqual([false, screen.isDark]);

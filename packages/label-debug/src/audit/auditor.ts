@@ -12,7 +12,7 @@ import type { RowView, ViewToken } from "../view/row-view.js";
 import { viewReadRow } from "../view/view-row.js";
 import { viewTokens } from "../view/view-tokens.js";
 import { checkRow, type Spot } from "./check-row.js";
-import type { AuditedModel } from "./check-tokens.js";
+import type { AuditedModel, SequenceFacts } from "./check-tokens.js";
 import { TurnChecker } from "./check-turns.js";
 import { CHECK_NAMES, CHECKS, type CheckName, LABEL_CHECKS, STOP_CHECKS, TURN_CHECKS } from "./checks.js";
 import { summarizeLengths } from "./lengths.js";
@@ -36,7 +36,7 @@ export interface AuditOptions extends QaRowOptions {
 export interface Auditor {
   /**
    * Takes a file's row or an encoder's sample, and throws for one without ids. `place` names it in the report. Default:
-   * its index among those added.
+   * its index among those added. Samples that follow each other with one place count as one row.
    */
   add(row: object, place?: RowPlace): void;
   report(): AuditReport;
@@ -99,7 +99,10 @@ export function createAuditor(tokenizer: Tokenizer, options: AuditOptions = {}):
   const failedSets = new Map<string, { checks: CheckName[]; count: number }>();
   const rowsOfKind = { qa: 0, tagged: 0, unlabelled: 0, plainText: 0 };
 
-  function add(given: object, place: RowPlace = { row: totals.rows }): void {
+  let last: { readonly place: RowPlace; readonly failed: Set<CheckName> } | undefined;
+
+  function add(given: object, givenPlace?: RowPlace): void {
+    const place = givenPlace ?? { row: totals.rows };
     const row = readRow(tokenizer, asColumns(given), options);
     const { sequences, qa } = row;
     const [first] = sequences;
@@ -110,30 +113,44 @@ export function createAuditor(tokenizer: Tokenizer, options: AuditOptions = {}):
     const repeated = seen?.add(sequences, place, pictureKey(row.columns));
     if (repeated) faults.set("duplicates", { sequence: first, start: 0, end: 0 });
 
-    totals.rows++;
+    if (!last || !givenPlace || last.place.row !== place.row || last.place.file !== place.file) {
+      last = { place, failed: new Set() };
+      totals.rows++;
+      countKind(row, facts);
+    }
     for (const { length, trained } of facts) {
       totals.tokens += length;
       totals.trainedTokens += trained;
       lengths.set(length, (lengths.get(length) ?? 0) + 1);
     }
-    if (qa?.texts || qa?.span) rowsOfKind.qa++;
-    else if (first.hasClasses) rowsOfKind.tagged++;
-    else if (facts.some(({ isPlainText }) => isPlainText)) rowsOfKind.plainText++;
-    else if (!sequences.some(({ labels }) => labels)) rowsOfKind.unlabelled++;
 
+    countFailed(last.failed, -1);
     for (const [check, spot] of faults) {
+      if (last.failed.has(check)) continue;
+      last.failed.add(check);
       const { mismatch } = spot.sequence;
       let detail = check === "length-mismatch" && mismatch ? spell(mismatch) : undefined;
       if (check === "duplicates" && repeated) detail = `repeats ${nameRow(repeated, place.file)}`;
       record(tallies.get(check) as Tally, row, spot, place, detail);
     }
-    if (faults.size > 0) {
-      const checks = [...faults.keys()].sort();
-      failedSets.set(checks.join(), { checks, count: 1 + (failedSets.get(checks.join())?.count ?? 0) });
-    } else if (cleanViews.length < MAX_VIEWS) {
+    countFailed(last.failed, 1);
+    if (faults.size === 0 && cleanViews.length < MAX_VIEWS) {
       const start = Math.max(0, qa?.span?.first ?? first.labels?.findIndex((label) => label !== IGNORED_LABEL) ?? 0);
       cleanViews.push(viewAround(tokenizer, row, { sequence: first, start, end: start }, place));
     }
+  }
+
+  function countKind({ sequences, qa }: ReadRow, facts: readonly SequenceFacts[]): void {
+    if (qa?.texts || qa?.span) rowsOfKind.qa++;
+    else if (sequences[0].hasClasses) rowsOfKind.tagged++;
+    else if (facts.some(({ isPlainText }) => isPlainText)) rowsOfKind.plainText++;
+    else if (!sequences.some(({ labels }) => labels)) rowsOfKind.unlabelled++;
+  }
+
+  function countFailed(failed: ReadonlySet<CheckName>, change: number): void {
+    if (failed.size === 0) return;
+    const checks = [...failed].sort();
+    failedSets.set(checks.join(), { checks, count: change + (failedSets.get(checks.join())?.count ?? 0) });
   }
 
   function record(tally: Tally, row: ReadRow, spot: Spot, place: RowPlace, detail?: string): void {

@@ -90,7 +90,8 @@ export class TurnChecker {
         flag("prompt-trained", trained.start, trained.end);
       }
       if (!header) return;
-      at = Math.max(at + 1, header.start + 1, this.checkAnswer(example, header.end, flag));
+      const answerStart = Math.min(end, this.served?.answerStart(example.ids, header) ?? header.end);
+      at = Math.max(at + 1, header.start + 1, this.checkAnswer(example, answerStart, flag));
       if (!followsAnswer) this.checkIsServed(example, header, at, flag);
       // In a template with no roles, the EOS that ends one turn is also the header of the next.
       const sharesStop = this.isStop[example.ids[at - 1]] && at - 1 > header.start;
@@ -200,6 +201,9 @@ export class TurnChecker {
     let at = start;
     for (; at < end && !this.isStop[ids[at]]; at++) {
       const isMasked = labels[at] === IGNORED_LABEL;
+      // With no stop token, only its header tells a trained answer from a masked one before it.
+      const mayStartReply = this.served && !this.hasStopTokens && !isTrained && !isMasked && at > start;
+      if (mayStartReply && this.assistantHeaders.matchAt(ids, at, end)) return at;
       const promptHeader = at < quoteEnd ? undefined : this.promptHeaders.matchAt(ids, at, end);
       const header = promptHeader ?? (isMasked ? this.assistantHeaders.matchAt(ids, at, end) : undefined);
       if (header && !header.isControlled && labels[header.start] !== IGNORED_LABEL) {

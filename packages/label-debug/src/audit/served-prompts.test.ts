@@ -66,3 +66,15 @@ test("a prompt may be shorter than a header that another setting of the template
   const markers = { assistantHeaders: [HEADER, `${HEADER}<think>`], promptEndings: [HEADER] };
   expect(check("U:a$\nA:<think>Hm.</think>{b$}", markers)).toBe("");
 });
+
+test("an answer that follows another may have to write its own header", () => {
+  expect(check("U:a$\nA:b$\n{A:c$}", { promptEndings: [HEADER] })).toBe("");
+  const plain = { assistantHeaders: ["Bot:"], promptHeaders: ["User:"], promptEndings: ["Bot:"], stopTokens: [] };
+  expect(check("User: a\nBot: b\n{Bot: c}", plain)).toBe("");
+});
+
+test("a prompt's own words after its header are no masked part of the answer", () => {
+  const markers = { promptEndings: [`${HEADER}My answer:`] };
+  expect(check("U:a$\nA:My answer:{ It is four.$}", markers)).toBe("");
+  expect(check("U:a$\nA:My answer: It is{ four.$}", markers)).toBe("answer-partly-masked 0");
+});

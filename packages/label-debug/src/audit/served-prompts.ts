@@ -26,6 +26,15 @@ export class ServedPrompts {
     return this.ends.some((end) => end.length > 0 && endsWith(ids, at, end));
   }
 
+  /** Where the answer starts: a prompt may go on past its header, with words that are no part of the answer. */
+  answerStart(ids: Int32Array, header: TokenRange): number {
+    let start = header.end;
+    for (const end of this.ends) {
+      for (let at = start + 1; at < header.end + end.length; at++) if (endsWith(ids, at, end)) start = at;
+    }
+    return start;
+  }
+
   /**
    * Whether the answer after `header`, which is trained from `firstTrained` on, follows a prompt. A trainer may train
    * the prompt's last tokens too, or mask the reasoning that comes after them.

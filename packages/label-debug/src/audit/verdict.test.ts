@@ -60,3 +60,11 @@ test("an auditor's view marks every fault of a row, and counts nothing", () => {
 test("a misspelt option is refused", () => {
   expect(() => createAuditor(tokenizer, { max_length: 5 })).toThrow(/Write maxLength/);
 });
+
+test("the samples of one row count as one", () => {
+  const auditor = createAuditor(tokenizer, { turnMarkers });
+  for (const marked of ["U:a$\nA:{b}$", "U:{c}$\nA:{d}$"]) auditor.add(rowOf(marked), { row: 5 });
+  auditor.add(clean, { row: 6 });
+  const { verdict, findings } = auditor.report();
+  expect([verdict.text, findings.map(({ rows }) => rows)]).toEqual(["1 of 2 rows has an error.", [[5], [5]]]);
+});
