@@ -44,29 +44,45 @@ const LISTED: readonly Feature[] = [
   "tool results",
 ];
 
+/** Every run asks for the notices, so what takes many probes is found only when it is read. */
 export function describeTemplate(template: ProbedTemplate): TemplateFacts {
-  const { renderer, style, tokenizer } = template;
+  const { renderer, style } = template;
   const { thinkBlock, blockTags: _tags, joinsCallText: _joins, ...dialect } = renderer.dialect;
+  return {
+    ...dialect,
+    keepsThinkBlock: thinkBlock.answer === "kept" || thinkBlock.call === "kept",
+    get turnMarkers(): TurnMarkers {
+      return findMarkers(template);
+    },
+    appendsStopToken: style.afterAnswer.appended !== undefined,
+    drops: LISTED.filter((feature) => !renderer.shows(feature)),
+    get rewritesHistory(): boolean {
+      return HISTORIES.some((chat) => isSplit(template, chat));
+    },
+    get thinkingSwitch(): Switch | undefined {
+      return template.thinkingSwitches().at(0);
+    },
+    get historySwitch(): Switch | undefined {
+      return template.historySwitch();
+    },
+    get spelling(): ReplySpelling {
+      return learnSpelling(renderer, template.header(), template.reasoning(), style);
+    },
+    notices: noticeStops(style),
+  };
+}
+
+function findMarkers(template: ProbedTemplate): TurnMarkers {
+  const { style, tokenizer } = template;
   const switches = template.thinkingSwitches();
   const modes = switches.flatMap(({ name }) => [true, false].map((value) => template.switched({ name, value })));
   const stopIds = template.stopIds();
   return {
-    ...dialect,
-    keepsThinkBlock: thinkBlock.answer === "kept" || thinkBlock.call === "kept",
-    turnMarkers: {
-      ...style.markers,
-      assistantHeaders: distinct([template, ...modes].flatMap(findHeaders)),
-      reasoningEnds: distinct([...(style.markers.reasoningEnds ?? []), template.reasoning().closer]),
-      promptEndings: distinct([template, ...modes].flatMap(findPromptEndings)),
-      lastStopTokens: style.stopTokens.filter((stop) => stopIds.includes(tokenizer.tokenToId(stop) ?? -1)),
-    },
-    appendsStopToken: style.afterAnswer.appended !== undefined,
-    drops: LISTED.filter((feature) => !renderer.shows(feature)),
-    rewritesHistory: HISTORIES.some((chat) => isSplit(template, chat)),
-    thinkingSwitch: switches.at(0),
-    historySwitch: template.historySwitch(),
-    spelling: learnSpelling(renderer, template.header(), template.reasoning(), style),
-    notices: noticeStops(style),
+    ...style.markers,
+    assistantHeaders: distinct([template, ...modes].flatMap(findHeaders)),
+    reasoningEnds: distinct([...(style.markers.reasoningEnds ?? []), template.reasoning().closer]),
+    promptEndings: distinct([template, ...modes].flatMap(findPromptEndings)),
+    lastStopTokens: style.stopTokens.filter((stop) => stopIds.includes(tokenizer.tokenToId(stop) ?? -1)),
   };
 }
 
