@@ -27,10 +27,9 @@ const textOf = (row: number, length: number): string => {
   return tokenizer.decode(ids.subarray(start, start + length));
 };
 
-// Only a picture's header is read, so a GIF's header with padding serves.
-const picture = Buffer.alloc(20_000, "GIF89a");
-picture.writeUInt16LE(640, 6);
-picture.writeUInt16LE(480, 8);
+// No pixel is decoded, so a GIF of one pixel with padding serves.
+const picture = Buffer.alloc(20_000);
+picture.write("4749463839618002e0010000002c00000000010001000002024401003b", "hex");
 const lines = { text: "", pictures: "" };
 for (let row = 0; row < ROWS; row++) {
   const [question, output] = [textOf(row + 1, 15), textOf(row + 2, 40)];

@@ -50,9 +50,17 @@ export function writePictureModel(folder: string): void {
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
 }
 
-/** A row about a picture of 112 x 84 pixels, which is 12 tokens under `writePictureModel`. It is only a GIF's header. */
+/** A whole GIF of this size, whose one frame has one pixel. */
+export function gif(width: number, height: number): Buffer {
+  const bytes = Buffer.from("47494638396100000000000000" + "2c000000000100010000" + "0202440100" + "3b", "hex");
+  bytes.writeUInt16LE(width, 6);
+  bytes.writeUInt16LE(height, 8);
+  return bytes;
+}
+
+/** A row about a picture of 112 x 84 pixels, which is 12 tokens under `writePictureModel`. */
 export const PICTURE_ROW: object = {
-  image: `data:image/gif;base64,${btoa("GIF89a\x70\0\x54\0\0\0\0")}`,
+  image: `data:image/gif;base64,${gif(112, 84).toString("base64")}`,
   conversations: [
     { from: "human", value: "<image>What is this?" },
     { from: "gpt", value: "A square." },

@@ -12,7 +12,7 @@ import {
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { readRows } from "@x/dataset-io";
-import { PICTURE_ROW, REPOSITORY, scratchFolder, writePictureModel } from "@x/testing";
+import { gif, PICTURE_ROW, REPOSITORY, scratchFolder, writePictureModel } from "@x/testing";
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { measureChat, prepareChat, prepareRecipe, recipeSchema } from "../index.js";
 
@@ -226,16 +226,9 @@ describe("kept parts", () => {
   });
 
   describe("with pictures", () => {
-    /** A GIF's header, which is all that is read. Every one has the same size and time. */
+    /** Every picture has the same size and time. */
     function picture(name, width) {
-      utimesSync(
-        write(
-          name,
-          Buffer.from([..."GIF89a"].map((c) => c.charCodeAt(0)).concat(width % 256, width >> 8, 84, 0, 0, 0, 0)),
-        ),
-        1,
-        1,
-      );
+      utimesSync(write(name, gif(width, 84)), 1, 1);
     }
     const run = (more = "") => prepare(`datasets: [{ path: [a/d.jsonl, b/d.jsonl], tokenizer: ./model }]\n${more}`);
     const written = async () =>

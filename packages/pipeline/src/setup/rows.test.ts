@@ -2,7 +2,7 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readRows } from "@x/dataset-io";
-import { EXAMPLE_TOKENIZER, scratchFolder } from "@x/testing";
+import { EXAMPLE_TOKENIZER, gif, scratchFolder } from "@x/testing";
 import { afterAll, describe, expect, test } from "vitest";
 import { convertChat, measureChat, prepareChat, prepareRecipe } from "../index.js";
 
@@ -35,8 +35,6 @@ async function readAll(file) {
 }
 
 /** A GIF's header is all that is read of it. */
-const gif = (width, height) => Buffer.from([...Buffer.from("GIF89a"), width, 0, height, 0, 0, 0, 0, 0x3b]);
-
 for (const folder of ["data/pictures", "elsewhere", "out"]) mkdirSync(at(folder), { recursive: true });
 writeFileSync(at("data/pictures/a.gif"), gif(56, 84));
 writeFileSync(at("data/pictures/other.gif"), gif(57, 84));
