@@ -24,7 +24,6 @@ async function setUp({ job, options, settings, handed }: WorkerSetup): Promise<B
   const shared = MAPPINGS.find(({ name }) => name === job);
   if (!shared?.map) throw new Error(`the workers have no job named ${job}`);
   const thread: JobThread = {
-    isMain: false,
     notify(): void {},
     handOver(): void {},
     received: <Value>(name: string) => handed[name] as Value | undefined,

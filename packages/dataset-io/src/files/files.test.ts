@@ -47,6 +47,8 @@ test.each([
   [["data.jsonl"], ["test.jsonl", "Dev.csv"]],
   [["train/test_cases.jsonl"], ["test/a.jsonl", "train/test.jsonl"]],
   [["training_data/a.jsonl"], ["training_data/a_test.jsonl", "training_data/test.jsonl"]],
+  [["training_data_train.jsonl"], ["training_data_valid.jsonl", "testset.jsonl", "devData.csv"]],
+  [["train/train-00000-of-00001.jsonl"], ["test/train-00000-of-00001.jsonl"]],
   [["code_eval/train.jsonl"], ["code_eval/valid.jsonl"]],
   [["train-00000-of-00001.jsonl"], ["train_gen-00000-of-00001.jsonl"]],
 ])("%j is trained, and %j is not", async (trained, others) => {

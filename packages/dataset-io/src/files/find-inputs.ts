@@ -73,7 +73,11 @@ async function filesAt(path: string, options: FindOptions): Promise<InputFile[]>
     );
   }
   for (const each of found.notices) options.onNotice?.(each);
-  const named = found.files.map((file) => ({ ...file, name: relative(path, file.path).replaceAll(sep, "/") }));
+  const named = found.files.map((file) => {
+    const name = relative(path, file.path).replaceAll(sep, "/");
+    // `datasets` calls any lone split "train", so in `test/train-00000-of-00001.parquet` only the folder tells.
+    return { ...file, name, split: file.split === "train" ? splitKindOf(name) : file.split };
+  });
   const files = chooseSplits(path, named, options);
   for (const each of missingParts(files)) options.onNotice?.(each);
   return files.map(({ name, ...file }) => ({ ...file, split: file.split ?? splitKindOf(name) }));

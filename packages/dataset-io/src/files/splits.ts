@@ -27,11 +27,13 @@ export interface SplitFile {
 
 type SplitKind = "train" | "validation" | "test";
 
-const KINDS: ReadonlyMap<string, SplitKind> = new Map([
-  ...["train", "training"].map((word) => [word, "train"] as const),
-  ...["validation", "valid", "val", "dev"].map((word) => [word, "validation"] as const),
-  ...["test", "testing", "eval", "evaluation"].map((word) => [word, "test"] as const),
-]);
+const KINDS: ReadonlyMap<string, SplitKind> = new Map(
+  [
+    ...["train", "training"].map((word) => [word, "train"] as const),
+    ...["validation", "valid", "val", "dev"].map((word) => [word, "validation"] as const),
+    ...["test", "testing", "eval", "evaluation"].map((word) => [word, "test"] as const),
+  ].flatMap(([word, kind]) => ["", "set", "data"].map((ending) => [word + ending, kind] as const)),
+);
 
 const isHeldOut = (kind: SplitKind | undefined): boolean => kind === "validation" || kind === "test";
 
@@ -50,7 +52,7 @@ function wordsOf(step: string): string[] {
  */
 export function splitKindOf(name: string): SplitKind | undefined {
   const alone = stemsOf(name).map((stem) => KINDS.get(wordsOf(stem).join(" ")));
-  const within = name.split("/").map((step) => KINDS.get(wordsOf(step).find((word) => KINDS.has(word)) ?? ""));
+  const within = wordsOf(name).map((word) => KINDS.get(word));
   return alone.find(isHeldOut) ?? alone.find(Boolean) ?? within.find(isHeldOut) ?? within.find(Boolean);
 }
 

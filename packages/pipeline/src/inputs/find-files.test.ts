@@ -30,7 +30,17 @@ test("a licence or a picture does not make a dataset a source tree", async () =>
 
 test("a source tree's tests are trained, but not its held-out data", async () => {
   const files = { "eval.py": CODE, "test/a.py": CODE, "tsconfig.test.json": "{}", "test.jsonl": row("Secret") };
-  expect(await trained(files)).toEqual([CODE, CODE, "{}"]);
+  for (const split of [undefined, "train"]) expect(await trained(files, { split })).toEqual([CODE, CODE, "{}"]);
+});
+
+test.each([
+  ["data.txt", "test.txt"],
+  ["wiki.train.raw", "wiki.test.raw"],
+  ["tales-train.txt", "tales-test.txt"],
+  ["Nuclear_testing.txt", "test/pos/1.txt"],
+])("in a corpus of plain text, %s is trained and %s is held out", async (train, held) => {
+  const files = { [train]: "Learn", [held]: "Secret" };
+  expect([await trained(files), await trained(files, { split: "test" })]).toEqual([["Learn"], ["Secret"]]);
 });
 
 test("a folder's card says which files are held out, as on the hub", async () => {

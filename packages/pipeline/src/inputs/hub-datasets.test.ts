@@ -1,9 +1,9 @@
 import { readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { EXAMPLE_TOKENIZER } from "@x/testing";
+import { EXAMPLE_TOKENIZER, gif } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { expect, test, vi } from "vitest";
-import { preparePretraining, prepareRecipe } from "../index.js";
+import { convertChat, preparePretraining, prepareRecipe } from "../index.js";
 import { selfNamed, serveHub, sha1 } from "../testing/stand-in-hub.js";
 import { openSource } from "./inputs.js";
 
@@ -52,6 +52,9 @@ test.each([
   ["", { split: "test" }, ["en/test.jsonl"]],
   ["", { config: "french", split: "all" }, ["fr/dev.jsonl", "fr/train.jsonl"]],
   ["/french", { split: "validation" }, ["fr/dev.jsonl"]],
+  ["/fr/*.jsonl", {}, ["fr/train.jsonl"]],
+  ["/fr/*", { split: "validation" }, ["fr/dev.jsonl"]],
+  ["/*/test*", {}, ["en/test.jsonl"]],
   ["/fr/", {}, ["fr/train.jsonl"]],
   ["@refs/pr/1/en/test.jsonl", {}, ["en/test.jsonl"]],
   ["@v1/*/train*", {}, ["en/train-0.jsonl", "en/train-1.jsonl", "fr/train.jsonl"]],
@@ -102,6 +105,15 @@ test("in the hub's Parquet copy a folder is a split, and a partial one is named"
   await expect(find("en")).rejects.toThrow(/choose among .*train_gen, train_sft/);
   expect(await find("en", "train_sft")).toEqual(["train_sft/0000.parquet"]);
   expect(await find("fr")).toEqual(["partial-train/0000.parquet", "split-not-read", "partial-split"]);
+});
+
+test("a row's picture is looked for in imageRoot, and never in the working folder", async () => {
+  const row = { question: "<image>What?", answer: "A cat.", images: ["package.json"] };
+  const { home } = await serveHub({ set: { "train.jsonl": JSON.stringify(row) } });
+  const options = { inputs: "hf://datasets/org/set", to: "openai", embedImages: true };
+  await expect(convertChat(options)).rejects.toThrow(/on the hub.*imageRoot/);
+  writeFileSync(join(home, "package.json"), gif(1, 1));
+  expect((await convertChat({ ...options, imageRoot: home })).rows.written).toBe(1);
 });
 
 test("a text file that is named is a document", async () => {

@@ -2,7 +2,7 @@
 // a config, or a folder. Only the files of the splits that are read are downloaded.
 import { readFile } from "node:fs/promises";
 import { notice, option, phrase } from "@x/contracts";
-import type { SplitFile } from "@x/dataset-io";
+import { chooseSplits, type SplitFile, splitKindOf } from "@x/dataset-io";
 import { openHubDataset } from "@x/tokenizer-adapter/node";
 import { optionError } from "../pipeline-error.js";
 import {
@@ -34,7 +34,7 @@ export async function findHubFiles(input: string, options: FindFilesOptions): Pr
   if (!/\.\w+$/.test(path) || !dataset.isCached(path)) {
     const listing = await dataset.list();
     const files = listing.map((file) => file.path).sort();
-    chosen = path === "" ? [] : matching(files, path).map((file) => ({ name: file }));
+    chosen = path === "" ? [] : chooseByPattern(input, path, files, options);
     if (chosen.length === 0) {
       const readCard = async (card: string): Promise<string> =>
         files.includes(card) ? readFile((await dataset.download([card]))[0], "utf8") : "";
@@ -57,6 +57,20 @@ export async function findHubFiles(input: string, options: FindFilesOptions): Pr
   const prefix = `hf://datasets/${name}${spelt ? `@${spelt}` : ""}`;
   const paths = await dataset.download(chosen.map((file) => file.name));
   return chosen.map((file, at) => ({ path: paths[at], name: `${prefix}/${file.name}`, split: file.split }));
+}
+
+/** A pattern that names no held-out split, such as `data/*`, does not ask for one, and so counts as a folder. */
+function chooseByPattern(input: string, pattern: string, files: string[], options: FindFilesOptions): SplitFile[] {
+  const found = matching(files, pattern);
+  const [folder = ""] = /^[^*?[]*\//.exec(pattern) ?? [];
+  const isAskedFor = files.includes(pattern) || (splitKindOf(pattern.slice(folder.length)) ?? "train") !== "train";
+  if (isAskedFor || found.length === 0) return found.map((name) => ({ name }));
+  const inFolder = found.map((name) => ({ name: name.slice(folder.length) }));
+  const dataset = input.slice(0, input.lastIndexOf(pattern)) + folder;
+  return chooseSplits(dataset, inFolder, options).map(({ name }) => ({
+    name: folder + name,
+    split: splitKindOf(name),
+  }));
 }
 
 function chooseFiles(

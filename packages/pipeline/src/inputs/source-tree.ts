@@ -70,10 +70,13 @@ export async function createTreeFinder(trees: TreeOptions, options: FindFilesOpt
       return (await datasetAt(path)).filter(isKept);
     }
 
-    const holdsOut = options.forTraining && options.split === undefined && status.isDirectory();
+    const splitOf = splitsOfTree(path, readable);
+    const asked = (options.split ?? (options.forTraining ? "train" : "all")).toLowerCase().split(",");
+    const wanted = new Set(asked.map((name) => splitKindOf(name) ?? name.trim()));
     const texts: InputFile[] = [];
     for (const file of files) {
-      const isHeldOut = holdsOut && isDataset(file) && (splitKindOf(basename(file.path)) ?? "train") !== "train";
+      const isHeldOut = status.isDirectory() && !wanted.has("all") && !wanted.has(splitOf(file) ?? "train");
+      if (isHeldOut && options.split !== undefined) continue;
       const reason = isHeldOut ? "held-out" : binaries.has(file) ? "binary" : undefined;
       if (reason) listing.passedOver.push({ path: file.path, reason });
       else texts.push(file);
@@ -104,6 +107,27 @@ export async function createTreeFinder(trees: TreeOptions, options: FindFilesOpt
 function isDataset({ path }: InputFile): boolean {
   const name = basename(path);
   return DATA_FILE.test(name) && (!/\.json$/i.test(name) || splitKindOf(name.split(/[.-]/)[0]) !== undefined);
+}
+
+const PLAIN_TEXT = /\.(txt|text|raw|tokens)(\.(gz|zstd?|lz4))?$/i;
+
+/**
+ * Source code has no split, but a data file has, and so has plain text where that is most of the folder. A text may be
+ * named by its title, as in `Val Kilmer.txt`, so the split's word must stand alone, as in `test/1.txt` and
+ * `wiki.test.raw`, or the file must have a twin, as `tales-valid.txt` has in `tales-train.txt`.
+ */
+function splitsOfTree(root: string, files: readonly InputFile[]): (file: InputFile) => string | undefined {
+  const texts = new Set(files.map(({ path }) => path).filter((path) => PLAIN_TEXT.test(path)));
+  const isCorpus = texts.size * 2 > files.filter(({ path }) => !ABOUT_THE_DATA.test(basename(path))).length;
+  return (file) => {
+    if (isDataset(file)) return splitKindOf(basename(file.path));
+    if (!isCorpus || !texts.has(file.path)) return undefined;
+    const name = relative(root, file.path);
+    const twin = name.replace(/\p{L}+/gu, (word) => (splitKindOf(word) ? "train" : word));
+    const pieces = name.split(/[./\\]/);
+    const telling = texts.has(join(root, twin)) ? pieces : pieces.filter((piece) => /^[a-z]+[-_\d]*$/i.test(piece));
+    return splitKindOf(telling.join("/"));
+  };
 }
 
 /** A script beside a corpus must not turn the rows' JSON into training text, so then the user has to say. */

@@ -4,6 +4,7 @@ import { SWITCH, TEXT } from "../options/kinds.js";
 import { optional, withDefault } from "../options/option.js";
 import { ROW_OPTIONS } from "../options/rows.js";
 import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
+import { formatOf } from "../outputs/outputs.js";
 import { textColumn } from "../run/columns.js";
 import { defineJob } from "../run/define-job.js";
 import type { Mapping } from "../run/mapping.js";
@@ -29,7 +30,8 @@ export const encodeTexts = defineJob({
     ...TOKENIZER_OPTIONS,
     ...ROW_OPTIONS,
   },
-  purpose: "other",
+  // Megatron's files are only ever trained on, and have no column to mark a row's split.
+  purpose: ({ output }) => (formatOf(output) === "bin" ? "training" : "other"),
 
   async map(options, thread): Promise<Mapping> {
     const { column, offsets, specialTokens } = options;

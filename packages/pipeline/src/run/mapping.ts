@@ -5,7 +5,8 @@ import type { TreeOptions } from "../inputs/source-tree.js";
 
 /** The thread that a mapping is set up on. */
 export interface JobThread {
-  readonly isMain: boolean;
+  /** Puts off writing a side file until the job has succeeded, so that a refusal leaves none. Workers lack it. */
+  onSuccess?(write: () => void | Promise<void>): void;
   /** Reports something about the whole run. Workers stay silent, since they repeat what the main thread has done. */
   notify(notice: Notice): void;
   /** On the main thread, offers the workers a value that `structuredClone` can copy. It is made only if some start. */

@@ -75,3 +75,20 @@ test("an output never replaces an input", async () => {
   const options = { inputs: [at("in.jsonl")], tokenizer, output: at("in.jsonl") };
   await expect(prepareChat(options)).rejects.toThrow("is the same file as the input");
 });
+
+test("the tokenizer is saved only by a run that succeeds", async () => {
+  const at = scratch([...sums(1), "{"]);
+  const options = { inputs: at("in.jsonl"), tokenizer, saveTokenizer: at("saved"), output: at("out.jsonl") };
+  await expect(prepareChat(options)).rejects.toMatchObject({ place: { line: 2 } });
+  expect(readdirSync(at("."))).toEqual(["in.jsonl"]);
+  await prepareChat({ ...options, onError: "skip" });
+  expect(readdirSync(at("saved"))).toContain("tokenizer.json");
+});
+
+test("Megatron's files from encode leave the test split out, since they cannot mark it", async () => {
+  const at = scratch([{ text: "Learn" }]);
+  writeFileSync(at("test.jsonl"), '{"text":"Secret"}');
+  const encode = async (name) =>
+    (await pipeline.encodeTexts({ inputs: at("."), tokenizer, output: scratch()(name) })).rows.read;
+  expect([await encode("ids.bin"), await encode("ids.jsonl")]).toEqual([1, 2]);
+});

@@ -82,6 +82,7 @@ export async function withRun<Table extends OptionTable, Result>(
   let spellOption = typeof given?.spellOption === "function" ? given.spellOption : undefined;
   const notices: Notice[] = [];
   const cleanUps: (() => void)[] = [];
+  const lastWrites: (() => void | Promise<void>)[] = [];
 
   function cleanUp(): void {
     for (const step of cleanUps.splice(0).reverse()) step();
@@ -97,7 +98,7 @@ export async function withRun<Table extends OptionTable, Result>(
     const options = settleOptions({ ...job.options, ...RUN_OPTIONS }, given) as Settled<Table>;
     const { reads, writes } = pathsOfOptions(job.options, options);
     const run: Run = {
-      ...{ job: job.name, isMain: true, notices, signal, onQuestion, runLongStep, worded, ...createOffers() },
+      ...{ job: job.name, notices, signal, onQuestion, runLongStep, worded, ...createOffers() },
       purpose: typeof job.purpose === "string" ? job.purpose : job.purpose(options),
       notify(found: Notice): void {
         const notice = worded(found);
@@ -117,6 +118,7 @@ export async function withRun<Table extends OptionTable, Result>(
       received: () => undefined,
       checkSignal: () => signal?.throwIfAborted(),
       defer: (step) => void cleanUps.push(step),
+      onSuccess: (write) => void lastWrites.push(write),
     };
     run.checkSignal();
     run.protect([]);
@@ -129,7 +131,9 @@ export async function withRun<Table extends OptionTable, Result>(
       signal?.addEventListener("abort", stop);
       run.defer(() => signal?.removeEventListener("abort", stop));
     });
-    return await Promise.race([work(options, run).finally(cleanUp), stopped]);
+    const result = await Promise.race([work(options, run).finally(cleanUp), stopped]);
+    for (const write of lastWrites) await write();
+    return result;
   } catch (error) {
     const problem = problemOf(error);
     if (!problem) throw error;

@@ -37,7 +37,7 @@ export async function loadChat(
 export async function openChatMapping(options: ChatOptions, thread: JobThread): Promise<ChatMapping> {
   const { chat, loaded } = await loadChat(options, thread);
   const files = openPictureFiles(options);
-  // A wrong way to read rows is refused before a tokenizer is downloaded or saved.
+  // A wrong way to read rows is refused before a tokenizer is downloaded.
   chat.createConversationReader(loaded);
   const mapping = chat.createChatMapping(await openTokenizer(options, thread), loaded, files);
   for (const found of mapping.encoder.describeTemplate().notices) thread.notify(found);

@@ -41,7 +41,9 @@ function pictureFinder(imageRoot: string | undefined): PictureFiles["find"] {
 
   function foldersOf(file: string): { bases: string[]; allowed: string[] } {
     const isFile = existsSync(file);
-    const given = [...(imageRoot === undefined ? [] : [imageRoot]), isFile ? dirname(file) : "."];
+    // Rows from a pipe or a script are the user's own, but the working folder is nothing to a row from the hub.
+    const own = file.startsWith("hf://") ? [] : isFile ? dirname(file) : ".";
+    const given = [imageRoot ?? [], own].flat();
     const bases = given.map(realPath);
     // In the hub's cache, the dataset and its pictures are all links into one other folder.
     const linked =
@@ -75,6 +77,10 @@ function pictureFinder(imageRoot: string | undefined): PictureFiles["find"] {
         phrase`the picture ${shown(source)} is a URL, which is never fetched. Download it, and give its path`,
       );
     const { bases, allowed } = foldersByFile.get(file) ?? foldersOf(file);
+    if (bases.length === 0) {
+      const remedy = phrase`Download the dataset's pictures, and give their folder as ${option("imageRoot")}`;
+      throw pictureError(phrase`the picture ${shown(source)} is a path in a dataset on the hub. ${remedy}`);
+    }
     const isAllowed = (path: string): boolean => allowed.some((folder) => path.startsWith(folder));
     const name = source.startsWith("file://") ? source.slice("file://".length) : source;
     const paths = bases.map((base) => resolve(base, name));

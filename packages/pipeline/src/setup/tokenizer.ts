@@ -16,17 +16,30 @@ export async function openTokenizer(
   const { changeTokens, pretrained } = await import("../chat/special-tokens.js");
   const { tokenizer, notices } = changeTokens(await loadSource(options, thread), options, process.env);
   for (const found of notices) thread.notify(found);
-  if (options.saveTokenizer === undefined || !thread.isMain) return tokenizer;
+  if (options.saveTokenizer === undefined || !thread.onSuccess) return tokenizer;
 
-  const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
   let saved = pretrained(tokenizer);
   // A model must be served with the template that it was trained with.
   if (options.template) {
     const { createChatTemplate } = await import("@x/chat-formats");
     saved = saved.withChatTemplate(createChatTemplate({ tokenizer, template: readTemplate(options.template) }).source);
   }
-  await saveTokenizer(saved, options.saveTokenizer);
+  saveOnSuccess(saved, options, thread);
   return tokenizer;
+}
+
+/** Does what `saveTokenizer` asks. The files are made at once, so that one which cannot be is refused before the work. */
+export function saveOnSuccess(
+  tokenizer: Pick<PretrainedTokenizer, "toFiles">,
+  { saveTokenizer: folder }: Pick<TokenizerOptions, "saveTokenizer">,
+  thread: JobThread,
+): void {
+  if (folder === undefined || !thread.onSuccess) return;
+  const files = tokenizer.toFiles();
+  thread.onSuccess(async () => {
+    const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
+    await saveTokenizer({ toFiles: () => files }, folder);
+  });
 }
 
 /** The tokenizer as its files have it. */

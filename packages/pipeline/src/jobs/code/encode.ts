@@ -13,6 +13,7 @@ import { optionError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
 import { defineJob } from "../../run/define-job.js";
 import type { Gatherer, Mapping, RowContext } from "../../run/mapping.js";
+import { saveOnSuccess } from "../../setup/tokenizer.js";
 import { formatCount } from "../../text.js";
 import { CODE_TOKENIZER_OPTIONS, openCodeTokenizer } from "./code-tokenizer.js";
 import { columnKeeper } from "./kept-columns.js";
@@ -62,7 +63,6 @@ export const encodeCode = defineJob({
 
   async map(options, thread): Promise<Mapping> {
     const { createBlockJoiner, encodeSample, findLanguage, slideWindows } = await import("@x/codegeex-tokenizer");
-    const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
     const { languageTag, language, addEos, promptColumn, blockLength, slidingStride, keep = [] } = options;
     checkBlockOptions(options);
     if (languageTag && language !== undefined && !findLanguage(language)) {
@@ -74,7 +74,7 @@ export const encodeCode = defineJob({
     const keptOf = columnKeeper(keep, Object.keys(types));
     const source = await openSourceReader(options, thread, [...keep, promptColumn ?? []].flat());
     const { tokenizer } = await openCodeTokenizer(options, thread);
-    if (options.saveTokenizer !== undefined && thread.isMain) await saveTokenizer(tokenizer, options.saveTokenizer);
+    saveOnSuccess(tokenizer, options, thread);
 
     function tagOf(row: Row, { place, warn }: RowContext): string {
       if (!languageTag) return "";
