@@ -34,8 +34,12 @@ const WITHOUT_TOOLS = [
 ];
 for (const family of WITHOUT_TOOLS) REFUSED[family] = [1, 2];
 
-function expectCleanAudits(tokenizer, template, refusals = []) {
+/** This template prints no stop token after a single call, which matters only if the call is trained. */
+const REFUSED_CALLS = { "DeepSeek-V3": [1] };
+
+function expectCleanAudits(tokenizer, template, always = [], ifCallsAreTrained = always) {
   for (const options of [{}, { reasoning: "mask" }, { train: "last" }]) {
+    const refusals = options.train === "last" ? always : ifCallsAreTrained;
     const encoder = createChatEncoder(tokenizer, { template, ...options });
     const { turnMarkers } = encoder.describeTemplate();
     const auditor = createAuditor(tokenizer, { turnMarkers, ignore: ["pad-equals-eos"] });
@@ -56,7 +60,12 @@ function expectCleanAudits(tokenizer, template, refusals = []) {
 
 test.each(Object.keys(REAL_TEMPLATES))("what we label for %s passes our audit", async (family) => {
   const { template, controlTokens, roles } = await realTemplate(family);
-  expectCleanAudits(base.withTokens(controlTokens).withSpecialTokens(roles), template, REFUSED[family]);
+  expectCleanAudits(
+    base.withTokens(controlTokens).withSpecialTokens(roles),
+    template,
+    REFUSED[family],
+    REFUSED_CALLS[family],
+  );
 });
 
 test("so does what we label under a template with no roles", () => {
