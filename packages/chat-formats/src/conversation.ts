@@ -61,7 +61,7 @@ export interface Conversation {
   readonly label?: boolean;
   /** The row's own template variables (`chat_template_kwargs`). They win over the `variables` option. */
   readonly variables?: Readonly<Record<string, JsonValue>>;
-  /** The columns that `keep` or `keepOthers` asks for. `writeConversation` writes them back. */
+  /** The columns that `keep` asks for, or else those that were not read. `writeConversation` writes them back. */
   readonly kept?: Readonly<Record<string, JsonValue>>;
   /** Each key that was not read, and all else that was left out or moved. */
   readonly notices?: readonly Notice[];

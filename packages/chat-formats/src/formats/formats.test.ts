@@ -202,7 +202,5 @@ test("a format of one's own reads and writes", () => {
     },
   ];
   const row = { q: "Hi", a: "Hello", id: 1 };
-  expect(writeConversation(readConversation(row, { formats, keepOthers: true }), { to: "faq", formats }).row).toEqual(
-    row,
-  );
+  expect(writeConversation(readConversation(row, { formats }), { to: "faq", formats }).row).toEqual(row);
 });

@@ -29,7 +29,7 @@ export interface ConversationReader {
 
 export function createConversationReader(
   options: LoadedOptions,
-  { keepOthers }: Pick<ReadConversationOptions, "keepOthers"> = {},
+  { keepOthers = false }: Pick<ReadConversationOptions, "keepOthers"> = {},
 ): ConversationReader {
   const { formats = [] } = options;
   const { from, column: columns, role: roles, prompt, keep, ignore, strict, sequentialCalls, mergeTurns } = options;

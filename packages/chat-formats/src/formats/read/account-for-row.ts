@@ -20,9 +20,10 @@ export function accountForRow(
   reading.nameUnreadKeys();
   if (row.isAllTaken && !options.keep && reading.notices.length === 0) return conversation;
   // A blank in a column that a format reads only means that other rows of the table use it.
-  const kept = options.keepOthers
-    ? row.rest().filter(([key, cell]) => !isBlank(cell) || !KNOWN_COLUMNS.has(plainName(key)))
-    : [];
+  const kept =
+    (options.keepOthers ?? !options.keep)
+      ? row.rest().filter(([key, cell]) => !isBlank(cell) || !KNOWN_COLUMNS.has(plainName(key)))
+      : [];
   for (const key of options.keep ?? []) {
     const value = row.takeKey(key);
     if (value === undefined)

@@ -24,7 +24,10 @@ export interface ReadConversationOptions {
   readonly prompt?: string;
   /** Columns to hand back in `kept`. */
   readonly keep?: readonly string[];
-  /** Hand back in `kept` every column that is not read, too. Default: false. */
+  /**
+   * Hand back in `kept` every column that is not read, with no notice. Default: each gets a notice, and is in `kept`
+   * unless `keep` chooses.
+   */
   readonly keepOthers?: boolean;
   /** Columns to leave out, and keys of turns and parts that need no notice if they are not read. */
   readonly ignore?: readonly string[];
