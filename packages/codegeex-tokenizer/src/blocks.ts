@@ -1,6 +1,6 @@
 // From source code to what a model trains on. A sample is one file, or a prompt and its solution, with an EOS. Samples
 // become blocks of one length in two ways: joined end to end, or each under a sliding window of its own, as CodeGeeX does.
-import { IGNORED_LABEL, type LabelledTokens } from "@x/contracts";
+import { IGNORED_LABEL, type LabelledTokens, type OptionNames } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { CodeTokenizerError, check } from "./code-error.js";
 
@@ -54,6 +54,8 @@ export function encodeSample(
   return { ids, labels: ids.slice().fill(IGNORED_LABEL, 0, promptIds.length) };
 }
 
+const BLOCK_OPTIONS: OptionNames<BlockOptions> = { blockLength: true };
+
 /**
  * Blocks of a fixed length for pre-training. A file runs on from one block into the next, so no token is lost.
  *
@@ -61,7 +63,8 @@ export function encodeSample(
  * createBlockJoiner(tokenizer, { blockLength: 2 }).pushSample(encodeSample(tokenizer, { code: "x = 1" }));
  * // ids [87, 796] and [352, EOS]
  */
-export function createBlockJoiner(tokenizer: HasEos, { blockLength }: BlockOptions): BlockJoiner {
+export function createBlockJoiner(tokenizer: HasEos, options: BlockOptions): BlockJoiner {
+  const { blockLength } = check.known(options, BLOCK_OPTIONS);
   const eos = eosOf(tokenizer);
   check.count("blockLength", blockLength, 1, LONGEST_BLOCK);
   const open = { ids: new Int32Array(blockLength), labels: new Int32Array(blockLength) };
@@ -86,6 +89,8 @@ export function createBlockJoiner(tokenizer: HasEos, { blockLength }: BlockOptio
   return { pushSample, end: () => (used === 0 ? [] : [close()]) };
 }
 
+const SLIDING_OPTIONS: OptionNames<SlidingOptions> = { slidingStride: true, blockLength: true };
+
 /**
  * One sample as blocks, by CodeGeeX's rule. A sample that fits is padded. Over a longer one a window slides, from where
  * it first holds a stride of code, and the last window ends at the EOS. The start of a long prompt is in none.
@@ -95,6 +100,7 @@ export function createBlockJoiner(tokenizer: HasEos, { blockLength }: BlockOptio
  * // of 7 tokens: 0 to 3, 2 to 5, and 3 to 6
  */
 export function slideWindows(tokenizer: HasEos, sample: LabelledTokens, options: SlidingOptions): CodeBlock[] {
+  check.known(options, SLIDING_OPTIONS);
   const eos = eosOf(tokenizer);
   const length = check.count("blockLength", options.blockLength, 1, LONGEST_BLOCK);
   // A longer stride would step over tokens.

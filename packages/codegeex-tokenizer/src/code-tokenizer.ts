@@ -1,5 +1,5 @@
 // CodeGeeX's vocabulary is GPT-2's, then 143 extra tokens of which nine stand for runs of spaces, then padding.
-import { phrase } from "@x/contracts";
+import { type OptionNames, phrase } from "@x/contracts";
 import type {
   EncodeOptions,
   Encoding,
@@ -42,6 +42,8 @@ const EOS = "<|endoftext|>";
 const LARGEST_VOCABULARY = 2 ** 18;
 const MODEL_LENGTH = 2048;
 
+const CODE_TOKENIZER_OPTIONS: OptionNames<CodeTokenizerOptions> = { vocabSize: true, startExtraId: true, maxLen: true };
+
 /**
  * CodeGeeX's tokenizer, from GPT-2's.
  *
@@ -50,6 +52,7 @@ const MODEL_LENGTH = 2048;
  * tokenizer.encodeCode("    pass"); // [50268, 6603]
  */
 export function createCodeTokenizer(gpt2: PretrainedTokenizer, options: CodeTokenizerOptions = {}): CodeTokenizer {
+  check.known(options, CODE_TOKENIZER_OPTIONS);
   const { vocabSize = 52224 } = options;
   const runs = runsByToken(options);
   const extended = extendGpt2(gpt2, runs, vocabSize);

@@ -4,6 +4,13 @@ import type { ErrorClass } from "./problems.js";
 /** The name of every option. As a record, it cannot fall behind the options' type. */
 export type OptionNames<Options> = { readonly [Name in keyof Options]-?: true };
 
+/** The part of `options` that a function with these `names` takes. */
+export function pickOptions<Options>(options: NoInfer<Options>, names: OptionNames<Options>): Options {
+  return Object.fromEntries(
+    Object.entries(options as object).filter(([name]) => Object.hasOwn(names, name)),
+  ) as Options;
+}
+
 /** Each check returns its value, or throws `invalid-option` with the option's name and what it takes. */
 export interface OptionChecks {
   /** A whole number. `most` may be `Infinity`, which is then allowed too. */

@@ -1,9 +1,11 @@
 // The entry for browsers and edge runtimes: the same readers, on a `Blob`.
+import { type OptionNames, optionChecks } from "@x/contracts";
+import { DatasetError } from "./dataset-error.js";
 import type { Chunks, Source } from "./read/bytes/byte-stream.js";
 import { gunzip } from "./read/bytes/gunzip.js";
-import { type BadRowOptions, type ParseOptions, parseBatches } from "./read/parse-row.js";
+import { type BadRowOptions, PARSE_OPTIONS, type ParseOptions, parseBatches } from "./read/parse-row.js";
 import type { RawBatch } from "./read/raw-row.js";
-import { type FileOptions, readSource } from "./read/read-source.js";
+import { FILE_OPTIONS, type FileOptions, readSource } from "./read/read-source.js";
 import { WHOLE_FILE } from "./read/share.js";
 import type { PlacedRow } from "./row.js";
 
@@ -21,6 +23,8 @@ export interface BlobOptions extends FileOptions, ParseOptions, BadRowOptions {
   readonly name?: string;
 }
 
+const BLOB_OPTIONS: OptionNames<BlobOptions> = { ...FILE_OPTIONS, ...PARSE_OPTIONS, name: true, onBadRow: true };
+
 /**
  * Streams the rows of a `Blob` or a `File`, in any format that `readRows` reads.
  *
@@ -28,6 +32,7 @@ export interface BlobOptions extends FileOptions, ParseOptions, BadRowOptions {
  * for await (const { row, value } of readBlob(input.files[0])) console.log(row, value.text);
  */
 export function readBlob(blob: Blob, options: BlobOptions = {}): AsyncGenerator<PlacedRow> {
+  optionChecks(DatasetError).known(options, BLOB_OPTIONS);
   const slice = (start: number, end?: number): Promise<ArrayBuffer> => blob.slice(start, end).arrayBuffer();
   async function* chunks(): Chunks {
     for (let at = 0; at < blob.size; at += CHUNK_BYTES) yield new Uint8Array(await slice(at, at + CHUNK_BYTES));

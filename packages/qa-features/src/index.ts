@@ -33,7 +33,6 @@ export type {
   SketchTrainFeature,
 } from "./features/feature.js";
 export { QaError, type QaErrorCode } from "./qa-error.js";
-export { type AnswerScore, scoreAnswer } from "./scores/compare-answers.js";
 export {
   type BestThreshold,
   type BestVerification,

@@ -1,6 +1,6 @@
 // Answers with ONNX models, run by `@huggingface/transformers`. That peer is optional, and is loaded only here.
 import type * as Transformers from "@huggingface/transformers";
-import { type Phrase, phrase } from "@x/contracts";
+import { type OptionNames, optionChecks, type Phrase, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { type AnswererOptions, createAnswerer } from "./answers/create-answerer.js";
 import type { SpanLogits } from "./answers/find-answers.js";
@@ -31,6 +31,24 @@ export interface Reader {
   dispose(): Promise<void>;
 }
 
+const READER_OPTIONS: OptionNames<ReaderOptions> = {
+  sketchModel: true,
+  modelOptions: true,
+  signal: true,
+  sketchTokenizer: true,
+  maxLength: true,
+  stride: true,
+  maxQuestionLength: true,
+  specialTokensAsText: true,
+  paddingSide: true,
+  nBest: true,
+  maxAnswerLength: true,
+  beta1: true,
+  beta2: true,
+  threshold: true,
+  sketchLabels: true,
+};
+
 /**
  * Loads an extractive QA model in ONNX form, from a folder or the hub. `HF_ENDPOINT` and `HF_HUB_OFFLINE` are honoured.
  *
@@ -40,6 +58,7 @@ export interface Reader {
  * // "Bob", and { text: "Bob", utf16Start: 8, utf16End: 11, … }
  */
 export async function loadReader(tokenizer: Tokenizer, model: string, options: ReaderOptions = {}): Promise<Reader> {
+  optionChecks(QaError).known(options, READER_OPTIONS);
   const { sketchModel, modelOptions, signal, ...answering } = options;
   const models: WindowModel[] = [];
 

@@ -1,3 +1,5 @@
+import { type OptionNames, optionChecks } from "@x/contracts";
+import { ChatError } from "../chat-error.js";
 import type { Message, MessageImage } from "../conversation.js";
 import { callMessage } from "./read/call-tags.js";
 import { Reading } from "./read/reading.js";
@@ -12,6 +14,8 @@ export interface MergeOptions {
 
 const BLANK_LINE = "\n\n";
 
+const MERGE_OPTIONS: OptionNames<MergeOptions> = { separator: true };
+
 /**
  * Merges consecutive ShareGPT messages from one sender. Their other fields are kept, and their tool calls are joined in
  * one list. Messages that disagree in a field, such as `weight`, stay apart.
@@ -22,8 +26,9 @@ const BLANK_LINE = "\n\n";
  */
 export function mergeConsecutiveMessages<Turn extends ShareGptMessage>(
   messages: readonly Turn[],
-  { separator = "" }: MergeOptions = {},
+  options: MergeOptions = {},
 ): Turn[] {
+  const { separator = "" } = optionChecks(ChatError).known(options, MERGE_OPTIONS);
   return groupRuns(messages, ["value", "tool_calls"], () => true).map((run) => {
     const values = run.map(({ value }) => value);
     const areCalls = run.length > 1 && knownSender(run[0].from) === "function_call";

@@ -6,7 +6,9 @@ import {
   jsonObject,
   type Notice,
   notice,
+  type OptionNames,
   option,
+  optionChecks,
   phrase,
   toPhrase,
 } from "@x/contracts";
@@ -44,6 +46,10 @@ const WRITERS: readonly Pick<DatasetFormat, "name" | "write">[] = [
 /** LLaMA-Factory's formats have their own name for a KTO label. */
 const KTO_TAG_FORMATS = ["sharegpt", "alpaca"];
 
+const check = /* @__PURE__ */ optionChecks(ChatError);
+
+const WRITE_CONVERSATION_OPTIONS: OptionNames<WriteConversationOptions> = { to: true, formats: true, strict: true };
+
 /**
  * Writes a conversation as a row of a format, with its `kept` columns. The notices say what the format cannot hold.
  *
@@ -53,8 +59,9 @@ const KTO_TAG_FORMATS = ["sharegpt", "alpaca"];
  */
 export function writeConversation(
   conversation: Conversation,
-  { to, formats = [], strict }: WriteConversationOptions,
+  options: WriteConversationOptions,
 ): { readonly row: DatasetRow; readonly notices: readonly Notice[] } {
+  const { to, formats = [], strict } = check.known(options, WRITE_CONVERSATION_OPTIONS);
   const writers = [...formats, ...WRITERS].filter(({ write }) => write);
   const { name = "", write } = writers.find((format) => format.name.toLowerCase() === String(to).toLowerCase()) ?? {};
   if (!write) {

@@ -2,6 +2,8 @@
 import {
   JsonReader as ExactJsonReader,
   type JsonValue,
+  type OptionNames,
+  optionChecks,
   parseExactJson,
   type StringifyJsonOptions,
   stringifyExactJson,
@@ -19,6 +21,15 @@ export function parseJson(text: string): JsonValue {
   return parseExactJson(text, ChatError);
 }
 
+const check = /* @__PURE__ */ optionChecks(ChatError);
+
+const STRINGIFY_JSON_OPTIONS: OptionNames<StringifyJsonOptions> = {
+  separators: true,
+  indent: true,
+  sortKeys: true,
+  ensureAscii: true,
+};
+
 /**
  * Writes JSON with Python's numbers, so that `parseJson` gives the same value back.
  *
@@ -26,6 +37,7 @@ export function parseJson(text: string): JsonValue {
  * stringifyJson(parseJson('{"2": 1e-7, "1": 100.0}')); // '{"2":1e-07,"1":100.0}'
  */
 export function stringifyJson(value: JsonValue, options: StringifyJsonOptions = {}): string {
+  check.known(options, STRINGIFY_JSON_OPTIONS);
   return stringifyExactJson(value, options, ChatError);
 }
 

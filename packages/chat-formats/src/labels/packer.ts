@@ -1,6 +1,6 @@
 // Packing joins short samples into inputs of nearly full length, so that little of a batch is padding. Samples stay whole,
 // and with them their pictures.
-import { IGNORED_LABEL, type LabelledTokens, optionChecks, phrase } from "@x/contracts";
+import { IGNORED_LABEL, type LabelledTokens, type OptionNames, optionChecks, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 
 /** Options of `createPacker`. */
@@ -27,6 +27,8 @@ export interface Packer<Sample> {
   end(): Pack<Sample>[];
 }
 
+const PACKER_OPTIONS: OptionNames<PackerOptions> = { maxLength: true, window: true };
+
 /**
  * Packs samples by best fit, longest first, within a window of bounded size. No sample is split.
  *
@@ -34,10 +36,8 @@ export interface Packer<Sample> {
  * const packer = createPacker({ maxLength: 4096 });
  * const packs = [...samples.flatMap((sample) => packer.push(sample)), ...packer.end()];
  */
-export function createPacker<Sample extends LabelledTokens>({
-  maxLength,
-  window = 1000,
-}: PackerOptions): Packer<Sample> {
+export function createPacker<Sample extends LabelledTokens>(options: PackerOptions): Packer<Sample> {
+  const { maxLength, window = 1000 } = optionChecks(ChatError).known(options, PACKER_OPTIONS);
   const check = optionChecks(ChatError);
   check.count("maxLength", maxLength, 1);
   check.count("window", window, 1);

@@ -1,6 +1,6 @@
 // From a model's files to the rule by which its pictures become tokens. Each family has a module beside this one, and
 // `labels/pictures.ts` puts the tokens in their place.
-import { isProblem, phrase, quote } from "@x/contracts";
+import { isProblem, type OptionNames, optionChecks, phrase, quote } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { MessageImage } from "../conversation.js";
@@ -21,6 +21,8 @@ export interface PictureExpanderOptions {
   readonly families?: readonly PictureFamily[];
 }
 
+const PICTURE_EXPANDER_OPTIONS: OptionNames<PictureExpanderOptions> = { sizeOf: true, families: true };
+
 /**
  * Expands pictures as the model's own processor does, for the `pictures` option of `createChatEncoder`. Throws a
  * `ChatError` if the model takes no pictures, or is of an unknown family.
@@ -29,10 +31,8 @@ export interface PictureExpanderOptions {
  * const pictures = createPictureExpander(tokenizer, { sizeOf: ({ source }) => pictureSize(source) });
  * createChatEncoder(tokenizer, { pictures }).encode(conversation);
  */
-export function createPictureExpander(
-  tokenizer: Tokenizer,
-  { sizeOf, families }: PictureExpanderOptions,
-): PictureExpander {
+export function createPictureExpander(tokenizer: Tokenizer, options: PictureExpanderOptions): PictureExpander {
+  const { sizeOf, families } = optionChecks(ChatError).known(options, PICTURE_EXPANDER_OPTIONS);
   const model = pictureModel(tokenizer, families);
   function expand(image: MessageImage): string {
     const size = sizeOf(image);

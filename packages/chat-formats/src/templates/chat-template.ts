@@ -1,7 +1,7 @@
 // Conversations to text. A template is compiled once and probed for its dialect; each conversation is then put into that
 // dialect, rendered, and compared with the render for what went missing.
 
-import { isJsonArray, type JsonValue, type Notice } from "@x/contracts";
+import { isJsonArray, type JsonValue, type Notice, type OptionNames, optionChecks } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
@@ -45,6 +45,14 @@ export interface ChatTemplate {
   renderAsIs(row: RawChat, options?: RenderOptions): string;
 }
 
+const CHAT_TEMPLATE_OPTIONS: OptionNames<ChatTemplateOptions> = {
+  tokenizer: true,
+  template: true,
+  variables: true,
+  now: true,
+  strict: true,
+};
+
 /**
  * Compiles a Jinja chat template, which then renders the bytes that Python renders.
  *
@@ -53,6 +61,7 @@ export interface ChatTemplate {
  * // "<|im_start|>user\nHi<|im_end|>\n"
  */
 export function createChatTemplate(options: ChatTemplateOptions): ChatTemplate {
+  optionChecks(ChatError).known(options, CHAT_TEMPLATE_OPTIONS);
   const templateFor = loadTemplates(options.tokenizer, options);
 
   function render(conversation: Conversation, { addGenerationPrompt }: RenderOptions = {}): RenderedText {

@@ -1,9 +1,18 @@
 // Reading in Node: files and standard input become sources for the readers, and their rows come out in batches.
+
 import { createReadStream, type ReadStream } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { isProblem, type JsonValue, option, phrase, stringifyExactJson } from "@x/contracts";
+import {
+  isProblem,
+  type JsonValue,
+  type OptionNames,
+  option,
+  phrase,
+  pickOptions,
+  stringifyExactJson,
+} from "@x/contracts";
 import { check, errorAt, unreadable } from "../dataset-error.js";
 import {
   asUtf8,
@@ -15,7 +24,7 @@ import {
   withHead,
 } from "../read/bytes/byte-stream.js";
 import { decompress } from "../read/bytes/decompress.js";
-import { type BadRowOptions, type ParseOptions, parseBatches } from "../read/parse-row.js";
+import { type BadRowOptions, PARSE_OPTIONS, type ParseOptions, parseBatches } from "../read/parse-row.js";
 import {
   DEFAULT_MAX_ROW_BYTES,
   faultyRow,
@@ -24,7 +33,7 @@ import {
   type RawRow,
   type ReadStep,
 } from "../read/raw-row.js";
-import { type FileOptions, readSource } from "../read/read-source.js";
+import { FILE_OPTIONS, type FileOptions, readSource } from "../read/read-source.js";
 import { holdsRow } from "../read/share.js";
 import type { PlacedRow } from "../row.js";
 import { type FindOptions, findInputs, type InputFile } from "./find-inputs.js";
@@ -45,6 +54,17 @@ export interface BatchOptions extends FileOptions {
 /** Options of `readRows`. */
 export interface ReadOptions extends Omit<BatchOptions, "batchRows">, ParseOptions, BadRowOptions, FindOptions {}
 
+const BATCH_OPTIONS: OptionNames<BatchOptions> = { ...FILE_OPTIONS, shard: true, batchRows: true };
+const READ_OPTIONS: OptionNames<ReadOptions> = {
+  ...FILE_OPTIONS,
+  ...PARSE_OPTIONS,
+  shard: true,
+  onBadRow: true,
+  split: true,
+  forTraining: true,
+  onNotice: true,
+};
+
 /**
  * Streams the rows of files, folders or standard input (`-`). A bad row throws, with its place, unless there is an
  * `onBadRow`.
@@ -56,8 +76,9 @@ export async function* readRows(
   paths: string | readonly string[],
   options: ReadOptions = {},
 ): AsyncGenerator<PlacedRow> {
+  check.known(options, READ_OPTIONS);
   const files = await findInputs(typeof paths === "string" ? [paths] : paths, options);
-  yield* parseBatches(readBatches(files, options), options);
+  yield* parseBatches(readBatches(files, pickOptions<BatchOptions>(options, BATCH_OPTIONS)), options);
 }
 
 /**
@@ -65,6 +86,7 @@ export async function* readRows(
  * ends depends on the rows alone, not on how their bytes arrived, so that an output's row groups are the same each time.
  */
 export async function* readBatches(files: readonly InputFile[], options: BatchOptions = {}): AsyncGenerator<RawBatch> {
+  check.known(options, BATCH_OPTIONS);
   const batchRows = check.number("batchRows", options.batchRows ?? 512, 1, Number.POSITIVE_INFINITY);
   const shares = shareFiles(files, options.shard);
   const weights = shares.map(({ file, from, to }) => (file.bytes ?? Number.NaN) * (to - from));

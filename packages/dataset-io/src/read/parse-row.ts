@@ -3,9 +3,12 @@ import {
   isProblem,
   isWholeFloat,
   MAX_JSON_DEPTH,
+  type OptionNames,
+  optionChecks,
   type Phrase,
   parseExactJson,
   phrase,
+  pickOptions,
   quote,
   toPhrase,
 } from "@x/contracts";
@@ -37,8 +40,16 @@ export interface BadRowOptions {
   readonly onBadRow?: (error: DatasetError, content: RawContent) => void;
 }
 
+export const PARSE_OPTIONS: OptionNames<ParseOptions> = {
+  exact: true,
+  columns: true,
+  jsonColumns: true,
+  listColumn: true,
+};
+
 /** Makes the function that parses the rows of `readBatches`. It throws the reason alone, without the row's place. */
 export function createRowParser(options: ParseOptions = {}): (content: RawContent) => Row {
+  optionChecks(DatasetError).known(options, PARSE_OPTIONS);
   const { exact = false, columns = [], jsonColumns = [], listColumn } = options;
   const nameOf = columnNamer([...columns, ...jsonColumns]);
 
@@ -81,7 +92,7 @@ export async function* parseBatches(
   batches: AsyncIterable<RawBatch>,
   options: ParseOptions & BadRowOptions,
 ): AsyncGenerator<PlacedRow> {
-  const parseRow = createRowParser(options);
+  const parseRow = createRowParser(pickOptions<ParseOptions>(options, PARSE_OPTIONS));
   for await (const { file, rows } of batches) {
     for (const { content, ...inFile } of rows) {
       const place = { file, ...inFile };

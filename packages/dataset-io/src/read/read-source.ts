@@ -1,7 +1,7 @@
 // Reading has two halves. A format's reader cuts a file into raw rows, on the thread that has the file, and
 // `createRowParser` makes values of them, on any thread. This module chooses the reader: by the file's first bytes, and
 // by its name only where those could be either JSON or CSV.
-import { isProblem, phrase, toPhrase } from "@x/contracts";
+import { isProblem, type OptionNames, phrase, toPhrase } from "@x/contracts";
 import { check, errorAt, reasonOf } from "../dataset-error.js";
 import { asUtf8, type ByteStream, lenientText, type Source, startsWith, withHead } from "./bytes/byte-stream.js";
 import { decompress } from "./bytes/decompress.js";
@@ -24,6 +24,16 @@ export interface FileOptions extends Pick<ParseOptions, "columns" | "jsonColumns
   /** For TSV with no header: gives the columns' names if the file's first characters are a row's, else nothing. */
   readonly bareTsvColumns?: (start: string) => readonly string[] | undefined;
 }
+
+export const FILE_OPTIONS: OptionNames<FileOptions> = {
+  encoding: true,
+  maxRowBytes: true,
+  expand: true,
+  bareTsvColumns: true,
+  columns: true,
+  jsonColumns: true,
+  listColumn: true,
+};
 
 /** Files that users bring, but that are not read: a signature, what to tell them, and where the signature stands. */
 const OTHER_FILES: readonly (readonly [signature: string, advice: string, offset?: number])[] = [

@@ -1,6 +1,8 @@
 // Writing has two halves, like reading. Any thread encodes a batch of rows, which is nearly all the work, and the thread
 // that has the output puts the batches in order. Each format has a `Codec` with both halves.
+
 import type { Writable } from "node:stream";
+import type { OptionNames } from "@x/contracts";
 import { check, DatasetError } from "../dataset-error.js";
 import type { Row } from "../row.js";
 import { bareTsvCodec } from "./bare-tsv.js";
@@ -69,8 +71,19 @@ export async function writeRows(
   }
 }
 
+const ENCODE_OPTIONS: OptionNames<EncodeOptions> = {
+  types: true,
+  infersOthers: true,
+  samples: true,
+  columns: true,
+  vocabularySize: true,
+};
+
+const WRITE_OPTIONS: OptionNames<WriteOptions> = { ...ENCODE_OPTIONS, format: true };
+
 /** Opens a file, or takes a stream, which it leaves open. */
 export async function openWriter(target: string | Writable, options: WriteOptions = {}): Promise<RowWriter> {
+  check.known(options, WRITE_OPTIONS);
   const format = options.format ?? (typeof target === "string" ? outputFormatOf(target) : "jsonl");
   const codec = await loadCodec(format, options, () => folder as Sink);
   const folder: Sink | undefined = format === "save_to_disk" ? await savedDatasetSink(target) : undefined;
@@ -100,6 +113,7 @@ export async function createEncoder(
   format: OutputFormat,
   options: EncodeOptions = {},
 ): Promise<(rows: readonly object[]) => EncodedRows> {
+  check.known(options, ENCODE_OPTIONS);
   const codec = await loadCodec(format, options);
   return (rows) => ({ count: rows.length, content: codec.encode(asRows(rows)) });
 }

@@ -1,6 +1,8 @@
 // The page opens on the verdict, then says for each fault what it is and how to fix it. Long lists and examples are
 // folded. It has no script, so it can forbid all, and its size has a bound: 1,000 row numbers and three examples a check.
+import { type OptionNames, optionChecks } from "@x/contracts";
 import type { AuditReport, Finding } from "../audit/report.js";
+import { LabelError } from "../label-error.js";
 import type { RowView } from "../view/row-view.js";
 import { escapeHtml, legendToHtml, tokensToHtml, VIEW_STYLE, viewToHtml } from "./views-to-html.js";
 import {
@@ -46,8 +48,11 @@ summary{cursor:pointer;color:var(--line);padding:4px 0}.rows{max-height:16em;ove
 .plot td:last-child{width:100%;padding:0}.plot div{height:12px;background:var(--line)}
 @media(max-width:480px){section{padding:10px}.finding dl{display:block}.finding dt{margin-top:6px}}`;
 
+const REPORT_PAGE_OPTIONS: OptionNames<ReportPageOptions> = { inputs: true, tokenizer: true };
+
 /** An audit's report as one page that needs no other file and runs no script. */
-export function reportToHtml(report: AuditReport, { inputs = [], tokenizer }: ReportPageOptions = {}): string {
+export function reportToHtml(report: AuditReport, options: ReportPageOptions = {}): string {
+  const { inputs = [], tokenizer } = optionChecks(LabelError).known(options, REPORT_PAGE_OPTIONS);
   const { verdict, findings, cleanViews } = report;
   const more = inputs.length > INPUTS_SHOWN ? `, and ${grouped(inputs.length - INPUTS_SHOWN)} more` : "";
   const subject = termsToHtml({

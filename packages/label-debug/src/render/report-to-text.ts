@@ -1,4 +1,6 @@
+import { type OptionNames, optionChecks } from "@x/contracts";
 import type { AuditReport, Finding } from "../audit/report.js";
+import { LabelError } from "../label-error.js";
 import { createPaint, legendToText, tokensToText, type ViewTextOptions } from "./views-to-text.js";
 import {
   barsOf,
@@ -17,8 +19,11 @@ import {
 const ROWS_SHOWN = 30;
 const BAR_WIDTH = 40;
 
+const REPORT_TO_TEXT_OPTIONS: OptionNames<Pick<ViewTextOptions, "color">> = { color: true };
+
 /** An audit's report as text for a terminal or a log. */
-export function reportToText(report: AuditReport, { color = false }: Pick<ViewTextOptions, "color"> = {}): string {
+export function reportToText(report: AuditReport, options: Pick<ViewTextOptions, "color"> = {}): string {
+  const { color = false } = optionChecks(LabelError).known(options, REPORT_TO_TEXT_OPTIONS);
   const paint = createPaint(color);
 
   function findingToText(finding: Finding): string {

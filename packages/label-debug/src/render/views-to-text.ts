@@ -1,3 +1,4 @@
+import type { OptionNames } from "@x/contracts";
 import ansi from "ansi-styles";
 import { checkOption } from "../label-error.js";
 import type { RowView, TokenKind, ViewToken } from "../view/row-view.js";
@@ -29,6 +30,8 @@ const LOOKS: Readonly<Record<TokenKind, { readonly styles: readonly Style[]; rea
   answer: { styles: ["green", "underline"], brackets: "⟦⟧" },
 };
 
+const VIEW_TEXT_OPTIONS: OptionNames<ViewTextOptions> = { color: true, ids: true, fold: true, legend: true };
+
 /**
  * Views as text for a terminal or a log. Escape codes in the data are shown, never passed on.
  *
@@ -37,6 +40,7 @@ const LOOKS: Readonly<Record<TokenKind, { readonly styles: readonly Style[]; rea
  * // "Hello⟦·world⟧"
  */
 export function viewsToText(views: readonly RowView[], options: ViewTextOptions = {}): string {
+  checkOption.known(options, VIEW_TEXT_OPTIONS);
   checkOption.count("fold", options.fold ?? DEFAULT_FOLD, 1, Number.POSITIVE_INFINITY);
   const paint = createPaint(options.color ?? false);
   const blocks = views.map((view) => {

@@ -1,4 +1,4 @@
-import { phrase } from "@x/contracts";
+import { type OptionNames, phrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { checkOption, LabelError } from "../label-error.js";
 import { asColumns, type Columns } from "../rows/columns.js";
@@ -9,6 +9,8 @@ import type { Sequence } from "../rows/sequence.js";
 import type { RowView, ViewPart } from "./row-view.js";
 import { viewTokens } from "./view-tokens.js";
 
+const QA_ROW_OPTIONS: OptionNames<QaRowOptions> = { paddingSide: true };
+
 /**
  * Every token of a row, with its text and what the trainer does with it. The row may be plain, packed, a preference
  * pair (as ids or as text), a KTO row, tagged words or a question-answering feature, from a file or straight from an encoder.
@@ -18,6 +20,7 @@ import { viewTokens } from "./view-tokens.js";
  * // [{ id: 15496, label: -100, text: "Hello", kind: "masked", … }, { id: 995, text: " world", kind: "trained", … }]
  */
 export function viewRow(tokenizer: Tokenizer, row: object, options: QaRowOptions = {}): RowView {
+  checkOption.known(options, QA_ROW_OPTIONS);
   checkQaOptions(options);
   const read = readRow(tokenizer, encodePair(tokenizer, asColumns(row)), options);
   if (read.qa?.fault) throw new LabelError("invalid-row", read.qa.fault.reason);
@@ -43,12 +46,19 @@ export interface ViewRowsOptions extends QaRowOptions {
   readonly count?: number;
 }
 
+const VIEW_ROWS_OPTIONS: OptionNames<ViewRowsOptions> = { count: true, paddingSide: true };
+
 /** Views of the first rows, titled with their numbers. No row past those is read. */
 export function viewRows(tokenizer: Tokenizer, rows: Iterable<object>, options: ViewRowsOptions = {}): RowView[] {
+  checkOption.known(options, VIEW_ROWS_OPTIONS);
   const count = checkOption.count("count", options.count ?? 5, 1, Number.POSITIVE_INFINITY);
   const views: RowView[] = [];
   for (const row of rows) {
-    if (views.push({ title: `row ${views.length}`, ...viewRow(tokenizer, row, options) }) === count) break;
+    if (
+      views.push({ title: `row ${views.length}`, ...viewRow(tokenizer, row, { paddingSide: options.paddingSide }) }) ===
+      count
+    )
+      break;
   }
   return views;
 }

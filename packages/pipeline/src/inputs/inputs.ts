@@ -41,7 +41,8 @@ export async function openSource(
   { input = {}, purpose }: { readonly input?: JobInput; readonly purpose?: string },
   thread?: Pick<JobThread, "notify">,
 ): Promise<Source> {
-  const { batchRows } = input;
+  const { batchRows, columns, jsonColumns, listColumn, expand, bareTsvColumns } = input;
+  const reading = { columns, jsonColumns, listColumn, expand, bareTsvColumns, encoding, batchRows };
   const paths = pathsOf(inputs);
   if (paths.length === 0) {
     const rows = inputs as AsyncIterable<object>;
@@ -59,7 +60,7 @@ export async function openSource(
     joinsSplits: new Set(files.map((file) => file.split ?? "train")).size > 1,
     canReadAgain: files.every(({ bytes }) => bytes !== undefined),
     async *read(shard?: Shard, some: readonly InputFile[] = files): AsyncGenerator<RawBatch> {
-      for await (const batch of (input.readFiles ?? readBatches)(some, { ...input, encoding, shard, batchRows })) {
+      for await (const batch of (input.readFiles ?? readBatches)(some, { ...reading, shard })) {
         yield { ...batch, file: names.get(batch.file) ?? batch.file };
       }
     },

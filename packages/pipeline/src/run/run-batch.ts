@@ -63,9 +63,10 @@ export async function createBatchRunner<Item extends object>(
   settings: BatchSettings,
   runLongStep?: RunOptions["runLongStep"],
 ): Promise<BatchRunner<Item>> {
-  const { input, output = {} } = mapping;
+  const { input = {}, output = {} } = mapping;
+  const { exact, jsonColumns, listColumn } = input;
   const { gives, columns, namesFiles } = settings;
-  const parseRow = createRowParser(input);
+  const parseRow = createRowParser({ exact, columns: input.columns, jsonColumns, listColumn });
   const isFormat = gives !== "items" && gives !== "rows";
   const encode = isFormat ? await createEncoder(gives, encodeOptionsOf(output, settings)) : undefined;
 

@@ -74,7 +74,7 @@ const TRAINER_FILLER = -100;
 export function createAnswerer(tokenizer: Tokenizer, options: AnswererOptions = {}): Answerer {
   check.known(options, OPTIONS);
   const paddingSide = paddingSideOf(tokenizer, options);
-  const settings = { ...readSpanOptions(options), ...readVerifyOptions(options), paddingSide };
+  const [spanOptions, verifyOptions] = [readSpanOptions(options), readVerifyOptions(options)];
   const splitterOf = (reader: ReaderKind, itsTokenizer: Tokenizer, modelLength?: number): WindowSplitter =>
     createSplitter(itsTokenizer, { ...options, reader, pad: false, modelLength });
   const intensive = splitterOf("intensive", tokenizer, options.modelLength);
@@ -107,13 +107,13 @@ export function createAnswerer(tokenizer: Tokenizer, options: AnswererOptions = 
         const padding = options.pad && paddingSide === "left" ? intensive.maxLength - mapping.length : 0;
         return { offset_mapping: [...new Array<null>(padding).fill(null), ...Array.from(mapping)] };
       });
-      return findBeamAnswers(context, padded, outputs, settings);
+      return findBeamAnswers(context, padded, outputs, spanOptions);
     }
     const logits = (outputs as readonly SpanLogits[]).map(({ start_logits: starts, end_logits: ends }, at) => {
       const length = windows[at]?.offset_mapping.length ?? 0;
       return { start_logits: unpad(starts, length), end_logits: unpad(ends, length) };
     });
-    return findAnswers(tokenizer, context, windows, logits, settings);
+    return findAnswers(tokenizer, context, windows, logits, { ...spanOptions, paddingSide });
   }
 
   function open(example: QaExample): OpenQuestion {
@@ -132,7 +132,10 @@ export function createAnswerer(tokenizer: Tokenizer, options: AnswererOptions = 
       windows,
       sketchWindows: () => windowsBy(sketch),
       answer: (outputs, sketchLogits) =>
-        namingExample(id, () => ({ id, ...verifyAnswer(find(context, windows, outputs), sketchLogits, settings) })),
+        namingExample(id, () => ({
+          id,
+          ...verifyAnswer(find(context, windows, outputs), sketchLogits, verifyOptions),
+        })),
     };
   }
 

@@ -1,6 +1,6 @@
 // From a model's output to the best spans. Most models give a start and an end logit for each token, and a span's score
 // is the sum of two. XLNet's and XLM's give a few starts, and a few ends for each.
-import { phrase, quote, toPhrase } from "@x/contracts";
+import { type OptionNames, phrase, quote, toPhrase } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { isList } from "../examples/cells.js";
 import { clsLocator, type PaddingOption, paddingSideOf } from "../features/pair-layout.js";
@@ -19,6 +19,12 @@ export interface SpanLogits {
   readonly end_logits: ArrayLike<number>;
 }
 
+const FIND_ANSWERS_OPTIONS: OptionNames<SpanOptions & PaddingOption> = {
+  nBest: true,
+  maxAnswerLength: true,
+  paddingSide: true,
+};
+
 /**
  * The best answers to one question, given all its windows and the model's logits for each. Every span is weighed, not
  * only those between the best starts and the best ends.
@@ -34,6 +40,7 @@ export function findAnswers(
   logits: readonly SpanLogits[],
   options: SpanOptions & PaddingOption = {},
 ): FoundAnswers {
+  check.known(options, FIND_ANSWERS_OPTIONS);
   const { nBest, maxAnswerLength } = readSpanOptions(options);
   checkWindows(features, logits);
   const paddingSide = paddingSideOf(tokenizer, options);
@@ -93,6 +100,8 @@ export interface BeamOptions extends SpanOptions {
   readonly endOrder?: "byRank" | "byStart";
 }
 
+const BEAM_OPTIONS: OptionNames<BeamOptions> = { endOrder: true, nBest: true, maxAnswerLength: true };
+
 /**
  * `findAnswers` for a model that predicts an end for each of its best starts. Such a model judges "no answer" with a
  * head of its own, so `diff` is that head's least logit.
@@ -103,6 +112,7 @@ export function findBeamAnswers(
   outputs: readonly BeamOutput[],
   options: BeamOptions = {},
 ): FoundAnswers {
+  check.known(options, BEAM_OPTIONS);
   const { nBest, maxAnswerLength } = readSpanOptions(options);
   const byRank = check.choice("endOrder", options.endOrder ?? "byRank", ["byRank", "byStart"]) === "byRank";
   checkWindows(features, outputs);

@@ -1,3 +1,4 @@
+import type { OptionNames } from "@x/contracts";
 import { check, QaError } from "../qa-error.js";
 import type { AnswerSpan, FoundAnswers } from "./best-spans.js";
 import { checkLogits } from "./find-answers.js";
@@ -38,6 +39,8 @@ export function readVerifyOptions(options: VerifyOptions): Required<VerifyOption
   };
 }
 
+const VERIFY_OPTIONS: OptionNames<VerifyOptions> = { beta1: true, beta2: true, threshold: true, sketchLabels: true };
+
 /**
  * Retro-Reader's rear verification: gives the best span, or no answer. `sketchLogits` holds the sketch reader's two
  * logits, answerable and then unanswerable, for each of its windows.
@@ -51,6 +54,7 @@ export function verifyAnswer(
   sketchLogits?: readonly ArrayLike<number>[],
   options: VerifyOptions = {},
 ): VerifiedAnswer {
+  check.known(options, VERIFY_OPTIONS);
   const { beta1, beta2, threshold, sketchLabels } = readVerifyOptions(options);
   const ext = sketchLogits && sketchDoubt(sketchLogits, sketchLabels);
   const noAnswerScore = weighDoubts({ ext, diff: found.diff }, beta1, beta2);

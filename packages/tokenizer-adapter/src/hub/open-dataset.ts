@@ -1,7 +1,7 @@
 // The files of a dataset on the hub, all from one commit, through Python's cache. Which of them make up a split is the
 // caller's business.
 import { readFile } from "node:fs/promises";
-import { notice, phrase, quote } from "@x/contracts";
+import { notice, type OptionNames, optionChecks, phrase, quote } from "@x/contracts";
 import { ifPresent, onDisk, writeWhole } from "../node/disk.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { filePath, isCommit, isInnerPath, isRepositoryName, readListing } from "./hub-names.js";
@@ -23,6 +23,15 @@ export interface HubDataset {
 const LISTING = "files.json";
 const PARALLEL_DOWNLOADS = 4;
 
+const HUB_OPTIONS: OptionNames<HubOptions> = {
+  revision: true,
+  token: true,
+  cacheFolder: true,
+  offline: true,
+  signal: true,
+  env: true,
+};
+
 /**
  * Finds the commit that a dataset's revision stands for. It takes the variables and the cache that `loadTokenizer` does.
  *
@@ -30,6 +39,7 @@ const PARALLEL_DOWNLOADS = 4;
  * const [card] = await (await openHubDataset("openai/gsm8k")).download(["README.md"]);
  */
 export async function openHubDataset(name: string, options: HubOptions = {}): Promise<HubDataset> {
+  optionChecks(TokenizerError).known(options, HUB_OPTIONS);
   if (typeof name !== "string" || !isRepositoryName(name)) {
     throw new TokenizerError("invalid-option", phrase`${quote(name)} is no dataset's name. Give it as OWNER/NAME.`);
   }

@@ -2,13 +2,14 @@
 import { open, readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { notice, option, phrase } from "@x/contracts";
+import { notice, type OptionNames, option, optionChecks, phrase, pickOptions } from "@x/contracts";
 import { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "../families/expand-special-tokens.js";
 import { checkRevision, parseHubModel } from "../hub/hub-names.js";
 import { type HubOptions, readHubSettings } from "../hub/hub-settings.js";
 import { templateName } from "../pretrained/chat-templates.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import { checkFileSize, isFolderFile, TEMPLATE_FOLDER } from "../pretrained/tokenizer-files.js";
+import type { FetchOptions } from "../sources/fetch-tokenizer.js";
 import { type LoneFile, openFile, openFolder, type ReadOptions, readFolder } from "../sources/open-files.js";
 import { TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { ifPresent, onDisk } from "./disk.js";
@@ -19,6 +20,19 @@ export interface LoadOptions extends ReadOptions, HubOptions {}
 /** Options of `initTokenizer`. */
 export interface InitOptions extends LoadOptions, Omit<ExpandOptions, "env"> {}
 
+const LOAD_OPTIONS: OptionNames<LoadOptions> = {
+  followConfig: true,
+  webAssembly: true,
+  splitPattern: true,
+  specialTokenIds: true,
+  revision: true,
+  token: true,
+  cacheFolder: true,
+  offline: true,
+  signal: true,
+  env: true,
+};
+
 /**
  * Loads a tokenizer from a model's folder, from a `tokenizer.json`, GGUF, SentencePiece or tiktoken file, from a URL,
  * or by a name on the Hugging Face hub: `OWNER/MODEL` or `OWNER/MODEL/FILE.gguf`. It adds no token.
@@ -27,6 +41,7 @@ export interface InitOptions extends LoadOptions, Omit<ExpandOptions, "env"> {}
  * const tokenizer = await loadTokenizer("openai-community/gpt2");
  */
 export async function loadTokenizer(source: string | URL, options: LoadOptions = {}): Promise<PretrainedTokenizer> {
+  optionChecks(TokenizerError).known(options, LOAD_OPTIONS);
   const name = source instanceof URL ? (source.protocol === "file:" ? fileURLToPath(source) : source.href) : source;
   if (typeof name !== "string" || name === "") {
     throw new TokenizerError("invalid-option", "Give a folder, a tokenizer's file or a model's name on the hub.");
@@ -50,16 +65,22 @@ export async function loadTokenizer(source: string | URL, options: LoadOptions =
     );
   }
   if (isUrl) {
-    const [{ createSend }, { fetchTokenizer }] = await Promise.all([
+    const [{ createSend }, { FETCH_OPTIONS, fetchTokenizer }] = await Promise.all([
       import("../hub/node-client.js"),
       import("../sources/fetch-tokenizer.js"),
     ]);
     const fetch = createSend(settings) as unknown as typeof globalThis.fetch;
-    return fetchTokenizer(name, { ...options, endpoint: settings.endpoint, fetch });
+    return fetchTokenizer(name, {
+      ...pickOptions<FetchOptions>(options, FETCH_OPTIONS),
+      endpoint: settings.endpoint,
+      fetch,
+    });
   }
   const message = phrase`${name}: There is no such folder or file. Give a path, or a hub name such as openai-community/gpt2.`;
   throw new TokenizerError("tokenizer-not-found", message);
 }
+
+const INIT_OPTIONS: OptionNames<InitOptions> = { ...LOAD_OPTIONS, specialTokens: true, keepVocabulary: true };
 
 /**
  * `loadTokenizer`, then `expandSpecialTokens` with the process's `EOS_TOKEN`, `BOS_TOKEN`, `UNK_TOKEN` and `PAD_TOKEN`.
@@ -68,7 +89,13 @@ export async function loadTokenizer(source: string | URL, options: LoadOptions =
  * const { tokenizer, embeddingMustGrow } = await initTokenizer("meta-llama/Llama-2-7b-hf");
  */
 export async function initTokenizer(source: string | URL, options: InitOptions = {}): Promise<ExpandedTokenizer> {
-  return expandSpecialTokens(await loadTokenizer(source, options), { ...options, env: options.env ?? process.env });
+  optionChecks(TokenizerError).known(options, INIT_OPTIONS);
+  const { specialTokens, keepVocabulary, ...loading } = options;
+  return expandSpecialTokens(await loadTokenizer(source, loading), {
+    specialTokens,
+    keepVocabulary,
+    env: options.env ?? process.env,
+  });
 }
 
 async function loadPath(path: string, options: ReadOptions, notices: TokenizerNotice[]): Promise<PretrainedTokenizer> {

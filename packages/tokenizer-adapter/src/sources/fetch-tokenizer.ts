@@ -1,5 +1,5 @@
 // Loads a tokenizer over HTTP, in any runtime: a model on the hub, a folder on any server, or one file.
-import { phrase } from "@x/contracts";
+import { type OptionNames, phrase } from "@x/contracts";
 import {
   checkRevision,
   checkToken,
@@ -28,6 +28,20 @@ export interface FetchOptions extends ReadOptions, RequestOptions {
 
 const CONFIG = "tokenizer_config.json";
 
+export const FETCH_OPTIONS: OptionNames<FetchOptions> = {
+  revision: true,
+  token: true,
+  endpoint: true,
+  followConfig: true,
+  webAssembly: true,
+  splitPattern: true,
+  specialTokenIds: true,
+  fetch: true,
+  signal: true,
+  onProgress: true,
+  cache: true,
+};
+
 /**
  * Loads a tokenizer with `fetch` alone, as browsers and edge runtimes must. The source is a model's name on the hub,
  * `OWNER/MODEL/FILE.gguf`, or the URL of a model's folder or of one file. In a page, a URL may start with `/` or `./`.
@@ -36,6 +50,7 @@ const CONFIG = "tokenizer_config.json";
  * const tokenizer = await fetchTokenizer("Qwen/Qwen3-8B", { signal, onProgress });
  */
 export async function fetchTokenizer(source: string | URL, options: FetchOptions = {}): Promise<PretrainedTokenizer> {
+  check.known(options, FETCH_OPTIONS);
   const name = source instanceof URL ? source.href : check.text("source", source);
   const endpoint = check.text("endpoint", options.endpoint ?? PUBLIC_HUB).replace(/\/+$/, "");
   const model = parseHubModel(name, endpoint);

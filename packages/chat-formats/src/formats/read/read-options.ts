@@ -1,4 +1,4 @@
-import { option, optionChecks, type Phrase, phrase } from "@x/contracts";
+import { type OptionNames, option, optionChecks, type Phrase, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { DatasetFormat } from "../dataset-format.js";
 import { describe } from "../describe.js";
@@ -55,8 +55,23 @@ const check = optionChecks(ChatError);
 
 const USUAL_PLAN: ReadPlan = /* @__PURE__ */ makePlan({});
 
+const READ_CONVERSATION_OPTIONS: OptionNames<ReadConversationOptions> = {
+  from: true,
+  formats: true,
+  columns: true,
+  roles: true,
+  prompt: true,
+  keep: true,
+  keepOthers: true,
+  ignore: true,
+  strict: true,
+  sequentialCalls: true,
+  mergeTurns: true,
+};
+
 /** It runs for every row, and most runs have none of the options that make a plan. */
 export function planReading(options: ReadConversationOptions): ReadPlan {
+  check.known(options, READ_CONVERSATION_OPTIONS);
   const { from, formats, columns, roles, keep, ignore, prompt } = options;
   const isUsual = !formats?.length && (from ?? columns ?? roles ?? keep ?? ignore ?? prompt) === undefined;
   return isUsual ? USUAL_PLAN : makePlan(options);

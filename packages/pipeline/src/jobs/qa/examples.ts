@@ -45,7 +45,7 @@ export async function openExampleReader({ column = {} }: Given<typeof EXAMPLE_OP
   const { readExample, splitSquad } = await import("@x/qa-features");
   const renames = checkRenames(column);
   const input = { columns: [...MAIN_COLUMNS, ...Object.keys(column)], expand: splitSquad };
-  const parseRow = createRowParser(input);
+  const parseRow = createRowParser({ columns: input.columns });
   const placeById = new Map<string, string>();
 
   function read(row: Row, context?: RowContext): Row & QaExample {

@@ -47,7 +47,7 @@ export async function findLabelNames(
 ): Promise<string[] | undefined> {
   const source = await openSource(options, { input, purpose: run.purpose }, run);
   if (!source.canReadAgain && !(source.files.length === 0 && Array.isArray(options.inputs))) return undefined;
-  const parseRow = createRowParser(input);
+  const parseRow = createRowParser({ jsonColumns: input.jsonColumns });
   const found = new Set<string>();
   for await (const { rows } of source.read()) {
     run.checkSignal();
