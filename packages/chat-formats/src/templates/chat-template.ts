@@ -6,7 +6,7 @@ import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation } from "../conversation.js";
 import { fromJson } from "../jinja/values/value.js";
-import { loadTemplates, needsOf, type TemplateOptions } from "./load-templates.js";
+import { loadTemplates, needsOf, TEMPLATE_OPTION_NAMES, type TemplateOptions } from "./load-templates.js";
 import { findLosses } from "./losses.js";
 import { reportNotices } from "./notices.js";
 import { marksByMessage } from "./origin.js";
@@ -45,13 +45,7 @@ export interface ChatTemplate {
   renderAsIs(row: RawChat, options?: RenderOptions): string;
 }
 
-const CHAT_TEMPLATE_OPTIONS: OptionNames<ChatTemplateOptions> = {
-  tokenizer: true,
-  template: true,
-  variables: true,
-  now: true,
-  strict: true,
-};
+const CHAT_TEMPLATE_OPTIONS: OptionNames<ChatTemplateOptions> = { ...TEMPLATE_OPTION_NAMES, tokenizer: true };
 
 /**
  * Compiles a Jinja chat template, which then renders the bytes that Python renders.
