@@ -30,6 +30,8 @@ export interface DraftFolder {
 export interface DraftOptions {
   /** The caller holds a lock on the folder, so any other draft of it was left by a kill, and is removed. */
   readonly isLocked?: boolean;
+  /** In a folder that is shared with other files: the only ones that the draft replaces. Default: all. */
+  readonly replaces?: readonly string[];
 }
 
 const MANIFEST_FORMAT = "tokenprep-manifest";
@@ -40,10 +42,14 @@ const MANIFESTS = ["manifest.json", HIDDEN_MANIFEST, SAVED_STATE];
 const LITTER = /^(\..*|Thumbs\.db|desktop\.ini|lost\+found|__pycache__|cache-[\w-]+\.arrow)$/;
 
 /** Starts a folder, or throws if the one that is there could not be replaced without a loss. */
-export async function draftFolder(output: string, { isLocked = false }: DraftOptions = {}): Promise<DraftFolder> {
+export async function draftFolder(
+  output: string,
+  { isLocked = false, replaces }: DraftOptions = {},
+): Promise<DraftFolder> {
   const folder = fs.existsSync(output) ? fs.realpathSync(output) : resolve(output);
+  const replaced = (): string[] => replaces?.filter((name) => fs.existsSync(join(folder, name))) ?? filesIn(folder);
   const stamps = (): Map<string, string> =>
-    writing(output, () => new Map(filesIn(folder).map((name) => [name, stampOf(join(folder, name))])));
+    writing(output, () => new Map(replaced().map((name) => [name, stampOf(join(folder, name))])));
   function refuse(name: string, reason: string): never {
     const message = phrase`${output} would be replaced, but it holds ${name}, ${reason}. Move that, or name another folder`;
     throw new DatasetError("write-failed", message);

@@ -85,6 +85,19 @@ test("the tokenizer is saved only by a run that succeeds", async () => {
   expect(readdirSync(at("saved"))).toContain("tokenizer.json");
 });
 
+test("a saved tokenizer replaces only one that we saved and nobody has changed", async () => {
+  const at = scratch(sums(1));
+  const options = { inputs: at("in.jsonl"), tokenizer, saveTokenizer: at("saved"), output: at("out.jsonl") };
+  await prepareChat(options);
+  writeFileSync(at("saved/model.safetensors"), "weights");
+  await prepareChat({ ...options, addToken: ["<new>"] });
+  expect((await loadTokenizer(at("saved"))).tokenToId("<new>")).toBe(tokenizer.vocabSize);
+  writeFileSync(at("saved/tokenizer.json"), "mine");
+  await expect(prepareChat(options)).rejects.toThrow("tokenizer.json, which has been changed");
+  const texts = ["tokenizer.json", "model.safetensors"].map((name) => readFileSync(at(`saved/${name}`), "utf8"));
+  expect(texts).toEqual(["mine", "weights"]);
+});
+
 test("Megatron's files from encode leave the test split out, since they cannot mark it", async () => {
   const at = scratch([{ text: "Learn" }]);
   writeFileSync(at("test.jsonl"), '{"text":"Secret"}');

@@ -4,6 +4,7 @@ import type { PretrainedTokenizer, Tokenizer, TokenizerSnapshot } from "@x/token
 import type { TemplateOptions } from "../options/chat.js";
 import { isText } from "../options/kinds.js";
 import type { TokenizerOptions } from "../options/tokenizer.js";
+import { saveOnSuccess } from "../outputs/saved-tokenizer.js";
 import { optionError } from "../pipeline-error.js";
 import type { JobThread } from "../run/mapping.js";
 import { readTemplate } from "./template.js";
@@ -24,22 +25,8 @@ export async function openTokenizer(
     const { createChatTemplate } = await import("@x/chat-formats");
     saved = saved.withChatTemplate(createChatTemplate({ tokenizer, template: readTemplate(options.template) }).source);
   }
-  saveOnSuccess(saved, options, thread);
+  await saveOnSuccess(saved, options, thread);
   return tokenizer;
-}
-
-/** Does what `saveTokenizer` asks. The files are made at once, so that one which cannot be is refused before the work. */
-export function saveOnSuccess(
-  tokenizer: Pick<PretrainedTokenizer, "toFiles">,
-  { saveTokenizer: folder }: Pick<TokenizerOptions, "saveTokenizer">,
-  thread: JobThread,
-): void {
-  if (folder === undefined || !thread.onSuccess) return;
-  const files = tokenizer.toFiles();
-  thread.onSuccess(async () => {
-    const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
-    await saveTokenizer({ toFiles: () => files }, folder);
-  });
 }
 
 /** The tokenizer as its files have it. */

@@ -9,11 +9,11 @@ import { inputsThatAre, ROW_OPTIONS } from "../../options/rows.js";
 import { SOURCE_OPTIONS } from "../../options/sources.js";
 import { TOKENIZER_OPTIONS } from "../../options/tokenizer.js";
 import { formatOf } from "../../outputs/outputs.js";
+import { saveOnSuccess } from "../../outputs/saved-tokenizer.js";
 import { optionError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
 import { defineJob } from "../../run/define-job.js";
 import type { Gatherer, Mapping, RowContext } from "../../run/mapping.js";
-import { saveOnSuccess } from "../../setup/tokenizer.js";
 import { formatCount } from "../../text.js";
 import { CODE_TOKENIZER_OPTIONS, openCodeTokenizer } from "./code-tokenizer.js";
 import { columnKeeper } from "./kept-columns.js";
@@ -74,7 +74,7 @@ export const encodeCode = defineJob({
     const keptOf = columnKeeper(keep, Object.keys(types));
     const source = await openSourceReader(options, thread, [...keep, promptColumn ?? []].flat());
     const { tokenizer } = await openCodeTokenizer(options, thread);
-    saveOnSuccess(tokenizer, options, thread);
+    await saveOnSuccess(tokenizer, options, thread);
 
     function tagOf(row: Row, { place, warn }: RowContext): string {
       if (!languageTag) return "";
