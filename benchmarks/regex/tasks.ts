@@ -1,5 +1,6 @@
 // The regex tasks, their split into a share to tune on and a share to report, and what makes a pattern right.
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { comparePatterns, type Example, type Task } from "@x/regex-synth";
 import { readLines } from "../data.js";
 
@@ -13,7 +14,17 @@ export interface FormatTask {
 
 export type AnyTask = Task | FormatTask;
 
-export const TASK_SETS = ["everyday", "study", "forest", "stack-overflow", "annotated"] as const;
+export const TASK_SETS = ["everyday", "programmer", "study", "forest", "stack-overflow", "annotated"] as const;
+
+/** Our own model-labelled tasks on a programmer's formats. Each has a target too, to answer questions with. */
+function programmerTasks(): (FormatTask & Task)[] {
+  const [, ...lines] = readFileSync(new URL("programmer-formats.tsv", import.meta.url), "utf8").trimEnd().split("\n");
+  return lines.map((line) => {
+    const [[id], [target], matches, rejects, accept, reject] = line.split("\t").map((cell) => cell.split("¦"));
+    const examples = [...matches.map((text): Example => [text, "+"]), ...rejects.map((text): Example => [text, "-"])];
+    return { id, target, examples, accept, reject };
+  });
+}
 
 /** A number from 0 to 255 that depends on the target alone, so that tasks with one target stay together. */
 export function bucketOf(task: AnyTask): number {
@@ -24,13 +35,14 @@ export function bucketOf(task: AnyTask): number {
 
 /** Two tasks in five are held out: no choice of model or weight may look at them. */
 export function readTasks(name: string, share: "tuning" | "held out"): AnyTask[] {
-  return readLines<AnyTask>(`regex/${name}.jsonl`).filter((task) => bucketOf(task) % 5 < 2 === (share === "held out"));
+  const tasks = name === "programmer" ? programmerTasks() : readLines<AnyTask>(`regex/${name}.jsonl`);
+  return tasks.filter((task) => bucketOf(task) % 5 < 2 === (share === "held out"));
 }
 
 /** A pattern is right if it matches the same printable ASCII texts as the target, or is fit to ship for a format. */
 export function judgeOf(task: AnyTask): (pattern: string) => boolean {
   const wholeOf = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, "u");
-  if (!("target" in task)) {
+  if ("accept" in task) {
     return (pattern) => {
       const whole = wholeOf(pattern);
       const [taken, letIn] = [task.accept, task.reject].map((texts) => texts.filter((text) => whole.test(text)).length);
