@@ -15,18 +15,20 @@ export interface BenchmarkFlags {
   readonly model: string | undefined;
   /** `--peers`: a Python that has the peers: `tokenizers` 1 and `gigatoken`, or `teich`. */
   readonly peers: string | undefined;
+  /** `--logs`: a folder of system logs to extract fields from. */
+  readonly logs: string | undefined;
 }
 
 export function readFlags(): BenchmarkFlags {
   const text = { type: "string" } as const;
   const { values } = parseArgs({
-    options: { data: text, model: text, peers: text, full: { type: "boolean", default: false } },
+    options: { data: text, model: text, peers: text, logs: text, full: { type: "boolean", default: false } },
   });
   function dataFile(name: string): string {
     if (values.data === undefined) throw new Error("Pass --data DIR; docs/benchmarks.md says what it holds.");
     return resolve(process.env.INIT_CWD ?? ".", values.data, name);
   }
-  return { dataFile, full: values.full, model: values.model, peers: values.peers };
+  return { dataFile, full: values.full, model: values.model, peers: values.peers, logs: values.logs };
 }
 
 /** The CPU time that `work` takes, on all threads, so that compiling and garbage collection count too. */

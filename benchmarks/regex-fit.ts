@@ -1,5 +1,6 @@
 // Fits the listener's weights on the tuning share of the tasks, and writes them to its `weights.ts`. Each of the three
 // stages maximizes the probability of the right patterns, and picks its penalty by five-fold cross-validation.
+// The first stage, the teacher's, changes what the search finds, so it runs only with `--full`. Run the others again after it.
 import { writeFileSync } from "node:fs";
 import { REPOSITORY } from "@x/testing";
 import { rankLanguages } from "../packages/regex-synth/src/listener/languages.js";
@@ -17,6 +18,7 @@ import { verify } from "../packages/regex-synth/src/listener/synthesize.js";
 import { NO_FEATURES } from "../packages/regex-synth/src/listener/teacher/features.js";
 import { WEIGHTS } from "../packages/regex-synth/src/listener/weights.js";
 import { printShape } from "../packages/regex-synth/src/shapes/print-shape.js";
+import { readFlags } from "./harness.js";
 import { madeUpTasks } from "./regex/made-up-formats.js";
 import { type AnyTask, bucketOf, judgeOf, readTasks, TASK_SETS } from "./regex/tasks.js";
 
@@ -30,7 +32,8 @@ const TASK_WEIGHTS: Readonly<Record<string, number>> = {
   "stack-overflow": 2.5,
   forest: 2,
   "made up": 0.5,
-  everyday: 2,
+  everyday: 3,
+  programmer: 3,
 };
 /** Where the teacher model's weights start, and are pulled back to: the theory, with costs set by judgement. */
 const THEORY = {
@@ -151,19 +154,20 @@ const tasks = [...sets, ["made up", madeUpTasks(1)] as const].flatMap(([name, al
 );
 
 const names = ["bias", "prior", ...Object.keys(NO_FEATURES)];
-const teacher = fit(
-  "Teacher",
-  tasks
-    .filter(
-      ({ task, findings, isRight }) =>
-        "target" in task && findings.taught.some(({ shape }) => isRight(printShape(shape))),
-    )
-    .map(({ term, findings, isRight }) => ({ ...term, chance: ranking(findings, isRight) })),
-  Object.values(STARTS).flatMap((start: Record<string, number>) => names.map((name) => start[name] ?? 0)),
-  0.04,
-);
+const teacher =
+  readFlags().full &&
+  fit(
+    "Teacher",
+    tasks
+      .filter(
+        ({ task, findings, isRight }) =>
+          !("accept" in task) && findings.taught.some(({ shape }) => isRight(printShape(shape))),
+      )
+      .map(({ term, findings, isRight }) => ({ ...term, chance: ranking(findings, isRight) })),
+    Object.values(STARTS).flatMap((start: Record<string, number>) => names.map((name) => start[name] ?? 0)),
+    0.04,
+  );
 
-// The later stages read the searches' results under the weights that they ran with, so run this again after a change.
 const gateTerms = tasks.map(({ term, findings, isRight }) => {
   const [ifSo, ifNot] = [1, 0].map((realShare) =>
     guessesOf(findings, realShare).reduce(
@@ -204,8 +208,10 @@ assign(
     0.2,
   ),
 );
-assign(WEIGHTS.format, names, teacher);
-assign(WEIGHTS.exercise, names, teacher.slice(names.length));
+if (teacher) {
+  assign(WEIGHTS.format, names, teacher);
+  assign(WEIGHTS.exercise, names, teacher.slice(names.length));
+}
 
 const HEADER = `// Written by \`npm run bench -- regex-fit\`, from the tuning share of the benchmark's tasks. \`format\` and \`exercise\` weigh
 // \`teacher/features.ts\` under each style; \`realValues\` and \`trust\` weigh the signs in \`listen.ts\`.`;

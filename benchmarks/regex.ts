@@ -1,29 +1,16 @@
-// The listener on the held-out share of each set: its accuracy, how true its scores are, and extraction.
-// With `--full`, also the tuning share, and a simulated user who answers its questions.
-import { consistent, type Example, nextQuestion, synthesize, type Task } from "@x/regex-synth";
+// The listener on the held-out share of each set: its accuracy, how true its scores are, extraction, and a simulated
+// user who answers its questions. With `--logs`, also extraction from real logs. With `--full`, also the tuning share.
+import { synthesize, type Task } from "@x/regex-synth";
 import { cpuSeconds, median, printTable, readFlags } from "./harness.js";
 import { extractionF1, SETTINGS } from "./regex/extraction.js";
+import { extractFields } from "./regex/log-fields.js";
+import { answerQuestions } from "./regex/questions.js";
 import { type FormatTask, judgeOf, readTasks, TASK_SETS } from "./regex/tasks.js";
 
-const MAX_QUESTIONS = 15;
 const SCORE_BANDS = [0, 0.2, 0.4, 0.6, 0.8, 1];
 
 function percent<Item>(items: readonly Item[], measure: (item: Item) => number | boolean): string {
   return `${Math.round((100 * items.reduce((sum, item) => sum + Number(measure(item)), 0)) / items.length)}%`;
-}
-
-/** The questions that a user who knows the target answers before it comes first; nothing if it never does. */
-function countQuestions(task: Task): number | undefined {
-  const examples: Example[] = [...task.examples];
-  const isRight = judgeOf(task);
-  for (let asked = 0; asked <= MAX_QUESTIONS; asked++) {
-    const candidates = synthesize(examples);
-    if (isRight(candidates[0].pattern)) return asked;
-    const text = nextQuestion(candidates);
-    if (text === undefined) break;
-    examples.push([text, consistent(`(?a)${task.target}`, [[text, "+"]]).outcome === "consistent" ? "+" : "-"]);
-  }
-  return undefined;
 }
 
 for (const share of readFlags().full ? (["held out", "tuning"] as const) : (["held out"] as const)) {
@@ -74,12 +61,24 @@ for (const share of readFlags().full ? (["held out", "tuning"] as const) : (["he
       "F1 of 0.9 or more": percent(formats, (task) => extractionF1(task, formats, setting) >= 0.9),
     })),
   );
-}
-
-if (readFlags().full) {
-  const counts = (readTasks("study", "held out") as Task[]).map(countQuestions);
-  const asked = counts.flatMap((count) => count || []);
-  console.log(
-    `With questions, the study's held-out target comes first in ${percent(counts, (count) => count !== undefined)}; where any were needed, a median of ${median(asked)}`,
+  const { logs } = readFlags();
+  if (logs !== undefined) {
+    const fields = [...extractFields(logs, share)];
+    const exact = percent(fields, ({ wrong }) => wrong.length === 0);
+    console.log(`In real logs, ${exact} of ${fields.length} extractors are exact on every line.\n`);
+  }
+  printTable(
+    TASK_SETS.filter((name) => name !== "everyday").map((name) => {
+      const rounds = (readTasks(name, share) as Task[]).map(answerQuestions);
+      const counts = rounds.map(({ questions }) => questions);
+      return {
+        "Questions on": name,
+        Count: rounds.length,
+        "End on a right pattern": percent(rounds, ({ isRight }) => isRight),
+        "Mean last score": percent(rounds, ({ score }) => score),
+        "Median questions": median(counts),
+        Most: Math.max(...counts),
+      };
+    }),
   );
 }

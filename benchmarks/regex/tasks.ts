@@ -18,7 +18,9 @@ export const TASK_SETS = ["everyday", "programmer", "study", "forest", "stack-ov
 
 /** Our own model-labelled tasks on a programmer's formats. Each has a target too, to answer questions with. */
 function programmerTasks(): (FormatTask & Task)[] {
-  const [, ...lines] = readFileSync(new URL("programmer-formats.tsv", import.meta.url), "utf8").trimEnd().split("\n");
+  const [, ...lines] = readFileSync(new URL("programmer-formats.tsv", import.meta.url), "utf8")
+    .trimEnd()
+    .split("\n");
   return lines.map((line) => {
     const [[id], [target], matches, rejects, accept, reject] = line.split("\t").map((cell) => cell.split("¦"));
     const examples = [...matches.map((text): Example => [text, "+"]), ...rejects.map((text): Example => [text, "-"])];

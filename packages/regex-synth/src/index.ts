@@ -2,6 +2,7 @@ export { type Comparison, comparePatterns } from "./automata/compare-patterns.js
 export type { Example, Label } from "./example.js";
 export { type Extractor, type MarkedText, synthesizeExtractor } from "./extraction/synthesize-extractor.js";
 export type { SearchLimits } from "./listener/budget.js";
+export { type Interview, startInterview } from "./listener/interview.js";
 export type { Candidate } from "./listener/languages.js";
 export { nextQuestion } from "./listener/next-question.js";
 export { rankPatterns, type ScoredPattern } from "./listener/rank-patterns.js";

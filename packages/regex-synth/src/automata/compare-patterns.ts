@@ -1,3 +1,4 @@
+import { check } from "../check.js";
 import { parsePattern } from "../matching/parse-pattern.js";
 import { alphabetOf, asciiAlphabetOf } from "./alphabet.js";
 import { Automaton } from "./automaton.js";
@@ -23,6 +24,7 @@ export function automatonOf(pattern: string): Automaton {
  * comparePatterns("a{2,}", "a{2,3}"); // { equivalent: false, text: "aaaa", matchedBy: "first" }
  */
 export function comparePatterns(first: string, second: string, options: { readonly ascii?: boolean } = {}): Comparison {
+  check.known(options, { ascii: true });
   const [automaton, other] = [automatonOf(first), automatonOf(second)];
   const sets = [...automaton.sets, ...other.sets];
   const text = differences(automaton, other, options.ascii ? asciiAlphabetOf(sets) : alphabetOf(sets)).next().value;

@@ -1,9 +1,10 @@
 // What may be asked of the text beside a span. Each condition is a lookaround of fixed width, which Python's `re` needs.
 import { classOfAll, kindOfCharacter } from "../listener/fields/alphabets.js";
 import { distinct } from "../listener/fields/field.js";
-import { type CharSet, characterRange } from "../matching/character-sets.js";
+import { type CharSet, characterRange, NO_CHARACTER } from "../matching/character-sets.js";
 import { CLASSES, charactersOf, codePointsOf, setOf } from "../shapes/atom.js";
 import { printSet } from "../shapes/print-set.js";
+import { runsOf, type Shape } from "../shapes/shape.js";
 
 export const MAX_CONTEXT = 32;
 const MAX_KEYWORDS = 3;
@@ -24,7 +25,7 @@ export interface Side {
 }
 
 /** `sets` are nearest first. */
-function look({ isLeft }: Side, sign: "=" | "!", sets: readonly CharSet[]): string {
+export function look({ isLeft }: Side, sign: "=" | "!", sets: readonly CharSet[]): string {
   return `(?${isLeft ? "<" : ""}${sign}${(isLeft ? sets.toReversed() : sets).map(printSet).join("")})`;
 }
 
@@ -36,21 +37,31 @@ function isWordCharacter(character: string | undefined): boolean {
   return character !== undefined && kindOfCharacter(character) !== "symbol";
 }
 
-/** A span is a whole value: `2024` is not found in `12024`, `2024-05` or `3.2024`, unless a marked one stands like that. */
-function guardsOf(side: Side): string[] {
+/**
+ * A span is a whole value: `2024` is not found in `12024`, `2024-05` or `3.2024`, unless a marked one stands like that.
+ * Nor does it start inside a run or a list that its shape starts with, or a search would read a long one again and again.
+ */
+export function guardOf(side: Side, shape: Shape = []): string {
   const edges = [...side.edges].filter(isWordCharacter).join("");
-  if (edges === "") return [];
+  const lead = runsOf(shape)
+    .slice(0, 2)
+    .find(({ max }) => max === Infinity)?.atom.set;
+  if (edges === "" && !lead) return "";
   // Scripts without capitals often have no spaces either, so their letters may touch a value.
   const word = CLASSES.alphanumeric.set.union(classOfAll(edges.replace(/[^\p{Lu}\p{Ll}\p{Nd}]/gu, "")));
   const digit = CLASSES.digit.set;
   const isUnseen = (sets: readonly CharSet[]): boolean => !side.neighbours.some((beside) => startsWith(beside, sets));
-  const joined = (marks: string, beyond: CharSet): CharSet[] => [
-    charactersOf(codePointsOf(marks).filter((mark) => isUnseen([characterRange(mark), beyond]))),
+  const plain = [word.union(setOf("_")), word, digit].find((set) => isUnseen([set])) ?? NO_CHARACTER;
+  const touching = lead && isUnseen([lead]) ? plain.union(lead) : plain;
+  const joined = (marks: CharSet, beyond: CharSet): CharSet[] => [
+    charactersOf([...marks.without(touching).characters()].filter((mark) => isUnseen([characterRange(mark), beyond]))),
     beyond,
   ];
-  const touching = [word.union(setOf("_")), word, digit].find((set) => isUnseen([set]));
-  const guards = [touching ? [touching] : [], joined("-./@", word), /\d/.test(edges) ? joined(",:", digit) : []];
-  return guards.filter(([first]) => first && !first.isEmpty).map((sets) => look(side, "!", sets));
+  const looped = shape.flatMap((item) => (item.kind === "group" && item.max === Infinity ? runsOf(item.body) : []));
+  const joiners = setOf("-./@").union(charactersOf(looped.flatMap(({ atom }) => atom.literal ?? [])).without(word));
+  const ofNumbers = /\d/.test(edges) ? setOf(",:").without(joiners) : NO_CHARACTER;
+  const guards = [[touching], joined(joiners, word), joined(ofNumbers, digit)];
+  return guards.flatMap((sets) => (sets[0].isEmpty ? [] : look(side, "!", sets))).join("");
 }
 
 /** What all the spans have beside them, up to each end of a word: `src=`, or a digit and a space. */
@@ -88,8 +99,8 @@ function* keywordContexts(side: Side): Generator<Context> {
 }
 
 /** The conditions that hold beside every span, cheapest first. The cheapest only keeps a value whole. */
-export function contextsOf(side: Side): Context[] {
-  const guards = guardsOf(side).join("");
+export function contextsOf(side: Side, shape?: Shape): Context[] {
+  const guards = guardOf(side, shape);
   const contexts = [{ source: guards, cost: 0 }, ...sharedContexts(side), ...keywordContexts(side)];
   if (side.neighbours.every(([nearest = "\n"]) => "\r\n".includes(nearest)))
     contexts.push({ source: look(side, "!", [setOf("\r\n").negate()]), cost: COSTS.lineEdge });

@@ -19,6 +19,14 @@ test.each([
   ["no final stop", ["see «https://a.org/x/y.html».", "«http://b.com/c» is up"], "at «https://c.net/d/e.php». Or not"],
   ["text without spaces", ["于«2024年5月1日»发布", "到«1999年12月31日»为止"], "从«2001年1月15日»起第3天"],
   ["a text with nothing to find", ["«AB-12» ok", "«XY-907»", "«QR-5»", "ab-12 and 12-AB"], "«ZZ-1» zz-1"],
+  [
+    "whatever stands between shared brackets",
+    ["get a («1.2-3») ...", "get b («10.0.1-1») ...", "get c («3.11.2-1») ..."],
+    "get d («3.11.2-1+b1») ... 1.2-3 (none) ... («2:8~rc1») ...",
+  ],
+  ["the value of a key", ["a host=«db» ok", "b host=«web» ok", "c host=«mail» up"], "d host=«10.0.0.1» ghost=x y"],
+  ["a number of any length", ["on port «52001» a", "to port «41234»", "by port «60000», b"], "at port «22», 12345"],
+  ["a stop inside a name", ["new file «ab».", "new file «cd-e».", "new file «fgh»."], "new file «v1.2»."],
 ])("%s", (_, lines, unseen) => {
   const { pattern, isList } = synthesizeExtractor(lines.map(marked));
   expect([...lines, unseen].map((line) => remark(pattern, line))).toEqual([...lines, unseen]);
@@ -42,6 +50,24 @@ test("whatever is returned finds just the marked spans", () => {
     { numRuns: 40 },
   );
   expect(found).toBeGreaterThan(20);
+});
+
+test("a line that has the delimiters and no match can be told", () => {
+  const { pattern, delimited } = synthesizeExtractor(["a [«12»]: x", "bc [«345»]: y", "d [«6»]: z"].map(marked));
+  expect([remark(pattern, "e [-7]: w"), remark(delimited, "e [-7]: w")]).toEqual(["e [-7]: w", "e [«-7»]: w"]);
+});
+
+// Each start inside a long run would read the rest of it again, which makes a search quadratic.
+test.each([
+  [
+    ["to «ann@a.org» now", "«bob.k@mail.com», hi", "cc «c+d@x-y.net»"],
+    ["a+", "a%", "..", "a.", "a--"],
+  ],
+  [["is «ab,cd,e=1» so", "«f=22» too", "or «gh,i=333»"], ["a,"]],
+])("a search does not start again inside a long run: %#", (lines, pieces) => {
+  const { pattern, spanPattern } = synthesizeExtractor(lines.map(marked));
+  const starts = new RegExp(`${pattern.slice(0, pattern.indexOf(spanPattern))}(?=[a-z.])`, "gu");
+  for (const piece of pieces) expect(piece.repeat(100).match(starts), piece).toHaveLength(1);
 });
 
 test("marks that disagree are named", () => {

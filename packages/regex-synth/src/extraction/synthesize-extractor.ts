@@ -1,19 +1,24 @@
-// From marked spans to a pattern that finds them. The spans' own format comes from the listener for real values. Where
-// that format also finds unmarked text, the search takes the cheapest cure: a condition on the text before or after, or
+// From marked spans to a pattern that finds them. The spans' own format comes from the listener for real values, and
+// the delimiters that all marks share are kept. Where that also finds unmarked text, the search takes the cheapest cure: a condition on the text before or after, or
 // a narrower format, for which the unmarked finds are negative examples.
 //
 //   from [10.0.0.7] to 10.0.0.9      The format finds both addresses, so the pattern starts with `(?<=from )`.
 import { phrase, quote } from "@x/contracts";
+import { check } from "../check.js";
 import { type HasTime, type SearchLimits, startClock } from "../listener/budget.js";
 import { distinct, type Reading } from "../listener/fields/field.js";
+import { digits } from "../listener/fields/numbers.js";
 import { searchFields } from "../listener/fields/search.js";
+import { outlineOf } from "../listener/fields/tokens.js";
 import { pickSample } from "../listener/pick-varied.js";
 import { RegexError } from "../regex-error.js";
 import { atomOf, charactersOf, codePointsOf } from "../shapes/atom.js";
 import { backtracksExponentially } from "../shapes/backtracking.js";
+import { plainer } from "../shapes/plainer.js";
 import { printShape } from "../shapes/print-shape.js";
 import { choice, group, optional, run, type Shape, verbatim } from "../shapes/shape.js";
-import { contextsOf, MAX_CONTEXT, type Side } from "./contexts.js";
+import { contextsOf, guardOf, MAX_CONTEXT, type Side } from "./contexts.js";
+import { delimitersOf } from "./delimiters.js";
 
 const MAX_CHARACTERS = 1_000_000;
 const MAX_TEXT_LENGTH = 20_000;
@@ -22,6 +27,8 @@ const FORMATS_TRIED = 10;
 const CONTEXTS_TRIED = 8;
 /** What a mere list of the spans costs. It is the last resort. */
 const LIST_COST = 30;
+/** What a pattern gains by keeping to the delimiters that all the marks share. */
+const DELIMITED_GAIN = 6;
 
 /** A text, and every span to find in it. A text with no spans says that nothing in it is to be found. */
 export interface MarkedText {
@@ -36,8 +43,18 @@ export interface Extractor {
   readonly pattern: string;
   /** The part of `pattern` for the span itself. */
   readonly spanPattern: string;
+  /**
+   * Set if `pattern` keeps to delimiters that all the marks share. It finds whatever stands between them, so a text where
+   * it finds something and `pattern` finds nothing may hold a value of a form that was not marked.
+   */
+  readonly delimited?: string;
   /** Set if it finds the marked values and no others: a list of them, and no rule. */
   readonly isList?: true;
+}
+
+interface Trial {
+  readonly extractor: Extractor;
+  readonly score: number;
 }
 
 /** The first place where a pattern's finds and the marks differ. */
@@ -58,7 +75,7 @@ interface Mistake {
  * "to 8.8.8.8 from 1.2.3.4".match(new RegExp(pattern, "gu")); // ["1.2.3.4"]
  */
 export function synthesizeExtractor(texts: readonly MarkedText[], limits: SearchLimits = {}): Extractor {
-  const hasTime = startClock(limits);
+  const hasTime = startClock(check.known(limits, { signal: true, timeBudget: true }));
   const marked = checkMarked(texts);
   const spans = marked.flatMap(({ text, spans }) => spans.map(([start, end]) => ({ text, start, end })));
   const values = distinct(spans.map(({ text, start, end }) => text.slice(start, end))).sort();
@@ -72,28 +89,45 @@ export function synthesizeExtractor(texts: readonly MarkedText[], limits: Search
     edges: values.map((value) => [...value].at(isLeft ? 0 : -1)).join(""),
   });
   const [left, right] = [sideOf(true), sideOf(false)];
-  const [befores, afters] = [left, right].map((side) => contextsOf(side).slice(0, CONTEXTS_TRIED));
-
+  const afters = contextsOf(right).slice(0, CONTEXTS_TRIED);
+  const delimiters = delimitersOf(left, right, values);
   const list = [choice(values.toSorted((a, b) => b.length - a.length).map(verbatim))];
-  const formats = formatsOf(
-    values,
-    marked,
-    (shape) => befores[0].source + printShape(shape) + afters[0].source,
-    hasTime,
-  );
-  const trials = [...formats, { shape: list, score: (formats[0]?.score ?? 0) - LIST_COST }]
+  const guarded = (shape: Shape): string => guardOf(left, shape) + printShape(shape) + afters[0].source;
+  const formats = formatsOf(values, marked, guarded, hasTime);
+
+  // Digits, dates and addresses are what they look like. Any other field is whatever stands between its delimiters.
+  const isStandard = formats[0]?.isKnown === true && distinct(values.map(outlineOf)).length === 1;
+  const isNumber = values.every((value) => /^\d+$/.test(value));
+  const isFirm = isNumber || (isStandard && !delimiters?.areKey);
+  const between = delimiters?.alike && { shape: delimiters.alike, score: isFirm ? -DELIMITED_GAIN : 1 };
+  if (delimiters && isNumber) formats.unshift({ shape: [digits(1, Infinity)], score: 1 });
+  const shapes = formats.concat(between ?? [], { shape: list, score: (formats[0]?.score ?? 0) - LIST_COST });
+  const gain = isStandard && !isNumber && !delimiters?.arePunctuation ? -1 : DELIMITED_GAIN;
+  const trials = shapes
     .flatMap(({ shape, score }) => {
-      const spanPattern = printShape(withFirmEnd(shape, right.edges));
-      return befores.flatMap((before) =>
-        afters.map((after) => ({
-          extractor: {
-            pattern: before.source + spanPattern + after.source,
-            spanPattern,
-            ...(shape === list && { isList: true as const }),
-          },
-          score: score - before.cost - after.cost,
-        })),
+      const isBetween = shape === between?.shape;
+      const spanPattern = printShape(isBetween ? shape : withFirmEnd(plainer(shape), right.edges));
+      const trialOf = (before: string, after: string, bonus: number, isDelimited: boolean): Trial => ({
+        extractor: {
+          pattern: before + spanPattern + after,
+          spanPattern,
+          ...(isDelimited &&
+            delimiters?.anything && { delimited: before + printShape(delimiters.anything) + delimiters.after }),
+          ...(shape === list && { isList: true as const }),
+        },
+        score: score + bonus,
+      });
+      const befores = contextsOf(left, shape).slice(0, CONTEXTS_TRIED);
+      const loose = (isBetween ? [] : befores).flatMap((before) =>
+        afters.map((after) => trialOf(before.source, after.source, -before.cost - after.cost, false)),
       );
+      if (!delimiters) return loose;
+      const before = delimiters.before || befores[0].source;
+      const after = delimiters.after || (isBetween ? "" : afters[0].source);
+      // Where the delimiters also stand around unmarked text, more of what comes before them may tell the two apart.
+      const longer = befores.filter(({ source }) => source.startsWith("(?<=") && source.length > before.length);
+      const delimited = longer.map(({ source, cost }) => trialOf(source, after, gain - cost, true));
+      return [trialOf(before, after, gain, true), ...delimited, ...loose];
     })
     .sort((a, b) => b.score - a.score);
   // With no extractor yet there is nothing to return early, so only an abort ends this loop.

@@ -1,4 +1,4 @@
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 
 /** What may end a search early. */
 export interface SearchLimits {

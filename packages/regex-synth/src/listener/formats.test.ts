@@ -54,6 +54,15 @@ test.each([
   ["a date in range", "2024-05-01 ; 1999-12-31 ; 2001-01-15", "2024-13-01", "1970-10-28", "2024-05-32 ; 2024-00-10"],
   ["a fixed total", "30-123456 ; 4101-2345 ; 221-98765 ; 89-555123", "", "12345-678", "30-12345 ; 221-987654"],
   ["other digits", "१२३-४५ ; ६७८-९० ; ५०१-२२", "", "०००-९९", "१२-३४५"],
+  ["a setting", "HOST=db ; MAX_SIZE=80 ; URL=ftp://a.org/x ; MODE=on", "", "TZ=Asia/Baku", "HOST ; =db ; A B=1"],
+  ["ranges in a list", "7 ; 10,12 ; 100-120 ; 1,5-9,33", "7,", "1-2,3-4,5,6,7,8", ",7 ; 1,,2 ; 1-2-3 ; -4"],
+  ["a number with a unit", "512Mi ; 1.5Gi ; 64Mi", "", "1024Ki ; 0.25Ti", "Mi ; 1.Gi ; 5Xi ; 1.2.3Gi"],
+  ["units in order", "2h15m ; 40s ; 3h ; 1h5m20s", "", "90m ; 100h1s", "5s1h ; 1h1h ; 1x"],
+  ["pairs in a list", "a=1 ; ab=22&c=3 ; x=4&yz=56&key=789", "", "p=1&q=2&r=3&s=4&t=5", "a ; a=1& ; a=1&b ; a==1"],
+  ["lists in a list", "[[1,2],[3]] ; [[40]] ; [[5],[6,70,8],[9]]", "", "[[1,2,3,4],[5],[6],[7]]", "[[1],2] ; [[1][2]]"],
+  ["a choice of brackets", 'use <io> ; use "net" ; use <math> ; use "db"', "", 'use <a> ; use "b"', 'use <a" ; use a'],
+  ["a loop", "$.a.bc ; $.rows[0].id ; $.x.list[12].y[3] ; $.name", "", "$.a.b.c.d.e[100]", "$. ; $.a[] ; $..a"],
+  ["a day filled with a space", "Jan  5 ; Feb 14 ; Mar  1 ; Dec 25", "", "Oct 10 ; May  9", "Oct  10 ; Oct 100"],
   ["two outlines", "AB-1234 ; XK-0917 ; 551 QRS ; 902 MLT ; PD-4410", "", "ZZ-0001 ; 100 AAA", "AB-123 ; 551-QRS"],
 ])("%s", (_, matches, rejects, taken, refused) => {
   const [best] = synthesize(examplesOf(split(matches), split(rejects)));
@@ -83,6 +92,11 @@ test.each([600, 20_000])("DNA of %i letters has four", (length) => {
     },
   );
   expect(synthesize(examplesOf(strands.map((strand, at) => strand.slice(7 * at))))[0].pattern).toBe("[ACGT]+");
+});
+
+test("lists that nest without end give a pattern of modest length", () => {
+  const nested = (depth) => (depth === 0 ? "7" : `[${"1,".repeat(1 + (depth % 3))}${nested(depth - 1)}]`);
+  expect(synthesize(examplesOf([40, 55, 61].map(nested)))[0].pattern.length).toBeLessThan(3000);
 });
 
 test("the order of the examples changes nothing", () => {

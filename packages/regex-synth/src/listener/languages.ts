@@ -19,7 +19,7 @@ export interface Candidate {
 export interface Spelling {
   readonly pattern: string;
   readonly logScore: number;
-  readonly isList: boolean;
+  readonly isList?: boolean;
   /** Without one, the pattern is taken to differ from all others. */
   readonly automaton: Automaton | undefined;
 }

@@ -2,11 +2,13 @@
 // so a length that is never shown is probably not allowed. Others paste real values, which show no edges at all. Each
 // kind has its own search, in `teacher/` and in `fields/`. This file weighs the two, and says how sure the result is.
 import { backtracksExponentially } from "../shapes/backtracking.js";
+import { plainer } from "../shapes/plainer.js";
 import { printShape } from "../shapes/print-shape.js";
-import type { Shape } from "../shapes/shape.js";
+import { runsOf, type Shape } from "../shapes/shape.js";
 import type { HasTime } from "./budget.js";
 import { distinct, type Reading } from "./fields/field.js";
 import { searchFields } from "./fields/search.js";
+import { marksOf, withBracketsHidden } from "./fields/tokens.js";
 import type { Candidate } from "./languages.js";
 import type { Sample } from "./pick-varied.js";
 import { logistic, logSum, weighted } from "./probability.js";
@@ -42,9 +44,22 @@ function wordliness(text: string): number {
   return 0.4 * count(/[etionsrl]/g) + 0.5 * turns - 0.35 * count(/\S/g) - count(/[jqxz]|aa|[^aeiouy ]{4}/g);
 }
 
+/** Whether the teacher's best has a mere class where the grammar's has a separator or a unit that several values show. */
+function blursStructure(values: readonly string[], taught?: ScoredShape, sampled?: Reading): boolean {
+  const grouped = (sampled?.shape ?? []).flatMap((item) => (item.kind === "group" ? runsOf(item.body) : []));
+  const classes = runsOf(taught?.shape ?? []).filter(({ atom }) => atom.set.has(0x30) && atom.set.size > 10);
+  return grouped.some(({ atom: { literal } }) => {
+    if (literal === undefined || /\d/.test(String.fromCodePoint(literal))) return false;
+    const isShown = values.filter((value) => value.includes(String.fromCodePoint(literal))).length > 1;
+    return isShown && classes.some(({ atom }) => atom.set.has(literal));
+  });
+}
+
 function signsOf({ values }: Sample, scorer: Scorer, taught?: ScoredShape, sampled?: Reading): Findings["signs"] {
   const text = values.join("\n");
   const shareOf = (pattern: RegExp): number => (text.match(pattern)?.join("").length ?? 0) / Math.max(1, text.length);
+  const marks = marksOf(values).filter((mark) => values.filter((value) => value.includes(mark)).length > 1);
+  const wide = runsOf(sampled?.shape ?? []).filter(({ atom }) => atom.set.size > 8);
   const [format, exercise] = taught?.styleScores ?? [0, 0];
   const [teachers, fields] = [taught?.score ?? -Infinity, sampled?.score ?? 0];
   return {
@@ -65,6 +80,10 @@ function signsOf({ values }: Sample, scorer: Scorer, taught?: ScoredShape, sampl
     teacherIsOdd: Math.min(1, (taught?.features.negatedClasses ?? 0) + (taught?.features.overlaps ?? 0) / 2),
     shortestValue: clamp(Math.min(...values.map(({ length }) => length)), 8),
     allPunctuated: Number(values.every((value) => /[\p{L}\p{N}][^\p{L}\p{N}]+[\p{L}\p{N}]/u.test(value))),
+    kindsOfPunctuation: clamp(marks.length, 4),
+    isLongAndKnown: Number(sampled?.isKnown === true && values.every(({ length }) => length > 12)),
+    fieldsBlurPunctuation: Number(marks.some((mark) => wide.some(({ atom }) => atom.set.has(mark.charCodeAt(0))))),
+    hasBrackets: Number(values.filter((value) => withBracketsHidden(value) !== value).length > 1),
     beyondAscii: Number(/\P{ASCII}/u.test(text)),
   };
 }
@@ -75,7 +94,10 @@ export function find(sample: Sample, hasTime: HasTime): Findings {
   const scorer = new Scorer(new Corpus(sample.positives, sample.negatives));
   // Values that are all too long to have been typed leave the teacher's search nothing to read.
   const taught = sample.positives.length === 0 && sampled.length > 0 ? [] : search(scorer, hasTime).filter(isSafe);
-  return { taught, sampled, signs: signsOf(sample, scorer, taught[0], sampled[0]) };
+  const signs = signsOf(sample, scorer, taught[0], sampled[0]);
+  // The teacher's model knows little of nesting, so there its doubt is a sign for the grammar.
+  if (blursStructure(sample.values, taught[0], sampled[0])) signs.teacherDisagrees = -0.5;
+  return { taught, sampled, signs };
 }
 
 /** One guess for each spelling, best first. */
@@ -87,7 +109,7 @@ export function guessesOf({ taught, sampled }: Findings, realShare: number): Gue
   ] as const) {
     const total = found.reduce((sum, { score }) => logSum(sum, score), -Infinity);
     for (const { shape, score } of found) {
-      const pattern = printShape(shape);
+      const pattern = printShape(plainer(shape));
       const logScore = logSum(guesses.get(pattern)?.logScore ?? -Infinity, score - total + Math.log(share));
       guesses.set(pattern, { pattern, shape, logScore });
     }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import * as library from "../index.js";
 import { comparePatterns, consistent, nextQuestion, rankPatterns, synthesize } from "../index.js";
 
 const examplesOf = (matches, rejects = []) => [
@@ -69,6 +70,50 @@ test("a question splits the candidates, and none is asked of one alone", () => {
     { pattern: "a{2,}", score: 0.5 },
   ];
   expect([nextQuestion(candidates), nextQuestion(candidates.slice(0, 1))]).toEqual(["aaaa", undefined]);
+});
+
+test("a list of any shape is read back as a loop", () => {
+  const item = fc.tuple(fc.stringMatching(/^[a-z]{2,7}$/), fc.nat(9999));
+  const rows = fc.tuple(...[1, 2, 4, 3].map((length) => fc.array(item, { minLength: length, maxLength: length })));
+  const marks = fc.tuple(
+    fc.constantFrom(",", "; ", "&", " "),
+    fc.constantFrom("=", ":"),
+    fc.constantFrom("", "[]", "()"),
+  );
+  fc.assert(
+    fc.property(rows, marks, (all, [separator, joiner, [open = "", close = ""]]) => {
+      const write = (row) => open + row.map((pair) => pair.join(joiner)).join(separator) + close;
+      const whole = new RegExp(`^(?:${synthesize(examplesOf(all.map(write)))[0].pattern})$`);
+      expect([whole.test(write(all.flat())), whole.test(write([...all[1], ["key"]]))], whole.source).toEqual([
+        true,
+        false,
+      ]);
+    }),
+    { numRuns: 12, seed: 1 },
+  );
+});
+
+test.each([
+  ["synthesize", () => synthesize([], { topp: 1 })],
+  ["startInterview", () => library.startInterview([], { topp: 1 })],
+  ["synthesizeExtractor", () => library.synthesizeExtractor([], { topp: 1 })],
+  ["comparePatterns", () => comparePatterns("a", "a", { topp: 1 })],
+  ["printPattern", () => library.printPattern("a", { dialect: "re2", topp: 1 })],
+  ["teach", () => library.teach("a", { topp: 1 })],
+  ["nextExample", () => library.nextExample("a", { topp: 1 })],
+  ["rankExamples", () => library.rankExamples("a", [], { topp: 1 })],
+  ["generateTasks", () => [...library.generateTasks({ count: 1, topp: 1 })]],
+  ["samplePatterns", () => [...library.samplePatterns({ count: 1, topp: 1 })]],
+  ["sampleTask", () => library.sampleTask("a", { topp: 1 })],
+  ["splitPatterns", () => library.splitPatterns([], { validation: 0, topp: 1 })],
+  ["trainingRows", () => library.trainingRows({ target: "a", examples: [] }, { topp: 1 })],
+  ["readContext", () => library.readContext("", { topp: 1 })],
+  ["examplesToString", () => library.examplesToString([], { topp: 1 })],
+  ["stringToExamples", () => library.stringToExamples("", { topp: 1 })],
+  ["preprocessBatch", () => library.preprocessBatch({ context: [], target: [] }, { topp: 1 })],
+  ["decodeBeams", () => library.decodeBeams([], { topp: 1 })],
+])("%s refuses an unknown option", (_, call) => {
+  expect(call).toThrow(/There is no option "topp"/);
 });
 
 test("a comparison gives a shortest text that tells two patterns apart", () => {

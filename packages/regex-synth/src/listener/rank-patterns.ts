@@ -1,5 +1,5 @@
 import { automatonOf } from "../automata/compare-patterns.js";
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 import type { Example } from "../example.js";
 import { isConsistent } from "../matching/consistent.js";
 import { parsePattern } from "../matching/parse-pattern.js";

@@ -1,11 +1,11 @@
 // From examples to patterns: pick a varied few of the examples, search on those (`listen.ts`), check what was found
 // against all, and merge the spellings of one language.
 import { automatonOf } from "../automata/compare-patterns.js";
-import { checkCount } from "../check-count.js";
+import { check } from "../check.js";
 import type { Example } from "../example.js";
 import { printShape } from "../shapes/print-shape.js";
 import { choice, countTexts, verbatim } from "../shapes/shape.js";
-import { type SearchLimits, startClock } from "./budget.js";
+import { type HasTime, type SearchLimits, startClock } from "./budget.js";
 import { type Candidate, rankLanguages, type Spelling, tryAutomaton } from "./languages.js";
 import { find, type Guess, guessesOf, realShareOf, trustSignsOf } from "./listen.js";
 import { pickSample, widenSample } from "./pick-varied.js";
@@ -33,19 +33,30 @@ export interface SynthesizeOptions extends SearchLimits {
  * synthesize([["2024-05", "+"], ["1999-12", "+"], ["24-05", "-"]])[0].pattern; // "[0-9]{4}-[0-9]{2}"
  */
 export function synthesize(examples: readonly Example[], options: SynthesizeOptions = {}): Candidate[] {
-  const top = checkCount("top", options.top ?? 10, 1, 100);
-  const hasTime = startClock(options);
+  const top = readOptions(options);
   const all = sortExamples(examples);
-  let sample = pickSample(all);
+  return findCandidates(all, all, Math.max(SPELLINGS, top + 20), startClock(options)).slice(0, top);
+}
+
+/** Checks the options, and gives `top`. */
+export function readOptions(options: SynthesizeOptions): number {
+  const { top = 10 } = check.known(options, { top: true, signal: true, timeBudget: true });
+  return check.count("top", top, 1, 100);
+}
+
+/** The patterns that `read` suggests and that fit `all`, from the best `count` spellings. */
+export function findCandidates(
+  read: SortedExamples,
+  all: SortedExamples,
+  count: number,
+  hasTime: HasTime,
+): Candidate[] {
+  let sample = pickSample(read);
   let candidates: Candidate[] = [{ pattern: listOf(all.positives), score: 0, isList: true }];
   // Where the best patterns fail on examples that the search did not read, it reads those too.
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const findings = find(sample, hasTime);
-    const { fitting, failedOn } = verify(
-      guessesOf(findings, realShareOf(findings)),
-      all,
-      Math.max(SPELLINGS, top + 20),
-    );
+    const { fitting, failedOn } = verify(guessesOf(findings, realShareOf(findings)), all, count);
     if (fitting.length > 0) {
       const ranked = rankLanguages(fitting);
       const trust = logistic(weighted(WEIGHTS.trust, trustSignsOf(findings, sample, ranked[0])));
@@ -55,7 +66,7 @@ export function synthesize(examples: readonly Example[], options: SynthesizeOpti
     if (!wider || !hasTime()) break;
     sample = wider;
   }
-  return candidates.slice(0, top);
+  return candidates;
 }
 
 /** The guesses that fit all the examples, and the examples that rule out better ones. */

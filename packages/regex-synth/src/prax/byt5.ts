@@ -3,7 +3,7 @@
 import { phrase, quote } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { createByT5Tokenizer } from "@x/tokenizer-adapter/byt5";
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 import { RegexError } from "../regex-error.js";
 
 /** Opens the pattern in a PraX model's text. */
@@ -56,6 +56,7 @@ export interface PreprocessOptions {
  * preprocessBatch({ context: ["a+"], target: ["a"] }); // input_ids: [[100, 46, 1]], labels: [[100, 1]]
  */
 export function preprocessBatch({ context, target }: TextBatch, options: PreprocessOptions = {}): TokenizedBatch {
+  check.known(options, { maxLength: true, parseControlTokens: true });
   if (options.maxLength !== undefined) check.count("maxLength", options.maxLength, 1);
   if (context.length !== target.length) {
     throw new RegexError("invalid-example", phrase`There are ${context.length} contexts but ${target.length} targets.`);
@@ -102,6 +103,7 @@ type Beam = ArrayLike<number | bigint>;
 export function decodeBeams(outputs: readonly (readonly Beam[])[], options?: DecodeBeamsOptions): string[][];
 export function decodeBeams(beams: readonly Beam[], options?: DecodeBeamsOptions): string[];
 export function decodeBeams(outputs: readonly unknown[], options: DecodeBeamsOptions = {}): unknown[] {
+  check.known(options, { skipSpecialTokens: true, skipPositionTokens: true, stopAtEos: true });
   if (!Array.isArray(outputs) || !outputs.every(isList)) {
     const advice = "For one beam, give [ids]. For a tensor, give its tolist().";
     throw new RegexError("invalid-option", `decodeBeams takes a list of beams, each a list of ids. ${advice}`);

@@ -1,6 +1,6 @@
 // Examples as one text, in PraX's four layouts: the label before or after each, and a separator or an index between.
 import { option, type Phrase, phrase, quote } from "@x/contracts";
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 import { type Example, isLabel } from "../example.js";
 import { RegexError } from "../regex-error.js";
 
@@ -17,6 +17,7 @@ export interface ExampleLayout {
 export const EXTRA_ID = /<extra_id_\d+>/;
 /** The extra ids below PraX's three tokens are left to number the examples. */
 const MAX_INDEXED_EXAMPLES = 122;
+const LAYOUT_NAMES = { labelPosition: true, indexed: true, separator: true } as const;
 
 function readLayout(layout: ExampleLayout): Required<ExampleLayout> {
   const { labelPosition = "suffix", indexed = false, separator = " " } = layout;
@@ -39,7 +40,7 @@ function refuse(index: number, text: unknown, cause: Phrase): never {
  * examplesToString([["ab", "+"]], { labelPosition: "prefix", indexed: true }); // "<extra_id_0>+ab"
  */
 export function examplesToString(examples: readonly Example[], layout: ExampleLayout = {}): string {
-  const { labelPosition, indexed, separator } = readLayout(layout);
+  const { labelPosition, indexed, separator } = readLayout(check.known(layout, LAYOUT_NAMES));
   if (indexed && examples.length > MAX_INDEXED_EXAMPLES) {
     throw new RegexError(
       "limit-exceeded",
@@ -72,7 +73,9 @@ export function stringToExamples(
   text: string,
   layout: ExampleLayout & { readonly skipMalformed?: boolean } = {},
 ): Example[] {
-  const { labelPosition, indexed, separator } = readLayout(layout);
+  const { labelPosition, indexed, separator } = readLayout(
+    check.known(layout, { ...LAYOUT_NAMES, skipMalformed: true }),
+  );
   const pieces = text.split(indexed ? EXTRA_ID : separator).filter((piece) => piece !== "");
   return pieces.flatMap((piece, index): Example[] => {
     const [body, label] = labelPosition === "prefix" ? [piece.slice(1), piece[0]] : [piece.slice(0, -1), piece.at(-1)];

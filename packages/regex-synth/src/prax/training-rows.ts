@@ -5,7 +5,7 @@
 //     listener   E 0 aa+ 1 a-               P           a{2}
 //     speaker    P a{2} E 0 +aa             1           -a
 import { phrase, quote } from "@x/contracts";
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 import type { Example } from "../example.js";
 import { RegexError } from "../regex-error.js";
 import { EXAMPLES_TOKEN, PROGRAM_TOKEN } from "./byt5.js";
@@ -37,6 +37,7 @@ export function trainingRows(
   { target, examples }: { readonly target: string; readonly examples: readonly Example[] },
   options: TrainingRowOptions = {},
 ): TrainingRow[] {
+  check.known(options, { role: true, prefixes: true, labelPosition: true, indexed: true });
   const role = check.choice("role", options.role ?? "listener", ["listener", "speaker"]);
   const { indexed = true, labelPosition = role === "listener" ? "suffix" : "prefix" } = options;
   const layout = { indexed, labelPosition, separator: EXAMPLES_TOKEN };
@@ -71,6 +72,7 @@ export function readContext(
   context: string,
   layout: Omit<ExampleLayout, "indexed"> = {},
 ): { readonly pattern?: string; readonly examples: Example[] } {
+  check.known(layout, { labelPosition: true, separator: true });
   const start = context.startsWith(PROGRAM_TOKEN) ? context.indexOf(EXAMPLES_TOKEN) : -1;
   const pattern = start < 0 ? undefined : context.slice(PROGRAM_TOKEN.length, start);
   const text = context.slice(Math.max(0, start));

@@ -1,6 +1,6 @@
 // One pattern, in the spelling of each engine. Classes are written out, since `\d`, `\w` and `.` differ among them.
 import { phrase } from "@x/contracts";
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 import { type CharSet, MAX_CODE_POINT, NO_CHARACTER } from "../matching/character-sets.js";
 import { parsePattern } from "../matching/parse-pattern.js";
 import type { PatternNode } from "../matching/syntax-tree.js";
@@ -44,6 +44,7 @@ const RE2_MAX_REPEAT = 1000;
  */
 export function printPattern(pattern: string, options: PrintOptions): string {
   const dialect = check.choice("dialect", options?.dialect, ["javascript", "python", "re2"]);
+  check.known(options, { dialect: true, anchored: true });
   const { start, end, special, byNumber } = SYNTAXES[dialect];
 
   function refuse(construct: string): never {

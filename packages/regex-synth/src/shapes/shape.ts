@@ -1,4 +1,5 @@
-import { type Atom, codePointsOf, literalOf } from "./atom.js";
+import type { CharSet } from "../matching/character-sets.js";
+import { type Atom, atomOf, charactersOf, codePointsOf, literalOf } from "./atom.js";
 
 /** A pattern as the listener sees it: one item after another. */
 export type Shape = readonly Item[];
@@ -56,6 +57,13 @@ export function verbatim(text: string): Shape {
   return codePointsOf(text).map((character) => run(literalOf(character)));
 }
 
+/** The shape that matches these texts alone: a class, if each is one character. */
+export function anyOf(texts: readonly string[]): Shape {
+  if (texts.length === 1) return verbatim(texts[0]);
+  if (texts.some(({ length }) => length !== 1)) return [choice(texts.map(verbatim))];
+  return [run(atomOf(charactersOf(codePointsOf(texts.join("")))))];
+}
+
 /** Every run, from left to right. */
 export function runsOf(shape: Shape, runs: Run[] = []): Run[] {
   for (const item of shape) {
@@ -64,6 +72,15 @@ export function runsOf(shape: Shape, runs: Run[] = []): Run[] {
     else for (const option of item.options) runsOf(option, runs);
   }
   return runs;
+}
+
+/** The shape, where a run of any text no longer takes these characters. */
+export function withoutInAnyText(shape: Shape, marks: CharSet): Shape {
+  return shape.map((item) => {
+    if (item.kind === "choice") return choice(item.options.map((option) => withoutInAnyText(option, marks)));
+    if (item.kind === "group") return group(withoutInAnyText(item.body, marks), item.min, item.max);
+    return item.atom.set.has(0x10ffff) ? run(atomOf(item.atom.set.without(marks)), item.min, item.max) : item;
+  });
 }
 
 export function shortestLength(shape: Shape): number {

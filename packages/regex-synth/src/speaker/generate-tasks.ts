@@ -1,5 +1,5 @@
 // Training data: random patterns, each with a random number of examples.
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 import type { Example } from "../example.js";
 import { compileMatcher } from "../matching/consistent.js";
 import { GRAMMARS } from "./grammars.js";
@@ -32,14 +32,19 @@ export interface GenerateOptions extends TaskOptions {
   readonly grammar?: "mixed" | "prax";
 }
 
+const TASK_NAMES = { seed: true, maxExamples: true, examples: true, askListener: true } as const;
+
 /** Random patterns with their examples, for training a listener or a speaker. The same seed gives the same tasks. */
 export function* generateTasks(options: GenerateOptions): Generator<Task> {
+  const { count, grammar, ...each } = check.known(options, { ...TASK_NAMES, count: true, grammar: true });
   let index = 0;
-  for (const pattern of samplePatterns(options)) yield sampleTask(pattern, { ...options, index: index++ });
+  for (const pattern of samplePatterns({ count, grammar, seed: each.seed }))
+    yield sampleTask(pattern, { ...each, index: index++ });
 }
 
 /** The patterns of `generateTasks`, without their examples. Some come more than once. */
 export function* samplePatterns(options: Pick<GenerateOptions, "count" | "seed" | "grammar">): Generator<string> {
+  check.known(options, { count: true, seed: true, grammar: true });
   const count = check.count("count", options.count, 0);
   const sample = GRAMMARS[check.choice("grammar", options.grammar ?? "mixed", ["mixed", "prax"])];
   const random = new Random(check.count("seed", options.seed ?? 0, 0));
@@ -48,6 +53,7 @@ export function* samplePatterns(options: Pick<GenerateOptions, "count" | "seed" 
 
 /** One task for a pattern of your own. Under one seed, each `index` gives other examples. */
 export function sampleTask(target: string, options: TaskOptions & { readonly index?: number } = {}): Task {
+  check.known(options, { ...TASK_NAMES, index: true });
   const kind = check.choice("examples", options.examples ?? "pragmatic", ["literal", "pragmatic"]);
   const firstSeed = new Random(check.count("seed", options.seed ?? 0, 0) + 1).between(0, 2 ** 32);
   const random = new Random(firstSeed + check.count("index", options.index ?? 0, 0));

@@ -1,3 +1,4 @@
+import { check } from "../check.js";
 import { type Example, isLabel } from "../example.js";
 import { sortExamples } from "../listener/sort-examples.js";
 import { isConsistent } from "../matching/consistent.js";
@@ -33,8 +34,9 @@ export interface RankedExample {
 export function rankExamples(
   pattern: string,
   candidates: readonly (readonly [text: string, label: string])[],
-  { given = [], rivals }: RankExamplesOptions = {},
+  options: RankExamplesOptions = {},
 ): RankedExample[] {
+  const { given = [], rivals } = check.known(options, { given: true, rivals: true });
   sortExamples(given);
   const shape = shapeOf(parsePattern(pattern));
   const patterns = rivals ?? Array.from(rivalsOf(shape), printShape);

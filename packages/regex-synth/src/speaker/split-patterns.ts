@@ -1,7 +1,7 @@
 // A validation set that shares no pattern with training, however it is spelt: `aa` must not meet `a{2}` there.
 // Comparing every pair of patterns would take too long, so patterns are grouped by facts that all the spellings of one
 // language share, and a group is never split.
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 import { type CharSet, NO_CHARACTER } from "../matching/character-sets.js";
 import { parsePattern } from "../matching/parse-pattern.js";
 import { runsOf, type Shape, shortestLength } from "../shapes/shape.js";
@@ -19,6 +19,7 @@ export function splitPatterns(
   patterns: readonly string[],
   options: { readonly validation: number; readonly seed?: number },
 ): { readonly train: string[]; readonly validation: string[] } {
+  check.known(options, { validation: true, seed: true });
   const asked = check.number("validation", options.validation, 0);
   let room = asked < 1 ? Math.round(asked * patterns.length) : check.count("validation", asked, 1, patterns.length);
   const keys = patterns.map((pattern) => languageKey(shapeOf(parsePattern(pattern))));

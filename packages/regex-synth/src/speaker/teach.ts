@@ -5,7 +5,7 @@ import { phrase, quote } from "@x/contracts";
 import { alphabetOf, asciiAlphabetOf } from "../automata/alphabet.js";
 import { automatonOf } from "../automata/compare-patterns.js";
 import { differences } from "../automata/differences.js";
-import { check } from "../check-count.js";
+import { check } from "../check.js";
 import type { Example } from "../example.js";
 import { tryAutomaton } from "../listener/languages.js";
 import { sortExamples } from "../listener/sort-examples.js";
@@ -48,6 +48,8 @@ export interface TeachOptions {
   readonly askListener?: boolean;
 }
 
+const EXAMPLE_NAMES = { given: true, rivals: true, seed: true, askListener: true } as const;
+
 /**
  * The examples that best convey a pattern, most informative first. There are fewer than `count` if they leave no rival,
  * and the listener would answer with the pattern.
@@ -56,7 +58,7 @@ export interface TeachOptions {
  * teach("a{2,3}", { count: 2 }); // two of "aa" +, "aaa" +, "a" - and "aaaa" -
  */
 export function teach(pattern: string, options: TeachOptions = {}): Example[] {
-  const { given = [], askListener = true } = options;
+  const { given = [], askListener = true } = check.known(options, { ...EXAMPLE_NAMES, count: true });
   const count = check.count("count", options.count ?? 6, 1, 1000);
   const random = new Random(check.count("seed", options.seed ?? 0, 0));
   const shape = teachableShape(pattern);
@@ -94,7 +96,7 @@ export function teach(pattern: string, options: TeachOptions = {}): Example[] {
 
 /** The most informative example of a pattern after those `given`; nothing if they leave no rival. */
 export function nextExample(pattern: string, options: Omit<TeachOptions, "count"> = {}): Example | undefined {
-  return teach(pattern, { ...options, count: 1 })[0];
+  return teach(pattern, { ...check.known(options, EXAMPLE_NAMES), count: 1 })[0];
 }
 
 export function teachableShape(pattern: string): Shape {

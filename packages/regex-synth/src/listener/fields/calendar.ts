@@ -64,6 +64,7 @@ const ORDERS: readonly (readonly [orders: string, separator: string, gain: numbe
 
 function partSource(part: Part, isCompact: boolean): string {
   if (part === "b") return "([A-Za-z]{3,9})";
+  if (part === "d" && !isCompact) return "((?<=[a-z] ) \\d|\\d\\d?)";
   return part === "Y" ? "(\\d{4})" : isCompact || "yMS".includes(part) ? "(\\d\\d)" : "(\\d\\d?)";
 }
 
@@ -85,6 +86,11 @@ function partShapes(part: Part, values: readonly string[], padding: Padding): [S
   const { low, high } = PARTS[part];
   if (values.some((value) => Number(value) < low || Number(value) > high)) return undefined;
   if (part === "Y") return [[digits(4)], [digits(4)]];
+  if (values.some((value) => value.startsWith(" "))) {
+    // System logs fill a day with a space.
+    const filled = (wide: Shape): Shape => [choice([[...verbatim(" "), ...rangeShape(1, 9, "never")], wide])];
+    return [filled([digits(2)]), filled(rangeShape(10, high, "never"))];
+  }
   const own = "yMS".includes(part) ? "always" : paddingOf(values, 2, padding);
   return [[digits(own === "always" ? 2 : 1, 2)], rangeShape(low, high, own)];
 }

@@ -28,7 +28,6 @@ export interface Cut {
   readonly field: Field;
 }
 
-/** Reads values that have fields of their own, such as the items of a list. */
 export type ReadValues = (values: readonly string[]) => Field;
 
 export function lazyField(score: number, build: () => readonly Reading[]): Field {
@@ -40,8 +39,8 @@ export function fieldOf(readings: readonly Reading[]): Field {
   return lazyField(Math.max(...readings.map(({ score }) => score)), () => readings);
 }
 
-/** The same field in other surroundings, at a cost. */
-export function wrapped(field: Field, cost: number, wrap: (shape: Shape) => Shape): Field {
+/** The same field at a cost, and perhaps in other surroundings. */
+export function wrapped(field: Field, cost: number, wrap: (shape: Shape) => Shape = (shape) => shape): Field {
   return lazyField(field.score - cost, () =>
     field.readings().map((reading) => ({ ...reading, shape: wrap(reading.shape), score: reading.score - cost })),
   );

@@ -3,6 +3,7 @@ import { characterRange } from "../../matching/character-sets.js";
 import { atomOf, CLASSES } from "../../shapes/atom.js";
 import { choice, group, optional, type Run, run, type Shape, verbatim } from "../../shapes/shape.js";
 import { tail } from "../probability.js";
+import { COSTS } from "./costs.js";
 import { type Cut, distinct, fieldOf, type Reading, sum, takeFromAll, urnScore } from "./field.js";
 
 const { digit, nonZero } = CLASSES;
@@ -154,5 +155,8 @@ export function* splitNumbers(texts: readonly string[]): Generator<Cut> {
   if (total < 5 || total > 12 || distinct(splits).length === 1) return;
   const mark = verbatim(values[0][splits[0]]);
   const options = Array.from({ length: total - 1 }, (_, at) => [digits(at + 1), ...mark, digits(total - at - 1)]);
-  yield { values, field: fieldOf([{ shape: [choice(options)], score: urnScore(splits, () => 1 / total) - 8 }]) };
+  yield {
+    values,
+    field: fieldOf([{ shape: [choice(options)], score: urnScore(splits, () => 1 / total) - COSTS.splitNumber }]),
+  };
 }

@@ -1,16 +1,16 @@
 // The plainest field: a run of characters of one class. Its readings differ in class and in length. The best is the
 // widest that the values make likely, so `7, 30912` is `[0-9]+`; narrower ones wait for a negative example to need them.
 
-import type { CharSet } from "../../matching/character-sets.js";
+import { type CharSet, characterRange } from "../../matching/character-sets.js";
 import { atomOf, CLASSES, charactersOf, codePointsOf } from "../../shapes/atom.js";
-import { choice, optional, run, type Shape, verbatim } from "../../shapes/shape.js";
+import { anyOf, optional, run, type Shape, verbatim } from "../../shapes/shape.js";
 import { tail } from "../probability.js";
 import { casesOfAll, classOfAll, type Kind, kindOfCharacter, strictCase } from "./alphabets.js";
+import { COSTS } from "./costs.js";
 import { distinct, type Field, fieldOf, lazyField, merged, type Reading, sum, urnScore, wrapped } from "./field.js";
 import { byteReadings, rangeReadings } from "./numbers.js";
+import { marksOf } from "./tokens.js";
 
-/** What any field costs, before its class and its lengths. */
-const FIELD_COST = 1;
 const MAX_WORDS = 12;
 const MAX_LISTED = 6;
 /** Nobody counts further, and RE2 cannot. */
@@ -37,12 +37,12 @@ function openLengthScore(lengths: readonly number[]): number {
 }
 
 /** `fixedCost` is how surprising a fixed length is: little for a code, much for a word. */
-function boundsFor(lengths: readonly number[], fixedCost: number): Bounds[] {
+function boundsFor(lengths: readonly number[], fixedCost: number, isLoose: boolean): Bounds[] {
   const [low, high] = [Math.min(...lengths), Math.max(...lengths)];
   const open = openLengthScore(lengths) - 0.5;
   if (high > MAX_COUNT) return [{ min: 1, max: Infinity, score: open }];
   // Each further value that stays within the bounds speaks for them.
-  const closed = open - 3.2 - fixedCost + Math.min(0.22 * lengths.length, 3.6);
+  const closed = open - 3.2 - fixedCost + Math.min(0.22 * lengths.length, isLoose ? 1.5 : 3.6);
   const all: Bounds[] = [
     { min: 1, max: Infinity, score: open },
     {
@@ -80,14 +80,25 @@ function mixtureScore(values: readonly string[]): number {
   const changes = rows.flatMap((row) => row.slice(1).map((kind, at) => kind !== row[at]));
   const stretches = rows.flatMap((row) => row.filter((kind, at) => kind !== row[at - 1]));
   const score = Math.max(choose(rows.flat()), urnScore(changes, () => 0.5) + choose(stretches) - 1);
-  return score - 0.5 * (seen.length - 1) - 2 * seen.filter(({ length }) => length <= 2).length;
+  return score - 0.5 * (seen.length - 1);
+}
+
+/** Punctuation is seldom a member of a class, and less so if all the values have it. */
+function punctuationCost(values: readonly string[]): number {
+  const areNames = /\p{L}/u.test(values.join(""));
+  const costs = marksOf(values).map((mark) => {
+    const isShared = values.length > 1 && values.every((value) => value.includes(mark));
+    const own = mark === "_" ? 1 : areNames && "-.' +/".includes(mark) ? COSTS.joinerInClass : COSTS.markInClass;
+    return own + (isShared ? COSTS.sharedInClass : 0);
+  });
+  return sum(costs) + COSTS.eachInClass * values.join("").replace(/[\p{L}\p{M}\p{Nd}_]/gu, "").length;
 }
 
 /** The classes that may be the best: that of the characters' kinds, hexadecimal digits, and just the characters seen. */
 function likelyClasses(values: readonly string[], kinds: readonly Kind[]): ClassChoice[] {
   const text = values.join("");
   const characters = [...text];
-  const score = mixtureScore(values);
+  const score = mixtureScore(values) - (kinds.includes("symbol") ? punctuationCost(values) : 0);
   const classes: ClassChoice[] = [{ set: () => classOfAll(text), score }];
   if (/^[0-9A-Fa-f]+$/.test(text) && kinds.join() !== "digit") {
     const { set } = CLASSES[kinds.includes("upper") ? (kinds.includes("lower") ? "hex" : "upperHex") : "lowerHex"];
@@ -96,6 +107,12 @@ function likelyClasses(values: readonly string[], kinds: readonly Kind[]): Class
     classes.push({ set: () => set, score: score + gain });
   }
   const { size } = new Set(characters);
+  if (kinds.length === 1 && kinds[0] !== "symbol" && size > 1 && characters.length === values.length) {
+    // Options and grades run from the first letter on.
+    const codes = codePointsOf(text);
+    const range = characterRange(Math.min(...codes), Math.max(...codes));
+    if (/[Aa]/.test(text) && range.isSubsetOf(classOfAll(text))) classes.push({ set: () => range, score: score - 2.5 });
+  }
   if (size <= MAX_LISTED) {
     // A few letters that keep coming back, as in DNA, are the whole alphabet.
     const gain = Math.max(Math.min(0.25 * (characters.length - 10 * size), 5) - 2.5, -3.5 - 0.5 * size);
@@ -159,8 +176,8 @@ function wordSetGain(values: readonly string[], isNumber: boolean): number {
   if (words.length === 1)
     return isNumber ? Math.min(0.45 * values.length - 3.5, 1) : Math.min(1.3 * values.length - 2, 5);
   // Good and Turing: the words that were seen just once say how many more are to come.
-  const loners = words.filter((word) => values.indexOf(word) === values.lastIndexOf(word)).length;
-  return Math.min(0.45 * (values.length - words.length) - 0.4 * loners - (isNumber ? 6 : 2.8), 2);
+  const loners = words.filter((word) => values.indexOf(word) === values.lastIndexOf(word));
+  return Math.min(0.45 * (values.length - words.length) - 0.2 * loners.join("").length - (isNumber ? 6 : 2.8), 2);
 }
 
 /** A capital, then small letters. Words of a language have no set length. */
@@ -168,6 +185,7 @@ function capitalized(text: string, lengths: readonly number[]): Field {
   const bounds = boundsFor(
     lengths.map((length) => length - 1),
     3.5,
+    true,
   );
   return lazyField(bounds[0].score - 0.5, () => {
     const { upper, lower } = casesOfAll(text);
@@ -197,12 +215,15 @@ function twoLengths(lengths: readonly number[], { set, score }: ClassChoice): Fi
   return [lazyField(total, () => [{ shape: shapeOf(), score: total }])];
 }
 
-export function readRun(values: readonly string[]): Field {
+/** `isLoose` says that the format is no code, so that a short number's length is more likely chance than a rule. */
+export function readRun(values: readonly string[], isLoose: boolean): Field {
   const text = values.join("");
   const kinds = distinct([...new Set(text)].map(kindOfCharacter));
   const isNumber = /^[0-9]+$/.test(text);
   const lengths = values.map((value) => [...value].length);
-  const bounds = boundsFor(lengths, fixedLengthCost(kinds, lengths[0]));
+  const isChance = isLoose && (isNumber || distinct(values).length < 3) && !values.some((value) => /^0./.test(value));
+  const doubt = isChance ? COSTS.fixedNumber * ([1, 1, 0.6, 0.5][lengths[0] - 1] ?? 0) : 0;
+  const bounds = boundsFor(lengths, fixedLengthCost(kinds, lengths[0]) + doubt, isLoose);
   const classes = likelyClasses(values, kinds);
   const plain: Field = lazyField(classes[0].score + bounds[0].score, () => [
     ...[...classes, ...otherClasses(text, kinds, classes[0].score)].flatMap(({ set, score }, rank) =>
@@ -213,14 +234,13 @@ export function readRun(values: readonly string[]): Field {
     ...headReadings(values, classes[0], bounds.slice(0, 3)),
     ...(isNumber ? rangeReadings(values, plain.score) : []),
   ]);
-  const fields: Field[] = [plain, ...twoLengths(lengths, classes[0])];
+  const fields: Field[] = [plain, ...(isLoose && !isNumber ? [] : twoLengths(lengths, classes[0]))];
   if (isNumber) fields.push(fieldOf(byteReadings(values)));
   if (values.every((value) => /^\p{Lu}\p{Ll}+$/u.test(value))) fields.push(capitalized(text, lengths));
   const words = distinct(values).sort();
   if (words.length <= MAX_WORDS && sum(lengths) <= 20 * values.length && !kinds.includes("symbol")) {
-    const score = merged(fields).score + wordSetGain(values, kinds.includes("digit"));
-    const shapeOf = (): Shape => (words.length === 1 ? verbatim(words[0]) : [choice(words.map(verbatim))]);
-    fields.push(lazyField(score, () => [{ shape: shapeOf(), score }]));
+    const score = merged(fields).score + wordSetGain(values, isNumber);
+    fields.push(lazyField(score, () => [{ shape: anyOf(words), score }]));
   }
-  return wrapped(merged(fields), FIELD_COST, (shape) => shape);
+  return wrapped(merged(fields), isLoose ? COSTS.field : COSTS.fieldInCode);
 }

@@ -2,13 +2,13 @@
 // addresses may have no digit, and the fourth will. Each explains its values as well as their own fields do, and is
 // shorter to describe. It can stand anywhere in a format, and falls to a negative example like any other reading.
 import { parsePattern } from "../../matching/parse-pattern.js";
-import { atomOf, CLASSES, setOf } from "../../shapes/atom.js";
-import { choice, optional, run, type Shape, verbatim } from "../../shapes/shape.js";
+import { atomOf, CLASSES, charactersOf, codePointsOf, setOf } from "../../shapes/atom.js";
+import { anyOf, choice, optional, run, type Shape, verbatim } from "../../shapes/shape.js";
 import { shapeOf } from "../../shapes/shape-of.js";
-import { ACCENTED_LATIN, casesOfAll } from "./alphabets.js";
-import { outlineOf } from "./cuts.js";
+import { ACCENTED_LATIN, casesOfAll, classOfAll } from "./alphabets.js";
 import { type Cut, distinct, fieldOf, type Reading, takeFromAll } from "./field.js";
 import { digits } from "./numbers.js";
+import { marksOf, outlineOf } from "./tokens.js";
 
 interface Standard {
   /** What each value must start with to be taken for it. Default: the last of the `patterns`. */
@@ -120,16 +120,76 @@ export function* fileNames(texts: readonly string[]): Generator<Cut> {
   yield { values, field: fieldOf(readings) };
 }
 
-const UNIT = "\\p{Sc}|[%°‰]|(?:[kmc]?[gm]|ms|px|[kKMGT]i?B|EUR|USD|GBP|CHF|kr|zł|Kč|Ft|lei)(?!\\p{L})";
-const WHOLE_NUMBER = "(?:0|[1-9]\\d*)(?![,. ]?\\d{3}|\\d)";
-const QUANTITY = new RegExp(`^(?:\\p{Sc}\\s?${WHOLE_NUMBER}|${WHOLE_NUMBER}(?=(?:[.,]\\d+)?\\s?(?:${UNIT})))`, "u");
+/** Units that come in families, so that two members bring in the others. */
+const UNIT_FAMILIES = [
+  "Ki Mi Gi Ti",
+  "B KB MB GB TB",
+  "B kB MB GB TB",
+  "B KiB MiB GiB TiB",
+  "ns us ms s",
+  "h m s",
+  "ms s m h d w",
+  "px em rem % pt vh vw",
+  "mm cm m km",
+  "mg g kg",
+  "Hz kHz MHz GHz",
+  "°C °F",
+].map((family) => family.split(" "));
+const UNITS = distinct([...UNIT_FAMILIES.flat(), ..."‰ ° EUR USD GBP CHF kr zł Kč Ft lei".split(" ")]);
+const NUMBER = /^(\p{Sc}\s?)?([-+]?)(0|[1-9]\d*)(\.\d+)?(?!\.?\d|[, ]\d{3}(?!\d))/u;
+const UNIT = /^(\s?)(°?\p{L}+|[%‰°\p{Sc}])/u;
 
-/** A number beside a currency or a unit has any length, though three prices may happen to have two digits each. */
+function ifSome(values: readonly string[], shape: Shape): Shape {
+  return values.every(Boolean) ? shape : values.some(Boolean) ? [optional(shape)] : [];
+}
+
+/** A measure has any length, though three may happen to have two digits each. Its sign, fraction or unit shows it. */
 export function* quantities(texts: readonly string[]): Generator<Cut> {
-  const values = takeFromAll(texts, QUANTITY);
-  const [sign, other] = distinct(values?.map((value) => value.replace(/\d+$/, "")) ?? []);
-  if (!values || other !== undefined) return;
-  yield { values, field: fieldOf([{ shape: [...verbatim(sign), digits(1, Infinity)], score: 1, isKnown: true }]) };
+  if (!texts.every((text) => NUMBER.test(text))) return;
+  const rows = texts.map((text) => [...(NUMBER.exec(text) ?? [])]);
+  const [values, currencies, signs, , fractions] = rows[0].map((_, at) => rows.map((row) => row[at] ?? ""));
+  if (distinct(currencies).length > 1) return;
+  const places = distinct(fractions.filter(Boolean).map(({ length }) => length - 1));
+  const isFixed = places.length === 1 && fractions.every(Boolean) && texts.length > 2;
+  const number = [
+    ...verbatim(currencies[0]),
+    ...ifSome(signs, [run(atomOf(charactersOf(codePointsOf(signs.join("")))))]),
+    digits(1, Infinity),
+    ...ifSome(fractions, [...verbatim("."), isFixed ? digits(places[0]) : digits(1, Infinity)]),
+  ];
+  const tails = texts.map((text, at) => UNIT.exec(text.slice(values[at].length).replace(/^,\d+/, "")) ?? ["", "", ""]);
+  const [spaces, units] = [1, 2].map((at) => tails.map((tail) => tail[at]));
+  const hasUnits = units.every((unit) => UNITS.includes(unit) || /^\p{Sc}$/u.test(unit));
+  const varies = (places.length > 0 && !isFixed) || distinct(signs).length > 1;
+  if (!varies && !hasUnits && !currencies[0]) return;
+  const isKnown = hasUnits || currencies[0] !== "";
+  yield { values, field: fieldOf([{ shape: number, score: varies && texts.length > 1 ? 1.5 : 1, isKnown }]) };
+
+  const seen = distinct(units);
+  const whole = values.map((value, at) => value + tails[at][0]);
+  if (!hasUnits || whole.some((value, at) => !texts[at].startsWith(value))) return;
+  const family = seen.length > 1 ? UNIT_FAMILIES.find((all) => seen.every((unit) => all.includes(unit))) : undefined;
+  const readings = [family ?? seen, seen].map((words, rank) => ({
+    shape: [...number, ...ifSome(spaces, verbatim(spaces.find(Boolean) ?? "")), ...anyOf(words)],
+    score: 1.5 - rank,
+    isKnown: true,
+  }));
+  yield { values: whole, field: fieldOf(readings) };
+}
+
+/** Values with nothing in common, such as the settings `8080`, `debug` and `https://a.org/v1`, may be any text. */
+export function* freeText(texts: readonly string[]): Generator<Cut> {
+  const ends = texts.map((text) => /[;,.]$/.exec(text)?.[0]);
+  const values = ends[0] && distinct(ends).length === 1 ? texts.map((text) => text.slice(0, -1)) : texts;
+  const outlines = values.map(outlineOf);
+  const marks = marksOf(values);
+  const isMixed = outlines.some((each) => /^0[.0]*$/.test(each)) && outlines.some((each) => /^a$|^a\.a$/.test(each));
+  if (!isMixed || distinct(outlines).length < 3 || /[([{<"]/.test(marks.join(""))) return;
+  const isName = marks.every((mark) => "-._".includes(mark));
+  if (marks.length < 2) return;
+  const spaces = charactersOf(codePointsOf("\n ").filter((code) => !marks.includes(String.fromCharCode(code))));
+  const set = isName ? classOfAll(values.join("")) : spaces.negate();
+  yield { values, field: fieldOf([{ shape: ifSome(values, [run(atomOf(set), 1, Infinity)]), score: 1 }]) };
 }
 
 /** A given name and a family name. Either may have accents or be double-barrelled, though no example is. */

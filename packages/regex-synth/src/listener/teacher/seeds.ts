@@ -8,7 +8,6 @@ import { Corpus } from "./corpus.js";
 import { STYLES } from "./styles.js";
 
 const MAX_SEPARATORS = 2;
-const MAX_OPTIONS = 4;
 const PART_EXAMPLES = 8;
 
 /** The best few shapes for some parts of the positives. */
@@ -45,35 +44,6 @@ function* lists(positives: readonly string[], hasTime: HasTime): Generator<Shape
   }
 }
 
-/** A text's runs of natural classes, such as digits, a dash and letters. */
-function outlineOf(text: string): Atom[] {
-  return codePointsOf(text)
-    .map(naturalClassOf)
-    .filter((atom, at, all) => atom.source !== all[at - 1]?.source);
-}
-
-/** An alternation, with an option for each kind of positive. */
-function* alternations(positives: readonly string[], hasTime: HasTime): Generator<Shape> {
-  const kinds = new Map<string, string[]>();
-  for (const text of positives) {
-    const key = outlineOf(text.toLowerCase())
-      .map(({ source }) => source)
-      .join("");
-    kinds.set(key, [...(kinds.get(key) ?? []), text]);
-  }
-  if (
-    kinds.size < 2 ||
-    kinds.size > MAX_OPTIONS ||
-    kinds.has("") ||
-    (kinds.size === positives.length && kinds.size > 2)
-  )
-    return;
-  const options = [...kinds.values()].map((texts) => shapesFor(texts, 1, hasTime));
-  for (const style of STYLES.keys()) {
-    if (options.every((shapes) => shapes[style])) yield [choice(options.map((shapes) => shapes[style]))];
-  }
-}
-
 /** Shapes that a search from left to right is slow to find, or that it needs no search to find. */
 export function* seeds({ positives }: Corpus, classes: readonly Atom[], hasTime: HasTime): Generator<Shape> {
   for (const atom of classes) {
@@ -81,8 +51,8 @@ export function* seeds({ positives }: Corpus, classes: readonly Atom[], hasTime:
     if (positives.includes("")) yield [optional([run(atom, 1, Infinity)])];
   }
   if (positives.length === 0) return;
-  yield outlineOf(positives[0]).map((atom) => run(atom, 1, Infinity));
+  const atoms = codePointsOf(positives[0]).map(naturalClassOf);
+  yield atoms.filter((atom, at) => atom.source !== atoms[at - 1]?.source).map((atom) => run(atom, 1, Infinity));
   yield positives.length === 1 ? verbatim(positives[0]) : [choice(positives.map(verbatim))];
   yield* lists(positives, hasTime);
-  yield* alternations(positives, hasTime);
 }

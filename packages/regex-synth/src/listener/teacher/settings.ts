@@ -14,7 +14,7 @@ export const TYPING = {
 export type Typing = Readonly<typeof TYPING>;
 
 /** How a teacher chooses lengths. */
-export const TEACHING = {
+const TEACHING = {
   /** That an open repeat is written at its least, and the median of how far past that it goes otherwise. */
   showsLeast: 0.3,
   usualExcess: 5,
