@@ -55,11 +55,11 @@ export function initializeCache(firstSeed: u32, secondSeed: u32): void {
 }
 
 /**
- * Readies the cache for a window, and for `expected` new entries. It doubles once it is half full.
- * When the records are full it starts over, and then says so.
+ * Readies the cache for a window, and for `expected` new entries. To double it costs as much as thousands of merges,
+ * so that waits until it is two thirds full. When the records are full it starts over, and then says so.
  */
 export function makeRoom(expected: i32): bool {
-  while (entries + expected > 1 << i32(bucketBits) && bucketBits < MOST_BUCKET_BITS) doubleBuckets();
+  while (entries + expected > 11 << (i32(bucketBits) - 3) && bucketBits < MOST_BUCKET_BITS) doubleBuckets();
   if (hasRoomForRecords(WINDOW_BYTES)) return false;
   memory.fill(BUCKETS, 0, BUCKET_BYTES << bucketBits);
   forgetRecords();

@@ -215,7 +215,8 @@ function prepareCache(bytes: i32): void {
  */
 function seedCache(): void {
   if (!triesWholeWord) findAllReachableTokens();
-  makeRoom(vocabularySize >> 1);
+  // A text this long will bring as many new words again, and it is cheaper to grow before they are in.
+  makeRoom(2 * vocabularySize);
   const firstToken = tokenCount;
   for (let id = vocabularySize - 1; id >= 0; id--) {
     if (triesWholeWord || isReachable(id)) seedWord(id, startOfToken(id), endOfToken(id), firstToken);

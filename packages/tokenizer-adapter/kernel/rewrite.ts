@@ -88,6 +88,8 @@ function rewrite(end: usize, prefix: i32, continues: bool): usize {
   let unit = 0;
   /** The span of the run of blanks that is still to be written, or 0. */
   let run = 0;
+  /** Whether a rule for several characters may start with the last one. */
+  let mayLead = false;
   for (let at = SOURCE; at < end; ) {
     if (units > WINDOW_UNITS - 64 || out > TEXT + usize(WINDOW_BYTES) - 128) return 0;
     if (byteAt(at) < 0x7f && out > TEXT && run === 0 && visibleAscii !== OTHER_ASCII) {
@@ -96,10 +98,12 @@ function rewrite(end: usize, prefix: i32, continues: bool): usize {
       out += plain;
       unit += i32(plain);
       units += i32(plain);
+      if (plain > 0) mayLead = true;
       if (plain === 16 || at === end) continue;
     }
     const rule = inline.always(ruleAt(at));
-    if (rule === IN_CONTEXT || (byteAt(at) >= 0x80 && at > SOURCE && !followsFreely(at))) return 0;
+    if (rule === IN_CONTEXT || (mayLead && byteAt(at) >= 0x80 && !followsFreely(at))) return 0;
+    mayLead = (rule & LEADS) !== 0;
     const replacement = replacements + usize(rule >>> ADDRESS_SHIFT);
     const isBlank = (rule & BYTES_MASK) === 1 && byteAt(replacement) === BLANK;
     const span = unit | ((unit + widthAt(at)) << 16);

@@ -102,7 +102,7 @@ function readModel(bytes: Uint8Array): Model {
   try {
     // Half of a file may be its table of rules, in which zeros would parse, and mean that there is no rule.
     if (hasRunOfZeros(bytes, LOST_BYTES)) throw new RangeError("a part is all zeros");
-    const model = new Message(bytes);
+    const model = new Message(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), 0, bytes.length);
     const entries = model.all(MODEL.piece);
     // These come last, so a file that was cut between two pieces lacks them.
     const [[trainer], [normalizer]] = [model.all(MODEL.trainer), model.all(MODEL.normalizer)];
@@ -126,46 +126,41 @@ function readModel(bytes: Uint8Array): Model {
  * // 0a 01 61 | 18 04   is field 1 with the one byte "a", then field 3 with the number 4.
  */
 class Message {
-  private readonly fields: [field: number, value: number | Uint8Array][] = [];
+  /** For each field: its number, its value or else where its bytes start, and where those end or else -1. */
+  private readonly fields: number[] = [];
+  private at: number;
 
-  constructor(bytes: Uint8Array) {
-    let at = 0;
-    function take(length: number): Uint8Array {
-      if (length < 0 || at + length > bytes.length) throw new RangeError("a field runs past the end");
-      at += length;
-      return bytes.subarray(at - length, at);
-    }
-    /** Its low 32 bits, with their sign. No field that we read has more. */
-    function varint(): number {
-      let value = 0;
-      for (let shift = 0; shift < 70 && at < bytes.length; shift += 7) {
-        if (shift < 32) value |= (bytes[at] & 0x7f) << shift;
-        if (bytes[at++] < 0x80) return value;
-      }
-      throw new RangeError("a number has no end");
-    }
-    while (at < bytes.length) {
-      const tag = varint();
-      const [field, wireType] = [tag >>> 3, tag & 7];
+  /** A file has a message for each piece, so all share one view, and none copies its bytes. */
+  constructor(
+    private readonly view: DataView,
+    start: number,
+    private readonly end: number,
+  ) {
+    for (this.at = start; this.at < end; ) {
+      const tag = this.varint();
+      const field = tag >>> 3;
+      const wireType = tag & 7;
       if (field === 0) throw new RangeError("a field has no number");
-      if (wireType === 0) this.fields.push([field, varint()]);
-      else if (wireType === 1) take(8);
-      else if (wireType === 2) this.fields.push([field, take(varint())]);
-      else if (wireType === 5)
-        this.fields.push([field, new DataView(bytes.buffer, take(4).byteOffset).getFloat32(0, true)]);
+      if (wireType === 0) this.fields.push(field, this.varint(), -1);
+      else if (wireType === 1) this.take(8);
+      else if (wireType === 2) this.fields.push(field, this.take(this.varint()), this.at);
+      else if (wireType === 5) this.fields.push(field, view.getFloat32(this.take(4), true), -1);
       else throw new RangeError("a field has an unknown wire type");
     }
   }
 
   all(field: number): Message[] {
-    return this.fields.flatMap(([key, value]) =>
-      key === field && typeof value !== "number" ? [new Message(value)] : [],
-    );
+    const { fields, view } = this;
+    const messages: Message[] = [];
+    for (let at = 0; at < fields.length; at += 3) {
+      if (fields[at] === field && fields[at + 2] >= 0) messages.push(new Message(view, fields[at + 1], fields[at + 2]));
+    }
+    return messages;
   }
 
   number(field: number, fallback: number): number {
-    const value = this.last(field);
-    return typeof value === "number" ? value : fallback;
+    const at = this.last(field);
+    return at >= 0 && this.fields[at + 2] < 0 ? this.fields[at + 1] : fallback;
   }
 
   flag(field: number, fallback: boolean): boolean {
@@ -173,11 +168,33 @@ class Message {
   }
 
   bytes(field: number): Uint8Array {
-    const value = this.last(field);
-    return typeof value === "object" ? value : new Uint8Array();
+    const { fields, view } = this;
+    const at = this.last(field);
+    if (at < 0 || fields[at + 2] < 0) return new Uint8Array();
+    return new Uint8Array(view.buffer, view.byteOffset + fields[at + 1], fields[at + 2] - fields[at + 1]);
   }
 
-  private last(field: number): number | Uint8Array | undefined {
-    return this.fields.findLast(([key]) => key === field)?.[1];
+  private last(field: number): number {
+    let at = this.fields.length - 3;
+    while (at >= 0 && this.fields[at] !== field) at -= 3;
+    return at;
+  }
+
+  /** Passes over some bytes, and returns where they start. */
+  private take(length: number): number {
+    if (length < 0 || this.at + length > this.end) throw new RangeError("a field runs past the end");
+    this.at += length;
+    return this.at - length;
+  }
+
+  /** Its low 32 bits, with their sign. No field that we read has more. */
+  private varint(): number {
+    let value = 0;
+    for (let shift = 0; shift < 70 && this.at < this.end; shift += 7) {
+      const byte = this.view.getUint8(this.at++);
+      if (shift < 32) value |= (byte & 0x7f) << shift;
+      if (byte < 0x80) return value;
+    }
+    throw new RangeError("a number has no end");
   }
 }

@@ -1,8 +1,8 @@
 // SentencePiece's models as the kernel takes them. A model that no trainer writes, such as one with a piece whose
 // characters are no pieces, gets no tables and runs in TypeScript.
 import type { StageConfig } from "../stage-config.js";
-import { pointsOf } from "../text/code-points.js";
-import { deriveMerges } from "./derive-merges.js";
+import { widthOf } from "../text/code-points.js";
+import { deriveMerges, type SpelledTokens } from "./derive-merges.js";
 import type { ModelTables } from "./model.js";
 import { isSpellable, NORMAL, type Pieces, pathScores, rankPieces, UNUSED, USER_DEFINED } from "./pieces.js";
 import { byteTokenIds, spell, type Vocabulary } from "./vocabulary.js";
@@ -28,27 +28,13 @@ export function pieceTables(pieces: Pieces, vocabulary: Vocabulary, config: Stag
 }
 
 function mergesOf(pieces: Pieces): Pick<Extract<ModelTables, { type: "BPE" }>, "merges" | "sentencePiece"> | undefined {
-  const { texts, types } = pieces;
-  const spelled = texts.map(pointsOf);
-  const characterIds = new Map<number, number>();
-  for (const [id, points] of spelled.entries()) {
-    if (points.length > 1) continue;
-    if (!isSpellable(types[id])) return undefined;
-    characterIds.set(points[0], id);
-  }
-  const symbols: number[] = [];
-  const bounds = new Int32Array(texts.length + 1);
-  for (const [id, points] of spelled.entries()) {
-    const ids = types[id] === NORMAL ? points.map((point) => characterIds.get(point) ?? -1) : [];
-    if (ids.includes(-1)) return undefined;
-    // A user-defined symbol merges with nothing.
-    if (ids.every((one) => types[one] === NORMAL)) for (const one of ids) symbols.push(one);
-    bounds[id + 1] = symbols.length;
-  }
-
+  const spelled = spellInCharacters(pieces);
+  if (!spelled) return undefined;
   const rankOf = rankPieces(pieces);
-  const { leftIds, rightIds, mergedIds } = deriveMerges({ symbols: Int32Array.from(symbols), bounds }, rankOf);
-  const order = mergedIds.map((_, at) => at).sort((a, b) => rankOf[mergedIds[a]] - rankOf[mergedIds[b]]);
+  const { leftIds, rightIds, mergedIds } = deriveMerges(spelled, rankOf);
+  // A rank above its place makes one number, which sorts without a call for each comparison.
+  const keys = new Float64Array(mergedIds.length).map((_, at) => rankOf[mergedIds[at]] * mergedIds.length + at).sort();
+  const order = mergedIds.map((_, at) => keys[at] % mergedIds.length);
   const sorted = (column: Int32Array): Int32Array => order.map((at) => column[at]);
   const merges = { leftIds: sorted(leftIds), rightIds: sorted(rightIds), mergedIds: sorted(mergedIds) };
   // Merges of one score all have the place of the first as their rank.
@@ -56,6 +42,38 @@ function mergesOf(pieces: Pieces): Pick<Extract<ModelTables, { type: "BPE" }>, "
   for (let at = 1; at < ranks.length; at++) {
     ranks[at] = rankOf[merges.mergedIds[at]] === rankOf[merges.mergedIds[at - 1]] ? ranks[at - 1] : at;
   }
-  const symbolIds = spelled.flatMap((points, id) => (types[id] === USER_DEFINED && points.length > 1 ? [id] : []));
+  const { texts, types } = pieces;
+  const symbolIds = Array.from(texts.keys()).filter((id) => types[id] === USER_DEFINED && !isOneCharacter(texts[id]));
   return { merges, sentencePiece: { ranks, symbolIds } };
+}
+
+function isOneCharacter(text: string): boolean {
+  return text.length === widthOf(text.codePointAt(0) as number);
+}
+
+/** Each piece that merging may make, as the pieces of its characters. */
+function spellInCharacters({ texts, types }: Pieces): SpelledTokens | undefined {
+  const characterIds = new Map<number, number>();
+  for (let id = 0; id < texts.length; id++) {
+    if (!isOneCharacter(texts[id])) continue;
+    if (!isSpellable(types[id])) return undefined;
+    characterIds.set(texts[id].codePointAt(0) as number, id);
+  }
+  const symbols = new Int32Array(texts.reduce((sum, { length }) => sum + length, 0));
+  const bounds = new Int32Array(texts.length + 1);
+  for (let id = 0; id < texts.length; id++) {
+    let end = bounds[id];
+    let mayMerge = types[id] === NORMAL;
+    for (let at = 0; mayMerge && at < texts[id].length; ) {
+      const point = texts[id].codePointAt(at) as number;
+      const character = characterIds.get(point);
+      if (character === undefined) return undefined;
+      // A user-defined symbol merges with nothing.
+      mayMerge = types[character] === NORMAL;
+      symbols[end++] = character;
+      at += widthOf(point);
+    }
+    bounds[id + 1] = mayMerge ? end : bounds[id];
+  }
+  return { symbols, bounds };
 }

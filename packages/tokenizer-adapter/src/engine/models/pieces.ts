@@ -28,10 +28,20 @@ export function isSpellable(type: number): boolean {
   return type === NORMAL || type === USER_DEFINED || type === UNUSED;
 }
 
-/** For BPE: the best score has the rank 0, and equal scores share a rank. */
+/** For BPE: a piece's rank is the number of pieces that score better. */
 export function rankPieces({ scores }: Pieces): Int32Array {
-  const rankOfScore = new Map([...new Set(scores)].sort((a, b) => b - a).map((score, rank) => [score, rank]));
-  return Int32Array.from(scores, (score) => rankOfScore.get(score) as number);
+  const sorted = Float64Array.from(scores).sort();
+  const ranks = new Int32Array(scores.length);
+  for (let id = 0; id < scores.length; id++) {
+    let low = 0;
+    for (let high = sorted.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (sorted[middle] <= scores[id]) low = middle + 1;
+      else high = middle;
+    }
+    ranks[id] = sorted.length - low;
+  }
+  return ranks;
 }
 
 /** For Unigram: a user-defined symbol scores by its length, and a file may state the lowest score. */
