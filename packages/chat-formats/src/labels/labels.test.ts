@@ -270,3 +270,20 @@ test("packing keeps every sample whole, within the length, with no label across 
     }),
   );
 });
+
+test("a row's samples share a pack if they fit in one", () => {
+  const rowsOfLengths = fc.array(fc.array(fc.integer({ min: 1, max: 12 }), { maxLength: 4 }), { maxLength: 30 });
+  const property = fc.property(rowsOfLengths, (rows) => {
+    const packer = createPacker({ maxLength: 20, window: 7 });
+    const sampleOf = (length, row) => ({ ids: new Int32Array(length), labels: new Int32Array(length), row });
+    const packs = rows.flatMap((lengths, row) => packer.push(lengths.map((length) => sampleOf(length, row))));
+    packs.push(...packer.end());
+    expect(packs.flatMap(({ samples }) => samples)).toHaveLength(rows.flat().length);
+    for (const { ids } of packs) expect(ids.length).toBeLessThanOrEqual(20);
+    for (const [at, lengths] of rows.entries()) {
+      if (lengths.length === 0 || lengths.reduce((a, b) => a + b) > 20) continue;
+      expect(packs.filter(({ samples }) => samples.some(({ row }) => row === at))).toHaveLength(1);
+    }
+  });
+  fc.assert(property, { seed: 1 });
+});

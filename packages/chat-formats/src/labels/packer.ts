@@ -23,7 +23,8 @@ export interface Pack<Sample> {
 
 /** Takes samples, and returns the packs that are finished. */
 export interface Packer<Sample> {
-  push(sample: Sample): Pack<Sample>[];
+  /** The samples of one row, given as a list, share a pack if they fit in one. */
+  push(samples: Sample | readonly Sample[]): Pack<Sample>[];
   end(): Pack<Sample>[];
 }
 
@@ -41,36 +42,56 @@ export function createPacker<Sample extends LabelledTokens>(options: PackerOptio
   const check = optionChecks(ChatError);
   check.count("maxLength", maxLength, 1);
   check.count("window", window, 1);
-  const held: Sample[] = [];
-  const end = (): Pack<Sample>[] => fitBest(held.splice(0), maxLength).map(join);
+  const held: Bundle<Sample>[] = [];
+  let heldSamples = 0;
+  function end(): Pack<Sample>[] {
+    heldSamples = 0;
+    return fitBest(held.splice(0), maxLength).map(join);
+  }
   return {
-    push(sample: Sample): Pack<Sample>[] {
-      if (sample.ids.length > maxLength) {
+    push(given: Sample | readonly Sample[]): Pack<Sample>[] {
+      const samples = "ids" in given ? [given] : [...given];
+      const tooLong = samples.find(({ ids }) => ids.length > maxLength);
+      if (tooLong) {
         throw new ChatError(
           "limit-exceeded",
-          phrase`a sample of ${sample.ids.length} tokens does not fit in a pack of ${maxLength}. Cut it first`,
+          phrase`a sample of ${tooLong.ids.length} tokens does not fit in a pack of ${maxLength}. Cut it first`,
         );
       }
-      return held.push(sample) < window ? [] : end();
+      const length = lengthOf(samples);
+      if (length > maxLength) for (const sample of samples) held.push({ samples: [sample], length: sample.ids.length });
+      else if (samples.length > 0) held.push({ samples, length });
+      heldSamples += samples.length;
+      return heldSamples < window ? [] : end();
     },
     end,
   };
 }
 
-function fitBest<Sample extends LabelledTokens>(samples: Sample[], maxLength: number): Sample[][] {
+/** Samples that go into one pack. */
+interface Bundle<Sample> {
+  readonly samples: readonly Sample[];
+  readonly length: number;
+}
+
+function lengthOf(samples: readonly LabelledTokens[]): number {
+  return samples.reduce((sum, { ids }) => sum + ids.length, 0);
+}
+
+function fitBest<Sample>(bundles: Bundle<Sample>[], maxLength: number): Sample[][] {
   const bins: { room: number; readonly samples: Sample[] }[] = [];
-  for (const sample of samples.sort((first, second) => second.ids.length - first.ids.length)) {
+  for (const { samples, length } of bundles.sort((first, second) => second.length - first.length)) {
     let best: (typeof bins)[number] | undefined;
-    for (const bin of bins) if (bin.room >= sample.ids.length && (!best || bin.room < best.room)) best = bin;
+    for (const bin of bins) if (bin.room >= length && (!best || bin.room < best.room)) best = bin;
     best ??= bins[bins.push({ room: maxLength, samples: [] }) - 1];
-    best.room -= sample.ids.length;
-    best.samples.push(sample);
+    best.room -= length;
+    for (const sample of samples) best.samples.push(sample);
   }
   return bins.map((bin) => bin.samples);
 }
 
 function join<Sample extends LabelledTokens>(samples: readonly Sample[]): Pack<Sample> {
-  const length = samples.reduce((sum, { ids }) => sum + ids.length, 0);
+  const length = lengthOf(samples);
   const [ids, labels, positionIds] = [new Int32Array(length), new Int32Array(length), new Int32Array(length)];
   let start = 0;
   for (const sample of samples) {

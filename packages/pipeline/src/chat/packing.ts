@@ -9,14 +9,21 @@ import { IMAGE_TYPES, type Sample } from "./sample.js";
 
 type Placed = LabelledTokens & Pick<Sample, "images" | "kept"> & { readonly place: PlaceColumns };
 
-/** It takes samples of the kind `sft` only. */
+/** It takes samples of the kind `sft` only. Those of one row share a pack if they fit in one. */
+export interface SamplePacker extends Required<Gatherer<Sample>> {
+  /** By default a sample starts a row if its place is new. A row that a weight repeats has the same place again. */
+  push(sample: Sample, place: PlaceColumns, startsRow?: boolean): Row[];
+}
+
 export async function openPacker({
   maxLength,
   packWindow,
-}: Pick<ChatOptions, "maxLength" | "packWindow">): Promise<Required<Gatherer<Sample>>> {
+}: Pick<ChatOptions, "maxLength" | "packWindow">): Promise<SamplePacker> {
   if (maxLength === undefined) throw optionError(phrase`${option("pack")} needs ${option("maxLength")}`);
   const { createPacker } = await import("@x/chat-formats");
   const packer = createPacker<Placed>({ maxLength, window: packWindow });
+  const row: Placed[] = [];
+  const finishRow = (): Row[] => packer.push(row.splice(0)).map(packToRow);
   return {
     // A pack has no attention mask: with one, transformers would ignore the positions and attend across samples.
     types: (namesFiles) => ({
@@ -25,11 +32,13 @@ export async function openPacker({
       ...tokenColumnTypes("input_ids", "labels", "position_ids", "seq_lengths"),
       ...IMAGE_TYPES,
     }),
-    push(sample, place): Row[] {
+    push(sample, place, startsRow = place.row !== row[0]?.place.row || place.file !== row[0].place.file): Row[] {
       if (sample.kind !== "sft") throw new Error(`a ${sample.kind} sample reached the packer`);
-      return packer.push({ ...sample, place }).map(packToRow);
+      const packs = startsRow ? finishRow() : [];
+      row.push({ ...sample, place });
+      return packs;
     },
-    end: () => packer.end().map(packToRow),
+    end: () => [...finishRow(), ...packer.end().map(packToRow)],
   };
 }
 

@@ -126,3 +126,17 @@ test("datasets that differ only in a template's switch still have their turns au
   expect(manifest.audit.skipped.map(({ check }) => check)).not.toContain("prompt-not-served");
   expect(manifest.audit.findings).toEqual([]);
 });
+
+test("a row's samples share a pack, in `chat` and in a shuffled recipe", async () => {
+  const talks = Array.from({ length: 12 }, (_, at) => talk(`a${at}`, `b${at}`, `c${at}`));
+  const path = write("packed.jsonl", lines(talks));
+  const loose = (await chat({ inputs: [path] })).rows.filter(({ row }) => row === 11);
+  const maxLength = loose.reduce((sum, row) => sum + row.input_ids.length, 5);
+  const packing = { pack: true, maxLength, packWindow: 4 };
+  const recipe = { datasets: [{ path }], shuffle: true, pack: true, "max-length": maxLength, "pack-window": 4 };
+  const ofRecipe = await (await prepare("packed", recipe)).read("train");
+  for (const packs of [(await chat({ inputs: [path], ...packing })).rows, ofRecipe]) {
+    const rows = packs.map((pack) => Array.from(pack.rows, Number)).sort(([a], [b]) => a - b);
+    expect(rows).toEqual(talks.map((_, at) => [at, at, at]));
+  }
+});

@@ -97,11 +97,14 @@ export function chooseRows({ recipe, datasets, questions }: Plan, catalog: Catal
     for (const row of taken) assign(row, "train");
     return taken;
   });
-  const train = samplesOf(weighted, catalog);
+  const trainRows = joinArrays<Int32Array>(Int32Array, weighted);
+  // A row's samples stay together where they are to share a pack.
+  if (recipe.shuffle && recipe.pack) shuffle(trainRows, `${seed} train`);
+  const train = samplesOf([trainRows], catalog);
   if (train.length === 0) throw dataError(phrase`no row is left to train on. Raise a ${option("weight")}`);
 
   return {
-    train: recipe.shuffle ? shuffle(train, `${seed} train`) : train,
+    train: recipe.shuffle && !recipe.pack ? shuffle(train, `${seed} train`) : train,
     validation: samplesOf([heldOut], catalog),
     fateOf: (row) => FATES[fates[row]],
     explain(row: number): ReturnType<Choice["explain"]> {

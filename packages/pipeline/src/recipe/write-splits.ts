@@ -104,11 +104,13 @@ async function* rowGroupsOf(order: Int32Array, { plan, catalog }: Selection): As
     const { path, start, length } = catalog.locate(sample);
     const [name, index] = [dataset.name, catalog.rows[row]];
     const place = withFile ? { dataset: name, file: file.name, row: index } : { dataset: name, row: index };
-    samples.push({ path, start, length, place });
+    samples.push({ path, start, length, place, startsRow: sample === catalog.sampleStarts[row] });
     tokens += catalog.tokens[sample];
     bytes += length;
     const isFull = pack && packWindow ? samples.length >= packWindow : tokens >= mostTokens || bytes >= MAX_GROUP_BYTES;
-    if (!isFull && at + 1 < order.length) continue;
+    // A row's samples stay in one group, so that they can share a pack.
+    const goesOn = pack && sample + 1 < catalog.sampleStarts[row + 1] && bytes < MAX_GROUP_BYTES;
+    if ((!isFull || goesOn) && at + 1 < order.length) continue;
     const group: RowGroup = { samples: samples.splice(0), seed: shuffle ? `${seed} packs ${at}` : undefined };
     yield { file: "", rows: [{ row: 0, content: { value: group } }], progress: (at + 1) / order.length };
     [tokens, bytes] = [0, 0];
