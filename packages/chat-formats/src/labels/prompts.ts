@@ -32,7 +32,7 @@ export class Prompts {
     this.render = template.renderer.prepare(chat);
     let situations = SITUATIONS.get(template);
     if (!situations) {
-      situations = new Situations(template.loaded.watch.needles);
+      situations = new Situations(template.loaded.watch);
       SITUATIONS.set(template, situations);
     }
     this.situations = situations;

@@ -1,8 +1,9 @@
 // A turn's situation is all that a template can know of a conversation if it counts no further than two, and asks of a
 // text only whether it is empty, has white space at its ends, or holds one of the texts that it has been seen to look for.
 // `Watch` tells when a render has gone beyond that. A conversation of any length has few situations.
+import { jsonField } from "@x/contracts";
 import type { Message } from "../conversation.js";
-import { SMALL_NUMBER } from "../jinja/evaluator/watch.js";
+import { SMALL_NUMBER, type Watch } from "../jinja/evaluator/watch.js";
 import { isSpace } from "../jinja/values/text.js";
 import type { Chat } from "../templates/renderer.js";
 
@@ -19,7 +20,7 @@ export class Situations<Known> {
   private kinds = new Map<number | string, number>();
   private needleCount = 0;
 
-  constructor(private readonly needles: readonly string[]) {}
+  constructor(private readonly watch: Pick<Watch, "needles" | "nameNeedles">) {}
 
   recall(situation: string | undefined): Known | undefined {
     return situation === undefined ? undefined : this.known.get(situation);
@@ -32,15 +33,18 @@ export class Situations<Known> {
 
   /** The situations of a row. An `earlier` survey of it holds until the template looks for a new text. */
   survey({ messages, tools }: Chat, earlier: RowSituations | undefined): RowSituations {
-    const isStale = this.needles.length !== this.needleCount;
+    const needleCount = this.watch.needles.length + this.watch.nameNeedles.length;
+    const isStale = needleCount !== this.needleCount;
     if (earlier && !isStale) return earlier;
     if (isStale || this.kinds.size > MOST_KINDS) {
-      this.needleCount = this.needles.length;
+      this.needleCount = needleCount;
       this.kinds = new Map();
       this.known.clear();
     }
     const kinds = messages.map((message) => this.kindOf(message));
-    return new RowSituations(this.kinds.size > MOST_KINDS ? undefined : kinds, Math.min(tools?.length ?? 0, MANY));
+    const named = tools?.map((tool) => ({ name: String(jsonField(tool, "name")) }));
+    const toolKind = `${Math.min(tools?.length ?? 0, MANY)}${this.needlesInNames(named)}`;
+    return new RowSituations(this.kinds.size > MOST_KINDS ? undefined : kinds, toolKind);
   }
 
   private kindOf({ role, content, reasoning, reasoningTags, toolCalls, toolCallId, images, name }: Message): number {
@@ -50,7 +54,10 @@ export class Situations<Known> {
     shape = shape * 4 + Math.min(toolCalls?.length ?? 0, MANY);
     shape = shape * 4 + Math.min(images?.length ?? 0, MANY);
     shape = shape * 4 + (name === undefined ? 0 : 1) + (toolCallId === undefined ? 0 : 2);
-    const found = this.needlesIn(content) + (reasoning ? this.needlesIn(reasoning, "r") : "");
+    const { needles, nameNeedles } = this.watch;
+    let found = needlesIn(content, needles) + this.needlesInNames(toolCalls);
+    if (reasoning) found += needlesIn(reasoning, needles, "r");
+    if (name) found += needlesIn(name, nameNeedles, "n");
     const description = found || reasoningTags ? `${shape} ${found} ${reasoningTags}` : shape;
     let kind = this.kinds.get(description);
     if (kind === undefined) {
@@ -60,18 +67,26 @@ export class Situations<Known> {
     return kind;
   }
 
-  /** For each needle in the text: whether it starts it, ends it, or comes twice. */
-  private needlesIn(text: string, field = ""): string {
+  private needlesInNames(named: readonly { readonly name: string }[] | undefined): string {
+    const { nameNeedles } = this.watch;
+    if (!named || nameNeedles.length === 0) return "";
     let found = "";
-    for (let at = 0; at < this.needles.length; at++) {
-      const needle = this.needles[at];
-      if (!text.includes(needle)) continue;
-      const bare = text.trim();
-      const comesTwice = text.indexOf(needle) !== text.lastIndexOf(needle);
-      found += `${field}${at}:${[bare === needle, bare.startsWith(needle), bare.endsWith(needle), comesTwice]};`;
-    }
+    for (const [at, { name }] of named.entries()) found += needlesIn(name, nameNeedles, `t${Math.min(at, MANY)}.`);
     return found;
   }
+}
+
+/** For each needle in the text: whether it starts it, ends it, or comes twice. */
+function needlesIn(text: string, needles: readonly string[], field = ""): string {
+  let found = "";
+  for (let at = 0; at < needles.length; at++) {
+    const needle = needles[at];
+    if (!text.includes(needle)) continue;
+    const bare = text.trim();
+    const comesTwice = text.indexOf(needle) !== text.lastIndexOf(needle);
+    found += `${field}${at}:${[bare === needle, bare.startsWith(needle), bare.endsWith(needle), comesTwice]};`;
+  }
+  return found;
 }
 
 /** A number below 64 for how short a text is, and the white space at its ends. */
@@ -91,7 +106,7 @@ export class RowSituations {
   /** `kinds` is unset for a row with too many. */
   constructor(
     private readonly kinds: readonly number[] | undefined,
-    private readonly toolCount: number,
+    private readonly toolKind: string,
   ) {
     const latest: number[] = [];
     for (const kind of kinds ?? []) {
@@ -111,23 +126,22 @@ export class RowSituations {
     const kindAt = (index: number): number => (index >= 0 && index < count ? kinds[index] + 1 : 0);
     const future = this.kindsFrom(kinds, at, count);
     const place = (at & 1) + 2 * ((count - at) & 1) + 4 * Math.min(at, MANY + 1) + 32 * Math.min(count - at, MANY + 1);
-    return (
-      String.fromCharCode(
-        place,
-        2 * this.toolCount + Number(isWritten),
-        kindAt(0),
-        kindAt(at - 3),
-        kindAt(at - 2),
-        kindAt(at - 1),
-        kindAt(at),
-        kindAt(at + 1),
-        kindAt(count - 1),
-        future & 0xff,
-        (future >> 8) & 0xff,
-        (future >> 16) & 0xff,
-        future >> 24,
-      ) + this.pasts[at]
+    const near = String.fromCharCode(
+      place,
+      Number(isWritten),
+      kindAt(0),
+      kindAt(at - 3),
+      kindAt(at - 2),
+      kindAt(at - 1),
+      kindAt(at),
+      kindAt(at + 1),
+      kindAt(count - 1),
+      future & 0xff,
+      (future >> 8) & 0xff,
+      (future >> 16) & 0xff,
+      future >> 24,
     );
+    return `${near}${this.toolKind} ${this.pasts[at]}`;
   }
 
   private kindsFrom(kinds: readonly number[], at: number, count: number): number {

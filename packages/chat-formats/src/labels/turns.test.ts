@@ -267,9 +267,31 @@ describe("no token that opens a turn is trained", () => {
     expect(() => encode(template, [Q, calls(["f"]), result("T"), A])).toThrow(/without a stop token/);
   });
 
+  test("where the prompt has a header only after a user's turn", () => {
+    const template = eachMessage(`${TURN}<end>`, "{{ '<system>assistant' if messages[-1].role == 'user' }}");
+    expect(() => encode(template, [system("S"), A])).toThrow(/prompt for turn 2 lacks the assistant's header/);
+    expect(encode(template, [system("S"), Q, A]).samples).toHaveLength(1);
+  });
+
   test("where its prompt lacks the header", () => {
     expect(() => encode(eachMessage(`${TURN}<end>`), [Q, A])).toThrow(/lacks the assistant's header/);
   });
+});
+
+test.each([
+  ["a speaker", "{{ 'Run:' if messages[0].name == 'python' }}"],
+  ["a tool", "{% for t in tools or [] %}{{ 'Run:' if t.function.name in ['python'] }}{% endfor %}"],
+  [
+    "a call",
+    "{% for m in messages if m.tool_calls %}{{ 'Run:' if m.tool_calls[0].function.name.startswith('py') }}{% endfor %}",
+  ],
+])("a prompt that depends on the name of %s is not taken from an earlier row", (_, ending) => {
+  const template = eachMessage(`<{{ m.role }}>{{ m.content }}${CALLS}<end>`, `<assistant>${ending}`);
+  const encoder = createChatEncoder(TOKENIZER, { template, messageIndices: true });
+  for (const name of ["tide", "tide", "python", "tide"]) {
+    const messages = [user("Q", { name }), calls([name]), result("T"), A];
+    expectServed(encoder, TOKENIZER, { messages, tools: [new Map([["name", name]])] });
+  }
 });
 
 describe("tools", () => {

@@ -5,7 +5,7 @@ import { ChatError } from "../chat-error.js";
 import type { Message } from "../conversation.js";
 import { printedContent } from "../templates/losses.js";
 import type { DataMark, TracedText } from "../templates/origin.js";
-import { isReasoning, type SpanFinder, type TurnSpan, textAfter } from "./find-spans.js";
+import { inexact, isReasoning, type SpanFinder, type TurnSpan, textAfter } from "./find-spans.js";
 import { skipEmptyThought, type Thought } from "./spelling.js";
 
 /** A turn's prompt, as seen from a render that has the turn. */
@@ -76,6 +76,7 @@ export function writeReply(finder: SpanFinder, prompt: TracedText): { written: T
   const { message: at } = found;
   const message = finder.messages[at];
   const { opener, closer } = template.reasoning();
+  checkHasHeader(finder, index, tail, found);
   const thought = template.thoughtAfter(tail);
   const reasons = hasReasoning(message);
   if (reasons && thought === "closed") throw noPlaceToThink(at);
@@ -115,6 +116,23 @@ export function writeReply(finder: SpanFinder, prompt: TracedText): { written: T
     written: { text: prompt.text + head + text.slice(from, found.end), marks },
     span: { message: at, start, answerStart, end: found.end + shift, stop: found.stop, closesThought },
   };
+}
+
+/**
+ * A reply is written without its header, so a prompt that lacks the one in the render would leave the turn with none.
+ * Only after a tool's result may a turn just go on.
+ *
+ *     prompt  <system>S<end>
+ *     render  <system>S<end><bot>A<end>
+ *     gives   a refusal
+ */
+function checkHasHeader(finder: SpanFinder, index: number, tail: string, { start, message }: TurnSpan): void {
+  if (finder.messages[message - 1]?.role === "tool") return;
+  const header = finder.template.header().trim();
+  const from = finder.nearestWithData(index, -1)?.marks.at(-1)?.end ?? 0;
+  if (tail.includes(header) || !finder.text.slice(from, start).includes(header)) return;
+  const remedy = phrase`Put a user's turn before it, give it a weight of 0, or use another ${option("template")}`;
+  throw inexact(phrase`the template's prompt for turn ${message + 1} lacks the assistant's header`, remedy);
 }
 
 function noPlaceToThink(at: number): ChatError {

@@ -58,7 +58,10 @@ export async function setUpRowGroup(options: RowGroupOptions, tokenizer: Tokeniz
         reader.close();
       }
       const rows = packer
-        ? [...read.flatMap((sample, at) => packer.push(sample, samples[at].place, samples[at].startsRow)), ...packer.end()]
+        ? [
+            ...read.flatMap((sample, at) => packer.push(sample, samples[at].place, samples[at].startsRow)),
+            ...packer.end(),
+          ]
         : read.map((sample, at): Row => Object.assign(samples[at].place, sampleToRow(sample)));
       // The packer gives the packs with the longest samples first, which a trainer should not meet in that order.
       if (packer && seed !== undefined) shuffle(rows, seed);

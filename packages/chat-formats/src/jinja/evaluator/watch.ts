@@ -15,6 +15,8 @@ const BLIND = new Set(["string", "safe", "tojson", "default", "d", "length"]);
 export class Watch {
   /** The texts that have been looked for in the data, or compared with it. The list only grows. */
   readonly needles: string[] = [];
+  /** The same for data that is not watched, such as the names of speakers and tools. Only literals are noted. */
+  readonly nameNeedles: string[] = [];
   /** How often a render has done something whose result the needles do not settle. */
   doubts = 0;
 
@@ -25,6 +27,7 @@ export class Watch {
     if (!this.isData(subject)) {
       // Filters such as `selectattr` reach into messages by a key.
       if (isList(subject) && args.includes("content")) this.doubts++;
+      else if (isTraced(subject) && SEARCHES.has(name)) this.seeksName(args[0]);
     } else if (STRIPS.has(name)) {
       if (args.length > 0 && (typeof args[0] !== "string" || args[0].trim() !== "")) this.doubts++;
     } else if (SEARCHES.has(name) && args.length > 0) this.seeks(args[0]);
@@ -36,6 +39,8 @@ export class Watch {
     if (typeof left !== "object" && typeof right !== "object") return;
     if (this.isData(left)) this.seeks(right);
     else if (this.isData(right)) this.seeks(left);
+    else if (isTraced(left)) this.seeksName(right);
+    else if (isTraced(right)) this.seeksName(left);
     else if (holdsDicts(left) && holdsDicts(right)) this.doubts++;
   }
 
@@ -46,13 +51,22 @@ export class Watch {
   }
 
   private seeks(needle: Value): void {
-    if (typeof needle === "string") {
-      if (needle === "" || this.needles.includes(needle)) return;
-      if (this.needles.length < MOST_NEEDLES) this.needles.push(needle);
-      else this.doubts++;
-    } else if (isList(needle)) for (const item of needle) this.seeks(item);
+    if (typeof needle === "string") this.note(needle, this.needles);
+    else if (isList(needle)) for (const item of needle) this.seeks(item);
     else if (isSequence(needle)) this.seeks(needle.items);
     else if (isTraced(needle) || isDict(needle)) this.doubts++;
+  }
+
+  private seeksName(needle: Value): void {
+    if (typeof needle === "string") this.note(needle, this.nameNeedles);
+    else if (isList(needle)) for (const item of needle) this.seeksName(item);
+    else if (isSequence(needle)) this.seeksName(needle.items);
+  }
+
+  private note(needle: string, needles: string[]): void {
+    if (needle === "" || needles.includes(needle)) return;
+    if (needles.length < MOST_NEEDLES) needles.push(needle);
+    else this.doubts++;
   }
 }
 
