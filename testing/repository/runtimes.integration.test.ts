@@ -127,7 +127,7 @@ test("a bundle that only counts tokens carries no loader, even without splitting
   const { outputFiles } = await bundleOf('export { countTokens, createTokenizer } from "@x/tokenizer-adapter";');
   expect(outputFiles[0].text.match(/gguf|splitPattern|no SentencePiece model|huggingface\.co|maxTokens/g)).toBeNull();
   expect(
-    (await firstLoad("{ fetchTokenizer }", "@x/tokenizer-adapter")).match(/tokenizer\.ggml|splitPattern/),
+    (await firstLoad("{ fetchTokenizer }", "@x/tokenizer-adapter")).match(/tokenizer\.ggml|not a whole r50k/),
   ).toBeNull();
 });
 

@@ -19,6 +19,7 @@ import { findCuts } from "./cuts";
 import {
   CHUNK_VALUES,
   CUTS,
+  fetchAll,
   NEW_CHUNKS,
   NEW_PIECES,
   PIECE_ENDS,
@@ -33,7 +34,7 @@ import { endOfSection, endOfWord } from "./scanners";
 import { countUnits } from "./text";
 import { addToken, moveTo, position, tokenCount } from "./tokens";
 import { IN_PIECES, MAX_INLINE_BYTES, markedValue, packTokens, UNKNOWN } from "./values";
-import { findToken } from "./vocabulary";
+import { findToken, firstSlotOf } from "./vocabulary";
 
 const MAX_WORDS = 28;
 const MAX_SYMBOLS = 32;
@@ -56,6 +57,7 @@ let pieces = 0;
 /** Gives a value to each of the `count` chunks that `NEW_CHUNKS` lists, or marks it as being in pieces or unknown. */
 export function mergeNewChunks(firstChunk: i32, count: i32): void {
   pieces = 0;
+  if (triesWholeWord) fetchWholeWords(firstChunk, count);
   for (let at = 0; at < count; at++) {
     const index = read(NEW_CHUNKS, at);
     splitChunk(boundAt(firstChunk + index), boundAt(firstChunk + index + 1), CHUNK_VALUES + 16 * usize(index));
@@ -67,6 +69,15 @@ export function mergeNewChunks(firstChunk: i32, count: i32): void {
     takeWord(start & ~PART, read(PIECE_ENDS, index), start & PART, PIECE_VALUES + 16 * usize(index));
   }
   if (words > 0) finishWords();
+}
+
+/** Most chunks are one word, which is about to be looked for in the vocabulary. */
+function fetchWholeWords(firstChunk: i32, count: i32): void {
+  for (let at = 0; at < count; at++) {
+    const chunk = firstChunk + read(NEW_CHUNKS, at);
+    write(CUTS, at, i32(firstSlotOf(boundAt(chunk), boundAt(chunk + 1))));
+  }
+  fetchAll(CUTS, count);
 }
 
 function splitChunk(start: usize, end: usize, target: usize): void {

@@ -21,6 +21,7 @@ import {
   TEKKEN_SCANNER,
   UPPER,
 } from "../src/engine/kernel/protocol";
+import { CLASSES } from "./memory";
 import { APOSTROPHE, BLANK, byteAt, characterBefore, classesAt, lengthAt, pointAt } from "./text";
 
 const SLASH: u32 = 0x2f;
@@ -66,6 +67,8 @@ export function endOfWord(at: usize, end: usize): usize {
 /** The end of the characters from `start` on that have one of these classes. */
 export function endOfRun(start: usize, end: usize, classes: i32): usize {
   let at = start;
+  // Most runs are of ASCII, which needs no decoding.
+  while (at < end && byteAt(at) < 0x80 && i32(load<u8>(byteAt(at), CLASSES)) & classes) at++;
   while (inline.always(classesAt(at, end)) & classes) at += lengthAt(at);
   return at;
 }

@@ -102,6 +102,11 @@ export function findToken(start: usize, end: usize): i32 {
   return (read(indexSlots, slotOf(start, end, inline.always(hashOf(start, end)))) & INDEX_ID_MASK) - 1;
 }
 
+/** The address that `findToken` reads first. */
+export function firstSlotOf(start: usize, end: usize): usize {
+  return indexSlots + 4 * usize(homeOf(inline.always(hashOf(start, end))));
+}
+
 export function isSpelled(id: i32, start: usize, end: usize): bool {
   return endOfToken(id) - startOfToken(id) === end - start && equalBytes(start, end, startOfToken(id));
 }
@@ -116,9 +121,13 @@ function hashOf(start: usize, end: usize): i32 {
   return hash;
 }
 
+function homeOf(hash: i32): i32 {
+  return ((hash * SPELLING_HASH_FACTOR) >>> 10) & ((1 << indexBits) - 1);
+}
+
 function slotOf(start: usize, end: usize, hash: i32): i32 {
   const lastSlot = (1 << indexBits) - 1;
-  let slot = ((hash * SPELLING_HASH_FACTOR) >>> 10) & lastSlot;
+  let slot = homeOf(hash);
   for (let entry = read(indexSlots, slot); entry !== 0; entry = read(indexSlots, slot)) {
     const mayBeIt = ((entry ^ hash) & ~INDEX_ID_MASK) === 0;
     if (mayBeIt && inline.always(isSpelled((entry & INDEX_ID_MASK) - 1, start, end))) break;

@@ -1,7 +1,7 @@
 // From wherever a tokenizer's files are, to the tokenizer. A disk, a server and a page's file input differ only in how
 // they read a file, so each passes that in. The converters of other formats are loaded only when a file needs one.
 import type { OptionNames } from "@x/contracts";
-import { buildTokenizer, CREATE_OPTIONS, type CreateOptions } from "../pretrained/create-tokenizer.js";
+import { buildTokenizer, type CreateOptions } from "../pretrained/create-tokenizer.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
 import {
   FOREIGN_FILES,
@@ -16,7 +16,12 @@ import type { TiktokenOptions } from "../vocabularies/tiktoken.js";
 /** What `loadTokenizer`, `fetchTokenizer` and `readTokenizer` all take. */
 export interface ReadOptions extends CreateOptions, TiktokenOptions {}
 
-export const READ_OPTIONS: OptionNames<ReadOptions> = { ...CREATE_OPTIONS, splitPattern: true, specialTokenIds: true };
+export const READ_OPTIONS: OptionNames<ReadOptions> = {
+  followConfig: true,
+  webAssembly: true,
+  splitPattern: true,
+  specialTokenIds: true,
+};
 
 /** The contents of a folder's file, if it has one of that name. */
 export type ReadFile = (name: string) => Promise<Uint8Array | undefined>;

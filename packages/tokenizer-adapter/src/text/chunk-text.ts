@@ -7,7 +7,7 @@ import { checkTokenizer } from "../arguments.js";
 import type { Tokenizer, Utf16Span } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 import { cutCode, cutMarkdown, cutProse, wordStart } from "./boundaries.js";
-import { COUNT_OPTIONS, type CountOptions } from "./count-tokens.js";
+import type { CountOptions } from "./count-tokens.js";
 import { readSections, type Section } from "./markdown.js";
 
 /** Options of `chunkText`. */
@@ -33,7 +33,13 @@ export interface Chunk extends Utf16Span {
   readonly headings: readonly string[];
 }
 
-const CHUNK_OPTIONS: OptionNames<ChunkOptions> = { ...COUNT_OPTIONS, maxTokens: true, overlap: true, format: true };
+const CHUNK_OPTIONS: OptionNames<ChunkOptions> = {
+  addSpecialTokens: true,
+  specialTokensAsText: true,
+  maxTokens: true,
+  overlap: true,
+  format: true,
+};
 
 /** A first guess, a little above that of English. A stretch that proves too short is doubled. */
 const UNITS_PER_TOKEN = 5;
@@ -56,10 +62,11 @@ export function chunkText(tokenizer: Tokenizer, text: string, options: ChunkOpti
   const overlap = check.count("overlap", options.overlap ?? 0, 0, room - 1);
   const format = check.choice("format", options.format ?? "text", ["text", "markdown", "code"]);
 
-  /** The start and the end of each token of a stretch, counted from the start of the stretch. */
+  /** The start and the end of each token of a stretch, counted from its start. The next call overwrites them. */
   function offsetsOf(start: number, end: number): Uint32Array {
     const stretch = text.slice(start, end).toWellFormed();
-    return tokenizer.encode(stretch, { addSpecialTokens: false, specialTokensAsText, offsets: true }).offsets;
+    return tokenizer.encode(stretch, { addSpecialTokens: false, specialTokensAsText, offsets: true, borrow: true })
+      .offsets;
   }
 
   /** The chunk from `start`, if one fits that goes past `covered`. */
