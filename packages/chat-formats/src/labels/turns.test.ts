@@ -294,6 +294,25 @@ test.each([
   }
 });
 
+test.each([
+  ["the lengths of two messages", "{{ 'Run:' if messages[0].content|length > messages[-1].content|length }}"],
+  [
+    "an argument",
+    "{% for m in messages if m.tool_calls %}{{ 'Run:' if m.tool_calls[0].function.arguments.n|default(0) > 1 }}{% endfor %}",
+  ],
+  ["a tool's schema", "{% for t in tools or [] %}{{ 'Run:' if t.function.strict }}{% endfor %}"],
+])("a prompt that depends on %s is not taken from an earlier row", (_, ending) => {
+  const called = "{% for c in m.tool_calls or [] %}<call>{{ c.function|tojson }}</call>{% endfor %}";
+  const turns = eachMessage(`<{{ m.role }}>{{ m.content }}${called}<end>`, "<assistant>");
+  const template = `${turns}{% if add_generation_prompt %}${ending}{% endif %}`;
+  const encoder = createChatEncoder(TOKENIZER, { template, messageIndices: true });
+  for (const n of [1, 1, 2, 1]) {
+    const call = assistant("", { toolCalls: [{ name: "tide", arguments: { n } }] });
+    const messages = [user("Tide?".repeat(n)), call, result("At six."), A];
+    expectServed(encoder, TOKENIZER, { messages, tools: [{ name: "tide", strict: n > 1 }] });
+  }
+});
+
 describe("tools", () => {
   const trace = [Q, calls(["tide"]), result("T"), A];
 

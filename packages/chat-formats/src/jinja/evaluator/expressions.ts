@@ -21,6 +21,7 @@ import {
   isUndefined,
   itemsOf,
   type Keywords,
+  lengthOf,
   makeDict,
   NO_KEYWORDS,
   tuple,
@@ -43,6 +44,8 @@ export interface Context {
   /** Under a condition, Jinja minds an unknown filter or test only when it is reached. */
   readonly isConditional: boolean;
   readonly isInLoop: boolean;
+  /** In the branch that prints the generation prompt. */
+  readonly isInPrompt?: boolean;
 }
 
 const NO_ELSE = new Undefined("an inline if was false, and has no else");
@@ -83,9 +86,9 @@ export function compileExpression(node: Expression, context: Context): Evaluate 
       return (scope) => makeDict(pairs.map((pair) => pair(scope)));
     }
     case "attribute":
-      return compileMember(compile(node.owner), node.name, getAttribute);
+      return watched(compileMember(compile(node.owner), node.name, getAttribute), context);
     case "item":
-      return compileItem(compile(node.owner), node.key, context);
+      return watched(compileItem(compile(node.owner), node.key, context), context);
     case "slice":
       return compileSlice(compile(node.owner), node.bounds, context);
     case "call":
@@ -130,7 +133,7 @@ export function compileExpression(node: Expression, context: Context): Evaluate 
       return (scope) => budget.payForMaking(apply(left(scope), right(scope)));
     }
     case "compare":
-      return compileComparison(compile(node.first), node.links, context);
+      return compileComparison(compileCompared(node.first, node.links, context), node.links, context);
     case "conditional": {
       const parts = [node.test, node.ifTrue, node.ifFalse];
       const [test, ifTrue, ifFalse] = parts.map(
@@ -140,6 +143,21 @@ export function compileExpression(node: Expression, context: Context): Evaluate 
       return (scope) => (isTrue(test(scope)) ? ifTrue(scope) : ifFalse(scope));
     }
   }
+}
+
+function watched(member: Evaluate, { isInPrompt, watch }: Context): Evaluate {
+  return isInPrompt ? (scope): Value => watch.readsForPrompt(member(scope)) : member;
+}
+
+/** A length that is only compared with a literal tells no more than that literal does, so it is not watched. */
+function compileCompared(node: Expression, links: readonly Link[], context: Context): Evaluate {
+  const isLength = node.kind === "filter" && node.filter.name === "length" && !hasArguments(node.filter);
+  if (!isLength || links.some(({ operand }) => operand.kind !== "literal")) return compileExpression(node, context);
+  const subject = compileExpression(node.subject, context);
+  return (scope) => {
+    const value = subject(scope);
+    return isList(value) ? value.length : lengthOf(context.budget.payForReading(value));
+  };
 }
 
 function isLargeNumber(node: Expression): boolean {

@@ -138,9 +138,14 @@ function isPlainText(value: Value): value is Text {
 }
 
 function compileIf(branches: readonly Branch[], otherwise: Block, context: Context): Run {
-  const tests = branches.map(({ test }) => compileExpression(test, context));
-  const bodies = [...branches.map(({ body }) => body), otherwise].map((body) =>
-    body.length > 0 ? compileBlock(body, context) : undefined,
+  const contexts = branches.map(({ test }) =>
+    !context.isInLoop && namesIn(test, "name").has("add_generation_prompt")
+      ? { ...context, isInPrompt: true }
+      : context,
+  );
+  const tests = branches.map(({ test }, at) => compileExpression(test, contexts[at]));
+  const bodies = [...branches.map(({ body }) => body), otherwise].map((body, at) =>
+    body.length > 0 ? compileBlock(body, contexts[at] ?? context) : undefined,
   );
   return (scope, output) => {
     let at = 0;

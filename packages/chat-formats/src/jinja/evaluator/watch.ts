@@ -10,7 +10,7 @@ const MOST_NEEDLES = 64;
 
 const STRIPS = new Set(["trim", "strip", "lstrip", "rstrip"]);
 const SEARCHES = new Set(["split", "rsplit", "startswith", "endswith", "replace", "removeprefix", "removesuffix"]);
-const BLIND = new Set(["string", "safe", "tojson", "default", "d", "length"]);
+const BLIND = new Set(["string", "safe", "tojson", "default", "d"]);
 
 export class Watch {
   /** The texts that have been looked for in the data, or compared with it. The list only grows. */
@@ -42,6 +42,12 @@ export class Watch {
     else if (isTraced(left)) this.seeksName(right);
     else if (isTraced(right)) this.seeksName(left);
     else if (holdsDicts(left) && holdsDicts(right)) this.doubts++;
+  }
+
+  /** The generation prompt looks into a tool's definition, a call's arguments, an id or a name. */
+  readsForPrompt(value: Value): Value {
+    if (isDict(value) ? value.source : isTraced(value) && !this.isData(value)) this.doubts++;
+    return value;
   }
 
   private isData(value: Value): boolean {
