@@ -16,7 +16,8 @@ export type ChatErrorCode =
   | "template-raised"
   | "content-dropped"
   | "inexact-labels"
-  | "nothing-to-train";
+  | "nothing-to-train"
+  | "unfit-row";
 
 /** A stretch of a template's source. Lines and columns count from 1, and the end is the place just after it. */
 export interface TemplateRange {

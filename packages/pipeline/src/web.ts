@@ -10,7 +10,7 @@ import { SAMPLE_OPTIONS } from "./options/chat.js";
 import { isText } from "./options/kinds.js";
 import { settleOptions, without } from "./options/option.js";
 import { TOKENIZER_OPTIONS } from "./options/tokenizer.js";
-import { optionError, PipelineError } from "./pipeline-error.js";
+import { optionError, PipelineError, problemOf } from "./pipeline-error.js";
 import { RowNotes } from "./run/report.js";
 
 export { type Sample, sampleToRow } from "./chat/sample.js";
@@ -64,7 +64,13 @@ export function createChatMapper(tokenizer: Tokenizer, options: ChatMapperOption
     encoder,
     map(row): ReturnType<ChatMapper["map"]> {
       const notes = new RowNotes({ file: "", row: 0 });
-      const samples = mapRow(row, notes);
+      let samples: Sample[] = [];
+      try {
+        samples = mapRow(row, notes);
+      } catch (error) {
+        const problem = problemOf(error);
+        if (!problem || !notes.dropsFor(problem)) throw error;
+      }
       const counts: Record<string, number> = {};
       for (const [name, amount] of notes.counts) counts[name] = (counts[name] ?? 0) + amount;
       return { samples, counts, notices: [...notes.notices, ...(samples.length === 0 ? [notes.dropReason] : [])] };

@@ -25,6 +25,11 @@ export function invalidRow(message: string | Phrase): ChatError {
   return new ChatError("invalid-row", message);
 }
 
+/** The row is as its tool wrote it, but must not be trained. A run drops it, and goes on. */
+export function unfitRow(message: string | Phrase): ChatError {
+  return new ChatError("unfit-row", message);
+}
+
 /** The row may be sound, but it holds something that a conversation or a format cannot. */
 export function unsupported(message: string | Phrase): ChatError {
   return new ChatError("unsupported-content", message);

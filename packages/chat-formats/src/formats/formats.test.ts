@@ -183,11 +183,10 @@ describe("round trips", () => {
 });
 
 test("what a target cannot hold is a warning or an error", () => {
-  expect(
-    writeConversation({ messages: [user("Hi"), assistant("Hello", { weight: 0 })] }, { to: "anthropic" }).notices.map(
-      ({ message }) => message,
-    ),
-  ).toEqual([expect.stringMatching(/weights/)]);
+  const written = (more) =>
+    writeConversation({ messages: [user("Hi"), assistant("Hello", more)] }, { to: "anthropic" });
+  expect(written({ name: "Ann" }).notices.map(({ message }) => message)).toEqual([expect.stringMatching(/name/)]);
+  expect(() => written({ weight: 0 })).toThrow(/no place for weights/);
   expect(() => writeConversation({ messages: WITH_CALL }, { to: "alpaca" })).toThrow(/cannot hold tool calls/);
   expect(writeConversation({ messages: HELLO, kept: { messages: 1 } }, { to: "openai" }).row.original_messages).toBe(1);
 });

@@ -4,7 +4,7 @@
 //
 // `read/reading.ts` has the rule that no key is lost unseen, and `read/built-in-readers.ts` lists the formats.
 import { isJsonArray, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
-import type { Conversation, Message } from "../conversation.js";
+import type { Conversation } from "../conversation.js";
 import { invalidRow } from "./describe.js";
 import { mergeTurns } from "./merge-turns.js";
 import { mapMessageLists } from "./message-lists.js";
@@ -22,6 +22,7 @@ import { planReading, type ReadConversationOptions, type ReadPlan } from "./read
 import { asData, fieldsOf, Reading } from "./read/reading.js";
 import { addReasoningColumn, addSharedColumns, readVerdict } from "./read/shared-columns.js";
 import { tidyToolTrace, toSequentialCalls } from "./read/tool-traces.js";
+import { refusePlaceholders, refuseUnfitColumns } from "./read/unfit-rows.js";
 
 /**
  * Reads one row of a dataset, in any known format, or a bare list of turns. Every key is read, kept, or named in
@@ -76,8 +77,12 @@ function read(
   const reading = new Reading(plan);
   reading.prompt = plan.prompt?.(row);
   const isPrompt = goal === "prompt";
+  reading.isPrompt = isPrompt;
+  // Columns that go on with the row still speak for themselves when it is read again.
+  const passesColumns = options.keepOthers === true && !isPrompt;
   const reader = isPrompt ? findQuestionReader(row, plan, fresh) : findReader(row, plan, fresh);
   const isBuiltIn = !plan.custom.includes(reader);
+  if (isBuiltIn && !passesColumns && !isPrompt) refuseUnfitColumns(row, reading);
 
   let conversation = reader.read(row, reading);
   if (isBuiltIn) conversation = addSharedColumns(conversation, row, reading);
@@ -95,8 +100,8 @@ function read(
   if (options.mergeTurns) conversation = mapMessageLists(conversation, mergeTurns);
   if (isBuiltIn) {
     const withIgnored = source === whole ? row : fieldsOf(whole, "a row", plan.columns);
-    const passesColumns = options.keepOthers === true && !isPrompt;
     conversation = addMedia(conversation, { row, withIgnored, keep: options.keep, passesColumns }, reading);
+    if (!passesColumns && !isPrompt) refusePlaceholders(conversation, row, withIgnored);
   }
   if (isPrompt) conversation = withoutAnswer(conversation, reading);
   if (options.sequentialCalls) conversation = mapMessageLists(conversation, toSequentialCalls);
@@ -104,20 +109,14 @@ function read(
     throw invalidRow("the row has no turns");
   }
 
-  if (!isPrompt && conversation.messages.some(isEmptyAnswer)) {
-    reading.note("empty-answer", "an answer is empty, which teaches the model to stop at once");
-  }
-
-  const label = conversation.preference || isPrompt ? undefined : (conversation.label ?? readVerdict(row, reading));
+  const keepsLabel = passesColumns || (options.keep?.includes("label") ?? false);
+  const label =
+    conversation.preference || isPrompt ? undefined : (conversation.label ?? readVerdict(row, reading, keepsLabel));
   if (label !== undefined) conversation = { ...conversation, label };
   return {
     format: () => (isHermes ? "hermes" : reader === MESSAGES && !plan.forced ? messagesDialect(row) : reader.name),
     conversation: accountForRow(conversation, row, reading, isPrompt ? { ...options, keepOthers: true } : options),
   };
-}
-
-function isEmptyAnswer({ role, content, toolCalls, reasoning, weight }: Message): boolean {
-  return role === "assistant" && content === "" && !toolCalls?.length && !reasoning && weight !== 0;
 }
 
 function withoutIgnored(row: JsonValue | undefined, { ignored }: ReadPlan): JsonValue | undefined {

@@ -417,7 +417,7 @@ test.each([
 test.each([
   [chat(ASK, { ...DONE, do_train: false }), /may say that it is not to be trained/, chat(ASK, { ...DONE, weight: 0 })],
   [chat(ASK, turn("assistant", "", { actions: [call("Oslo")] })), /empty answer/, chat(ASK, calls(["Oslo"]))],
-  [{ dialog: [ASK, DONE], title: "x" }, /no conversation/, chat(ASK, DONE)],
+  [{ dialog: [ASK, DONE], draft: [ASK, ASK] }, /no conversation/, chat(ASK, DONE)],
   [chat(ASK, turn("agent", "Noon.")), /unknown role/, chat(ASK, DONE)],
   [{ question: "Time?", query: "time", answer: "Noon." }, /could each be/, chat(ASK, DONE)],
   [{ ...chat(ASK, DONE), instruction: "Date?", output: "May." }, /do not agree/, chat(ASK, DONE)],
@@ -457,10 +457,6 @@ test("a marker's picture in an unknown column is refused, until the column is ma
   expect(refusal(row).message).toMatch(/the picture in "image_path" is not read/);
   expect(readConversation(row, { columns: { image_path: "images" } }).messages[0].images).toHaveLength(1);
   expect(readConversation(row, { ignore: ["image_path"] }).messages[0].content).toBe("<image>What?");
-});
-
-test("an empty answer is named", () => {
-  expect(readConversation({ question: "Time?", answer: "" }).notices).toMatchObject([{ code: "empty-answer" }]);
 });
 
 test("an answer that spells turns in JSON stays text, and a hidden Glaive turn is named", () => {

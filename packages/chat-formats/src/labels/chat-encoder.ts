@@ -10,7 +10,7 @@ import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
 import { copyWith } from "../formats/copy-with.js";
-import { hasOpenThinkBlock, withReasoningApart } from "../formats/think-block.js";
+import { withReasoningApart } from "../formats/think-block.js";
 import { loadTemplates, needsOf } from "../templates/load-templates.js";
 import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
@@ -34,6 +34,7 @@ import {
 import { renderWhole, serveTurns } from "./serve-turns.js";
 import { type ThinkingMode, thinkingMode } from "./thinking.js";
 import { createChatTokenizer, type TokenizedChat } from "./tokenize-chat.js";
+import { refuseAllMasked, refuseEmptyAnswers, refuseUnfinishedThoughts } from "./unfit-answers.js";
 import { hasReasoning } from "./write-reply.js";
 
 /** What one conversation gives. */
@@ -112,7 +113,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
 
   /** The whole render as one sample is Python's, and so has only the variables that the user gave. */
   function chooseMode(template: ProbedTemplate, trained: readonly Message[]): ThinkingMode {
-    if (trained.some((message) => message.weight !== 0 && hasOpenThinkBlock(message))) throw unfinishedThought();
+    refuseUnfinishedThoughts(trained);
     return splits ? thinkingMode(template, trained.some(hasReasoning)) : { template };
   }
 
@@ -159,9 +160,13 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     const answers: number[] = [];
     for (let at = 0; at < messages.length; at++)
       if (messages[at].role === "assistant" && (messages[at].weight !== 0 || options.train === "all")) answers.push(at);
-    if (answers.length === 0 && options.train !== "all") throw nothingToTrain();
+    if (answers.length === 0 && options.train !== "all") {
+      refuseAllMasked(messages);
+      throw nothingToTrain();
+    }
     const wanted = options.train === "last" ? answers.slice(-1) : answers;
     const trained = wanted.map((at) => messages[at]);
+    refuseEmptyAnswers(trained);
     const mode = chooseMode(template, trained);
 
     const notices: Notice[] = [];
@@ -206,6 +211,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     if (!preference) throw new ChatError("invalid-row", "the row is not a preference pair");
     checkAnswer(preference.chosen, "the chosen side");
     checkAnswer(preference.rejected, "the rejected side");
+    refuseEmptyAnswers(preference.chosen);
     const encoded = encodeAnswers(conversation, [preference.chosen, preference.rejected]);
     const samples = encoded.samples.map(({ answers: [chosenIds, rejectedIds], ...rest }) => ({
       ...rest,
@@ -219,6 +225,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     const { label } = conversation;
     if (label === undefined) throw new ChatError("invalid-row", "the row has no KTO label");
     checkAnswer(conversation.messages.slice(-1), "the completion");
+    if (label) refuseEmptyAnswers(conversation.messages.slice(-1));
     const encoded = encodeAnswers(conversation, [[]]);
     const samples = encoded.samples.map(({ answers: [completionIds], ...rest }) => ({ ...rest, completionIds, label }));
     return { ...encoded, samples };
@@ -249,13 +256,6 @@ function checkIsExample({ preference, label }: Conversation): void {
   if (preference) throw new ChatError("invalid-row", "the row is a preference pair, not an example to imitate");
   if (label === false)
     throw new ChatError("invalid-row", "the row is an undesirable KTO example, not an example to imitate");
-}
-
-function unfinishedThought(): ChatError {
-  return new ChatError(
-    "invalid-row",
-    "an answer opens a <think> block and never closes it, so it was cut short. Finish the turn, or give it a weight of 0",
-  );
 }
 
 /** The late text of a call is a span of its own, but no further turn. */

@@ -142,10 +142,7 @@ export function splitPrompt(
 
 export function nothingToTrain(): ChatError {
   const remedy = phrase`Add an answer, or train the whole text with ${option("train", "all")}`;
-  return new ChatError(
-    "nothing-to-train",
-    phrase`the row has nothing to train: it has no assistant turn, or only ones of weight 0. ${remedy}`,
-  );
+  return new ChatError("nothing-to-train", phrase`the row has nothing to train: it has no assistant turn. ${remedy}`);
 }
 
 export function noAnswerFits(maxLength: number): ChatError {

@@ -10,7 +10,7 @@ import { count, isText, kind, SWITCH } from "../options/kinds.js";
 import { optional, withDefault } from "../options/option.js";
 import { COLOR_OPTIONS } from "../options/printing.js";
 import { INPUT_OPTIONS } from "../options/rows.js";
-import { dataError, optionError } from "../pipeline-error.js";
+import { dataError, optionError, rowError } from "../pipeline-error.js";
 import { defineJob } from "../run/define-job.js";
 import type { RowContext } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
@@ -91,6 +91,9 @@ export const showRows = defineJob({
     const input = { ...reader.input, jsonColumns: TOKEN_COLUMNS, isDone: (): boolean => lastSeen >= lastWanted };
     const report = await visitRows({ input, visit }, options, run);
     if (views.length > 0) return { ...report, views };
+    const [dropped] = report.dropped;
+    if (dropped?.place)
+      throw rowError({ ...dropped, phrase: phrase`the row is dropped: ${dropped.phrase}` }, dropped.place);
     const reason = lastSeen < 0 ? "there are no rows" : `there is nothing to show; the last row read is ${lastSeen}`;
     throw dataError(phrase`${pathsOf(options.inputs)[0] ?? "inputs"}: ${reason}`);
   },

@@ -1,5 +1,5 @@
 // Accounting. Each batch keeps a tally of what became of its rows, and the tallies add up to the report.
-import { type Notice, notice, type Phrase } from "@x/contracts";
+import { type Notice, notice, type Phrase, type Problem } from "@x/contracts";
 import type { RowPlace } from "@x/dataset-io";
 import type { RowContext } from "./mapping.js";
 
@@ -97,6 +97,12 @@ export class RowNotes implements RowContext {
     this.dropReason = notice(code, reason);
     return [];
   };
+
+  /** Drops the row if the error says that it is sound but not to be trained, as a cut answer is. */
+  dropsFor({ code, phrase }: Problem): boolean {
+    if (code === "unfit-row") this.drop(code, phrase);
+    return code === "unfit-row";
+  }
 
   /** One for each cause. */
   get notices(): Iterable<Notice> {

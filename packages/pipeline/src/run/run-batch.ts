@@ -111,12 +111,16 @@ export async function createBatchRunner<Item extends object>(
       } catch (error) {
         const reason = problemOf(error);
         if (!reason) throw new Error(`while working on ${describePlace(place)}`, { cause: error });
-        if (!settings.skipsBadRows) {
+        if (notes.dropsFor(reason)) {
+          addCause(tally.dropped, notes.dropReason, place);
+          keep(place, notes.dropReason, content);
+        } else if (settings.skipsBadRows) {
+          addCause(tally.rejected, reason, place);
+          keep(place, reason, content);
+        } else {
           failure = { place, reason };
           break;
         }
-        addCause(tally.rejected, reason, place);
-        keep(place, reason, content);
       }
       if (input?.isDone?.()) break;
     }

@@ -61,12 +61,13 @@ function nameColumn(key: string, value: JsonValue, reading: Reading): void {
 function checkMappings(columns: Readonly<Record<string, string>>, row: Fields, reading: Reading): void {
   const objects = [row, ...reading.opened.map(({ fields }) => fields)];
   for (const [key, name] of Object.entries(columns)) {
-    const isMapped = (own: string): boolean => plainName(own) === plainName(key);
-    const holders = objects.filter(({ keys }) => keys.some(isMapped));
+    const holders = objects.filter((fields) => fields.keysLike(key).length > 0);
+    const isUnread = (fields: Fields): boolean =>
+      fields.rest().some(([own, value]) => fields.keysLike(key).includes(own) && !isEmpty(value));
     const mapping = option("columns", { [key]: name });
     if (holders.length === 0) {
       reading.note("unused-mapping", phrase`the row has no ${describe(key)} for ${mapping}`, key);
-    } else if (holders.every((fields) => fields.rest().some(([own, value]) => isMapped(own) && !isEmpty(value)))) {
+    } else if (holders.every(isUnread)) {
       const remedy = phrase`Map it to a name that this format reads, or put it in the question with ${option("prompt")}`;
       throw new ChatError(
         "invalid-option",

@@ -2,7 +2,7 @@
 import { isJsonArray, isJsonObject, type JsonValue, jsonField } from "@x/contracts";
 import type { Conversation } from "../../conversation.js";
 import { invalidRow } from "../describe.js";
-import { readText } from "./cells.js";
+import { readList, readText } from "./cells.js";
 import { COMMON_COLUMNS, TURN_COLUMNS } from "./columns.js";
 import { ALPACA, missingColumn, PROMPT_COMPLETION } from "./exchanges.js";
 import { type Fields, isBlank } from "./fields.js";
@@ -16,6 +16,7 @@ import type { Reader, Reading } from "./reading.js";
 import { REQUEST_LOG, withLoggedAnswer } from "./request-logs.js";
 import { RESPONSES } from "./responses.js";
 import { readTurns } from "./turns.js";
+import { readNovaPair } from "./vendor-pairs.js";
 import { XLAM } from "./xlam.js";
 
 /** Takes any pair, whatever else the row holds. */
@@ -82,7 +83,9 @@ function turnListReader(name: string, columns: readonly string[], detect: Reader
     if (!column) throw missingColumn(row, [columns[0]]);
     // Bedrock's files name their format in each row.
     if (String(row.peek("schema_version")).startsWith("bedrock-")) row.take("schema_version");
-    return withLoggedAnswer({ messages: readTurns(row.take(column), column, reading) }, row, reading);
+    const items = readList(row.take(column), `"${column}"`);
+    const pair = readNovaPair(items, column, reading);
+    return pair ?? withLoggedAnswer({ messages: readTurns(items, column, reading) }, row, reading);
   }
   return orPair({ name, detect, read });
 }

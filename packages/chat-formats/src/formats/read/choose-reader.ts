@@ -1,14 +1,15 @@
-import { isJsonArray, option, type Phrase, phrase } from "@x/contracts";
+import { isJsonArray, type JsonValue, option, type Phrase, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
 import { describeNames } from "../describe.js";
 import { allMessages } from "../message-lists.js";
-import { orPair, PREFERENCE } from "./built-in-readers.js";
+import { MESSAGES, orPair, PREFERENCE } from "./built-in-readers.js";
 import { parseIfJson } from "./cells.js";
 import { ANSWER_TO_TEMPLATE, ANY_EXCHANGE } from "./exchanges.js";
-import type { Fields } from "./fields.js";
+import { type Fields, isBlank, peekField } from "./fields.js";
 import type { ReadPlan } from "./read-options.js";
 import { type Reader, Reading } from "./reading.js";
+import { knownSender } from "./senders.js";
 
 const TEMPLATED = orPair(ANSWER_TO_TEMPLATE);
 
@@ -23,7 +24,27 @@ export function findReader(row: Fields, plan: ReadPlan, fresh: () => Fields): Re
   if (found.length === 1) return found[0];
   if (found.length > 1) return fullest(found, (reader) => reader.read(fresh(), new Reading(plan)));
   if (ANY_EXCHANGE.detect(row)) return ANY_EXCHANGE;
+  if (adoptTurnList(row)) return MESSAGES;
   throw unknownFormat(row);
+}
+
+/** Names under which turns are only a question, or an answer that is not to be imitated. */
+const NO_CONVERSATION = /^(?:prompt|input|context)$|reject|negative|bad|wrong/i;
+
+/** If the row has just one list of turns, such as `trajectory`, that becomes its `messages`. */
+export function adoptTurnList(row: Fields): boolean {
+  const lists = row.rest().filter(([, cell]) => {
+    const items = parseIfJson(cell);
+    return isJsonArray(items) && items.some(isTurn);
+  });
+  if (lists.length !== 1 || NO_CONVERSATION.test(lists[0][0])) return false;
+  row.rename(lists[0][0], "messages");
+  return true;
+}
+
+function isTurn(item: JsonValue): boolean {
+  const sender = peekField(item, "role") ?? peekField(item, "from") ?? peekField(item, "speaker");
+  return !isBlank(sender) && knownSender(String(sender)) !== undefined;
 }
 
 /** A user who maps columns means the format that reads them. */

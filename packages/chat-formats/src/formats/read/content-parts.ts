@@ -3,11 +3,11 @@
 // OpenAI, Anthropic, LangChain and the AI SDK give a part a `type`. Gemini and Bedrock name it by its one key.
 import { isJsonArray, type JsonValue, phrase } from "@x/contracts";
 import type { Message, Role, ToolCall } from "../../conversation.js";
-import { describe, describeNames, invalidRow, unsupported } from "../describe.js";
+import { describe, describeNames, invalidRow, unfitRow, unsupported } from "../describe.js";
 import { dataAsText, readBoolean, readList, readOptionalText, readText } from "./cells.js";
 import { type Fields, isBlank, isEmpty, isRecord, peekField, plainName } from "./fields.js";
 import { pictureSlot, unsupportedMedia } from "./picture-slots.js";
-import type { Reading } from "./reading.js";
+import { fieldsOf, type Reading } from "./reading.js";
 import { CALL_ID_KEYS, readToolCall, readToolCalls } from "./tools.js";
 
 /** What a speaker says in one go, and the results of tools that the same turn holds. */
@@ -76,13 +76,39 @@ const addText: PartReader = (part, content) => {
 };
 
 const addReasoning: PartReader = (part, content) => {
-  const nested = part.find(REASONING_KEYS);
-  // Mistral's reasoning is itself a list of texts.
-  const isNested = nested && isJsonArray(part.peek(nested)) && content.role === "assistant";
   const { what, reading } = content;
+  const key = REASONING_KEYS.find((name) => !isEmpty(part.peek(name)));
+  // LangChain holds OpenAI's reasoning as it came: a summary, or only an id.
+  if (key === undefined && REASONING_KEYS.every((name) => typeof part.peek(name) !== "string")) {
+    const texts = readList(part.take("summary"), what).map((item) => readPlainContent(item, what, reading));
+    if (texts.length === 0) return;
+    reading.note("summary", "a summary of reasoning was read as the reasoning");
+    content.addReasoning(texts.join("\n\n"));
+    return;
+  }
+  // Mistral's reasoning is itself a list of texts.
+  const isNested = key && isJsonArray(part.peek(key)) && content.role === "assistant";
   content.addReasoning(
-    isNested ? readPlainContent(part.take(nested), what, reading) : partText(part, REASONING_KEYS, what),
+    isNested ? readPlainContent(part.take(key), what, reading) : partText(part, REASONING_KEYS, what),
   );
+};
+
+/** Bedrock's block of reasoning, in its own shape or in LangChain's. */
+const addReasoningBlock: PartReader = inside("reasoning_content", (block, content) => {
+  block.take("type");
+  if (block.find(["reasoning_text"])) inside("reasoning_text", addReasoning)(block, content);
+  else (typeof block.peek("text") === "string" ? addReasoning : addRedacted)(block, content);
+});
+
+/** What Bedrock's guardrail is to check. The model reads it like any other text or picture. */
+const addGuarded: PartReader = (part, content) => {
+  if (part.find(["image"])) addPicture(part, content);
+  else (isRecord(part.peek("text")) ? inside("text", addText) : addText)(part, content);
+};
+
+/** The AI SDK records that a call was allowed or denied. The model sees only the result. */
+const skipApproval: PartReader = (part) => {
+  for (const key of ["approval_id", "tool_call_id", "approved", "reason"]) part.take(key);
 };
 
 const addRedacted: PartReader = (part, { reading }) => {
@@ -118,15 +144,30 @@ const addResult: PartReader = (part, content) => content.addResult(readResult(pa
 function addInvocation(part: Fields, content: Content, toolName?: string): void {
   const { what, reading } = content;
   const state = part.take("state");
-  if (state === "input-streaming" || state === "partial-call")
-    throw invalidRow(phrase`${what} ends inside a tool call`);
+  if (state === "input-streaming" || state === "partial-call") throw unfitRow(phrase`${what} ends inside a tool call`);
   const name = toolName ?? readText(part.take("tool_name"), `the name of a tool call of ${what}`);
   const id = readOptionalText(part.take("tool_call_id"), `the id of a tool call of ${what}`);
-  content.step.calls.push({ ...(id && { id }), name, arguments: part.takeFirst(["input", "args"]) ?? {} });
+  const input = part.takeFirst(["input", "args"]);
+  // Arguments that did not fit the tool's schema are kept as the model wrote them.
+  const raw = input === undefined ? part.takeFirst(["raw_input"]) : undefined;
+  const written = raw === undefined ? undefined : fieldsOf({ name, arguments: raw }, what);
+  const values = written ? readToolCall(written, `a tool call of ${what}`, reading).arguments : input;
+  content.step.calls.push({ ...(id && { id }), name, arguments: values ?? {} });
+  const approval = part.take("approval");
+  if (state === "output-denied" || (state === "output-available" && (part.peek("output") ?? null) === null)) {
+    const text = state === "output-denied" ? denial(approval) : "null";
+    content.addResult({ role: "tool", content: text, ...(id && { toolCallId: id }) });
+    return;
+  }
   const key = ["output", "result", "error_text"].find((known) => (part.peek(known) ?? null) !== null);
   if (key === "error_text") reading.lose("unread-key", FAILURE_LOST, "error_text");
   if (key)
     content.addResult({ role: "tool", content: dataAsText(part.take(key) ?? ""), ...(id && { toolCallId: id }) });
+}
+
+/** What the AI SDK tells the model of a call that its user did not allow. */
+function denial(approval: JsonValue | undefined): string {
+  return dataAsText(peekField(approval, "reason") ?? "Tool execution denied.");
 }
 
 /** Reads the object that a part holds under a key. */
@@ -140,6 +181,9 @@ const BY_TYPE: ReadonlyMap<string, PartReader> = new Map(
     [
       [["text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal"], addText],
       [["thinking", "reasoning"], addReasoning],
+      [["reasoning_content"], addReasoningBlock],
+      [["guard_content"], addGuarded],
+      [["tool_approval_request", "tool_approval_response"], skipApproval],
       [["redacted_thinking", "redacted_reasoning"], addRedacted],
       [["image", "image_url", "input_image", "image_data"], addPicture],
       [["file", "input_file", "media", "file_data"], addFile],
@@ -159,9 +203,8 @@ const BY_KEY: Readonly<Record<string, PartReader>> = {
   file_data: inside("file_data", addFile),
   tool_use: inside("tool_use", addCalls),
   tool_result: inside("tool_result", addResult),
-  reasoning_content: inside("reasoning_content", (block, content) =>
-    (block.find(["reasoning_text"]) ? inside("reasoning_text", addReasoning) : addRedacted)(block, content),
-  ),
+  reasoning_content: addReasoningBlock,
+  guard_content: inside("guard_content", addGuarded),
   json: (part, content) => content.addText(dataAsText(part.take("json") ?? null)),
   image: addPicture,
   image_url: addPicture,
@@ -216,7 +259,7 @@ function addPart(value: JsonValue, content: Content): void {
     throw unknownPart(part, given, what);
   if (part.isAllTaken) return;
   if (part.peek("state") === "done") part.take("state");
-  if (part.peek("state") === "streaming") throw invalidRow(phrase`${what} was saved while it was still being written`);
+  if (part.peek("state") === "streaming") throw unfitRow(phrase`${what} was saved while it was still being written`);
 }
 
 function unknownPart(part: Fields, type: string | undefined, what: string): Error {
@@ -274,6 +317,7 @@ function resultText(key: string, value: JsonValue, what: string, reading: Readin
     response?.takeAll();
     return dataAsText(value);
   }
+  if (key === "output" && peekField(value, "type") === "execution-denied") return denial(value);
   // The AI SDK: { type: "text" | "json" | "error-text" | "error-json" | "content", value }.
   const type = key === "output" && peekField(value, "value") !== undefined ? peekField(value, "type") : undefined;
   if (typeof type === "string" && /^(?:(?:error-)?(?:text|json)|content)$/.test(type)) {

@@ -17,7 +17,9 @@ export const ALPACA: Reader = {
     (row.peek("instruction") === "" && hasExchange(row, "input", "output")),
   read(row: Fields, reading: Reading): Conversation {
     if (row.peek("instruction") === undefined) throw missingColumn(row, ["instruction"]);
-    const answer = ALPACA_ANSWER_COLUMNS.find((name) => typeof row.peek(name) === "string") ?? "output";
+    const answer =
+      ALPACA_ANSWER_COLUMNS.find((name) => typeof row.peek(name) === "string") ??
+      (row.peek("output") === undefined && row.peek("response") !== undefined ? "response" : "output");
     const [prompt, completion] = readExchange(row, "instruction", answer, reading);
     return { messages: [...prompt, ...completion] };
   },
@@ -47,7 +49,9 @@ export const ANSWER_TO_TEMPLATE: Reader = {
   name: "prompt-completion",
   detect: () => true,
   read(row: Fields, reading: Reading): Conversation {
-    const found = ANSWER_COLUMNS.filter((name) => !isBlank(row.peek(name)) && !row.isTaken(name));
+    const given = ANSWER_COLUMNS.filter((name) => row.peek(name) !== undefined && !row.isTaken(name));
+    const filled = given.filter((name) => !isBlank(row.peek(name)));
+    const found = filled.length > 0 ? filled : given.slice(0, 1);
     if (found.length === 0) throw missingColumn(row, ["completion"]);
     if (found.length > 1 && found[0] !== "completion")
       throw ambiguous(
@@ -62,7 +66,12 @@ function readExchange(row: Fields, question: string, answer: string, reading: Re
   refuseListedAnswers(row, answer);
   const asked = reading.prompt === undefined;
   const after = { prompt: asked ? row.peek(question) : undefined, mayEmbedTurns: asked && asksInTurns(row, question) };
-  return [readPrompt(row, question, reading), readAnswer(row, answer, after, reading)];
+  const prompt = readPrompt(row, question, reading);
+  // A table has null for an answer that was left empty, and pandas has NaN.
+  if (row.peek(answer) !== null && !Number.isNaN(row.peek(answer)))
+    return [prompt, readAnswer(row, answer, after, reading)];
+  row.take(answer);
+  return [prompt, [{ role: "assistant", content: "" }]];
 }
 
 /** `["Paris", "Paris, France"]` may be alternatives or the parts of one answer. As turns, the user would say "Paris". */

@@ -57,11 +57,11 @@ export class Fields {
   readonly #taken: boolean[] = [];
   #untaken = 0;
   /** The name under which each key is found; none if a better spelling has that name. */
-  readonly #names: readonly (string | undefined)[];
+  #names: readonly (string | undefined)[];
   /** By name, a second key that has as good a claim to it. */
   #rivals: Map<string, string> | undefined;
 
-  /** `renames` maps plain names to the names that the readers ask for. */
+  /** `renames` maps the user's names to the names that the readers ask for. */
   constructor(object: JsonObject, renames?: ReadonlyMap<string, string>) {
     // An SDK's objects may have keys that are `undefined`, and JSON's keys may be in a `Map`.
     const values = Object.values(object);
@@ -75,8 +75,10 @@ export class Fields {
   /** A renamed key comes before an exact spelling, and that before any other. */
   #settleNames(renames: ReadonlyMap<string, string> | undefined): (string | undefined)[] {
     const claims = new Map<string, { at: number; rank: number }>();
+    const mapped = new Map<string, string>();
+    for (const [given, name] of renames ?? []) for (const key of this.keysLike(given)) mapped.set(key, name);
     const names = this.keys.map((key, at) => {
-      const renamed = renames?.get(plainName(key));
+      const renamed = mapped.get(key);
       const name = renamed ?? plainName(key);
       const rank = renamed !== undefined ? 2 : key === name ? 1 : 0;
       const earlier = claims.get(name);
@@ -90,6 +92,18 @@ export class Fields {
       return name;
     });
     return names.map((name, at) => (claims.get(name)?.at === at ? name : undefined));
+  }
+
+  /** The keys that a user's name may mean: the one that is spelt so, or else those in any other spelling. */
+  keysLike(given: string): string[] {
+    if (this.keys.includes(given)) return [given];
+    const plain = plainName(given);
+    return this.keys.filter((key) => plainName(key) === plain);
+  }
+
+  /** Lets a key be found under another name. */
+  rename(key: string, name: string): void {
+    this.#names = this.#names.map((own, at) => (this.keys[at] === key ? name : own === name ? undefined : own));
   }
 
   /** The row's own spelling of a name. */

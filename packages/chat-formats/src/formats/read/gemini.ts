@@ -7,10 +7,11 @@ import { type Fields, isEmpty, peekField } from "./fields.js";
 import type { Reader, Reading } from "./reading.js";
 import { readTools } from "./tools.js";
 import { readTurns } from "./turns.js";
+import { readVertexPair } from "./vendor-pairs.js";
 
 export const GEMINI: Reader = {
   name: "gemini",
-  columns: ["contents", "system_instruction"],
+  columns: ["contents", "system_instruction", "completions"],
   detect: (row) => row.peek("contents") !== undefined && [parseIfJson(row.peek("contents"))].flat().some(isContent),
   read(row: Fields, reading: Reading): Conversation {
     const given = parseIfJson(row.take("contents")) ?? [];
@@ -22,7 +23,9 @@ export const GEMINI: Reader = {
       ? row
       : reading.open(parseIfJson(row.take("config")), '"config"', '"config"');
     const system = readInstruction(row.take("system_instruction") ?? config.take("system_instruction"), reading);
+    const preference = readVertexPair(row, reading);
     return {
+      ...(preference && { preference }),
       messages: system ? [{ role: "system", content: system }, ...messages] : messages,
       ...(config !== row && { tools: readTools(config.take("tools"), reading) }),
     };

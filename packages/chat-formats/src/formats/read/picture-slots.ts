@@ -14,6 +14,7 @@ import { allMessages, mapMessageLists } from "../message-lists.js";
 import { parseIfJson, readOptionalText } from "./cells.js";
 import { IMAGE_COLUMNS } from "./columns.js";
 import { type Fields, isBlank, isEmpty, isRecord, peekField, plainName } from "./fields.js";
+import { adoptMarkers } from "./picture-markers.js";
 import { asData, type Reading } from "./reading.js";
 
 type Picture = Omit<MessageImage, "at">;
@@ -180,7 +181,9 @@ function placePictures(conversation: Conversation, row: Fields, isIgnored: boole
     return images.length > 0 ? { ...message, content, images } : message;
   }
 
-  const placed = mapMessageLists(conversation, (messages) => messages.map(place));
+  const hasPictures = listed.length > 0 || reading.pictures.length > 0;
+  const marked = hasPictures ? adoptMarkers(conversation, listed.length, reading) : conversation;
+  const placed = mapMessageLists(marked, (messages) => messages.map(place));
   const isCopy =
     markers === 0 && listed.every(({ source }) => reading.pictures.some((own) => isSame(own.source, source)));
   if (markers === listed.length || isCopy) return placed;

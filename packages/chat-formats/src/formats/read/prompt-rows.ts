@@ -4,7 +4,7 @@ import { ChatError } from "../../chat-error.js";
 import type { Conversation } from "../../conversation.js";
 import { describeNames } from "../describe.js";
 import { PREFERENCE } from "./built-in-readers.js";
-import { findReader } from "./choose-reader.js";
+import { adoptTurnList, findReader } from "./choose-reader.js";
 import { PROMPT_COLUMNS, TURN_COLUMNS } from "./columns.js";
 import type { Fields } from "./fields.js";
 import { OPEN_ASSISTANT } from "./open-assistant.js";
@@ -34,6 +34,7 @@ export function findQuestionReader(row: Fields, plan: ReadPlan, fresh: () => Fie
   if (whole) return whole;
   if (plan.forced || [PREFERENCE, ...plan.builtIn].some((reader) => reader.detect(row)))
     return findReader(row, plan, fresh);
+  if (adoptTurnList(row)) return findQuestionReader(row, plan, fresh);
   const remedy = phrase`Map its question with ${option("columns", { YOURS: "prompt" })}, or build one with ${option("prompt")}`;
   throw new ChatError(
     "unknown-format",

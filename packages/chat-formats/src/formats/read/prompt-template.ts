@@ -9,7 +9,12 @@ import type { Fields } from "./fields.js";
 /** Renders the user's turn, and takes the columns that it uses. */
 export type PromptTemplate = (row: Fields) => string;
 
-export function compilePromptTemplate(source: string): PromptTemplate {
+/** A shell passes `\n` on as two characters. Inside a tag, after a backslash or in LaTeX's `\neq`, it is no line break. */
+const TAG_OR_BREAK =
+  /\{%-?\s*raw\s*-?%\}.*?endraw\s*-?%\}|\{\{.*?\}\}|\{%.*?%\}|\\\\|\\n(?!(?:eq?|u|i|eg|abla|ot|otin|ewline|leq|geq|mid)\b)/gs;
+
+export function compilePromptTemplate(typed: string): PromptTemplate {
+  const source = typed.replace(TAG_OR_BREAK, (found) => (found === "\\n" ? '{{ "\\n" }}' : found));
   const { columns, render } = compile(source);
   const optional = testedNames(source);
   return (row) => {

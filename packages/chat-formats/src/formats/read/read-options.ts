@@ -82,7 +82,7 @@ function makePlan(options: ReadConversationOptions): ReadPlan {
   const custom = formats.flatMap(customReader);
   const builtIn = custom.length > 0 ? READERS.filter(({ name }) => !custom.some((own) => own.name === name)) : READERS;
   const isCustom = (name: string): boolean => formats.some((format) => format.columns.map(plainName).includes(name));
-  const renames = Object.entries(columns ?? {}).map(([key, name]) => [plainName(key), target(name, isCustom)] as const);
+  const renames = Object.entries(columns ?? {}).map(([key, name]) => [key, target(name, isCustom)] as const);
   const ignored = ignore && new Set(namesOf("ignore", ignore));
   const both = keep && namesOf("keep", keep).find((name) => ignored?.has(name));
   if (both) throw invalidOption(phrase`${describe(both)} is in both ${option("keep")} and ${option("ignore")}`);

@@ -46,6 +46,8 @@ export class Reading {
   /** The pictures of the row's parts. `picture-slots.ts` says how they find their places. */
   readonly pictures: Omit<MessageImage, "at">[] = [];
   hasPictureParts = false;
+  /** Whether only the question is wanted, so that no answer is trained. */
+  isPrompt = false;
   /** The ids of the calls so far, by which a result is known under any key. */
   callIds: Set<string> | undefined;
   /** The user's turn, where the `prompt` option gives it. */

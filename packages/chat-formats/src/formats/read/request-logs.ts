@@ -1,15 +1,15 @@
 // Logs and batch files: a request to a vendor's API, and the response that it got.
-import { type JsonValue, phrase } from "@x/contracts";
+import { type JsonValue, jsonEntries, phrase } from "@x/contracts";
 import type { Conversation, Message } from "../../conversation.js";
-import { describe, invalidRow } from "../describe.js";
+import { describe, invalidRow, unfitRow } from "../describe.js";
 import { textMessage } from "../think-block.js";
 import { parseIfJson, readList } from "./cells.js";
-import { type Fields, isBlank, isEmpty, isRecord, peekField } from "./fields.js";
+import { hasReason, readEnding } from "./endings.js";
+import { type Fields, isBlank, isEmpty, isRecord, peekField, plainName } from "./fields.js";
 import { GEMINI } from "./gemini.js";
 import type { Reader, Reading } from "./reading.js";
-import { RESPONSES } from "./responses.js";
+import { RESPONSES, refuseStoredHistory } from "./responses.js";
 import { addSharedColumns } from "./shared-columns.js";
-import { readEnding } from "./turn-marks.js";
 import { readTurns } from "./turns.js";
 
 const REQUEST_KEYS = ["request", "request_body", "body", "params", "model_input", "input", "input_body_json"];
@@ -55,7 +55,7 @@ function holdsRequest(cell: JsonValue | undefined, key: string, depth: number): 
 /** Adds the answer that a row holds beside turns that wait for one. */
 export function withLoggedAnswer(conversation: Conversation, row: Fields, reading: Reading): Conversation {
   const { messages } = conversation;
-  if (row.isAllTaken) return conversation;
+  if (row.isAllTaken || conversation.preference) return conversation;
   const last = messages.at(-1);
   if (last?.role === "assistant") {
     // Anthropic's prefill: the response goes on from the request's last words.
@@ -65,19 +65,32 @@ export function withLoggedAnswer(conversation: Conversation, row: Fields, readin
     const whole = { ...last, ...rest, content: last.content + (rest?.content ?? "") };
     return { ...conversation, messages: [...messages.slice(0, -1), whole, ...others] };
   }
+  if (!reading.isPrompt) for (const [key, value] of row.rest()) refuseFailure(plainName(key), value, 0);
   return { ...conversation, messages: [...messages, ...readResponse(row, 0, reading)] };
+}
+
+/** A request that failed or was blocked has a record of that where its answer would be. */
+function refuseFailure(key: string, cell: JsonValue | undefined, depth: number): void {
+  const isOuter = RESPONSE_KEYS.includes(key) && depth < MAX_ENVELOPES;
+  const value = key === "error" || key === "prompt_feedback" || isOuter ? parseIfJson(cell) : undefined;
+  if (!isRecord(value) || isEmpty(value)) return;
+  if (key === "error" || ["errored", "canceled", "expired"].includes(String(peekField(value, "type"))))
+    throw unfitRow("the request failed, so the row has no answer");
+  if (!isBlank(peekField(value, "block_reason"))) throw unfitRow("the request was blocked, so the row has no answer");
+  if (isOuter) for (const [name, inner] of jsonEntries(value)) refuseFailure(plainName(name), inner, depth + 1);
 }
 
 /** The answer in a response of OpenAI (both APIs), Anthropic, Gemini, Bedrock or Ollama. */
 function readResponse(response: Fields, depth: number, reading: Reading): Message[] {
-  readEnding(response, "the response");
+  if (depth > 0) refuseStoredHistory(response);
+  if (!reading.isPrompt) readEnding(response, "the response", reading);
   const list = ["choices", "candidates"].find((name) => holdsAnswers(response.peek(name)));
   if (list) {
     const [first, ...others] = readList(response.take(list), `"${list}"`);
     if (others.length > 0) reading.lose("unread-key", `all "${list}" but the first were left out`, list);
     const choice = reading.open(first, `"${list}"`, "a response");
     choice.take("index");
-    readEnding(choice, "the response");
+    if (!reading.isPrompt) readEnding(choice, "the response", reading);
     return readTurns(choice.takeFirst(["message", "content"]), list, reading, "assistant");
   }
   const key = ["message", ...RESPONSE_KEYS].find((name) => !isEmpty(response.peek(name)) && !response.isTaken(name));
@@ -98,7 +111,7 @@ function readResponse(response: Fields, depth: number, reading: Reading): Messag
 
 function holdsAnswers(value: JsonValue | undefined): boolean {
   const [first] = [parseIfJson(value)].flat();
-  return isRecord(peekField(first, "message") ?? peekField(first, "content"));
+  return hasReason(first) || isRecord(peekField(first, "message") ?? peekField(first, "content"));
 }
 
 function isTurn(value: JsonValue | undefined): boolean {

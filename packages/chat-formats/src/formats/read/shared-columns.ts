@@ -81,9 +81,15 @@ export function hasVerdict(row: Fields): boolean {
 }
 
 /** A KTO row's verdict. A `label` that is not true or false is another kind of label, and passes through. */
-export function readVerdict(row: Fields, reading: Reading): boolean | undefined {
+export function readVerdict(row: Fields, reading: Reading, isKept: boolean): boolean | undefined {
   if (!hasVerdict(row)) {
-    if (readBit(row.peek("label")) !== undefined) {
+    const bit = row.isTaken("label") ? undefined : readBit(row.peek("label"));
+    // These are TRL's columns for KTO, so the answer may be one that the model is to avoid.
+    if (bit === 0 && !isKept && row.isTaken("completion")) {
+      const remedy = phrase`If it is a KTO verdict, use ${option("columns", { label: "kto_tag" })}; if not, ${option("ignore", "label")}`;
+      throw invalidRow(phrase`a "label" of 0 may say that the completion is undesirable. ${remedy}`);
+    }
+    if (bit !== undefined) {
       const remedy = phrase`If it is one, use ${option("columns", { label: "kto_tag" })}`;
       reading.note("unread-label", phrase`a "label" of 0 or 1 was not read as a KTO verdict. ${remedy}`);
     }

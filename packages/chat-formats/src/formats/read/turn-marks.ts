@@ -84,22 +84,3 @@ export function refuseDoubtfulAnswer(
     }
   }
 }
-
-const ENDING_KEYS = ["finish_reason", "stop_reason", "status"];
-const CUT_SHORT =
-  /^(?:length|max_tokens|model_context_window_exceeded|incomplete|in_progress|failed|cancelled|content_filter(?:ed)?|safety|recitation|malformed_function_call)$/i;
-const WHOLE = /^(?:stop|end_turn|stop_sequence|tool[_-]calls|tool_use|function_call|completed)$/i;
-
-/** Reads why a logged answer ended. One that was cut short would teach the model to stop in mid-sentence. */
-export function readEnding(fields: Fields, what: string): void {
-  for (const key of ENDING_KEYS) {
-    const ending = fields.peek(key);
-    if (typeof ending !== "string") continue;
-    if (WHOLE.test(ending)) fields.take(key);
-    else if (CUT_SHORT.test(ending)) {
-      throw unsupported(
-        phrase`${what} is only part of an answer: its "${key}" is ${describe(ending)}. Leave the row out, or complete it`,
-      );
-    }
-  }
-}

@@ -8,20 +8,22 @@ import { callMessage } from "./call-tags.js";
 import { parseIfJson, readList, readOptionalText, readText } from "./cells.js";
 import { IMAGE_COLUMNS, REASONING_KEYS } from "./columns.js";
 import { readContent, readOutcome, type Step } from "./content-parts.js";
+import { readEnding } from "./endings.js";
 import { type Fields, isBlank, isEmpty, isRecord, plainName } from "./fields.js";
 import { unwrapLangChain } from "./langchain.js";
 import { pictureSlots, unsupportedMedia } from "./picture-slots.js";
-import { fieldsOf, type Reading } from "./reading.js";
+import type { Reading } from "./reading.js";
 import { readResponsesItem } from "./responses-items.js";
 import { findSender, readSender } from "./senders.js";
 import { readToolCall, readToolCalls } from "./tools.js";
-import { isMasked, readEnding, readWeight, refuseDoubtfulAnswer } from "./turn-marks.js";
+import { isMasked, readWeight, refuseDoubtfulAnswer } from "./turn-marks.js";
 
 type Draft = { -readonly [Key in keyof Message]: Message[Key] };
 
 const ROLE_KEYS = ["role", "from", "speaker"];
 const CONTENT_KEYS = ["parts", "content", "content_blocks", "value", "text", "refusal"];
 const CALL_KEYS = ["tool_calls", "function_call", "function_calls", "tool_call"];
+const PLAIN_KEYS: ReadonlySet<string> = new Set([...ROLE_KEYS, ...CONTENT_KEYS, ...CALL_KEYS, ...REASONING_KEYS]);
 const MEDIA_KEYS = ["videos", "video", "audios", "audio", "attachments", "experimental_attachments"];
 
 /** Reads a list of turns. Items with no role are `defaultRole`'s, in a format that has such a rule. */
@@ -69,20 +71,33 @@ function readItem(item: JsonValue | undefined, what: string, reading: Reading, d
   let role: JsonValue | undefined = turn.takeFirst(ROLE_KEYS) ?? defaultRole;
   let messages: Message[] | undefined;
   if (role === undefined && turn.find(["type"])) {
+    if (turn.peek("type") === "function_call") refuseUnfinished(turn, what, reading);
     messages = readResponsesItem(turn, what, reading);
     if (messages) messages = messages.map((message) => addWeight({ ...message }, turn, what, reading));
     else ({ turn, role } = unwrapLangChain(turn, what, reading));
   }
+  // This comes first, since a cut answer often has half a call, and a blocked one no content.
+  if (!messages && turn.keys.length > 1 && isAnswer(role, reading)) refuseUnfinished(turn, what, reading);
   messages ??= role === undefined ? readExchange(turn, what, reading) : readTurn(turn, role, what, reading);
   // Most turns are read whole, and leave nothing to doubt.
   if (reading.isAllTakenSince(firstOpened)) return messages;
   if (turn.peek("type") === "message" || turn.peek("type") === "chat") turn.take("type");
   if (messages.some((message) => message.role === "assistant")) {
-    readEnding(turn, what);
-    if (isRecord(turn.peek("response_metadata"))) readEnding(fieldsOf(turn.peek("response_metadata"), what), what);
+    if (turn.peek("status") === "completed") turn.take("status");
     refuseDoubtfulAnswer(messages, turn, reading.opened.slice(firstOpened), what);
   } else if (turn.peek("status") === "completed") turn.take("status");
   return messages;
+}
+
+function isAnswer(role: JsonValue | undefined, reading: Reading): boolean {
+  const sender = typeof role === "string" ? findSender(role, reading) : "assistant";
+  return sender === "assistant" || sender === "function_call";
+}
+
+/** An answer that is only history may well have been cut. */
+function refuseUnfinished(turn: Fields, what: string, reading: Reading): void {
+  if (turn.keys.every((key) => PLAIN_KEYS.has(key)) || reading.isPrompt || isMasked(turn)) return;
+  readEnding(turn, what, reading);
 }
 
 function readTurn(turn: Fields, roleName: JsonValue, what: string, reading: Reading): Message[] {
@@ -178,6 +193,8 @@ function stepMessages({ text, reasoning, calls, results }: Step, role: Role, wha
     throw invalidRow(phrase`${what} has ${reasoning ? "reasoning" : "tool calls"}, but is the ${role}'s`);
   }
   if (results.length > 0 && !text && calls.length === 0) return results;
+  // The AI SDK gives an approval a tool's message of its own, which the model never sees.
+  if (role === "tool" && text === undefined) return [];
   const message: Draft = reasoning ? { role, content: text ?? "", reasoning } : textMessage(role, text ?? "");
   if (calls.length > 0) message.toolCalls = calls;
   if (results.length === 0) return [message];

@@ -4,6 +4,7 @@ import type { Conversation, Message, MessageImage } from "../../conversation.js"
 import { inlineData, mediaTypeOf } from "../../pictures/picture-data.js";
 import type { DatasetRow, Warn } from "../dataset-format.js";
 import { linkCalls } from "../link-calls.js";
+import { peekField } from "../read/fields.js";
 import {
   addressOf,
   argumentsAsObject,
@@ -16,10 +17,14 @@ import {
   withObjectSchema,
   writeDefinition,
 } from "./parts.js";
-import { splitSides } from "./sides.js";
+import { hasSingleAnswers, splitSides } from "./sides.js";
 
 const FORMAT = "Bedrock's format";
 const TOOL_KEYS = { name: "name", description: "description", parameters: "inputSchema", strict: "strict" };
+
+function writeCandidate([turn]: readonly JsonValue[], side: number): JsonValue {
+  return { content: peekField(turn, "content") ?? [], preferenceLabel: side === 0 ? "preferred" : "non-preferred" };
+}
 
 export function writeBedrock(conversation: Conversation, warn: Warn): DatasetRow {
   function writeImage(image: MessageImage): JsonValue {
@@ -59,15 +64,17 @@ export function writeBedrock(conversation: Conversation, warn: Warn): DatasetRow
     );
 
   warnOfLosses(FORMAT, conversation, ["name", "weight", "detail"], warn);
-  if (conversation.preference)
-    warn(`${FORMAT} has no preference pairs; the sides were written as "chosen" and "rejected"`);
+  const hasCandidates = conversation.preference && hasSingleAnswers(conversation.preference);
+  if (conversation.preference && !hasCandidates)
+    warn(`${FORMAT} holds only one answer on each side of a pair; the sides were written as "chosen" and "rejected"`);
   const { system, rest } = splitSystem(conversation, FORMAT);
   const { messages, sides } = splitSides(rest, writeTurns);
   return {
     schemaVersion: "bedrock-conversation-2024",
     ...(system.length > 0 && { system: [{ text: system.map(({ content }) => content).join("\n\n") }] }),
-    messages,
-    ...(sides && { chosen: sides[0], rejected: sides[1] }),
+    ...(sides && hasCandidates
+      ? { messages: [...messages, { role: "assistant", candidates: sides.map(writeCandidate) }] }
+      : { messages, ...(sides && { chosen: sides[0], rejected: sides[1] }) }),
     ...(conversation.tools?.length && { toolConfig: { tools: conversation.tools.map(writeTool) } }),
   };
 }

@@ -18,6 +18,7 @@ import {
   warnOfLosses,
   writeDefinition,
 } from "./parts.js";
+import { hasSingleAnswers } from "./sides.js";
 
 const FORMAT = "Gemini's format";
 
@@ -55,8 +56,9 @@ export function writeGemini(conversation: Conversation, warn: Warn): DatasetRow 
     };
   }
 
-  if (conversation.preference)
-    throw unsupported(`${FORMAT} cannot hold a preference pair. Convert to trl or openai instead`);
+  const { preference } = conversation;
+  if (preference && !hasSingleAnswers(preference))
+    throw unsupported(`${FORMAT} holds only one answer on each side of a pair. Convert to trl or openai instead`);
   warnOfLosses(FORMAT, conversation, ["name", "weight", "detail"], warn);
   const { system, rest } = splitSystem(conversation, FORMAT);
   const turns = linkCalls(rest.messages, { addsIds: false });
@@ -66,6 +68,12 @@ export function writeGemini(conversation: Conversation, warn: Warn): DatasetRow 
       systemInstruction: { parts: [{ text: system.map(({ content }) => content).join("\n\n") }] },
     }),
     contents: groupingResults(turns, writeTurn, (results) => ({ role: "user", parts: results.map(writeResult) })),
+    ...(preference && {
+      completions: [
+        { score: 1, completion: writeTurn(preference.chosen[0]) },
+        { score: 0, completion: writeTurn(preference.rejected[0]) },
+      ],
+    }),
     ...(functionDeclarations?.length && { tools: [{ functionDeclarations }] }),
   };
 }

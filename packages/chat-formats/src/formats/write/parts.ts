@@ -45,7 +45,7 @@ export function imagesColumn(conversation: Conversation): DatasetRow {
   return images.length > 0 ? { images: images.map(sourceAsText) } : {};
 }
 
-/** Names the details of turns that a format has no place for. */
+/** Names the details of turns that a format has no place for, and refuses to lose a mask. */
 export function warnOfLosses(
   format: string,
   conversation: Conversation,
@@ -55,8 +55,11 @@ export function warnOfLosses(
   for (const { role, name, weight, images = [] } of allMessages(conversation)) {
     if (details.includes("name") && name !== undefined && role !== "tool")
       warn(`${format} has no place for a speaker's name`);
-    if (details.includes("weight") && weight === 0)
-      warn(`${format} has no place for weights, so masked turns will be trained`);
+    // The trainers of pairs and KTO rows train no answer of the prompt anyway.
+    if (details.includes("weight") && weight === 0 && !conversation.preference && conversation.label === undefined)
+      throw unsupported(
+        `${format} has no place for weights, so a masked turn would be trained. Convert to openai or sharegpt`,
+      );
     if (details.includes("detail") && images.some(({ detail }) => detail))
       warn(`${format} has no place for a picture's "detail"`);
   }

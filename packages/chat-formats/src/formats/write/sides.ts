@@ -1,5 +1,10 @@
 import type { Conversation, Message } from "../../conversation.js";
 
+/** Whether each side of a pair is one turn of the assistant's, as vendors' fine-tuning files need. */
+export function hasSingleAnswers({ chosen, rejected }: NonNullable<Conversation["preference"]>): boolean {
+  return [chosen, rejected].every((side) => side.length === 1 && side[0].role === "assistant");
+}
+
 /** Writes the shared turns, and each side of a pair as their continuation, so that ids go on from theirs. */
 export function splitSides<Turn>(
   { messages, preference }: Conversation,
