@@ -217,6 +217,9 @@ importers:
         specifier: ^14.0.3
         version: 14.0.3
     devDependencies:
+      '@x/agent-logs':
+        specifier: workspace:^
+        version: link:../agent-logs
       '@x/chat-formats':
         specifier: workspace:^
         version: link:../chat-formats
@@ -326,6 +329,9 @@ importers:
       '@valibot/to-json-schema':
         specifier: ^1.8.1
         version: 1.8.1(valibot@1.6.0(typescript@5.9.3))
+      '@x/agent-logs':
+        specifier: workspace:^
+        version: link:../agent-logs
       '@x/chat-formats':
         specifier: workspace:^
         version: link:../chat-formats

@@ -6,7 +6,7 @@ import { type ChatMapping, createChatMapping } from "./chat/chat-mapping.js";
 import type { LoadedOptions } from "./chat/conversations.js";
 import type { PictureFiles } from "./chat/pictures.js";
 import type { Sample } from "./chat/sample.js";
-import { SAMPLE_OPTIONS } from "./options/chat.js";
+import { LOG_OPTIONS, SAMPLE_OPTIONS } from "./options/chat.js";
 import { isText } from "./options/kinds.js";
 import { settleOptions, without } from "./options/option.js";
 import { TOKENIZER_OPTIONS } from "./options/tokenizer.js";
@@ -35,7 +35,7 @@ export interface ChatMapper extends Pick<ChatMapping, "encoder"> {
   };
 }
 
-const MAPPER_OPTIONS = without(SAMPLE_OPTIONS, { ...TOKENIZER_OPTIONS, imageRoot: true });
+const MAPPER_OPTIONS = without(SAMPLE_OPTIONS, { ...TOKENIZER_OPTIONS, ...LOG_OPTIONS, imageRoot: true });
 
 /** A page cannot open a path, and it fetches no row's URL, so only the pictures that a row holds itself are measured. */
 const HELD_PICTURES: PictureFiles = {

@@ -21,7 +21,7 @@ export interface InputFile {
 export type FindOptions = SplitOptions;
 
 /** The names of the files that hold rows. */
-export const DATA_FILE: RegExp = /\.((jsonl?|ndjson|csv|tsv)(\.(gz|zstd?|lz4))?|parquet|arrow|feather)$/i;
+export const DATA_FILE: RegExp = /\.((jsonl?|ndjson|traj|csv|tsv)(\.(gz|zstd?|lz4))?|parquet|arrow|feather)$/i;
 /** How `push_to_hub` names a split's files, as in `train_sft-00000-of-00002.parquet`. */
 const SPLIT_SHARD = /^(([a-z]+)\w*)-\d{5}-of-\d{5}/;
 const DATA_LIKE_FILE =

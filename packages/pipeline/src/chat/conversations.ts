@@ -11,7 +11,7 @@ import { option, phrase, quote, TOKEN_COLUMNS } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { SampleOptions } from "../options/chat.js";
 import { optionError } from "../pipeline-error.js";
-import type { JobInput, RowContext } from "../run/mapping.js";
+import type { JobInput, LogInput, RowContext } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
 
 /** The options once their files are read: `template` is a name or Jinja text, and `formats` a list. */
@@ -47,15 +47,47 @@ export function createConversationReader(
     formats,
   };
   checkReadOptions(reading);
+  // A log's tags are text that its agent read or wrote, so its rows are never taken for another format.
+  const logReading = { ...reading, from: "openai" };
+  const isOfLog = (row: Row): boolean => from === undefined && typeof row.log_format === "string";
+  const used = [...(keep ?? []), ...Object.keys(columns ?? {})];
+  function readRow(row: Row, read: typeof readConversation): Conversation {
+    if (!isOfLog(row)) return read(row, reading);
+    const shown = Object.entries(row).filter(([name]) => !LOG_COLUMNS.includes(name) || used.includes(name));
+    return read(Object.fromEntries(shown), logReading);
+  }
+  const logs = from === undefined ? logInputOf(options, reading) : undefined;
   function told(conversation: Conversation, { warn }: RowContext): Conversation {
     for (const found of conversation.notices ?? []) warn(found);
     return conversation;
   }
   return {
-    input: { exact: true, listColumn: "messages", confirm: refuseUnusedMappings },
+    input: { exact: true, listColumn: "messages", confirm: refuseUnusedMappings, redact: options.redact, logs },
     formats,
-    read: (row, context) => told(readConversation(row, reading), context),
-    readPrompt: (row, context) => told(readPromptRow(row, reading), context),
+    read: (row, context) => told(readRow(row, readConversation), context),
+    readPrompt: (row, context) => told(readRow(row, readPromptRow), context),
+  };
+}
+
+/** What a log's row has beside its turns. They are there to choose rows by, and are no loss. */
+const LOG_COLUMNS = ["log_format", "model", "exit_status"];
+
+function logInputOf(options: LoadedOptions, reading: ReadConversationOptions): LogInput {
+  const { allowGaps, strict, role = {} } = options;
+  const given: Readonly<Record<string, unknown>> = options;
+  return {
+    allowGaps,
+    strict,
+    dropRoles: Object.keys(role).filter((name) => role[name] === "drop"),
+    isNeedless: (code) =>
+      (code === "no-system-prompt" && given.system !== undefined) || (code === "no-tools" && given.tools !== undefined),
+    isConversation(row): boolean {
+      try {
+        return readConversation(row, { ...reading, strict: false }).messages.length > 0;
+      } catch {
+        return false;
+      }
+    },
   };
 }
 

@@ -8,8 +8,9 @@ import { join, relative, sep } from "node:path";
 import { option, phrase } from "@x/contracts";
 import { findInputs, type InputFile } from "@x/dataset-io";
 import { optionError } from "../pipeline-error.js";
+import type { JobInput } from "../run/mapping.js";
 import { CARD_FILES, type FindFilesOptions, type FoundFile } from "./found-file.js";
-import type { TreeOptions } from "./source-tree.js";
+import { findLogs, markLogs } from "./log-files.js";
 
 export interface Found {
   readonly files: FoundFile[];
@@ -17,11 +18,11 @@ export interface Found {
   readonly dataFolders: string[];
 }
 
-/** `trees` is given by a job that reads source trees too. */
+/** `trees` and `logs` are given by a job that reads source trees, or logs, too. */
 export async function findFiles(
   paths: readonly string[],
   options: FindFilesOptions,
-  trees?: TreeOptions,
+  { trees, logs }: Pick<JobInput, "trees" | "logs"> = {},
 ): Promise<Found> {
   if (paths.indexOf("-") !== paths.lastIndexOf("-"))
     throw optionError('standard input can be read once: give "-" once');
@@ -35,7 +36,9 @@ export async function findFiles(
     const cards = CARD_FILES.map((name) =>
       existsSync(join(path, name)) ? readFileSync(join(path, name), "utf8") : "",
     );
-    if (!cards.some((card) => /^configs:/m.test(card))) return findInputs([path], options);
+    if (!cards.some((card) => /^configs:/m.test(card))) {
+      return (logs && (await findLogs(path, options, logs))) ?? findInputs([path], options);
+    }
 
     const { chooseFromCard } = await import("./dataset-card.js");
     const all = await findInputs([path], { split: "all", onNotice: options.onNotice });
@@ -62,7 +65,7 @@ export async function findFiles(
   if (options.config !== undefined && !usesConfig) {
     throw optionError(phrase`${option("config")} is for hf://datasets/, or for a folder whose card declares configs`);
   }
-  const files = found.flat();
+  const files = logs ? await markLogs(found.flat(), options, logs) : found.flat();
   finder?.finish(files, paths);
   return { files, dataFolders };
 }

@@ -6,6 +6,8 @@ import type { FindOptions, InputFile } from "@x/dataset-io";
 export interface FoundFile extends InputFile {
   /** For a file from the hub, what rows and messages call it: its `hf://` name, which is the same on every machine. */
   readonly name?: string;
+  /** Whether it is an agent's log, for a job that reads those. */
+  readonly isLog?: boolean;
 }
 
 export interface FindFilesOptions extends FindOptions {

@@ -1,10 +1,13 @@
 // From the `inputs` option to batches of rows that are not parsed yet.
+import type { Notice } from "@x/contracts";
 import { type InputFile, type RawBatch, type RawRow, type Row, readBatches, type Shard } from "@x/dataset-io";
 import { isRecord, isText } from "../options/kinds.js";
 import type { InputOptions, Inputs } from "../options/rows.js";
 import type { JobInput, JobThread } from "../run/mapping.js";
 import { findFiles } from "./find-files.js";
 import type { FoundFile } from "./found-file.js";
+import { MAX_LOG_RECORD_BYTES } from "./log-files.js";
+import { withLogs } from "./log-source.js";
 
 /** The `file` in the place of a row that came from an iterable. */
 const GIVEN_ROWS = "inputs";
@@ -22,6 +25,8 @@ export interface Source {
   readonly canReadAgain: boolean;
   /** Reads all the files, or only `some` of them. */
   read(shard?: Shard, some?: readonly InputFile[]): AsyncGenerator<RawBatch>;
+  /** What there is to say of the logs and the credentials that were read. */
+  notices(): readonly Notice[];
 }
 
 /** The paths in `inputs`; none if it holds rows. */
@@ -44,26 +49,31 @@ export async function openSource(
   const { batchRows, columns, jsonColumns, listColumn, expand, bareTsvColumns } = input;
   const reading = { columns, jsonColumns, listColumn, expand, bareTsvColumns, encoding, batchRows };
   const paths = pathsOf(inputs);
+  async function reader(read: Source["read"], files: Source["files"]): Promise<Pick<Source, "read" | "notices">> {
+    return input.logs || input.redact ? withLogs(read, files, input, signal) : { read, notices: (): Notice[] => [] };
+  }
   if (paths.length === 0) {
     const rows = inputs as AsyncIterable<object>;
     const read = (shard?: Shard): AsyncGenerator<RawBatch> => batchesOf(rows, input, shard, batchRows);
-    return { files: [], protectedPaths: [], joinsSplits: false, canReadAgain: false, read };
+    return { files: [], protectedPaths: [], joinsSplits: false, canReadAgain: false, ...(await reader(read, [])) };
   }
   const forTraining = purpose === "training";
   const onNotice = thread?.notify ?? ((): void => {});
   const finding = { split, config, encoding, signal, forTraining, onNotice };
-  const { files, dataFolders } = await findFiles(paths, finding, input.trees);
+  const { files, dataFolders } = await findFiles(paths, finding, input);
   const names = new Map(files.map(({ path, name }) => [path, name]));
+  const maxRowBytes = files.some(({ isLog }) => isLog) ? MAX_LOG_RECORD_BYTES : undefined;
+  async function* readFiles(shard?: Shard, some: readonly InputFile[] = files): AsyncGenerator<RawBatch> {
+    for await (const batch of (input.readFiles ?? readBatches)(some, { ...reading, maxRowBytes, shard })) {
+      yield { ...batch, file: names.get(batch.file) ?? batch.file };
+    }
+  }
   return {
     files,
     protectedPaths: [...files.map(({ path }) => path), ...dataFolders.map((folder) => `${folder}/**`)],
     joinsSplits: new Set(files.map((file) => file.split ?? "train")).size > 1,
     canReadAgain: files.every(({ bytes }) => bytes !== undefined),
-    async *read(shard?: Shard, some: readonly InputFile[] = files): AsyncGenerator<RawBatch> {
-      for await (const batch of (input.readFiles ?? readBatches)(some, { ...reading, shard })) {
-        yield { ...batch, file: names.get(batch.file) ?? batch.file };
-      }
-    },
+    ...(await reader(readFiles, files)),
   };
 }
 

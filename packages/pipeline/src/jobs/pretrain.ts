@@ -41,6 +41,7 @@ export const preparePretraining = defineJob({
     ),
     seed: optional(count(0), "decides which documents are rearranged, and where", { otherwise: "0" }),
     parseSpecialTokens: optional(SWITCH, "let text such as <|endoftext|> in a document become that token"),
+    redact: optional(SWITCH, "replace credentials, such as API keys, by stand-ins"),
     ...TOKENIZER_OPTIONS,
     ...ROW_OPTIONS,
     inputs: inputsThatAre("dataset files, or text files and folders, in which each file is a document"),
@@ -62,7 +63,7 @@ export const preparePretraining = defineJob({
     const eos = encoder.endToken.text;
     const reader = await openSourceReader(options, thread);
     return {
-      input: reader.input,
+      input: { ...reader.input, redact: options.redact },
       output: { types: tokenColumnTypes("input_ids"), vocabularySize: tokenizer.vocabSize },
       gatherer: block === undefined ? undefined : gatherBlocks(createBlockCutter({ block })),
       mapRow(row, context): Row {

@@ -79,8 +79,10 @@ export const showRows = defineJob({
 
     function visit(row: Row, context: RowContext): void {
       const index = context.place.row;
-      lastSeen = Math.max(lastSeen, index);
-      if (!ranges.some(([first, last]) => index >= first && index <= last)) return;
+      // The rows of a log are numbered as its lines are, so its first few are found by counting.
+      const at = options.rows === undefined && row.log_format !== undefined ? lastSeen + 1 : index;
+      lastSeen = Math.max(lastSeen, at);
+      if (!ranges.some(([first, last]) => at >= first && at <= last)) return;
       const samples = tokenizedRowsOf(row, context);
       for (const [at, sample] of samples.entries()) {
         const title = samples.length > 1 ? `row ${index}, sample ${at + 1} of ${samples.length}` : `row ${index}`;

@@ -28,6 +28,15 @@ export const TEMPLATE_OPTIONS = headed("Chat template", {
   ),
 });
 
+/** These work on whole files, before any row is mapped. */
+export const LOG_OPTIONS = headed("Dataset format", {
+  redact: optional(SWITCH, "replace credentials, such as API keys, by stand-ins", {
+    otherwise: "only in agents' logs",
+    whenOff: "keep the credentials in agents' logs",
+  }),
+  allowGaps: optional(SWITCH, "train a log's answers even where it holds only a part of their context"),
+});
+
 export const CONVERSATION_OPTIONS = headed("Dataset format", {
   from: optional(TEXT, "the rows' format, such as sharegpt or alpaca", {
     otherwise: "detected for each row",
@@ -48,6 +57,7 @@ export const CONVERSATION_OPTIONS = headed("Dataset format", {
     "a JavaScript module whose default export lists formats of your own",
     { path: "read", placeholder: "module" },
   ),
+  ...LOG_OPTIONS,
 });
 
 export const PICTURE_OPTIONS = headed("Dataset format", {

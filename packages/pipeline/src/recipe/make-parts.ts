@@ -134,6 +134,7 @@ async function makeDatasetParts(
     onProgress(countRows(tally).read, share);
   });
   finishPart();
+  for (const found of source.notices()) run.notify(found);
 }
 
 function bytesOf(files: readonly PlannedFile[]): number {

@@ -59,12 +59,18 @@ export function createKeyMaker(inputs: KeyInputs, run: Run): (file: FoundFile, f
     return hash.digest("hex");
   }
 
+  // A log does not train the answers that it copies from the logs before it.
+  let logsSoFar = "";
   return async (file, fileHash) => {
+    if (file.isLog) logsSoFar = sha256(logsSoFar + fileHash);
     // The name may change, but the folder decides where pictures are found, and the extension can choose the reader.
     const folder = file.name ? posix.dirname(file.name) : relative(outputFolder, realPath(dirname(file.path)));
     const extension = /\..*/.exec(basename(file.path))?.[0];
     const conversations = formats && (await hashConversations(file));
-    return sha256(JSON.stringify([shared, fileHash, folder, extension, conversations])).slice(0, 32);
+    return sha256(JSON.stringify([shared, fileHash, folder, extension, conversations, file.isLog && logsSoFar])).slice(
+      0,
+      32,
+    );
   };
 }
 
@@ -76,7 +82,14 @@ export function sha256(content: string | Uint8Array): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
-const LIBRARIES = ["@x/chat-formats", "@x/curate", "@x/dataset-io", "@x/label-debug", "@x/tokenizer-adapter"];
+const LIBRARIES = [
+  "@x/agent-logs",
+  "@x/chat-formats",
+  "@x/curate",
+  "@x/dataset-io",
+  "@x/label-debug",
+  "@x/tokenizer-adapter",
+];
 
 /** Parts are tied to the code itself, since an install from git can bring a fix under the same version number. */
 export function identifyProgram(): { versions: Record<string, string>; codeHash: string } {

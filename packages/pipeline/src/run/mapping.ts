@@ -46,8 +46,23 @@ export interface JobInput
   confirm?(notices: readonly (Notice & { readonly rows?: number })[], goodRows: number): void;
   /** For a job that reads source trees as well as dataset files. */
   readonly trees?: TreeOptions;
+  /** For a job that reads agents' logs as well as dataset files. */
+  readonly logs?: LogInput;
+  /** Replace credentials in every row, or in none. Default: in logs alone. */
+  readonly redact?: boolean;
   /** Replaces the readers of dataset files. */
   readFiles?(files: readonly InputFile[], options: BatchOptions): AsyncGenerator<RawBatch>;
+}
+
+/** How agents' logs are read. */
+export interface LogInput {
+  readonly allowGaps?: boolean;
+  readonly dropRoles?: readonly string[];
+  readonly strict?: boolean;
+  /** Tells a dataset from the settings and indexes that an agent keeps beside its logs. */
+  isConversation(row: Row): boolean;
+  /** Whether an option has already made up for what a notice with this code says. */
+  isNeedless(code: string): boolean;
 }
 
 /** The columns that a job writes. */
@@ -87,7 +102,12 @@ export interface RowContext {
 }
 
 /** The columns that lead from an output row back to its input. */
-export type PlaceColumns = { readonly dataset?: string; readonly file?: string; readonly row: number };
+export type PlaceColumns = {
+  readonly dataset?: string;
+  readonly file?: string;
+  readonly row: number;
+  readonly line?: number;
+};
 
 /** A step on the main thread that sees all the items in input order, such as packing. What it returns is written. */
 export interface Gatherer<Item = Row> {

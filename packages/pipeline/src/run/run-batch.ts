@@ -30,6 +30,8 @@ export interface BatchSettings {
   readonly skipsBadRows?: boolean;
   readonly keepsRejects?: boolean;
   readonly namesFiles?: boolean;
+  /** A row of a log also gets the line of its first trained answer. */
+  readonly namesLines?: boolean;
   readonly joinsSplits?: boolean;
 }
 
@@ -74,6 +76,7 @@ export async function createBatchRunner<Item extends object>(
     const own = output.toRow ? output.toRow(item) : (item as Row);
     const { file, row: index } = place;
     let row = output.addsPlace === false ? own : namesFiles ? { file, row: index, ...own } : { row: index, ...own };
+    if (settings.namesLines && output.addsPlace !== false) row = { file, row: index, line: place.line ?? null, ...own };
     if (output.marksSplits && settings.joinsSplits) {
       row = { ...own, ...(own.file !== undefined && { original_file: own.file }), file };
     }
@@ -103,7 +106,7 @@ export async function createBatchRunner<Item extends object>(
         const pending = isLongRow ? runLongStep(step) : step();
         const result = pending instanceof Promise ? await pending : pending;
         const given = (Array.isArray(result) ? result : [result]) as readonly Item[];
-        const from = namesFiles ? { file, row } : { row };
+        const from = settings.namesLines ? place : namesFiles ? { file, row } : { row };
         if (gives === "items") for (const item of given) items.push({ item, place: from });
         else for (const made of given.map((item) => rowOf(item, from))) rows.push(made);
         notes.addTo(tally, given.length > 0);

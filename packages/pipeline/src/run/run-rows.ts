@@ -59,6 +59,7 @@ export async function runRows<Item extends object>(
     run.progress({ rows: countRows(tally).read, share });
   });
   await write(gatherer?.end?.());
+  for (const found of source.notices()) run.notify(found);
   run.progress({ rows: countRows(tally).read, share: 1 });
 
   // The output comes last, so that whoever sees it can count on the rejects too.
@@ -103,8 +104,9 @@ async function planOutput<Item extends object>(
   pass: Pass<Item>,
 ): Promise<OutputPlan<Item>> {
   const { gatherer, output = {} } = mapping;
-  const [namesFiles, { joinsSplits }] = [source.files.length > 1, source];
-  const common = { skipsBadRows: onError === "skip", keepsRejects: rejects !== undefined, namesFiles, joinsSplits };
+  const naming = namingOf(source);
+  const { namesFiles, namesLines } = naming;
+  const common = { skipsBadRows: onError === "skip", keepsRejects: rejects !== undefined, ...naming };
   const format = pass.openOutput ? undefined : formatOf(target);
   const gives = format ?? "rows";
   const makesTable = pass.openOutput !== undefined || isTable(format);
@@ -113,7 +115,7 @@ async function planOutput<Item extends object>(
 
   function withPlace(types: ColumnTypes | undefined): ColumnTypes | undefined {
     if (!types || output.addsPlace === false) return types;
-    return { ...(namesFiles && { file: "string" }), row: "int64", ...types };
+    return { ...(namesFiles && { file: "string" }), row: "int64", ...(namesLines && { line: "int64" }), ...types };
   }
   // Every shard looks at the start of the whole input, so that all get one schema.
   const looksAtWhole = makesTable && shard !== undefined && source.canReadAgain;
@@ -134,9 +136,13 @@ async function planOutput<Item extends object>(
   return { settings, batches: looksAtWhole ? batches : resumed(seen, batches), samples, first: items[0] };
 }
 
+function namingOf({ files, joinsSplits }: Source): { namesFiles: boolean; namesLines: boolean; joinsSplits: boolean } {
+  const namesLines = files.some(({ isLog }) => isLog);
+  return { namesFiles: files.length > 1 || namesLines, namesLines, joinsSplits };
+}
+
 async function firstRows<Item extends object>(mapping: Mapping<Item>, source: Source): Promise<readonly Row[]> {
-  const naming = { namesFiles: source.files.length > 1, joinsSplits: source.joinsSplits };
-  const runBatch = await createBatchRunner(mapping, { gives: "rows", skipsBadRows: true, ...naming });
+  const runBatch = await createBatchRunner(mapping, { gives: "rows", skipsBadRows: true, ...namingOf(source) });
   for await (const batch of source.read()) return (await runBatch(batch)).rows;
   return [];
 }

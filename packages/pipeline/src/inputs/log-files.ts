@@ -1,0 +1,97 @@
+// Which files are agents' logs. Their first records tell, whatever their names.
+import { relative, sep } from "node:path";
+import { type JsonValue, type Notice, notice, phrase } from "@x/contracts";
+import {
+  chooseSplits,
+  createRowParser,
+  findInputs,
+  type InputFile,
+  type RawRow,
+  type Row,
+  readBatches,
+  splitKindOf,
+} from "@x/dataset-io";
+import { problemOf } from "../pipeline-error.js";
+import type { LogInput } from "../run/mapping.js";
+import type { FindFilesOptions, FoundFile } from "./found-file.js";
+
+/** A run that is saved as one document may repeat its whole context at each step. */
+export const MAX_LOG_RECORD_BYTES: number = 256 * 2 ** 20;
+
+const TABLE = /\.(?:(?:csv|tsv)(?:\.\w+)?|parquet|arrow|feather)$/i;
+const SPLIT_NAME = /^[a-z]+(?:-\d+-of-\d+)?(?:\.\w+)*$/i;
+
+const parseRow = createRowParser();
+
+/** Those of the rows that can be parsed. */
+export function parseSome(rows: readonly RawRow[]): JsonValue[] {
+  return rows.flatMap(({ content }) => {
+    try {
+      return [parseRow(content) as JsonValue];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** A file with a fault counts as a dataset, so that reading it reports the fault. */
+async function kindOf(
+  file: InputFile,
+  { encoding }: FindFilesOptions,
+  logs: LogInput,
+): Promise<"log" | "dataset" | "other"> {
+  if (file.bytes === undefined || TABLE.test(file.path)) return "dataset";
+  const { detectLogFormat, RECORDS_TO_DETECT } = await import("@x/agent-logs");
+  const reading = { encoding, batchRows: RECORDS_TO_DETECT, maxRowBytes: MAX_LOG_RECORD_BYTES, listColumn: "messages" };
+  try {
+    for await (const { rows } of readBatches([file], reading)) {
+      const records = parseSome(rows);
+      if (detectLogFormat(records, file.path)) return "log";
+      return records.length === 0 || records.some((record) => logs.isConversation(record as Row)) ? "dataset" : "other";
+    }
+  } catch (error) {
+    if (!problemOf(error)) throw error;
+  }
+  return "dataset";
+}
+
+export async function markLogs(
+  files: readonly FoundFile[],
+  search: FindFilesOptions,
+  logs: LogInput,
+): Promise<FoundFile[]> {
+  const marked: FoundFile[] = [];
+  for (const file of files) marked.push({ ...file, isLog: file.isLog ?? (await kindOf(file, search, logs)) === "log" });
+  return marked;
+}
+
+/** The files to read of a folder that holds logs; nothing for any other folder. */
+export async function findLogs(
+  folder: string,
+  search: FindFilesOptions,
+  logs: LogInput,
+): Promise<FoundFile[] | undefined> {
+  const others: string[] = [];
+  const files: (FoundFile & { name: string })[] = [];
+  function onNotice({ code, subject = "" }: Notice): void {
+    if (code === "file-not-read") others.push(subject);
+  }
+  for (const { split: _, ...file } of await findInputs([folder], { split: "all", onNotice })) {
+    const kind = await kindOf(file, search, logs);
+    const steps = relative(folder, file.path).split(sep);
+    // A log's path names a project or a task, such as pytest-dev__pytest-5227. Only a whole name makes it a split.
+    const name = steps.map((step) => (kind !== "log" || SPLIT_NAME.test(step) || !splitKindOf(step) ? step : "…"));
+    if (kind === "other") others.push(file.path);
+    else files.push({ ...file, name: name.join("/"), isLog: kind === "log" });
+  }
+  if (!files.some(({ isLog }) => isLog)) return undefined;
+  if (others.length > 0) {
+    const message = phrase`files beside the logs hold no conversations, and are not read (${others.length}, first ${others[0]})`;
+    search.onNotice(notice("file-not-read", message, { place: { file: others[0] }, subject: folder }));
+  }
+  return chooseSplits(folder, files, {
+    split: search.split,
+    forTraining: search.forTraining,
+    onNotice: search.onNotice,
+  }).map(({ name, ...file }) => ({ ...file, split: splitKindOf(name) }));
+}

@@ -1,0 +1,113 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { EXAMPLE_TOKENIZER, scratchFolder } from "@x/testing";
+import { expect, onTestFinished, test } from "vitest";
+import { convertChat, prepareChat, prepareRecipe, showRows } from "../index.js";
+
+const KEY = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
+const say = (id, parentId, role, content) => ({ type: "message", id, parentId, message: { role, content } });
+const HEADER = { type: "session", version: 3, id: "s" };
+const FIRST = [HEADER, say("a", null, "user", `Use ${KEY}`), say("b", "a", "assistant", "Done.")];
+const FORK = [...FIRST, say("c", "b", "user", "More?"), say("d", "c", "assistant", "No.")];
+const lines = (records) => records.map((each) => (typeof each === "string" ? each : JSON.stringify(each))).join("\n");
+const turns = (answer) => [
+  { role: "user", content: "Q" },
+  { role: "assistant", content: answer },
+];
+
+function folderOf(files) {
+  const { path, remove } = scratchFolder();
+  onTestFinished(remove);
+  for (const [name, records] of Object.entries(files)) {
+    mkdirSync(dirname(join(path, name)), { recursive: true });
+    writeFileSync(join(path, name), lines(records));
+  }
+  return (name) => join(path, name);
+}
+
+async function rowsOf(job, options) {
+  const rows = [];
+  const report = await job({ ...options, output: (row) => void rows.push(row) });
+  return { rows, report, codes: report.notices.map(({ code }) => code) };
+}
+const chat = (inputs, more = {}) => rowsOf(prepareChat, { inputs: [inputs], tokenizer: EXAMPLE_TOKENIZER, ...more });
+const convert = (inputs, more = {}) => rowsOf(convertChat, { inputs: [inputs], to: "openai", ...more });
+
+test("a folder's logs and datasets are read, whatever their projects are called, and each cause is said once", async () => {
+  const at = folderOf({
+    "logs/my-test-app/1.jsonl": FIRST,
+    "logs/my-test-app/2.jsonl": FORK,
+    "logs/my-test-app/index.json": [{ version: 1, entries: [] }],
+    "logs/my-test-app/output.txt": ["text"],
+    "logs/plain.jsonl": [{ messages: turns("Plain.") }],
+    "logs/pytest-dev__pytest-1.traj": [{ history: turns("Fixed."), info: { exit_status: "submitted" } }],
+    "logs/test/3.traj": [{ history: turns("Held out.") }],
+  });
+  const { rows, codes } = await chat(at("logs"));
+  expect(rows.map(({ file, row, line }) => [file.replace(/.*[/\\]/, ""), row, line])).toEqual([
+    ["1.jsonl", 2, 3],
+    ["2.jsonl", 4, 5],
+    ["plain.jsonl", 0, 1],
+    ["pytest-dev__pytest-1.traj", 0, 1],
+  ]);
+  expect(codes.sort()).toEqual(
+    ["bookkeeping-lines", "copied-answer", "file-not-read", "no-system-prompt", "secret", "split-not-read"].sort(),
+  );
+  const shards = await Promise.all([0, 1, 2].map((index) => chat(at("logs"), { shard: { index, count: 3 } })));
+  const all = shards.flatMap((shard) => shard.rows);
+  expect([all.length, all]).toEqual([4, expect.arrayContaining(rows)]);
+});
+
+test("a log's credentials reach neither rows, rejects nor messages, unless they are asked for", async () => {
+  const at = folderOf({ "log.jsonl": [...FORK, `{"id": "${KEY.slice(0, 30)}`, HEADER] });
+  const limits = { maxLength: 5, onError: "skip", rejects: at("rejects.jsonl") };
+  const { report } = await chat(at("log.jsonl"), limits);
+  const { rows } = await convert(at("log.jsonl"), { onError: "skip" });
+  expect([report.rows.read, report.rows.written, rows.length]).toEqual([2, 0, 1]);
+  expect(JSON.stringify([report, rows]) + readFileSync(at("rejects.jsonl"))).not.toContain("ghp_");
+  expect(JSON.stringify((await convert(at("log.jsonl"), { onError: "skip", redact: false })).rows)).toContain(KEY);
+});
+
+test("redact does the same for a dataset, and for its bad rows", async () => {
+  const escaped = JSON.stringify({ messages: turns(KEY) }).replace("ghp", "\\u0067hp");
+  const at = folderOf({ "rows.jsonl": [escaped, `{"messages": "${KEY}`, { messages: [{ role: KEY, content: "" }] }] });
+  const options = { onError: "skip", rejects: at("rejects.jsonl") };
+  expect(JSON.stringify((await convert(at("rows.jsonl"), options)).rows)).toContain(KEY);
+  const { rows, report, codes } = await convert(at("rows.jsonl"), { ...options, redact: true });
+  expect([rows[0].messages[1].content, report.rows.rejected, codes]).toEqual([
+    expect.stringMatching(/^REDACTED_/),
+    2,
+    ["secret"],
+  ]);
+  expect(JSON.stringify(report) + readFileSync(at("rejects.jsonl"))).not.toContain(KEY.slice(4));
+});
+
+test("a cut last line is no fault, a damaged one is a bad row, and strict refuses an unknown one", async () => {
+  const at = folderOf({
+    cut: [...FIRST, '{"ty'],
+    damaged: [...FIRST, '{"ty', HEADER],
+    novel: [...FIRST, { type: "novel" }],
+  });
+  expect((await convert(at("cut"))).codes).toContain("cut-line");
+  await expect(convert(at("damaged"))).rejects.toMatchObject({ place: { line: 4 } });
+  expect((await convert(at("novel"))).rows).toHaveLength(1);
+  await expect(convert(at("novel"), { strict: true })).rejects.toMatchObject({ code: "unknown-line" });
+});
+
+test("records that a script gives are a log too, and show finds a log's first rows", async () => {
+  expect((await rowsOf(convertChat, { inputs: FORK, to: "openai" })).rows).toHaveLength(1);
+  const at = folderOf({ "log.jsonl": FORK });
+  expect((await showRows({ inputs: [at("log.jsonl")], tokenizer: EXAMPLE_TOKENIZER, count: 1 })).views).toHaveLength(1);
+});
+
+test("a recipe's kept parts follow the logs before them", async () => {
+  const at = folderOf({ "logs/2.jsonl": FORK });
+  const recipe = { datasets: [at("logs")], tokenizer: EXAMPLE_TOKENIZER, output: at("out") };
+  const trained = async () => {
+    await prepareRecipe({ recipe });
+    return JSON.parse(readFileSync(at("out/manifest.json"), "utf8")).datasets[0].train;
+  };
+  const alone = await trained();
+  writeFileSync(at("logs/1.jsonl"), lines(FIRST));
+  expect(await trained()).toMatchObject({ rows: 2, trained_tokens: alone.trained_tokens });
+});
