@@ -1,5 +1,5 @@
 // All the parts' indexes as one table. It lists the input rows that gave samples, numbered from 0 in the order of the
-// recipe's datasets and their files. It takes about 70 bytes for each row, and 100 more for `dedupe: near`.
+// recipe's datasets and their files. It takes about 80 bytes for each row, and 124 more if rows are compared.
 
 import { existsSync } from "node:fs";
 import type { Sample } from "../chat/sample.js";
@@ -27,7 +27,10 @@ export interface CatalogPart {
 }
 
 export interface Catalog
-  extends Pick<PartIndex, "rows" | "kinds" | "overlaps" | "signatures" | "fingerprints" | "tokens" | "trained"> {
+  extends Pick<
+    PartIndex,
+    "rows" | "kinds" | "overlaps" | "signatures" | "promptKeys" | "groups" | "fingerprints" | "tokens" | "trained"
+  > {
   readonly parts: readonly CatalogPart[];
   /** What tokenizing made of each dataset's rows. */
   readonly tallies: ReadonlyMap<PlannedDataset, Tally>;
@@ -39,6 +42,9 @@ export interface Catalog
   readSample(sample: number): Sample;
   readShingles(row: number): Int32Array;
 }
+
+/** The search for near copies goes through all the rows twice, which one read for each would slow. */
+const ROWS_READ_AHEAD = 64;
 
 function readIndex(path: string): PartIndex {
   const index = existsSync(path) ? readCheckedIndex(path) : undefined;
@@ -76,6 +82,8 @@ export function openCatalog(
     joinArrays<Int32Array>(Int32Array, indexes.map(pick));
   const bytes = (pick: (index: Index) => Uint8Array): Uint8Array =>
     joinArrays<Uint8Array>(Uint8Array, indexes.map(pick));
+  const floats = (pick: (index: Index) => Float64Array): Float64Array =>
+    joinArrays<Float64Array>(Float64Array, indexes.map(pick));
   const sampleStarts = runningTotals(integers((index) => index.sampleCounts));
   const sampleOffsets = runningTotals(integers((index) => index.sampleBytes));
   const shingleOffsets = runningTotals(integers((index) => index.shingleBytes));
@@ -84,15 +92,23 @@ export function openCatalog(
   const rowOfSample = new Int32Array(sampleStarts[rowCount]);
   for (let row = 0; row < rowCount; row++) rowOfSample.fill(row, sampleStarts[row], sampleStarts[row + 1]);
 
+  function readShingleRun(from: number, to: number): Int32Array {
+    const { path, firstRow, rowCount } = catalog.partOf(from);
+    const afterSamples = sampleOffsets[sampleStarts[firstRow + rowCount]] - sampleOffsets[sampleStarts[firstRow]];
+    const start = afterSamples + shingleOffsets[from] - shingleOffsets[firstRow];
+    return new Int32Array(reader.read(path, start, shingleOffsets[to] - shingleOffsets[from]).buffer);
+  }
+  let ahead: { from: number; to: number; shingles: Int32Array } = { from: 0, to: 0, shingles: new Int32Array(0) };
+  let lastAsked = -1;
+
   const catalog: Catalog = {
     parts,
     tallies,
     sampleStarts,
     rowOfSample,
-    rows: joinArrays<Float64Array>(
-      Float64Array,
-      indexes.map((index) => index.rows),
-    ),
+    rows: floats((index) => index.rows),
+    promptKeys: floats((index) => index.promptKeys),
+    groups: floats((index) => index.groups),
     kinds: bytes((index) => index.kinds),
     overlaps: integers((index) => index.overlaps),
     signatures: bytes((index) => index.signatures),
@@ -107,10 +123,16 @@ export function openCatalog(
     },
     readSample: (sample) => readSamples(reader, [catalog.locate(sample)])[0],
     readShingles(row: number): Int32Array {
-      const { path, firstRow, rowCount } = catalog.partOf(row);
-      const afterSamples = sampleOffsets[sampleStarts[firstRow + rowCount]] - sampleOffsets[sampleStarts[firstRow]];
-      const start = afterSamples + shingleOffsets[row] - shingleOffsets[firstRow];
-      return new Int32Array(reader.read(path, start, shingleOffsets[row + 1] - shingleOffsets[row]).buffer);
+      const isInOrder = row === lastAsked + 1;
+      lastAsked = row;
+      if (row < ahead.from || row >= ahead.to) {
+        if (!isInOrder) return readShingleRun(row, row + 1);
+        const { firstRow, rowCount } = catalog.partOf(row);
+        const to = Math.min(row + ROWS_READ_AHEAD, firstRow + rowCount);
+        ahead = { from: row, to, shingles: readShingleRun(row, to) };
+      }
+      const start = shingleOffsets[ahead.from];
+      return ahead.shingles.subarray((shingleOffsets[row] - start) / 4, (shingleOffsets[row + 1] - start) / 4);
     },
   };
   // The indexes are copied into the table by now, and the functions above would keep them in memory.

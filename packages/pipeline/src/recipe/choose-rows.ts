@@ -4,9 +4,10 @@
 //
 // Validation comes before weights, so that a repeated row is never on both sides.
 import { type Notice, notice, option, type Place, phrase } from "@x/contracts";
-import { applyWeight, chooseValidation, findCopies, findNearCopies, fingerprint, shuffle } from "@x/curate";
+import { applyWeight, findCopies, findNearCopies, fingerprint, shuffle } from "@x/curate";
 import { dataError, optionError, rowError } from "../pipeline-error.js";
 import type { Catalog } from "./catalog.js";
+import { checkGroups, holdOut } from "./hold-out.js";
 import { joinArrays } from "./part-file.js";
 import { KINDS } from "./part-mapping.js";
 import type { Plan } from "./plan.js";
@@ -87,7 +88,8 @@ export function chooseRows({ recipe, datasets, questions }: Plan, catalog: Catal
   };
   const candidates = keptByDataset();
   if (candidates.every(({ length }) => length === 0)) throw noRowsLeft(catalog, fates);
-  const heldOut = size > 0 ? holdOut(candidates, catalog, size, seed, recipe.locate) : new Int32Array(0);
+  checkGroups(catalog, recipe);
+  const heldOut = size > 0 ? holdOut(candidates, catalog, recipe) : new Int32Array(0);
   for (const row of heldOut) assign(row, "validation");
 
   // Each dataset has its own seed, so that a change to one does not change which rows another gives.
@@ -117,7 +119,7 @@ export function chooseRows({ recipe, datasets, questions }: Plan, catalog: Catal
   };
 }
 
-const CONTAMINATED = notice("contaminated", "it overlaps an evaluation question");
+const CONTAMINATED = notice("contaminated", "it holds an evaluation question");
 const DUPLICATE = notice("duplicate", "it has the same tokens as an earlier row");
 const NEAR_DUPLICATE = notice("near-duplicate", "it has nearly the same words as an earlier row");
 const NOT_DRAWN = notice("weight", phrase`it is not in the share that its dataset's ${option("weight")} takes`);
@@ -134,34 +136,6 @@ function rowFingerprints({ fingerprints, sampleStarts, rowOfSample, rows }: Cata
     );
   }
   return joined;
-}
-
-/** Rows that share even one sample stay on one side, whether or not copies are left out. */
-function holdOut(
-  candidates: readonly Int32Array[],
-  { fingerprints, sampleStarts, rowOfSample }: Catalog,
-  size: number,
-  seed: number,
-  locate: (error: unknown) => unknown,
-): Int32Array {
-  const rows = joinArrays<Int32Array>(Int32Array, [...candidates]);
-  const firstCopies = findCopies(fingerprints);
-  function* links(): Generator<[number, number]> {
-    const owners = new Int32Array(rowOfSample.length).fill(-1);
-    for (const [at, row] of rows.entries()) {
-      for (let sample = sampleStarts[row]; sample < sampleStarts[row + 1]; sample++) {
-        if (owners[firstCopies[sample]] < 0) owners[firstCopies[sample]] = at;
-        else yield [owners[firstCopies[sample]], at];
-      }
-    }
-  }
-  const strata = candidates.map(({ length }) => length);
-  const options = { size: Math.min(size, rows.length), seed: `${seed} validation`, links: links(), strata };
-  const isHeld = chooseValidation(rows.length, options);
-  const held = rows.filter((_, at) => isHeld[at]);
-  if (held.length > 0 && held.length < rows.length) return held;
-  const fault = held.length > 0 ? "takes all" : "is too small to take a row with its copies, out";
-  throw locate(optionError(phrase`${option("validation", size)} ${fault} of the ${rows.length} rows that are left`));
 }
 
 function samplesOf(lists: readonly Int32Array[], { sampleStarts }: Catalog): Int32Array {

@@ -14,7 +14,7 @@ import { PipelineError } from "../pipeline-error.js";
 import type { Tally } from "../run/report.js";
 
 /** It is in every part's name, so a release never reads a part of another version: it makes the part again. */
-export const PART_VERSION = 2;
+export const PART_VERSION = 3;
 
 const HEADER_NUMBERS = 2;
 export const NO_IDS: Int32Array = new Int32Array(0);
@@ -39,6 +39,9 @@ export type PartRow = {
   readonly overlap?: number;
   readonly shingles?: Int32Array;
   readonly signature?: Uint8Array;
+  readonly promptKeys?: Float64Array;
+  /** Stands for the value of the recipe's `group` column. */
+  readonly group?: number;
 };
 
 /** All that a part says beside its rows. */
@@ -59,6 +62,9 @@ export interface PartIndex extends PartNotes {
   readonly overlaps: Int32Array;
   readonly shingleBytes: Int32Array;
   readonly signatures: Uint8Array;
+  readonly promptKeys: Float64Array;
+  /** NaN for none. */
+  readonly groups: Float64Array;
   // One for each sample.
   readonly sampleBytes: Int32Array;
   readonly fingerprints: Int32Array;
@@ -76,6 +82,11 @@ export function writePart(path: string, rows: readonly PartRow[], notes: PartNot
     overlaps: new Int32Array(rows.map(({ overlap = -1 }) => overlap)),
     shingleBytes: new Int32Array(rows.map(({ shingles }) => shingles?.byteLength ?? 0)),
     signatures: Buffer.concat(rows.flatMap(({ signature }) => (signature ? [signature] : []))),
+    promptKeys: joinArrays<Float64Array>(
+      Float64Array,
+      rows.flatMap(({ promptKeys }) => (promptKeys ? [promptKeys] : [])),
+    ),
+    groups: new Float64Array(rows.map(({ group = Number.NaN }) => group)),
     sampleBytes: new Int32Array(samples.map(({ bytes }) => bytes.length)),
     fingerprints: joinArrays(
       Int32Array,

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Conversation, Message } from "@x/chat-formats";
-import { stringifyExactJson } from "@x/contracts";
+import { isWholeFloat, type JsonValue, stringifyExactJson } from "@x/contracts";
 import type { Turn } from "@x/curate";
 import type { Row } from "@x/dataset-io";
 import type { ChatMapping } from "../chat/chat-mapping.js";
@@ -20,7 +20,9 @@ export interface PartOptions extends ChatOptions {
   readonly inputs: Inputs;
   /** What the paths of pictures are relative to. */
   readonly outputFolder: string;
-  readonly findsNearCopies: boolean;
+  /** Near copies are looked for, to leave them out or to keep them on one side of the split. */
+  readonly comparesRows: boolean;
+  readonly group?: string;
 }
 
 export const RECIPE_PART: SharedMapping<PartOptions> = {
@@ -38,7 +40,7 @@ export async function setUpPart(
   thread: JobThread,
   questions: readonly string[],
 ): Promise<PartMapping> {
-  const { createOverlapFinder, fingerprint, minHash, shingles } = await import("@x/curate");
+  const { createOverlapFinder, fingerprint, minHash, promptKeys, shingles } = await import("@x/curate");
   const chat = await openChatMapping(options, thread);
   thread.handOver("questions", () => questions);
   let findOverlap: ReturnType<typeof createOverlapFinder> | undefined;
@@ -72,7 +74,7 @@ export async function setUpPart(
       return [sample.kind === "kto" ? sample.label : "", ...images].join();
     });
     if (questions.length > 0) findOverlap ??= createOverlapFinder(questions);
-    const runs = options.findsNearCopies ? shingles(turns.map(spell), besides.at(-1)) : undefined;
+    const runs = options.comparesRows ? shingles(turns.map(spell), besides.at(-1)) : undefined;
     const row: PartRow = {
       row: context.place.row,
       kind: SAMPLE_KINDS.indexOf(samples[0].kind),
@@ -88,6 +90,8 @@ export async function setUpPart(
       overlap: findOverlap?.(runs ?? turns.map(spell)),
       shingles: runs,
       signature: runs && minHash(runs),
+      promptKeys: runs && promptKeys(runs),
+      group: options.group === undefined ? undefined : groupKeyOf(given, options.group, fingerprint),
     };
     return [row];
   }
@@ -103,6 +107,19 @@ function idListsOf(sample: Sample): Int32Array[] {
   if (sample.kind === "sft") return [sample.ids, NO_IDS, NO_IDS, NO_IDS, NO_IDS];
   if (sample.kind === "kto") return [NO_IDS, sample.promptIds, NO_IDS, NO_IDS, sample.completionIds];
   return [NO_IDS, sample.promptIds, sample.chosenIds, sample.rejectedIds, NO_IDS];
+}
+
+/** A number that stands for the row's group, unless it has none. `7` in JSON and `"7"` in CSV are one group. */
+function groupKeyOf(row: Row, column: string, fingerprint: (text: string) => Int32Array): number | undefined {
+  const name = Object.hasOwn(row, column)
+    ? column
+    : Object.keys(row).find((each) => each.toLowerCase() === column.toLowerCase());
+  const value = name === undefined ? null : (row[name] as JsonValue);
+  if (value === null) return undefined;
+  const text = typeof value === "object" && !isWholeFloat(value) ? stringifyExactJson(value) : String(value).trim();
+  if (text === "") return undefined;
+  const [low, high] = fingerprint(text);
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
 function turnsOf({ messages, preference }: Conversation): readonly Message[] {

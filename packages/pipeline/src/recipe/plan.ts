@@ -88,7 +88,8 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan>
   }
   const texts = questions.flat().map(({ text }) => text);
   const { versions, codeHash } = identifyProgram();
-  const shared = [codeHash, sha256(JSON.stringify(texts)), recipe.dedupe === "near"];
+  const comparesRows = recipe.dedupe === "near" || Boolean(recipe.validation);
+  const shared = [codeHash, sha256(JSON.stringify(texts)), comparesRows];
   const loadTokenizer = createTokenizerLoader(run);
   const keepsParts = recipe.datasets.every(({ options }) => canBeHashed(options));
 
@@ -105,7 +106,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan>
       saveTokenizer: name === recipe.datasets[0].name ? saveTokenizer : undefined,
       output: join(output, "train.parquet"),
       outputFolder,
-      findsNearCopies: recipe.dedupe === "near",
+      comparesRows,
     };
     const mapping = await setUpPart(options, own, texts);
     const { chat } = mapping;

@@ -16,9 +16,6 @@ const { workers, summary, rejects, saveTokenizer, split, config, encoding } = CH
 /** The options of `chat` that concern the whole output, so that one dataset cannot have its own. */
 const WHOLE_RUN_KEYS = { ...PACK_OPTIONS, ...TRAINER_OPTIONS, workers, summary, rejects, saveTokenizer };
 
-/** A dataset may name the tokenizer where its recipe does not. */
-const INHERITED_KEYS = { ...without(CHAT_KEYS, WHOLE_RUN_KEYS), tokenizer: notRequired(CHAT_KEYS.tokenizer) };
-
 const NAME = kind(v.pipe(v.string(), v.regex(/\S/)), "some text");
 const PATHS = kind<string | readonly string[]>(
   v.pipe(v.array(NAME.schema), v.minLength(1)),
@@ -27,6 +24,13 @@ const PATHS = kind<string | readonly string[]>(
     form: "list",
   },
 );
+
+/** A dataset may name the tokenizer where its recipe does not. */
+const INHERITED_KEYS = {
+  ...without(CHAT_KEYS, WHOLE_RUN_KEYS),
+  tokenizer: notRequired(CHAT_KEYS.tokenizer),
+  group: optional(NAME, "a column, such as a task's id: rows with the same value stay on one side of the split"),
+};
 
 export const DATASET_KEYS = {
   path: required(PATHS, "files, folders or hf:// names"),
@@ -58,7 +62,7 @@ export const RECIPE_KEYS = {
     choice("none", "exact", "near"),
     "leave out later copies of a row: those with the same tokens, or also those with nearly the same words",
   ),
-  decontaminate: optional(listOf(EVALUATION_KEYS, 0), "leave out rows that overlap a question in these files"),
+  decontaminate: optional(listOf(EVALUATION_KEYS, 0), "leave out rows that hold a question of these files"),
   validation: optional(SHARE_OR_COUNT, "under 1, the share of the rows to hold out; otherwise their number"),
   shuffle: optional(SWITCH, "put the rows in a seeded order"),
   seed: optional(count(0), "decides the split, the weights' shares and the shuffle", { otherwise: "0" }),

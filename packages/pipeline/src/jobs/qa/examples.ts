@@ -44,8 +44,9 @@ export interface ExampleReader {
 export async function openExampleReader({ column = {} }: Given<typeof EXAMPLE_OPTIONS>): Promise<ExampleReader> {
   const { readExample, splitSquad } = await import("@x/qa-features");
   const renames = checkRenames(column);
-  const input = { columns: [...MAIN_COLUMNS, ...Object.keys(column)], expand: splitSquad };
-  const parseRow = createRowParser({ columns: input.columns });
+  // The ids of Natural Questions have 64 bits.
+  const input = { columns: [...MAIN_COLUMNS, ...Object.keys(column)], expand: splitSquad, exact: true };
+  const parseRow = createRowParser({ columns: input.columns, exact: true });
   const placeById = new Map<string, string>();
 
   function read(row: Row, context?: RowContext): Row & QaExample {
