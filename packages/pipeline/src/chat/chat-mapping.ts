@@ -8,6 +8,7 @@ import { valuesOf } from "../options/option.js";
 import { dataError } from "../pipeline-error.js";
 import type { JobInput, JobOutput, Mapping, RowContext } from "../run/mapping.js";
 import { createConversationReader, keptColumns, type LoadedOptions } from "./conversations.js";
+import { LOGGED_COLUMNS, loggedFormat, readsAsLogged, withLoggedIds } from "./logged-ids.js";
 import { createPictures, type PictureFiles, type Pictures } from "./pictures.js";
 import { IMAGE_TYPES, measure, SAMPLE_TYPES, type Sample, sampleToRow, tokensOf } from "./sample.js";
 import { countSplit } from "./split-rows.js";
@@ -35,6 +36,8 @@ export function createChatMapping(
   const keepsImages = options.keep?.includes("images");
   const keep = options.keep?.filter((name) => name !== "images");
   const reader = createConversationReader({ ...options, keep });
+  const logged = loggedFormat(tokenizer);
+  const loggedReader = createConversationReader({ ...options, keep, formats: [logged], from: logged.name });
   const pictures = createPictures(tokenizer, options.pictureFamilies, files);
   const encoder = createEncoder(tokenizer, options, pictures);
   const { maxLength: modelLength = Number.POSITIVE_INFINITY } = tokenizer.config;
@@ -44,6 +47,7 @@ export function createChatMapping(
   );
 
   function read(row: Row, context: RowContext): Conversation {
+    if (readsAsLogged(row, options)) return loggedReader.read(row, context);
     return pictures.locate(reader.read(row, context), context);
   }
 
@@ -81,7 +85,7 @@ export function createChatMapping(
     encoder,
     read,
     samplesOf,
-    input: reader.input,
+    input: { ...reader.input, jsonColumns: LOGGED_COLUMNS },
     mapRow: (row, context) => samplesOf(read(row, context), context),
     output: {
       types: { ...SAMPLE_TYPES.sft, ...SAMPLE_TYPES.preference, ...SAMPLE_TYPES.kto, ...IMAGE_TYPES },
@@ -99,7 +103,12 @@ export function createChatMapping(
 
 export function createEncoder(tokenizer: Tokenizer, options: LoadedOptions, pictures?: Pictures): ChatEncoder {
   const labels = valuesOf(LABEL_OPTIONS, options);
-  return createChatEncoder(tokenizer, { ...labels, ...templateOptionsOf(options), pictures: pictures?.expander });
+  const encoder = createChatEncoder(tokenizer, {
+    ...labels,
+    ...templateOptionsOf(options),
+    pictures: pictures?.expander,
+  });
+  return withLoggedIds(encoder, labels);
 }
 
 export function templateOptionsOf({ template, var: variables, now, strict }: LoadedOptions): TemplateOptions {

@@ -4,9 +4,9 @@ import { optional, withDefault } from "../../options/option.js";
 import { ROW_OPTIONS } from "../../options/rows.js";
 import { idsColumn } from "../../run/columns.js";
 import { defineJob } from "../../run/define-job.js";
+import { columnKeeper } from "../../run/kept-columns.js";
 import type { Mapping } from "../../run/mapping.js";
 import { CODE_TOKENIZER_OPTIONS, openCodeTokenizer } from "./code-tokenizer.js";
-import { columnKeeper } from "./kept-columns.js";
 
 /** Turns CodeGeeX's ids back into source code, as `tokenprep code decode` does. */
 export const decodeCode = defineJob({

@@ -13,10 +13,10 @@ import { saveOnSuccess } from "../../outputs/saved-tokenizer.js";
 import { optionError } from "../../pipeline-error.js";
 import { textColumn } from "../../run/columns.js";
 import { defineJob } from "../../run/define-job.js";
+import { columnKeeper } from "../../run/kept-columns.js";
 import type { Gatherer, Mapping, RowContext } from "../../run/mapping.js";
 import { formatCount } from "../../text.js";
 import { CODE_TOKENIZER_OPTIONS, openCodeTokenizer } from "./code-tokenizer.js";
-import { columnKeeper } from "./kept-columns.js";
 import { openSourceReader } from "./sources.js";
 
 const OPTIONS = {

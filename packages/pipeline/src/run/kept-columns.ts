@@ -1,7 +1,7 @@
 import { notice, option, phrase, quote } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import { optionError } from "../../pipeline-error.js";
-import type { RowContext } from "../../run/mapping.js";
+import { optionError } from "../pipeline-error.js";
+import type { RowContext } from "./mapping.js";
 
 /** Makes the function that gives a row's `keep` columns. None may have the name of one that the job `writes`. */
 export function columnKeeper(
