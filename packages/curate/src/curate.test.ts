@@ -1,6 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { applyWeight, chooseValidation, findCopies, fingerprint, promptKeys, shingles, shuffle } from "./index.js";
+import {
+  applyBudget,
+  applyWeight,
+  chooseValidation,
+  findBest,
+  findCopies,
+  fingerprint,
+  promptKeys,
+  shingles,
+  shuffle,
+} from "./index.js";
 
 const range = (count, from = 0) => Array.from({ length: count }, (_, at) => from + at);
 
@@ -99,4 +109,23 @@ describe("validation", () => {
   test("more rows than there are is an error", () => {
     expect(() => chooseValidation(5, { size: 6 })).toThrow(expect.objectContaining({ option: "size" }));
   });
+});
+
+test("a budget is never passed, only adds rows as it rises, and repeats none before all are in", () => {
+  const sizeOf = (row) => 1 + (row % 7);
+  const twice = [...range(20), ...range(20)];
+  const taken = (budget) => [...applyBudget(twice, sizeOf, budget, 3)];
+  for (const budget of range(170)) {
+    const spent = taken(budget).reduce((sum, row) => sum + sizeOf(row), 0);
+    expect(spent).toBeLessThanOrEqual(budget);
+    expect(spent).toBeGreaterThan(Math.min(budget - 7, 153));
+    expect(taken(budget + 1)).toEqual(expect.arrayContaining(taken(budget)));
+    expect(new Set(taken(budget)).size).toBe(Math.min(20, taken(budget).length));
+  }
+  expect(taken(1000)).toEqual(twice);
+});
+
+test("each row leads to the first best of its group", () => {
+  expect([...findBest(["a", "b", "a", "a"], [0, -1, 2, 2])]).toEqual([2, 1, 2, 2]);
+  expect(() => findBest(["a"], [Number.NaN])).toThrow(/scores/);
 });

@@ -47,3 +47,46 @@ export function applyWeight(rows: ArrayLike<number>, weight: number, seed: Seed)
   );
   return taken;
 }
+
+/**
+ * A seeded share of the rows whose sizes add up to no more than `budget`, in their order. A row that is listed again is
+ * taken again only once all the others are in, and raising the budget only adds rows.
+ *
+ * @example
+ * applyBudget([10, 11, 12], () => 400, 1000, 0); // two of the three
+ */
+export function applyBudget(
+  rows: ArrayLike<number>,
+  sizeOf: (row: number) => number,
+  budget: number,
+  seed: Seed,
+): Int32Array {
+  check.number("budget", budget, 0);
+  const seen = new Map<number, number>();
+  const passes = Int32Array.from(rows, (row) => seen.set(row, (seen.get(row) ?? 0) + 1).get(row) as number);
+  const places = Array.from(rows, (_, at) => at);
+  const order = shuffle(places, seed).sort((first, second) => passes[first] - passes[second]);
+  let [count, left] = [0, budget];
+  // To go on with whatever still fits would favour short rows.
+  for (; count < order.length && sizeOf(rows[order[count]]) <= left; count++) left -= sizeOf(rows[order[count]]);
+  return Int32Array.from(order.slice(0, count))
+    .sort()
+    .map((at) => rows[at]);
+}
+
+/**
+ * For each row, the row of its group that has the highest score; of several, the first.
+ *
+ * @example
+ * findBest(["a", "a", "b"], [0, 1, 0]); // 1, 1, 2
+ */
+export function findBest(groups: ArrayLike<number | string>, scores: ArrayLike<number>): Int32Array {
+  if (scores.length !== groups.length) check.fail("scores", scores, "one score for each row");
+  const best = new Map<number | string, number>();
+  for (let row = 0; row < groups.length; row++) {
+    if (Number.isNaN(scores[row])) check.fail("scores", scores[row], "numbers");
+    const rival = best.get(groups[row]);
+    if (rival === undefined || scores[row] > scores[rival]) best.set(groups[row], row);
+  }
+  return Int32Array.from(groups, (group) => best.get(group) as number);
+}
