@@ -4,17 +4,49 @@ TRL's own classes always tokenize text, with their own choice of template, tools
 raise: they never fall back to text.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import cast
 
+import torch
 import trl
 from datasets import Dataset
 
 Ids = list[int]
+Batch = dict[str, torch.Tensor]
+MASKS = ("chosen_mask", "rejected_mask")
+
+
+class MaskingCollator:
+    """Wraps TRL's collator of pairs, which would train a tool's result inside an answer."""
+
+    def __init__(self, collate: Callable[[list[dict[str, Ids]]], Batch]) -> None:
+        self.collate = collate
+
+    def __call__(self, rows: list[dict[str, Ids]]) -> Batch:
+        batch = self.collate(rows)
+        # A batch holds every chosen side, and then every rejected one.
+        sides = [(row, name) for name in MASKS for row in rows]
+        for trained, (row, name) in zip(batch["completion_mask"], sides, strict=True):
+            if row.get(name) is not None:
+                trained[trained.bool()] = torch.tensor(row[name], dtype=trained.dtype)
+        return batch
 
 
 class DPOTrainer(trl.DPOTrainer):
-    """Reads `prompt_ids`, `chosen_ids` and `rejected_ids`."""
+    """Reads `prompt_ids`, `chosen_ids` and `rejected_ids`, and `chosen_mask` and `rejected_mask` if the rows have them."""
+
+    # TRL makes its collator, and may use it for the reference model, before its constructor returns.
+    @property
+    def data_collator(self) -> MaskingCollator:
+        return self._masking_collator
+
+    @data_collator.setter
+    def data_collator(self, collate: Callable[[list[dict[str, Ids]]], Batch]) -> None:
+        self._masking_collator = collate if isinstance(collate, MaskingCollator) else MaskingCollator(collate)
+
+    def _set_signature_columns_if_needed(self) -> None:
+        super()._set_signature_columns_if_needed()
+        self._signature_columns: list[str] = list(dict.fromkeys([*self._signature_columns, *MASKS]))
 
     def _prepare_dataset(self, dataset: Dataset, processing_class: object, args: trl.DPOConfig, name: str) -> Dataset:
         check_rows(dataset, args.max_length, "chosen_ids", "rejected_ids")

@@ -6,6 +6,7 @@ export { type MergeOptions, mergeConsecutiveMessages } from "./formats/merge-tur
 export { glaiveToShareGpt } from "./formats/read/glaive.js";
 export type { ReadConversationOptions } from "./formats/read/read-options.js";
 export { checkReadOptions, detectFormat, readConversation, readPromptRow } from "./formats/read-conversation.js";
+export { createRowFilter, type RowFilter, type RowVerdict } from "./formats/row-filter.js";
 export type { ShareGptMessage } from "./formats/sharegpt-message.js";
 export { type WriteConversationOptions, writeConversation } from "./formats/write-conversation.js";
 export { parseJson, stringifyJson } from "./json/json.js";

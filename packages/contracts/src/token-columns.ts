@@ -14,6 +14,8 @@ export const TOKEN_COLUMN_TYPES = {
   prompt_ids: { list: "int32" },
   chosen_ids: { list: "int32" },
   rejected_ids: { list: "int32" },
+  chosen_mask: { list: "int8" },
+  rejected_mask: { list: "int8" },
   completion_ids: { list: "int32" },
 } as const;
 
@@ -45,6 +47,9 @@ export interface PreferenceTokens {
   readonly promptIds: Int32Array;
   readonly chosenIds: Int32Array;
   readonly rejectedIds: Int32Array;
+  /** For sides that may be whole runs: 1 for each of the side's ids that is trained, and 0 for the rest. */
+  readonly chosenMask?: Int8Array;
+  readonly rejectedMask?: Int8Array;
 }
 
 /** A prompt with one answer, which is good or bad. */

@@ -22,7 +22,10 @@ export { hyphenate, shellWord, spellFlag } from "./options/spelling.js";
 export { PipelineError } from "./pipeline-error.js";
 
 /** Options of `createChatMapper`: those of `prepareChat` that decide a row's samples. `template` is a name or Jinja text. */
-export type ChatMapperOptions = Omit<LoadedOptions, keyof typeof TOKENIZER_OPTIONS | "imageRoot">;
+export type ChatMapperOptions = Omit<
+  LoadedOptions,
+  keyof typeof TOKENIZER_OPTIONS | "imageRoot" | "limit" | "usedColumns"
+>;
 
 /** Turns rows into samples, exactly as `tokenprep chat` does. */
 export interface ChatMapper extends Pick<ChatMapping, "encoder"> {
@@ -35,7 +38,7 @@ export interface ChatMapper extends Pick<ChatMapping, "encoder"> {
   };
 }
 
-const MAPPER_OPTIONS = without(SAMPLE_OPTIONS, { ...TOKENIZER_OPTIONS, ...LOG_OPTIONS, imageRoot: true });
+const MAPPER_OPTIONS = without(SAMPLE_OPTIONS, { ...TOKENIZER_OPTIONS, ...LOG_OPTIONS, imageRoot: true, limit: true });
 
 /** A page cannot open a path, and it fetches no row's URL, so only the pictures that a row holds itself are measured. */
 const HELD_PICTURES: PictureFiles = {
@@ -57,16 +60,17 @@ const HELD_PICTURES: PictureFiles = {
  * const { samples, notices } = createChatMapper(tokenizer, { maxLength: 512 }).map({ instruction: "Hi", output: "Hello" });
  */
 export function createChatMapper(tokenizer: Tokenizer, options: ChatMapperOptions = {}): ChatMapper {
-  const { formats, ...settled } = settleOptions(MAPPER_OPTIONS, options);
+  const { formats, tools, ...settled } = settleOptions(MAPPER_OPTIONS, options);
   if (isText(formats)) throw optionError("a page loads no module of formats. Give the formats themselves");
-  const { encoder, mapRow } = createChatMapping(tokenizer, { ...settled, formats }, HELD_PICTURES);
+  if (isText(tools)) throw optionError("a page reads no file of tools. Give the tools themselves");
+  const { encoder, input, mapRow } = createChatMapping(tokenizer, { ...settled, formats, tools }, HELD_PICTURES);
   return {
     encoder,
     map(row): ReturnType<ChatMapper["map"]> {
       const notes = new RowNotes({ file: "", row: 0 });
       let samples: Sample[] = [];
       try {
-        samples = mapRow(row, notes);
+        if (input.where?.(row, notes) !== false) samples = mapRow(row, notes);
       } catch (error) {
         const problem = problemOf(error);
         if (!problem || !notes.dropsFor(problem)) throw error;

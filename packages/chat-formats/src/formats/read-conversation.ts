@@ -9,6 +9,7 @@ import { invalidRow } from "./describe.js";
 import { mergeTurns } from "./merge-turns.js";
 import { mapMessageLists } from "./message-lists.js";
 import { accountForRow } from "./read/account-for-row.js";
+import { adjustTurns, maskFailedCalls } from "./read/adjust-turns.js";
 import { MESSAGES, messagesDialect } from "./read/built-in-readers.js";
 import { findReader } from "./read/choose-reader.js";
 import { type Fields, isRecord, plainName } from "./read/fields.js";
@@ -93,6 +94,7 @@ function read(
   const isHermes =
     isBuiltIn && !plan.forced && (options.from?.toLowerCase() === "hermes" || hasHermesTags(conversation));
   if (isHermes) conversation = readHermesTags(conversation, reading);
+  conversation = adjustTurns(conversation, plan, reading);
   conversation = mapMessageLists(conversation, (messages) => {
     const joinsAll = hasAnswersInARow(messages) && (options.from?.toLowerCase() === "ms-swift" || isSwiftRow(row));
     return tidyToolTrace(messages, reading, joinsAll);
@@ -105,6 +107,7 @@ function read(
   }
   if (isPrompt) conversation = withoutAnswer(conversation, reading);
   if (options.sequentialCalls) conversation = mapMessageLists(conversation, toSequentialCalls);
+  if (options.maskFailedCalls) conversation = maskFailedCalls(conversation, reading);
   if (isBuiltIn && conversation.messages.length === 0 && !conversation.preference) {
     throw invalidRow("the row has no turns");
   }

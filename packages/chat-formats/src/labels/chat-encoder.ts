@@ -15,26 +15,26 @@ import { loadTemplates, needsOf } from "../templates/load-templates.js";
 import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
+import { checkAnswer, type PromptAndAnswers, runIsSplit, runIsTooLong, splitPrompt } from "./answers.js";
 import { type ChatEncoderOptions, checkChatOptions, splitsTurns } from "./chat-options.js";
 import { describeTemplate, type TemplateFacts } from "./describe-template.js";
-import { type EncodedPrompt, encodePrompt, type PromptOptions } from "./encode-prompt.js";
+import { type EncodedPrompt, encodePrompt, type PromptOptions, windowsOf } from "./encode-prompt.js";
 import { noPictureModel } from "./pictures.js";
 import { type ProbedTemplate, probeTemplates, type Switch } from "./probed-template.js";
 import {
   type ChatSample,
-  checkAnswer,
   type KtoSample,
   makeSample,
   noAnswerFits,
   nothingToTrain,
   type PreferenceSample,
-  type PromptAndAnswers,
-  splitPrompt,
 } from "./samples.js";
 import { renderWhole, serveTurns } from "./serve-turns.js";
+import { LEAST_TOOL_TOKENS, shortenResult } from "./shorten-results.js";
 import { type ThinkingMode, thinkingMode } from "./thinking.js";
 import { createChatTokenizer, type TokenizedChat } from "./tokenize-chat.js";
 import { refuseAllMasked, refuseEmptyAnswers, refuseUnfinishedThoughts } from "./unfit-answers.js";
+import { helpForLongRun, indicesIn } from "./windows.js";
 import { hasReasoning } from "./write-reply.js";
 
 /** What one conversation gives. */
@@ -77,6 +77,12 @@ const LONG_SAMPLES = note(
   phrase`To keep them, raise ${option("maxLength")}`,
 );
 
+const IN_WINDOWS = note(
+  "windows",
+  "long runs are trained in windows, which leave out their older steps",
+  phrase`Prompt the model alike, with ${option("overflow", "window")} and the same ${option("maxLength")}`,
+);
+
 const NOT_SERVED = note(
   "turns-not-served",
   "some turns are not trained as a server would prompt for them, or lack their reasoning or their stop token",
@@ -97,17 +103,21 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
   const splits = splitsTurns(options);
 
   /** The row's template, and the row as it is to be rendered. */
-  function begin(conversation: Conversation): { template: ProbedTemplate; chat: Chat } {
+  function begin(
+    conversation: Conversation,
+    maxToolTokens = options.maxToolTokens,
+  ): { template: ProbedTemplate; chat: Chat } {
     const needs = needsOf(conversation);
     if (needs.hasPictures && !options.pictures) throw noPictureModel();
     return {
       template: templateFor(needs),
-      chat: { messages: adapt(conversation.messages), tools: conversation.tools },
+      chat: { messages: adapt(conversation.messages, maxToolTokens), tools: conversation.tools },
     };
   }
 
-  function adapt(messages: readonly Message[]): readonly Message[] {
-    const apart = messages.map(withReasoningApart);
+  function adapt(messages: readonly Message[], maxToolTokens = options.maxToolTokens): readonly Message[] {
+    let apart = messages.map(withReasoningApart);
+    if (maxToolTokens !== undefined) apart = apart.map((message) => shortenResult(message, maxToolTokens, tokenizer));
     return options.reasoning === "drop" ? apart.map((message) => copyWith(message, { reasoning: undefined })) : apart;
   }
 
@@ -137,6 +147,35 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     }
     for (const found of findUndefinedTools(chat, wanted)) notices.push(found);
     return { chats, skipped };
+  }
+
+  /** The same, with each turn in its window. */
+  function tokenizeWindows(
+    template: ProbedTemplate,
+    { messages, tools }: Chat,
+    wanted: readonly number[],
+    notices: Notice[],
+  ): { chats: TokenizedChat[]; skipped: number; windows?: number } {
+    const history = { messages: messages.slice(0, wanted.at(-1)), tools };
+    const windows = windowsOf(template, tokenize, history, options.maxLength);
+    if (windows.length === 1) return tokenizeTurns(template, { messages, tools }, wanted, notices);
+    const found = { chats: [] as TokenizedChat[], skipped: 0, windows: 0 };
+    let next = 0;
+    for (const [at, window] of windows.entries()) {
+      const first = next;
+      while (next < wanted.length && wanted[next] < (windows[at + 1]?.opensAt ?? messages.length)) next++;
+      if (next === first) continue;
+      const held = indicesIn(window, wanted[next - 1] + 1);
+      const turns = wanted.slice(first, next).map((turn) => turn - window.from + window.kept.length);
+      const chat = { messages: held.map((each) => messages[each]), tools };
+      const { chats, skipped } = tokenizeTurns(template, chat, turns, notices);
+      for (const one of chats)
+        found.chats.push({ ...one, messageIndices: one.messageIndices?.map((each) => held[each] ?? -1) });
+      found.skipped += skipped;
+      found.windows++;
+    }
+    notices.push(IN_WINDOWS);
+    return found;
   }
 
   function finish<Sample>(
@@ -170,18 +209,29 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     const mode = chooseMode(template, trained);
 
     const notices: Notice[] = [];
-    const { chats, skipped } = tokenizeTurns(mode.template, chat, wanted, notices);
+    const { maxLength = Number.POSITIVE_INFINITY, overflow } = options;
+    const tokenizeAll: typeof tokenizeWindows = overflow === "window" ? tokenizeWindows : tokenizeTurns;
+    const { chats, skipped, windows = 1 } = tokenizeAll(mode.template, chat, wanted, notices);
     const samples = chats.map((tokenized) => makeSample(tokenized, options)).filter((sample) => sample !== undefined);
-    if (samples.length === 0 && options.overflow !== "drop") throw noAnswerFits(options.maxLength ?? 0);
-    if (samples.length > 0 && samples.length < chats.length + skipped) notices.push(LONG_SAMPLES);
+    if (samples.length === 0 && overflow !== "drop") throw noAnswerFits(maxLength, helpForLongRun(messages, overflow));
+    const isAnyDropped = samples.length < chats.length + skipped;
+    if (samples.length > 0 && isAnyDropped) notices.push(LONG_SAMPLES);
+    if (
+      options.train !== "all" &&
+      (isAnyDropped || chats.some(({ spans }) => spans[spans.length - 1].end > maxLength))
+    ) {
+      const help = helpForLongRun(messages, overflow);
+      if (help) notices.push(note("answers-cut-off", "answers of a long run are cut off, and are not trained", help));
+    }
     if (samples.length < 2) return finish(samples, chats, mode, notices);
-    notices.push(splitNotice(trained.some(hasReasoning) ? mode.template.historySwitch() : undefined));
+    if (chats.length > windows)
+      notices.push(splitNotice(trained.some(hasReasoning) ? mode.template.historySwitch() : undefined));
     const lengths = samples.map(({ ids }) => ids.length);
     const extraTokens = lengths.reduce((sum, length) => sum + length) - lengths.reduce((a, b) => Math.max(a, b));
     return finish(samples, chats, mode, notices, { extraTokens });
   }
 
-  /** `endings` are the messages that follow the conversation's on each side; the last of them all is the answer. */
+  /** `endings` are the messages that follow the conversation's on each side. With none, its own last is the answer. */
   function encodeAnswers(
     conversation: Conversation,
     endings: readonly (readonly Message[])[],
@@ -192,31 +242,44 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       throw new ChatError("unsupported-content", phrase`${fault}. Leave out ${chosen}`);
     }
     const { template, chat } = begin(conversation);
-    const talks = endings.map((ending) => [...chat.messages, ...adapt(ending)]);
-    const mode = chooseMode(
-      template,
-      talks.map((messages) => messages[messages.length - 1]),
-    );
+    const talks = endings.map((ending) => {
+      const messages = [...chat.messages, ...adapt(ending)];
+      if (ending.length < 2) return { messages, wanted: [messages.length - 1] };
+      const answers = messages.flatMap(({ role, weight }, at) =>
+        at >= chat.messages.length && role === "assistant" && weight !== 0 ? [at] : [],
+      );
+      if (answers.length === 0) throw nothingToTrain();
+      return { messages, wanted: options.train === "last" ? answers.slice(-1) : answers };
+    });
+    const trained = talks.flatMap(({ messages, wanted }) => wanted.map((at) => messages[at]));
+    const mode = chooseMode(template, trained);
     const notices: Notice[] = [];
-    const sides = talks.flatMap(
-      (messages) => tokenizeTurns(mode.template, { ...chat, messages }, [messages.length - 1], notices).chats,
-    );
+    const sides = talks.flatMap(({ messages, wanted }) => {
+      const tokenizeAll: typeof tokenizeWindows = options.overflow === "window" ? tokenizeWindows : tokenizeTurns;
+      const { chats, skipped, windows = 1 } = tokenizeAll(mode.template, { ...chat, messages }, wanted, notices);
+      if (windows > 1) throw runIsTooLong();
+      if (skipped > 0) return [];
+      if (chats.length > 1) throw runIsSplit(trained.some(hasReasoning) ? mode.template.historySwitch() : undefined);
+      return chats;
+    });
     if (sides.length < talks.length && options.overflow !== "drop") throw noAnswerFits(options.maxLength ?? 0);
-    const joined = sides.length < talks.length ? undefined : splitPrompt(sides, options);
+    const partEarly = talks.some(({ wanted }) => wanted[0] > chat.messages.length);
+    const joined = sides.length < talks.length ? undefined : splitPrompt(sides, options, partEarly);
     return finish(joined ? [joined] : [], sides, mode, notices);
   }
 
   function encodePreference(conversation: Conversation): EncodedChat<PreferenceSample> {
     const { preference } = conversation;
     if (!preference) throw new ChatError("invalid-row", "the row is not a preference pair");
-    checkAnswer(preference.chosen, "the chosen side");
-    checkAnswer(preference.rejected, "the rejected side");
+    checkAnswer(preference.chosen, "the chosen side", options.pairMasks);
+    checkAnswer(preference.rejected, "the rejected side", options.pairMasks);
     refuseEmptyAnswers(preference.chosen);
     const encoded = encodeAnswers(conversation, [preference.chosen, preference.rejected]);
-    const samples = encoded.samples.map(({ answers: [chosenIds, rejectedIds], ...rest }) => ({
+    const samples = encoded.samples.map(({ answers: [chosenIds, rejectedIds], masks, ...rest }) => ({
       ...rest,
       chosenIds,
       rejectedIds,
+      ...(masks && { chosenMask: masks[0], rejectedMask: masks[1] }),
     }));
     return { ...encoded, samples };
   }
@@ -227,7 +290,11 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     checkAnswer(conversation.messages.slice(-1), "the completion");
     if (label) refuseEmptyAnswers(conversation.messages.slice(-1));
     const encoded = encodeAnswers(conversation, [[]]);
-    const samples = encoded.samples.map(({ answers: [completionIds], ...rest }) => ({ ...rest, completionIds, label }));
+    const samples = encoded.samples.map(({ answers: [completionIds], masks: _, ...rest }) => ({
+      ...rest,
+      completionIds,
+      label,
+    }));
     return { ...encoded, samples };
   }
 
@@ -242,10 +309,13 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       return { kind: "sft", samples, split, thinking, unservedTurns, notices };
     },
     encodePrompt(conversation: Conversation, asked: PromptOptions = {}): EncodedPrompt {
-      const known = optionChecks(ChatError).known(asked, { maxLength: true, prefill: true });
-      const { maxLength = options.maxLength, prefill } = known;
-      const { template, chat } = begin(conversation);
-      const { notices: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill });
+      const check = optionChecks(ChatError);
+      const known = check.known(asked, { maxLength: true, prefill: true, overflow: true, maxToolTokens: true });
+      const { maxLength = options.maxLength, overflow = options.overflow === "window" ? "window" : "turn" } = known;
+      const { prefill, maxToolTokens } = known;
+      if (maxToolTokens !== undefined) check.count("maxToolTokens", maxToolTokens, LEAST_TOOL_TOKENS);
+      const { template, chat } = begin(conversation, maxToolTokens);
+      const { notices: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill, overflow });
       return { ...prompt, notices: reportNotices([...template.loaded.notices, ...found], options.strict) };
     },
     describeTemplate: () => describeTemplate(templateFor({})),

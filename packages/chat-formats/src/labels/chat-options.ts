@@ -2,6 +2,7 @@ import { type OptionNames, option, optionChecks, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import { TEMPLATE_OPTION_NAMES, type TemplateOptions } from "../templates/load-templates.js";
 import type { PictureExpander } from "./pictures.js";
+import { LEAST_TOOL_TOKENS } from "./shorten-results.js";
 
 /** Options of `createChatEncoder`. */
 export interface ChatEncoderOptions extends TemplateOptions {
@@ -16,8 +17,15 @@ export interface ChatEncoderOptions extends TemplateOptions {
   readonly splitTurns?: boolean;
   /** The most tokens in a sample. Default: no limit. */
   readonly maxLength?: number;
-  /** Cut a longer sample after the last answer that fits, cut it anywhere, or drop it. Default: `"turn"`. */
-  readonly overflow?: "turn" | "cut" | "drop";
+  /**
+   * Cut a longer sample after the last answer that fits, cut it anywhere, or drop it. Or train a long run in windows, each
+   * with its first question and its latest steps, as `encodePrompt` then prompts. Default: `"turn"`.
+   */
+  readonly overflow?: "turn" | "cut" | "drop" | "window";
+  /** The most tokens in a tool's result, at least 16. A longer one keeps its start and its end. Default: no limit. */
+  readonly maxToolTokens?: number;
+  /** Give a pair's sides masks, so that they may be whole runs. Your trainer must use the masks. Default: false. */
+  readonly pairMasks?: boolean;
   /** Let a message's `<|im_end|>` become that token, as it does in Python. Default: false. */
   readonly parseSpecialTokens?: boolean;
   /** Say which message each token came from. Default: false. */
@@ -37,6 +45,8 @@ const OPTION_NAMES: OptionNames<ChatEncoderOptions> = {
   splitTurns: true,
   maxLength: true,
   overflow: true,
+  maxToolTokens: true,
+  pairMasks: true,
   parseSpecialTokens: true,
   messageIndices: true,
   pictures: true,
@@ -48,10 +58,12 @@ export function checkChatOptions(options: ChatEncoderOptions): void {
   if (splitTurns !== undefined) check.boolean("splitTurns", splitTurns);
   if (train !== undefined) check.choice("train", train, ["assistant", "last", "all"]);
   if (reasoning !== undefined) check.choice("reasoning", reasoning, ["train", "mask", "drop"]);
-  if (overflow !== undefined) check.choice("overflow", overflow, ["turn", "cut", "drop"]);
+  if (overflow !== undefined) check.choice("overflow", overflow, ["turn", "cut", "drop", "window"]);
+  if (options.maxToolTokens !== undefined) check.count("maxToolTokens", options.maxToolTokens, LEAST_TOOL_TOKENS);
+  if (options.pairMasks !== undefined) check.boolean("pairMasks", options.pairMasks);
   if (maxLength !== undefined) check.count("maxLength", maxLength, 1);
-  if (train === "all" && splitTurns) {
-    const both = phrase`${option("splitTurns")} with ${option("train", "all")}`;
+  if (train === "all" && (splitTurns || overflow === "window")) {
+    const both = phrase`${splitTurns ? option("splitTurns") : option("overflow", "window")} with ${option("train", "all")}`;
     throw new ChatError("invalid-option", phrase`${both} would train the history many times. Use one of the two`);
   }
 }

@@ -1,6 +1,6 @@
 // The ids for inference: a history that fits the context, then the generation prompt or the start of an answer.
 
-import { type Notice, option, optionChecks, phrase } from "@x/contracts";
+import { type Notice, option, optionChecks, phrase, toPhrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Message, MessageImage } from "../conversation.js";
 import { findLosses } from "../templates/losses.js";
@@ -11,11 +11,16 @@ import type { ProbedTemplate } from "./probed-template.js";
 import { withImages } from "./samples.js";
 import type { RenderedChat } from "./serve-turns.js";
 import type { TokenizeChat, TokenizedChat } from "./tokenize-chat.js";
+import { findWindows, helpForLongRun, indicesIn, type Window } from "./windows.js";
 
 /** Options of `ChatEncoder.encodePrompt`. */
 export interface PromptOptions {
   /** The most tokens in the prompt. The oldest exchanges are dropped until it fits. Default: the encoder's. */
   readonly maxLength?: number;
+  /** What a longer prompt loses: its oldest exchanges, or what its window has passed, as in training. Default: the encoder's. */
+  readonly overflow?: "turn" | "window";
+  /** The most tokens in a tool's result. Default: the encoder's. */
+  readonly maxToolTokens?: number;
   /** The start of the answer, which the model goes on with; or true, if that is the last message. Default: none. */
   readonly prefill?: boolean | string;
 }
@@ -40,50 +45,71 @@ const TRIMMED = note(
   phrase`To keep them, raise ${option("maxLength")}`,
 );
 
+/** The windows of a chat's turns, and last that of the turn after them. */
+export function windowsOf(
+  template: ProbedTemplate,
+  tokenize: TokenizeChat,
+  { messages, tools }: Chat,
+  maxLength: number = Number.POSITIVE_INFINITY,
+): Window[] {
+  return findWindows(messages, maxLength, template.tokenizer, (prompt) => {
+    const rendered = renderPrompt(template, { messages: prompt, tools }, false);
+    return tokenize(template, rendered).chats[0].ids.length;
+  });
+}
+
 export function encodePrompt(
   template: ProbedTemplate,
   tokenize: TokenizeChat,
   { messages, tools }: Chat,
-  { maxLength = Number.POSITIVE_INFINITY, prefill = false }: PromptOptions,
+  { maxLength = Number.POSITIVE_INFINITY, prefill = false, overflow = "turn" }: PromptOptions,
 ): EncodedPrompt {
-  optionChecks(ChatError).count("maxLength", maxLength, 1, Number.POSITIVE_INFINITY);
+  const check = optionChecks(ChatError);
+  check.count("maxLength", maxLength, 1, Number.POSITIVE_INFINITY);
+  check.choice("overflow", overflow, ["turn", "window"]);
   const added: Message[] = typeof prefill === "string" && prefill ? [{ role: "assistant", content: prefill }] : [];
   if (prefill === true) checkPrefill(messages.at(-1));
-  const isKept =
-    (first: number) =>
-    (message: Message, at: number): boolean =>
-      at >= first || message.role === "system";
-  function encodeFrom(first: number): TokenizedChat {
-    const chat = { messages: [...messages.filter(isKept(first)), ...added], tools };
+  type IsKept = (message: Message, at: number) => boolean;
+  function encodeOnly(isHeld: IsKept): TokenizedChat {
+    const chat = { messages: [...messages.filter(isHeld), ...added], tools };
     return tokenize(template, renderPrompt(template, chat, Boolean(prefill))).chats[0];
   }
 
-  let first = 0;
-  let prompt = encodeFrom(first);
-  if (prompt.ids.length > maxLength) {
+  let isKept: IsKept = () => true;
+  if (overflow === "window") {
+    const history = prefill === true ? messages.slice(0, -1) : messages;
+    const windows = windowsOf(template, tokenize, { messages: history, tools }, maxLength);
+    const held = new Set(indicesIn(windows[windows.length - 1], messages.length));
+    isKept = (_, at): boolean => held.has(at);
+  }
+  let prompt = encodeOnly(isKept);
+  if (prompt.ids.length > maxLength && overflow === "turn") {
     // A shorter history is never longer in tokens, so the earliest start that fits is found by halving.
     const starts = findExchanges(messages);
     for (let low = 0, high = starts.length; low < high; ) {
       const middle = (low + high) >> 1;
-      const tried = encodeFrom(starts[middle]);
+      const isLater: IsKept = ({ role }, at) => at >= starts[middle] || role === "system";
+      const tried = encodeOnly(isLater);
       const fits = tried.ids.length <= maxLength;
-      if (fits || prompt.ids.length > maxLength) [first, prompt] = [starts[middle], tried];
+      if (fits || prompt.ids.length > maxLength) [isKept, prompt] = [isLater, tried];
       if (fits) high = middle;
       else low = middle + 1;
     }
   }
   if (prompt.ids.length > maxLength) {
-    const fault = phrase`the system message and the last exchange alone take ${prompt.ids.length} tokens`;
+    const least = overflow === "window" ? "first question and the last step" : "system message and the last exchange";
+    const fault = phrase`the ${toPhrase(least)} alone take ${prompt.ids.length} tokens`;
+    const help = helpForLongRun(messages, overflow);
     throw new ChatError(
       "limit-exceeded",
-      phrase`${fault}, more than ${maxLength}. Shorten them, or raise ${option("maxLength")}`,
+      phrase`${fault}, more than ${maxLength}. Shorten them, or raise ${option("maxLength")}${help ? phrase`. ${help}` : toPhrase("")}`,
     );
   }
 
-  const dropped = messages.filter((message, at) => !isKept(first)(message, at));
+  const dropped = messages.filter((message, at) => !isKept(message, at));
   const notices = dropped.length > 0 ? [...prompt.notices, TRIMMED] : prompt.notices;
   return withImages(
-    { ids: prompt.ids, stopIds: template.stopIds(), messages: messages.filter(isKept(first)), dropped, notices },
+    { ids: prompt.ids, stopIds: template.stopIds(), messages: messages.filter(isKept), dropped, notices },
     prompt,
     prompt.ids.length,
   );

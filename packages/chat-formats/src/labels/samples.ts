@@ -4,14 +4,13 @@ import {
   type KtoTokens,
   type LabelledTokens,
   option,
+  type Phrase,
   type PreferenceTokens,
   phrase,
-  toPhrase,
 } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
-import type { Message, MessageImage } from "../conversation.js";
+import type { MessageImage } from "../conversation.js";
 import type { ChatEncoderOptions } from "./chat-options.js";
-import { inexact } from "./find-spans.js";
 import type { TokenizedChat } from "./tokenize-chat.js";
 
 /** What every kind of sample has. */
@@ -98,55 +97,15 @@ export function withImages<Sample extends object>(
   return { ...sample, images: pictures.filter(({ end }) => end <= length).map(({ image }) => image) };
 }
 
-/** A prompt, and the answers that a trainer joins to it and trains whole. */
-export interface PromptAndAnswers extends SampleDetails {
-  readonly promptIds: Int32Array;
-  readonly answers: readonly Int32Array[];
-}
-
-/** Such trainers have no mask within an answer, so it must be one turn of the assistant's, with no picture. */
-export function checkAnswer(turns: readonly Message[], what: string): void {
-  const whole = phrase`all of ${toPhrase(what)} is trained`;
-  if (turns.length !== 1 || turns[0].role !== "assistant") {
-    const roles = turns.slice(0, 8).map(({ role }) => role);
-    const remedy = phrase`Move the other turns to the prompt, or join the assistant's with ${option("mergeTurns")}`;
-    throw new ChatError(
-      "unsupported-content",
-      phrase`${whole}, so it must be one turn of the assistant's, but is: ${roles.join(", ")}. ${remedy}`,
-    );
-  }
-  if (turns[0].images?.length)
-    throw new ChatError("unsupported-content", phrase`${whole}, so it cannot hold a picture. Move that to the prompt`);
-}
-
-/** Splits conversations that differ only in their last answer. Gives nothing if they are too long and are dropped. */
-export function splitPrompt(
-  chats: readonly TokenizedChat[],
-  { maxLength, overflow }: ChatEncoderOptions,
-): PromptAndAnswers | undefined {
-  // The closing of an empty thought can be masked only as a part of the prompt, and so only if every answer has it.
-  const isClosed = chats.every(({ spans }) => spans[0].closesThought);
-  const promptLength = Math.min(...chats.map(({ spans }) => (isClosed ? spans[0].answerStart : spans[0].start)));
-  const promptIds = chats[0].ids.slice(0, promptLength);
-  if (!chats.every(({ ids }) => promptIds.every((id, at) => ids[at] === id)))
-    throw inexact(phrase`the template prints the prompt differently before the two answers`);
-
-  const ends = chats.map(({ spans }) => spans[0].end);
-  const limit = maxLength ?? Math.max(...ends);
-  if (Math.max(...ends) > limit && overflow === "drop") return undefined;
-  if (Math.max(...ends) > limit && (overflow !== "cut" || promptLength >= limit)) throw noAnswerFits(limit);
-  const answers = chats.map(({ ids }, at) => ids.slice(promptLength, Math.min(ends[at], limit)));
-  const cutTokens = ends.reduce((sum, end) => sum + Math.max(0, end - limit), 0);
-  return withImages({ promptIds, answers, cutTokens }, chats[0], promptLength);
-}
-
 export function nothingToTrain(): ChatError {
   const remedy = phrase`Add an answer, or train the whole text with ${option("train", "all")}`;
   return new ChatError("nothing-to-train", phrase`the row has nothing to train: it has no assistant turn. ${remedy}`);
 }
 
-export function noAnswerFits(maxLength: number): ChatError {
-  const remedy = phrase`Raise ${option("maxLength")}, or use ${option("overflow", "drop")}, which leaves out every longer row`;
+/** `help` is what else would make a long run fit. */
+export function noAnswerFits(maxLength: number, help?: Phrase): ChatError {
+  const plain = phrase`Raise ${option("maxLength")}, or use ${option("overflow", "drop")}, which leaves out every longer row`;
+  const remedy = help ? phrase`${plain}. ${help}` : plain;
   return new ChatError(
     "nothing-to-train",
     phrase`the row has nothing to train: no answer fits in the first ${maxLength} tokens. ${remedy}`,

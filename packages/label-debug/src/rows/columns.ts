@@ -15,6 +15,8 @@ const COLUMN_OF_PROPERTY: ReadonlyMap<string, string> = new Map([
   ["promptIds", "prompt_ids"],
   ["chosenIds", "chosen_ids"],
   ["rejectedIds", "rejected_ids"],
+  ["chosenMask", "chosen_mask"],
+  ["rejectedMask", "rejected_mask"],
   ["completionIds", "completion_ids"],
 ]);
 

@@ -110,10 +110,15 @@ function readSide(row: Columns, name: (typeof SIDES)[number]): Sequence | undefi
   const ids = new Int32Array(prompt.length + side.length);
   ids.set(prompt);
   ids.set(side, prompt.length);
+  const labels = ids.slice().fill(IGNORED_LABEL, 0, prompt.length);
+  const mask = name === "completion" ? undefined : readIntegers(row, `${name}_mask`);
+  for (const [at, isTrained] of mask?.entries() ?? []) if (!isTrained) labels[prompt.length + at] = IGNORED_LABEL;
+  const fits = !mask || mask.length === side.length;
   return {
     name,
     ids,
-    labels: ids.slice().fill(IGNORED_LABEL, 0, prompt.length),
+    labels,
+    mismatch: fits ? undefined : phrase`${`${name}_mask`} has ${mask.length} values for ${side.length} ids`,
     boundaries: [],
     promptLength: prompt.length,
   };

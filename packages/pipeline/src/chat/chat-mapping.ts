@@ -10,7 +10,16 @@ import type { JobInput, JobOutput, Mapping, RowContext } from "../run/mapping.js
 import { createConversationReader, keptColumns, type LoadedOptions } from "./conversations.js";
 import { LOGGED_COLUMNS, loggedFormat, readsAsLogged, withLoggedIds } from "./logged-ids.js";
 import { createPictures, type PictureFiles, type Pictures } from "./pictures.js";
-import { IMAGE_TYPES, measure, SAMPLE_TYPES, type Sample, sampleToRow, tokensOf } from "./sample.js";
+import {
+  IMAGE_TYPES,
+  MASK_TYPES,
+  measure,
+  SAMPLE_TYPES,
+  type Sample,
+  sampleToRow,
+  tokensOf,
+  typesOf,
+} from "./sample.js";
 import { countSplit } from "./split-rows.js";
 
 /** The work of `chat` on each row, and its two halves. */
@@ -52,6 +61,8 @@ export function createChatMapping(
   }
 
   function samplesOf(conversation: Conversation, { count, warn, drop }: RowContext): Sample[] {
+    if (options.maskFailedCalls && options.train !== "all" && hasOnlyFailed(conversation))
+      return drop("only-failed-calls", phrase`${option("maskFailedCalls")} leaves it nothing to train`);
     const encoded = encoder.encodeAny(conversation);
     const { kind, samples, unservedTurns } = encoded;
     for (const found of encoded.notices) warn(found);
@@ -88,17 +99,28 @@ export function createChatMapping(
     input: { ...reader.input, jsonColumns: LOGGED_COLUMNS },
     mapRow: (row, context) => samplesOf(read(row, context), context),
     output: {
-      types: { ...SAMPLE_TYPES.sft, ...SAMPLE_TYPES.preference, ...SAMPLE_TYPES.kto, ...IMAGE_TYPES },
+      types: {
+        ...SAMPLE_TYPES.sft,
+        ...SAMPLE_TYPES.preference,
+        ...(options.pairMasks && MASK_TYPES),
+        ...SAMPLE_TYPES.kto,
+        ...IMAGE_TYPES,
+      },
       keepsColumns: Boolean(keep?.length),
       vocabularySize: tokenizer.vocabSize,
       toRow: sampleToRow,
       optionalColumn: pictures.expander && "images",
       tableTypes: (first) => ({
-        ...SAMPLE_TYPES[first[0]?.kind ?? "sft"],
+        ...typesOf(first[0]),
         ...((keepsImages || first.some(({ images }) => images)) && IMAGE_TYPES),
       }),
     },
   };
+}
+
+function hasOnlyFailed({ messages, preference, notices = [] }: Conversation): boolean {
+  if (!notices.some(({ code }) => code === "failed-call-masked")) return false;
+  return !(preference?.chosen ?? messages).some(({ role, weight }) => role === "assistant" && weight !== 0);
 }
 
 export function createEncoder(tokenizer: Tokenizer, options: LoadedOptions, pictures?: Pictures): ChatEncoder {

@@ -2,20 +2,26 @@
 import {
   type Conversation,
   checkReadOptions,
+  createRowFilter,
   type DatasetFormat,
   type ReadConversationOptions,
   readConversation,
   readPromptRow,
 } from "@x/chat-formats";
-import { option, phrase, quote, TOKEN_COLUMNS } from "@x/contracts";
+import { type JsonValue, type Notice, notice, option, phrase, quote, TOKEN_COLUMNS } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { SampleOptions } from "../options/chat.js";
 import { optionError } from "../pipeline-error.js";
 import type { JobInput, LogInput, RowContext } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
 
-/** The options once their files are read: `template` is a name or Jinja text, and `formats` a list. */
-export type LoadedOptions = Omit<SampleOptions, "formats"> & { readonly formats?: readonly DatasetFormat[] };
+/** The options once their files are read: `template` is a name or Jinja text, and `formats` and `tools` are lists. */
+export type LoadedOptions = Omit<SampleOptions, "formats" | "tools"> & {
+  readonly formats?: readonly DatasetFormat[];
+  readonly tools?: readonly JsonValue[];
+  /** The columns that the job reads for itself. */
+  readonly usedColumns?: readonly string[];
+};
 
 export interface ConversationReader {
   /** Keeps what Python keeps of JSON, such as the `.0` of `100.0`. */
@@ -33,6 +39,8 @@ export function createConversationReader(
 ): ConversationReader {
   const { formats = [] } = options;
   const { from, column: columns, role: roles, prompt, keep, ignore, strict, sequentialCalls, mergeTurns } = options;
+  const { system, tools, maskFailedCalls, limit } = options;
+  const filter = options.where === undefined ? undefined : createRowFilter(options.where);
   const reading = {
     from,
     columns,
@@ -45,6 +53,10 @@ export function createConversationReader(
     sequentialCalls,
     mergeTurns,
     formats,
+    system,
+    tools,
+    maskFailedCalls,
+    usedColumns: [...(options.usedColumns ?? []), ...(filter?.columns ?? [])],
   };
   checkReadOptions(reading);
   // A log's tags are text that its agent read or wrote, so its rows are never taken for another format.
@@ -58,11 +70,26 @@ export function createConversationReader(
   }
   const logs = from === undefined ? logInputOf(options, reading) : undefined;
   function told(conversation: Conversation, { warn }: RowContext): Conversation {
-    for (const found of conversation.notices ?? []) warn(found);
+    for (const found of conversation.notices ?? []) warn(isUnusedReward(found) ? unusedReward(found) : found);
     return conversation;
   }
+  function where(row: Row, { warn, drop }: RowContext): boolean {
+    const { passes = true, missing = [] } = filter?.test(row) ?? {};
+    for (const subject of missing)
+      warn(notice("missing-where", phrase`the row has no ${quote(subject)} for ${option("where")}`, { subject }));
+    if (!passes) drop("not-chosen", NOT_CHOSEN);
+    return passes;
+  }
   return {
-    input: { exact: true, listColumn: "messages", confirm: refuseUnusedMappings, redact: options.redact, logs },
+    input: {
+      exact: true,
+      listColumn: "messages",
+      confirm: refuseWrongNames,
+      where: filter && where,
+      limit,
+      redact: options.redact,
+      logs,
+    },
     formats,
     read: (row, context) => told(readRow(row, readConversation), context),
     readPrompt: (row, context) => told(readRow(row, readPromptRow), context),
@@ -73,14 +100,13 @@ export function createConversationReader(
 const LOG_COLUMNS = ["log_format", "model", "exit_status"];
 
 function logInputOf(options: LoadedOptions, reading: ReadConversationOptions): LogInput {
-  const { allowGaps, strict, role = {} } = options;
-  const given: Readonly<Record<string, unknown>> = options;
+  const { allowGaps, strict, role = {}, system, tools } = options;
   return {
     allowGaps,
     strict,
     dropRoles: Object.keys(role).filter((name) => role[name] === "drop"),
     isNeedless: (code) =>
-      (code === "no-system-prompt" && given.system !== undefined) || (code === "no-tools" && given.tools !== undefined),
+      (code === "no-system-prompt" && system !== undefined) || (code === "no-tools" && tools !== undefined),
     isConversation(row): boolean {
       try {
         return readConversation(row, { ...reading, strict: false }).messages.length > 0;
@@ -91,8 +117,22 @@ function logInputOf(options: LoadedOptions, reading: ReadConversationOptions): L
   };
 }
 
-/** Some rows may lack a column that is mapped, but if all do, its name is wrong. */
-function refuseUnusedMappings(notices: Report["notices"], goodRows: number): void {
+const NOT_CHOSEN = phrase`it does not pass ${option("where")}`;
+
+function isUnusedReward({ code, subject = "" }: Notice): boolean {
+  return code === "unread-column" && /^\s*reward\s*$/i.test(subject);
+}
+
+function unusedReward({ subject = "" }: Notice): Notice {
+  const remedy = phrase`Choose rows with ${option("where", "reward > 0")}, or train them all with ${option("ignore", subject)}`;
+  const meaning = phrase`the column ${quote(subject)} is not used, so a run that failed is trained like one that succeeded`;
+  return notice("unused-reward", phrase`${meaning}. ${remedy}`, { subject });
+}
+
+/** Some rows may lack a column that an option names, but if all do, its name is wrong. */
+function refuseWrongNames(notices: Report["notices"], goodRows: number): void {
+  const missing = notices.find((found) => found.code === "missing-where" && found.rows === goodRows);
+  if (missing) throw optionError(phrase`${option("where")} uses ${quote(missing.subject)}, which no row has`);
   const unused = notices.find((found) => found.code === "unused-mapping" && found.rows === goodRows);
   if (unused) throw optionError(phrase`${option("column")} maps ${quote(unused.subject)}, which no row has`);
 }

@@ -30,6 +30,14 @@ export const SAMPLE_TYPES: Readonly<Record<Sample["kind"], ColumnTypes>> = {
   kto: { ...tokenColumnTypes("prompt_ids", "completion_ids"), label: "bool" },
 };
 
+export const MASK_TYPES: ColumnTypes = tokenColumnTypes("chosen_mask", "rejected_mask");
+
+/** The token columns of a table that starts with this sample. */
+export function typesOf(first: SampleTokens | undefined): ColumnTypes {
+  const types = SAMPLE_TYPES[first?.kind ?? "sft"];
+  return first?.kind === "preference" && first.chosenMask ? { ...types, ...MASK_TYPES } : types;
+}
+
 export const IMAGE_TYPES: ColumnTypes = { images: { list: "picture" } };
 
 /** The tokens of each sample that a conversation gave. */
@@ -38,7 +46,13 @@ export function tokensOf({ kind, samples }: EncodedAny): SampleTokens[] {
     case "sft":
       return samples.map(({ ids, labels }) => ({ kind, ids, labels }));
     case "preference":
-      return samples.map(({ promptIds, chosenIds, rejectedIds }) => ({ kind, promptIds, chosenIds, rejectedIds }));
+      return samples.map(({ promptIds, chosenIds, rejectedIds, chosenMask, rejectedMask }) => ({
+        kind,
+        promptIds,
+        chosenIds,
+        rejectedIds,
+        ...(chosenMask && { chosenMask, rejectedMask }),
+      }));
     case "kto":
       return samples.map(({ promptIds, completionIds, label }) => ({ kind, promptIds, completionIds, label }));
   }
@@ -56,7 +70,12 @@ function tokenColumnsOf(sample: SampleTokens): Row {
     case "sft":
       return { input_ids: sample.ids, attention_mask: ones(sample.ids.length), labels: sample.labels };
     case "preference":
-      return { prompt_ids: sample.promptIds, chosen_ids: sample.chosenIds, rejected_ids: sample.rejectedIds };
+      return {
+        prompt_ids: sample.promptIds,
+        chosen_ids: sample.chosenIds,
+        rejected_ids: sample.rejectedIds,
+        ...(sample.chosenMask && { chosen_mask: sample.chosenMask, rejected_mask: sample.rejectedMask }),
+      };
     case "kto":
       return { prompt_ids: sample.promptIds, completion_ids: sample.completionIds, label: sample.label };
   }
@@ -84,8 +103,11 @@ export function measure(sample: SampleTokens): SampleSize {
   }
   const prompt = sample.promptIds.length;
   const answers = answersOf(sample).map(({ length }) => length);
-  const trained = answers.reduce((sum, length) => sum + length, 0);
-  return { tokens: trained + answers.length * prompt, trained, length: prompt + Math.max(...answers) };
+  const answered = answers.reduce((sum, length) => sum + length, 0);
+  let trained = answered;
+  if (sample.kind === "preference")
+    for (const mask of [sample.chosenMask, sample.rejectedMask]) for (const bit of mask ?? []) trained -= 1 - bit;
+  return { tokens: answered + answers.length * prompt, trained, length: prompt + Math.max(...answers) };
 }
 
 function answersOf(sample: Exclude<SampleTokens, { kind: "sft" }>): Int32Array[] {

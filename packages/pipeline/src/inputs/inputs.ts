@@ -5,6 +5,7 @@ import { isRecord, isText } from "../options/kinds.js";
 import type { InputOptions, Inputs } from "../options/rows.js";
 import type { JobInput, JobThread } from "../run/mapping.js";
 import { findFiles } from "./find-files.js";
+import { withLimit } from "./first-rows.js";
 import type { FoundFile } from "./found-file.js";
 import { MAX_LOG_RECORD_BYTES } from "./log-files.js";
 import { withLogs } from "./log-source.js";
@@ -23,6 +24,8 @@ export interface Source {
   readonly joinsSplits: boolean;
   /** False for a pipe or an iterable. */
   readonly canReadAgain: boolean;
+  /** Under a `limit`: the last row of a file that is read, or -1. */
+  lastRowOf?(file: InputFile): Promise<number>;
   /** Reads all the files, or only `some` of them. */
   read(shard?: Shard, some?: readonly InputFile[]): AsyncGenerator<RawBatch>;
   /** What there is to say of the logs and the credentials that were read. */
@@ -55,7 +58,10 @@ export async function openSource(
   if (paths.length === 0) {
     const rows = inputs as AsyncIterable<object>;
     const read = (shard?: Shard): AsyncGenerator<RawBatch> => batchesOf(rows, input, shard, batchRows);
-    return { files: [], protectedPaths: [], joinsSplits: false, canReadAgain: false, ...(await reader(read, [])) };
+    return withLimit(
+      { files: [], protectedPaths: [], joinsSplits: false, canReadAgain: false, ...(await reader(read, [])) },
+      input,
+    );
   }
   const forTraining = purpose === "training";
   const onNotice = thread?.notify ?? ((): void => {});
@@ -68,13 +74,14 @@ export async function openSource(
       yield { ...batch, file: names.get(batch.file) ?? batch.file };
     }
   }
-  return {
+  const source: Source = {
     files,
     protectedPaths: [...files.map(({ path }) => path), ...dataFolders.map((folder) => `${folder}/**`)],
     joinsSplits: new Set(files.map((file) => file.split ?? "train")).size > 1,
     canReadAgain: files.every(({ bytes }) => bytes !== undefined),
     ...(await reader(readFiles, files)),
   };
+  return withLimit(source, input);
 }
 
 async function* batchesOf(

@@ -28,10 +28,11 @@ import { formatCount } from "../text.js";
 const OPTIONS = {
   maxLength: optional(count(1), "the most tokens in a prompt"),
   overflow: withDefault(
-    choice("turn", "drop"),
+    choice("turn", "drop", "window"),
     "turn",
-    "leave out a longer prompt's oldest exchanges, or drop its row",
+    "leave out a longer prompt's oldest exchanges, drop its row, or give the window that training would",
   ),
+  maxToolTokens: { ...LABEL_OPTIONS.maxToolTokens, heading: undefined },
   parseSpecialTokens: { ...LABEL_OPTIONS.parseSpecialTokens, heading: undefined },
   ...TRAINER_OPTIONS,
   ...TOKENIZER_OPTIONS,

@@ -1,4 +1,4 @@
-import { notice, phrase, TOKEN_COLUMNS } from "@x/contracts";
+import { notice, option, phrase, TOKEN_COLUMNS } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { RowView } from "@x/label-debug";
 import * as v from "valibot";
@@ -79,8 +79,8 @@ export const showRows = defineJob({
 
     function visit(row: Row, context: RowContext): void {
       const index = context.place.row;
-      // The rows of a log are numbered as its lines are, so its first few are found by counting.
-      const at = options.rows === undefined && row.log_format !== undefined ? lastSeen + 1 : index;
+      // The rows of a log are numbered as its lines are, and `where` passes over some, so the first few are found by counting.
+      const at = options.rows === undefined && (row.log_format ?? options.where) !== undefined ? lastSeen + 1 : index;
       lastSeen = Math.max(lastSeen, at);
       if (!ranges.some(([first, last]) => at >= first && at <= last)) return;
       const samples = tokenizedRowsOf(row, context);
@@ -93,6 +93,8 @@ export const showRows = defineJob({
     const input = { ...reader.input, jsonColumns: TOKEN_COLUMNS, isDone: (): boolean => lastSeen >= lastWanted };
     const report = await visitRows({ input, visit }, options, run);
     if (views.length > 0) return { ...report, views };
+    if (lastSeen < 0 && report.dropped.some(({ code }) => code === "not-chosen"))
+      throw dataError(phrase`no row passes ${option("where")}`);
     const [dropped] = report.dropped;
     if (dropped?.place)
       throw rowError({ ...dropped, phrase: phrase`the row is dropped: ${dropped.phrase}` }, dropped.place);

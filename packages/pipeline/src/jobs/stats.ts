@@ -1,5 +1,6 @@
 // How long a dataset's rows are, and what each maximum length would cost. The costs are not estimates: a row that is
 // over a limit is encoded again with that limit, by the same rules as in `chat`.
+import { isDeepStrictEqual } from "node:util";
 import type { ChatEncoder, Conversation } from "@x/chat-formats";
 import * as v from "valibot";
 import { measure, type SampleSize, tokensOf } from "../chat/sample.js";
@@ -143,9 +144,12 @@ async function mapSizes(options: Options, thread: JobThread): Promise<Mapping<Me
       const whole = samplesOf(conversation, context).map(measure);
       const longest = Math.max(...whole.map(({ length }) => length));
       // The limits rise, so these are the first few.
+      // A window moves before it is full, to leave room for a reply.
+      const reach = options.overflow === "window" ? (longest * 4) / 3 : longest;
       const shortened = encoders
-        .filter((_, at) => limits[at] < longest)
+        .filter((_, at) => limits[at] < reach)
         .map((encoder) => measureShortened(encoder, conversation));
+      while (shortened.length > 0 && isDeepStrictEqual(shortened.at(-1), whole)) shortened.pop();
       return { whole, shortened };
     },
   };

@@ -43,7 +43,18 @@ export const CONVERSATION_OPTIONS = headed("Dataset format", {
     placeholder: "format",
   }),
   column: optional(RENAMES, "read a column or a turn's key under another name, such as dialog=messages"),
-  role: optional(RENAMES, "read a role under another name, such as agent=assistant"),
+  role: optional(RENAMES, "read a role under another name, such as agent=assistant, or leave it out with NAME=drop"),
+  system: optional(TEXT, "the system message of rows that have none"),
+  tools: optional(
+    textOr<readonly JsonValue[]>(Array.isArray, "a JSON file, or a list of tools"),
+    "a JSON file with the tools of rows that have none",
+    { path: "read", placeholder: "file" },
+  ),
+  where: optional(TEXT, "take only the rows for which this Jinja expression holds, such as 'reward > 0'", {
+    placeholder: "expression",
+  }),
+  limit: optional(count(1), phrase`take only the first rows that pass ${option("where")}`),
+  maskFailedCalls: optional(SWITCH, "keep a turn out of the loss if its call's result is marked as an error"),
   prompt: optional(TEXT, "build the user's turn from the row's columns, such as '{{ passage }} {{ question }}'", {
     placeholder: "jinja",
   }),
@@ -89,10 +100,14 @@ export const LABEL_OPTIONS = headed("Labels", {
   }),
   maxLength: optional(count(1), "the most tokens in a sample"),
   overflow: withDefault(
-    choice("turn", "cut", "drop"),
+    choice("turn", "cut", "drop", "window"),
     "turn",
-    "cut a longer sample after an answer, cut it anywhere, or drop it",
+    "cut a longer sample after an answer, cut it anywhere, drop it, or train it in windows of its latest steps",
   ),
+  maxToolTokens: optional(count(16), "the most tokens in a tool's result; a longer one keeps its start and its end"),
+  pairMasks: optional(SWITCH, "write chosen_mask and rejected_mask, so that a pair's sides may be whole runs", {
+    otherwise: "on for trl and llama-factory",
+  }),
   parseSpecialTokens: optional(SWITCH, "let text such as <|im_end|> in a message become that token"),
 });
 
@@ -125,6 +140,11 @@ export type ConversationOptions = Given<typeof CONVERSATION_OPTIONS>;
 export type TrainerOptions = Given<typeof TRAINER_OPTIONS>;
 export type SampleOptions = Partial<Given<typeof SAMPLE_OPTIONS>>;
 export type ChatOptions = Partial<Given<typeof CHAT_OPTIONS>>;
+
+/** The trainers that take pairs are all set up to use masks. Any other reader of the rows might train the tools' results. */
+export function usesPairMasks({ pairMasks, trainer }: Pick<ChatOptions, "pairMasks" | "trainer">): boolean {
+  return pairMasks ?? trainer !== undefined;
+}
 
 /** JSON, Python's `True`, `False` or `None`, or else text. */
 function parseVariable(text: string): JsonValue {

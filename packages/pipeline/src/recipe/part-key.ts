@@ -67,10 +67,11 @@ export function createKeyMaker(inputs: KeyInputs, run: Run): (file: FoundFile, f
     const folder = file.name ? posix.dirname(file.name) : relative(outputFolder, realPath(dirname(file.path)));
     const extension = /\..*/.exec(basename(file.path))?.[0];
     const conversations = formats && (await hashConversations(file));
-    return sha256(JSON.stringify([shared, fileHash, folder, extension, conversations, file.isLog && logsSoFar])).slice(
-      0,
-      32,
-    );
+    // Where a limit ends a file depends on the files before it.
+    const lastRow = await source.lastRowOf?.(file);
+    return sha256(
+      JSON.stringify([shared, fileHash, folder, extension, conversations, file.isLog && logsSoFar, lastRow]),
+    ).slice(0, 32);
   };
 }
 

@@ -7,6 +7,7 @@ import { hashFile, type InputFile } from "@x/dataset-io";
 import type { PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
 import type { ChatMapping } from "../chat/chat-mapping.js";
 import { openSource, type Source } from "../inputs/inputs.js";
+import { usesPairMasks } from "../options/chat.js";
 import { isText } from "../options/kinds.js";
 import { pathsOfOptions } from "../options/option.js";
 import { realPath } from "../outputs/paths.js";
@@ -89,7 +90,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan>
   const texts = questions.flat().map(({ text }) => text);
   const { versions, codeHash } = identifyProgram();
   const comparesRows = recipe.dedupe === "near" || Boolean(recipe.validation);
-  const shared = [codeHash, sha256(JSON.stringify(texts)), comparesRows];
+  const shared = [codeHash, sha256(JSON.stringify(texts)), comparesRows, usesPairMasks(recipe)];
   const loadTokenizer = createTokenizerLoader(run);
   const keepsParts = recipe.datasets.every(({ options }) => canBeHashed(options));
 
@@ -107,6 +108,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan>
       output: join(output, "train.parquet"),
       outputFolder,
       comparesRows,
+      pairMasks: usesPairMasks(recipe),
     };
     const mapping = await setUpPart(options, own, texts);
     const { chat } = mapping;

@@ -11,10 +11,10 @@ export const RECIPE_VERSION = 1;
 const MAX_WEIGHT = 1000;
 
 const CHAT_KEYS = without(CHAT_OPTIONS, { inputs: true, output: true, shard: true, pictureFamilies: true });
-const { workers, summary, rejects, saveTokenizer, split, config, encoding } = CHAT_KEYS;
+const { workers, summary, rejects, saveTokenizer, pairMasks, split, config, encoding } = CHAT_KEYS;
 
 /** The options of `chat` that concern the whole output, so that one dataset cannot have its own. */
-const WHOLE_RUN_KEYS = { ...PACK_OPTIONS, ...TRAINER_OPTIONS, workers, summary, rejects, saveTokenizer };
+const WHOLE_RUN_KEYS = { ...PACK_OPTIONS, ...TRAINER_OPTIONS, workers, summary, rejects, saveTokenizer, pairMasks };
 
 const NAME = kind(v.pipe(v.string(), v.regex(/\S/)), "some text");
 const PATHS = kind<string | readonly string[]>(

@@ -4,7 +4,7 @@ import type { ColumnTypes, RawBatch } from "@x/dataset-io";
 import type { AuditOptions, CheckName } from "@x/label-debug";
 import type { TurnMarkers } from "@x/tokenizer-adapter";
 import { openPacker } from "../chat/packing.js";
-import { IMAGE_TYPES, SAMPLE_TYPES } from "../chat/sample.js";
+import { IMAGE_TYPES, typesOf } from "../chat/sample.js";
 import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
 import { openOutput } from "../outputs/outputs.js";
 import { openTrainerFolder } from "../outputs/trainers/trainer-folder.js";
@@ -130,7 +130,7 @@ async function columnTypesOf({ plan, catalog, choice }: Selection): Promise<Colu
         dataset: "string",
         ...(namesFiles(plan) && { file: "string" }),
         row: "int64",
-        ...SAMPLE_TYPES[catalog.readSample(choice.train[0]).kind],
+        ...typesOf(catalog.readSample(choice.train[0])),
       };
   const hasPictures =
     [...catalog.tallies.values()].some(({ counts }) => counts.has("pictures")) ||

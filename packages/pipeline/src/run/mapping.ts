@@ -38,6 +38,10 @@ export interface JobInput
   extends Pick<ReadOptions, "columns" | "jsonColumns" | "listColumn" | "exact" | "expand" | "bareTsvColumns"> {
   /** The most rows that a thread takes at once. Lower it if a row takes many milliseconds. Default: 512. */
   readonly batchRows?: number;
+  /** Whether a row is taken. One that is not is dropped, for the reason that this gives its context. */
+  where?(row: Row, context: RowContext): boolean;
+  /** The input ends after so many rows that are taken. */
+  readonly limit?: number;
   /** Sees each batch on the main thread before any thread works on it, for a rule that spans rows, such as unique ids. */
   screen?(batch: RawBatch): RawBatch;
   /** Whether the rest of the input can be left unread. It is asked on the main thread, so it suits one thread only. */

@@ -72,6 +72,10 @@ export async function createBatchRunner<Item extends object>(
   const isFormat = gives !== "items" && gives !== "rows";
   const encode = isFormat ? await createEncoder(gives, encodeOptionsOf(output, settings)) : undefined;
 
+  function mapChosen(row: Row, notes: RowNotes): ReturnType<typeof mapping.mapRow> {
+    return input?.where?.(row, notes) === false ? [] : mapping.mapRow(row, notes);
+  }
+
   function rowOf(item: Item, place: PlaceColumns): Row {
     const own = output.toRow ? output.toRow(item) : (item as Row);
     const { file, row: index } = place;
@@ -100,7 +104,7 @@ export async function createBatchRunner<Item extends object>(
       const place = { file, row, line };
       const notes = new RowNotes(place);
       try {
-        const step = (): ReturnType<typeof mapping.mapRow> => mapping.mapRow(parseRow(content), notes);
+        const step = (): ReturnType<typeof mapping.mapRow> => mapChosen(parseRow(content), notes);
         const isLongRow = runLongStep !== undefined && sizeOf(content) > LONG_ROW_SIZE;
         isLong ||= isLongRow;
         const pending = isLongRow ? runLongStep(step) : step();

@@ -5,11 +5,13 @@ import type { DatasetFormat } from "@x/chat-formats";
 import { option, phrase } from "@x/contracts";
 import type { ChatMapping } from "../chat/chat-mapping.js";
 import type { LoadedOptions } from "../chat/conversations.js";
-import { areFormats, type ChatOptions, timeOf } from "../options/chat.js";
+import { parseTools } from "../chat/tools-option.js";
+import { areFormats, type ChatOptions, timeOf, usesPairMasks } from "../options/chat.js";
 import { isText } from "../options/kinds.js";
 import { optionError } from "../pipeline-error.js";
 import type { JobThread } from "../run/mapping.js";
 import { openPictureFiles } from "./pictures.js";
+import { readTextFile } from "./read-text-file.js";
 import { readTemplate } from "./template.js";
 import { openTokenizer } from "./tokenizer.js";
 
@@ -20,15 +22,17 @@ export async function loadChat(
   options: ChatOptions,
   thread: JobThread,
 ): Promise<{ chat: Chat; loaded: LoadedOptions }> {
-  const { template, formats } = options;
+  const { template, formats, tools } = options;
   // All threads print one time.
   const now = thread.received<number>("now") ?? timeOf(options.now ?? new Date());
   thread.handOver("now", () => now);
   const loaded = {
     ...options,
     now: new Date(now),
+    pairMasks: usesPairMasks(options),
     template: template === undefined ? undefined : readTemplate(template),
     formats: isText(formats) ? await importFormats(formats) : formats,
+    tools: isText(tools) ? parseTools(readTextFile(tools)) : tools,
   };
   return { chat: await import("../chat/index.js"), loaded };
 }

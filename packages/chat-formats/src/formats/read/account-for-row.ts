@@ -30,6 +30,7 @@ export function accountForRow(
       reading.note("missing-column", phrase`the row has no ${describe(key)} for ${option("keep")}`, key);
     else if (!kept.some(([other]) => plainName(other) === plainName(key))) kept.push([key, value]);
   }
+  for (const key of options.usedColumns ?? []) row.takeKey(key);
   if (!options.keepOthers) for (const [key, value] of row.rest()) nameColumn(key, value, reading);
   if (options.strict && reading.firstLoss) {
     const { phrase: loss } = reading.firstLoss;

@@ -3,7 +3,9 @@
 // OpenAI, Anthropic, LangChain and the AI SDK give a part a `type`. Gemini and Bedrock name it by its one key.
 import { isJsonArray, type JsonValue, phrase } from "@x/contracts";
 import type { Message, Role, ToolCall } from "../../conversation.js";
+import { copyWith } from "../copy-with.js";
 import { describe, describeNames, invalidRow, unfitRow, unsupported } from "../describe.js";
+import { markFailure } from "./adjust-turns.js";
 import { dataAsText, readBoolean, readList, readOptionalText, readText } from "./cells.js";
 import { type Fields, isBlank, isEmpty, isRecord, peekField, plainName } from "./fields.js";
 import { pictureSlot, unsupportedMedia } from "./picture-slots.js";
@@ -156,13 +158,15 @@ function addInvocation(part: Fields, content: Content, toolName?: string): void 
   const approval = part.take("approval");
   if (state === "output-denied" || (state === "output-available" && (part.peek("output") ?? null) === null)) {
     const text = state === "output-denied" ? denial(approval) : "null";
-    content.addResult({ role: "tool", content: text, ...(id && { toolCallId: id }) });
+    const given: Message = { role: "tool", content: text, ...(id && { toolCallId: id }) };
+    const isFailure = state === "output-denied" && reading.settings.masksFailedCalls;
+    content.addResult(isFailure ? markFailure(given, state, reading) : given);
     return;
   }
   const key = ["output", "result", "error_text"].find((known) => (part.peek(known) ?? null) !== null);
-  if (key === "error_text") reading.lose("unread-key", FAILURE_LOST, "error_text");
-  if (key)
-    content.addResult({ role: "tool", content: dataAsText(part.take(key) ?? ""), ...(id && { toolCallId: id }) });
+  if (!key) return;
+  const result: Message = { role: "tool", content: dataAsText(part.take(key) ?? ""), ...(id && { toolCallId: id }) };
+  content.addResult(key === "error_text" ? markFailure(result, key, reading) : result);
 }
 
 /** What the AI SDK tells the model of a call that its user did not allow. */
@@ -278,14 +282,19 @@ function partText(part: Fields, keys: readonly string[], what: string): string {
   return readText(part.take(key), `the text of a part of ${what}`);
 }
 
-const FAILURE_LOST = "the mark that a tool failed was left out, and its message was kept as its result";
 const RESULT_KEYS = ["content", "value", "output", "result", "response"];
 
 /** Reads a tool's result from a part, or from an item of OpenAI's Responses. */
 export function readResult(part: Fields, what: string, reading: Reading): Message {
   const toolCallId = readOptionalText(part.takeFirst(CALL_ID_KEYS), `a result's id in ${what}`);
   const name = readOptionalText(part.takeFirst(["name", "tool_name"]), `a result's name in ${what}`);
-  readOutcome(part, reading);
+  const blank: Message = {
+    role: "tool",
+    content: "",
+    ...(toolCallId !== undefined && { toolCallId }),
+    ...(name && { name }),
+  };
+  let result = readOutcome(blank, part, reading);
   const key = part.find(RESULT_KEYS);
   if (
     !key &&
@@ -294,18 +303,20 @@ export function readResult(part: Fields, what: string, reading: Reading): Messag
   ) {
     throw invalidRow(phrase`a tool's result in ${what} has no content. Its keys are ${describeNames(part.keys)}`);
   }
+  const type = key === "output" ? peekField(part.peek(key), "type") : undefined;
+  if (type === "error-text" || type === "error-json") result = markFailure(result, type, reading);
   let content = key ? resultText(key, part.take(key) ?? "", what, reading) : "";
   if (part.find(["parts"])) content += readPlainContent(part.take("parts"), what, reading);
-  return { role: "tool", content, ...(toolCallId !== undefined && { toolCallId }), ...(name && { name }) };
+  return copyWith(result, { content });
 }
 
 /** Templates have no place for a result's success or failure. Only a failure is news. */
-export function readOutcome(result: Fields, reading: Reading): void {
+export function readOutcome(message: Message, result: Fields, reading: Reading): Message {
   const hasFailed = readBoolean(result.peek("is_error"));
   if (hasFailed !== undefined) result.take("is_error");
   const status = result.peek("status");
   if (status === "success" || status === "completed" || status === "error") result.take("status");
-  if (hasFailed || status === "error") reading.lose("unread-key", FAILURE_LOST, hasFailed ? "is_error" : "status");
+  return hasFailed || status === "error" ? markFailure(message, hasFailed ? "is_error" : "status", reading) : message;
 }
 
 function resultText(key: string, value: JsonValue, what: string, reading: Reading): string {
@@ -323,7 +334,6 @@ function resultText(key: string, value: JsonValue, what: string, reading: Readin
   if (typeof type === "string" && /^(?:(?:error-)?(?:text|json)|content)$/.test(type)) {
     const output = reading.open(value, what, "a tool's result");
     output.take("type");
-    if (type.startsWith("error")) reading.lose("unread-key", FAILURE_LOST, type);
     const held = output.take("value") ?? null;
     return type === "content" ? readPlainContent(held, what, reading) : dataAsText(held);
   }

@@ -4,7 +4,7 @@ import { describe, invalidRow } from "../describe.js";
 import { textMessage } from "../think-block.js";
 import { callMessage } from "./call-tags.js";
 import type { Reading } from "./reading.js";
-import { readSender } from "./senders.js";
+import { isDropped, readSender } from "./senders.js";
 
 const CHATML_START = "<|im_start|>";
 const CHATML_END = "<|im_end|>";
@@ -28,7 +28,7 @@ export function readChatMl(text: string, column: string, reading: Reading): Mess
     throw invalidRow(phrase`"${column}" must start with ${CHATML_START}, but is ${describe(text)}`);
   }
   const turns = text.split(CHATML_START).slice(1);
-  return turns.map((turn, at) => {
+  return turns.flatMap((turn, at) => {
     const what = `turn ${at + 1} of "${column}"`;
     const end = turn.indexOf(CHATML_END);
     if (end < 0 && at < turns.length - 1) throw invalidRow(phrase`${what} has no ${CHATML_END}`);
@@ -37,6 +37,7 @@ export function readChatMl(text: string, column: string, reading: Reading): Mess
     const body = end < 0 ? turn : turn.slice(0, end);
     const header = body.split("\n", 1)[0];
     const content = body.slice(header.length + 1);
+    if (isDropped(header, reading)) return [];
     const sender = readSender(header.trim(), what, reading);
     return sender === "function_call" ? callMessage(content, what, reading) : textMessage(sender, content);
   });

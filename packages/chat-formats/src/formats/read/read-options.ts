@@ -1,14 +1,17 @@
-import { type OptionNames, option, optionChecks, type Phrase, phrase } from "@x/contracts";
+import { isProblem, type JsonValue, type OptionNames, option, optionChecks, type Phrase, phrase } from "@x/contracts";
 import { ChatError } from "../../chat-error.js";
+import type { Role } from "../../conversation.js";
 import type { DatasetFormat } from "../dataset-format.js";
 import { describe } from "../describe.js";
+import type { Adjustments, SuppliedTools } from "./adjust-turns.js";
 import { KNOWN_COLUMNS, MESSAGES, MESSAGES_DIALECTS, PREFERENCE, READERS } from "./built-in-readers.js";
 import { TURN_KEYS } from "./columns.js";
 import { customReader } from "./custom-reader.js";
 import { plainName } from "./fields.js";
 import { compilePromptTemplate, type PromptTemplate } from "./prompt-template.js";
-import type { Reader, ReadSettings, Sender } from "./reading.js";
+import { type Reader, Reading, type ReadSettings, type Sender } from "./reading.js";
 import { knownSender, SENDERS } from "./senders.js";
+import { readTools } from "./tools.js";
 
 /** Options of `readConversation`. Names of columns and roles match in any letter case. */
 export interface ReadConversationOptions {
@@ -18,10 +21,18 @@ export interface ReadConversationOptions {
   readonly formats?: readonly DatasetFormat[];
   /** From your names to the formats' own, for columns and for a turn's keys: `{ dialog: "messages", who: "role" }`. */
   readonly columns?: Readonly<Record<string, string>>;
-  /** From your role names to `system`, `user`, `assistant`, `tool` or `function_call`: `{ agent: "assistant" }`. */
+  /** From your role names to `system`, `user`, `assistant`, `tool`, `function_call` or `drop`: `{ agent: "assistant" }`. */
   readonly roles?: Readonly<Record<string, string>>;
   /** Jinja over the row's columns, which gives the user's turn: `"{{ passage }}\n\n{{ question }}"`. */
   readonly prompt?: string;
+  /** The system message of a row that has none. */
+  readonly system?: string;
+  /** The tools of a row that has none, as any vendor defines them. The list is read once, so do not change it. */
+  readonly tools?: readonly JsonValue[];
+  /** Give a weight of 0 to each turn that has a call whose result is marked as an error. Default: false. */
+  readonly maskFailedCalls?: boolean;
+  /** Columns that you read yourself, and that so need no notice. */
+  readonly usedColumns?: readonly string[];
   /** Columns to hand back in `kept`. */
   readonly keep?: readonly string[];
   /**
@@ -40,7 +51,7 @@ export interface ReadConversationOptions {
 }
 
 /** The options, checked and indexed by plain names. */
-export interface ReadPlan extends ReadSettings {
+export interface ReadPlan extends ReadSettings, Adjustments {
   readonly custom: readonly Reader[];
   readonly builtIn: readonly Reader[];
   /** The reader that `from` names. Hermes tags and TRL's shapes have none: they ride on other formats. */
@@ -61,6 +72,10 @@ const READ_CONVERSATION_OPTIONS: OptionNames<ReadConversationOptions> = {
   columns: true,
   roles: true,
   prompt: true,
+  system: true,
+  tools: true,
+  maskFailedCalls: true,
+  usedColumns: true,
   keep: true,
   keepOthers: true,
   ignore: true,
@@ -74,7 +89,8 @@ export function planReading(options: ReadConversationOptions): ReadPlan {
   check.known(options, READ_CONVERSATION_OPTIONS);
   const { from, formats, columns, roles, keep, ignore, prompt } = options;
   const isUsual = !formats?.length && (from ?? columns ?? roles ?? keep ?? ignore ?? prompt) === undefined;
-  return isUsual ? USUAL_PLAN : makePlan(options);
+  const adjusts = options.maskFailedCalls || (options.system ?? options.tools) !== undefined;
+  return isUsual && !adjusts ? USUAL_PLAN : makePlan(options);
 }
 
 function makePlan(options: ReadConversationOptions): ReadPlan {
@@ -92,7 +108,10 @@ function makePlan(options: ReadConversationOptions): ReadPlan {
     forced: from === undefined ? undefined : namedReader(from, [...custom, ...builtIn, PREFERENCE]),
     columns: mapOf(renames.filter(([, name]) => KNOWN_COLUMNS.has(name) || isCustom(name))),
     turnKeys: mapOf(renames.filter(([, name]) => TURN_KEYS.includes(name) && !isCustom(name))),
-    roles: mapOf(Object.entries(roles ?? {}).map(([name, role]) => [plainName(name), sender(role)] as const)),
+    ...planRoles(roles),
+    system: options.system === undefined ? undefined : check.text("system", options.system),
+    tools: options.tools === undefined ? undefined : toolsOf(options.tools),
+    masksFailedCalls: options.maskFailedCalls,
     ignored,
     prompt: promptOf(options),
   };
@@ -122,6 +141,38 @@ function promptOf(options: ReadConversationOptions): PromptTemplate | undefined 
   return PROMPTS.get(options)?.template;
 }
 
+const TOOLS = new WeakMap<readonly JsonValue[], SuppliedTools>();
+
+function toolsOf(given: readonly JsonValue[]): SuppliedTools {
+  const known = TOOLS.get(given);
+  if (known) return known;
+  if (!Array.isArray(given) || given.length === 0) check.fail("tools", given, "a list of at least one tool");
+  const reading = new Reading();
+  try {
+    const definitions = readTools(given, reading);
+    reading.nameUnreadKeys();
+    return TOOLS.set(given, { definitions, notices: reading.notices }).get(given) as SuppliedTools;
+  } catch (cause) {
+    if (!isProblem(cause)) throw cause;
+    throw new ChatError("invalid-option", phrase`in ${option("tools")}, ${cause.phrase}`, { cause });
+  }
+}
+
+const OWN_ROLES: readonly Role[] = ["system", "user", "assistant", "tool"];
+
+function planRoles(given: ReadConversationOptions["roles"]): Pick<ReadPlan, "roles" | "droppedNames" | "droppedRoles"> {
+  if (!given) return {};
+  const entries = Object.entries(given).map(([name, role]) => [plainName(name), role] as const);
+  const dropped = entries.filter(([, role]) => plainName(role) === "drop").map(([name]) => name);
+  const roles = entries
+    .filter(([name]) => !dropped.includes(name))
+    .map(([name, role]) => [name, sender(role)] as const);
+  if (dropped.length === 0) return { roles: mapOf(roles) };
+  // With `{ system: "drop", rules: "system" }`, the rules must stay.
+  const own = OWN_ROLES.filter((role) => dropped.includes(role) && !roles.some(([, target]) => target === role));
+  return { roles: mapOf(roles), droppedNames: new Set(dropped), droppedRoles: new Set(own) };
+}
+
 function namedReader(from: string, readers: readonly Reader[]): Reader | undefined {
   const wanted = from.toLowerCase();
   const reader = readers.find(({ name }) => name.toLowerCase() === wanted);
@@ -144,5 +195,7 @@ function target(given: string, isCustom: (name: string) => boolean): string {
 function sender(role: string): Sender {
   const known = knownSender(role);
   if (known) return known;
-  throw invalidOption(phrase`${describe(role)} is not a role. Map your name to one of ${SENDERS.join(", ")}`);
+  throw invalidOption(
+    phrase`${describe(role)} is not a role. Map your name to one of ${SENDERS.join(", ")}, or to drop`,
+  );
 }

@@ -15,6 +15,9 @@ export type Sender = Role | "function_call";
 export interface ReadSettings {
   /** The user's own role names. */
   readonly roles?: ReadonlyMap<string, Sender>;
+  /** The names of the roles that are left out. */
+  readonly droppedNames?: ReadonlySet<string>;
+  readonly masksFailedCalls?: boolean;
   /** The user's own names for a turn's keys. */
   readonly turnKeys?: ReadonlyMap<string, string>;
   /** The keys that are left out without a word. */

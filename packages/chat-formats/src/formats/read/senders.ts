@@ -51,11 +51,22 @@ export function findSender(name: string, { settings }: Reading): Sender | undefi
   return settings.roles?.get(plain) ?? SENDER_BY_NAME.get(plain);
 }
 
+/** Whether the user leaves this role's turns out. If so, that is noted. */
+export function isDropped(name: JsonValue | undefined, reading: Reading): boolean {
+  const { droppedNames } = reading.settings;
+  return typeof name === "string" && droppedNames?.has(plainName(name)) === true && noteDropped(name, reading);
+}
+
+export function noteDropped(role: string, reading: Reading): true {
+  reading.note("dropped-role", phrase`turns of the role ${describe(role)} were left out, as asked`, role);
+  return true;
+}
+
 export function readSender(value: JsonValue | undefined, what: string, reading: Reading): Sender {
   const name = typeof value === "string" ? value : readText(value, `the role of ${what}`);
   const sender = findSender(name, reading);
   if (!sender) {
-    const remedy = phrase`Map it to one of ${SENDERS.join(", ")}, as in ${option("roles", { [name]: "assistant" })}`;
+    const remedy = phrase`Map it to one of ${SENDERS.join(", ")}, as in ${option("roles", { [name]: "assistant" })}, or leave it out with ${option("roles", { [name]: "drop" })}`;
     throw new ChatError("unknown-role", phrase`${what} has the unknown role ${describe(value)}. ${remedy}`);
   }
   if (sender === "system" && plainName(name) === "developer" && !reading.settings.roles?.has("developer")) {

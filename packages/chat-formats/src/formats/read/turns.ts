@@ -14,7 +14,7 @@ import { unwrapLangChain } from "./langchain.js";
 import { pictureSlots, unsupportedMedia } from "./picture-slots.js";
 import type { Reading } from "./reading.js";
 import { readResponsesItem } from "./responses-items.js";
-import { findSender, readSender } from "./senders.js";
+import { findSender, isDropped, readSender } from "./senders.js";
 import { readToolCall, readToolCalls } from "./tools.js";
 import { isMasked, readWeight, refuseDoubtfulAnswer } from "./turn-marks.js";
 
@@ -61,7 +61,8 @@ function readAlternating(texts: readonly string[], column: string, reading: Read
 function readTuple(items: readonly JsonValue[], what: string, reading: Reading): Message[] {
   if (items.length !== 2) throw invalidRow(phrase`${what} must be an object, but is a list`);
   const [first, content] = items;
-  if (typeof first === "string" && findSender(first, reading)) return readItem({ role: first, content }, what, reading);
+  if (typeof first === "string" && (findSender(first, reading) || isDropped(first, reading)))
+    return readItem({ role: first, content }, what, reading);
   return [textMessage("user", readText(first, what)), textMessage("assistant", readText(content, what))];
 }
 
@@ -75,6 +76,10 @@ function readItem(item: JsonValue | undefined, what: string, reading: Reading, d
     messages = readResponsesItem(turn, what, reading);
     if (messages) messages = messages.map((message) => addWeight({ ...message }, turn, what, reading));
     else ({ turn, role } = unwrapLangChain(turn, what, reading));
+  }
+  if (isDropped(role, reading)) {
+    reading.opened.length = firstOpened;
+    return [];
   }
   // This comes first, since a cut answer often has half a call, and a blocked one no content.
   if (!messages && turn.keys.length > 1 && isAnswer(role, reading)) refuseUnfinished(turn, what, reading);
@@ -224,7 +229,7 @@ function addDetails(message: Draft, turn: Fields, what: string, reading: Reading
     if (id !== undefined) message.toolCallId ??= id;
     const link = turn.rest().find(([, value]) => typeof value === "string" && reading.callIds?.has(value));
     if (link) message.toolCallId ??= String(turn.takeKey(link[0]));
-    readOutcome(turn, reading);
+    Object.assign(message, readOutcome(message, turn, reading));
   }
   addWeight(message, turn, what, reading);
 }

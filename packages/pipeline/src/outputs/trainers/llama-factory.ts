@@ -42,15 +42,17 @@ function sequenceTypes(prefix: string): ColumnTypes {
 }
 
 /** A prompt and an answer as one sequence, in which only the answer is trained. */
-function sequence(prefix: string, row: Row, answerIds: unknown): Row {
+function sequence(prefix: string, row: Row, answerIds: unknown, mask?: unknown): Row {
   const [prompt, answer] = [row.prompt_ids, answerIds] as Int32Array[];
   const ids = new Int32Array(prompt.length + answer.length);
   ids.set(prompt);
   ids.set(answer, prompt.length);
+  const labels = ids.slice().fill(IGNORED_LABEL, 0, prompt.length);
+  for (const [at, bit] of ((mask ?? []) as Int8Array).entries()) if (!bit) labels[prompt.length + at] = IGNORED_LABEL;
   return {
     [`${prefix}input_ids`]: ids,
     [`${prefix}attention_mask`]: new Int8Array(ids.length).fill(1),
-    [`${prefix}labels`]: ids.slice().fill(IGNORED_LABEL, 0, prompt.length),
+    [`${prefix}labels`]: labels,
   };
 }
 
@@ -61,7 +63,12 @@ const SAMPLE_COLUMNS: ColumnMapping = {
 
 const PAIR_COLUMNS: ColumnMapping = {
   types: { ...sequenceTypes("chosen_"), ...sequenceTypes("rejected_"), ...MEDIA_TYPES },
-  push: (row) => [{ ...sequence("chosen_", row, row.chosen_ids), ...sequence("rejected_", row, row.rejected_ids) }],
+  push: (row) => [
+    {
+      ...sequence("chosen_", row, row.chosen_ids, row.chosen_mask),
+      ...sequence("rejected_", row, row.rejected_ids, row.rejected_mask),
+    },
+  ],
 };
 
 /**

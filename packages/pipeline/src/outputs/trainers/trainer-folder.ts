@@ -58,6 +58,7 @@ export function openTrainerFolder(options: TrainerFolderOptions, run: OutputOwne
   const trainer = TRAINERS[name];
   const splits = new Set<Split>();
   let longest = 0;
+  let hasMaskedSides = false;
 
   async function openSplit(split: Split, writing: WriteOptions): Promise<OpenOutput> {
     checkKind(name, kind);
@@ -71,6 +72,9 @@ export function openTrainerFolder(options: TrainerFolderOptions, run: OutputOwne
         for (const row of rows) {
           refusePictures(row);
           splits.add(split);
+          hasMaskedSides ||= [row.chosen_mask, row.rejected_mask].some((mask) =>
+            (mask as Int8Array | undefined)?.includes(0),
+          );
           longest = Math.max(longest, (row.input_ids as Int32Array | undefined)?.length ?? 0);
         }
         await table.write(mapping ? rows.flatMap(mapping.push) : rows);
@@ -87,7 +91,13 @@ export function openTrainerFolder(options: TrainerFolderOptions, run: OutputOwne
   function writeConfiguration(): void {
     if (!splits.has("train")) throw dataError("no row is left to train on");
     const inOrder = (["train", "validation"] as const).filter((split) => splits.has(split));
-    const files = trainer.configuration({ kind, folder: resolve(finalFolder), splits: inOrder, longest });
+    const files = trainer.configuration({
+      kind,
+      folder: resolve(finalFolder),
+      splits: inOrder,
+      longest,
+      hasMaskedSides,
+    });
     for (const [path, text] of Object.entries(files)) writeWholeFile(join(folder, path), text);
   }
 

@@ -27,6 +27,8 @@ export interface Written {
   readonly splits: readonly Split[];
   /** The tokens in the longest sequence that the model will see. */
   readonly longest: number;
+  /** Whether a side of a pair has tokens that are not trained. */
+  readonly hasMaskedSides: boolean;
 }
 
 export interface Trainer {

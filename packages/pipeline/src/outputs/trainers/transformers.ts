@@ -73,9 +73,17 @@ const TRL_SCRIPTS: Readonly<Record<RowKind, Script>> = {
   }),
 };
 
+const NEEDS_MASKS: Partial<Script> = {
+  helpers: `
+if not hasattr(DPOTrainer, "data_collator"):
+    raise SystemExit("This DPOTrainer would train the tools' results in these pairs. Use the latest of tokenprep's.")
+`,
+};
+
 export const TRL: Trainer = {
   kinds: ["sft", "pack", "preference", "kto", "prompt"],
-  configuration: (written) => trainScript(written, TRL_SCRIPTS[written.kind]),
+  configuration: (written) =>
+    trainScript(written, { ...TRL_SCRIPTS[written.kind], ...(written.hasMaskedSides && NEEDS_MASKS) }),
 };
 
 function trainScript({ splits }: Written, script: Script): Record<string, string> {
