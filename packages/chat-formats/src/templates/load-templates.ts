@@ -78,16 +78,20 @@ export function loadTemplates(
 
   // A server uses the processor's template with and without pictures, so a run must not change between the two.
   const chosen = options.template ?? processor?.chatTemplate;
-  const plain = load(findSource(chosen, own));
+  const plain = load(findSource(chosen, own, tokenizer?.config.promptCode));
   const forTools = chosen === undefined && chatTemplates.tool_use ? load(chatTemplates.tool_use) : plain;
   return ({ hasTools, variables }) => (hasTools ? forTools : plain)(variables);
 }
 
-function findSource(template: string | undefined, own: Readonly<Record<string, string>>): string {
+function findSource(template: string | undefined, own: Readonly<Record<string, string>>, promptCode?: string): string {
   const name = template ?? "default";
   if (Object.hasOwn(own, name)) return own[name];
   if (name.toLowerCase() === "chatml") return CHATML;
   if (/\{[{%#]/.test(name)) return name;
+  if (template === undefined && promptCode !== undefined && Object.keys(own).length === 0) {
+    const message = phrase`the model has no chat template. It comes with Python code (${promptCode}), which is never run here. Write the format of its prompts in Jinja, and give that as ${option("template")}`;
+    throw new ChatError("no-template", message);
+  }
   const names = [...Object.keys(own), "chatml"].join(", ");
   const fault =
     template === undefined
