@@ -60,6 +60,7 @@ export const preparePretraining = defineJob({
       seed,
       specialTokensAsText: !parseSpecialTokens,
     });
+    for (const found of encoder.notices) thread.notify(found);
     const eos = encoder.endToken.text;
     const reader = await openSourceReader(options, thread);
     return {
