@@ -10,6 +10,7 @@ export { createRowFilter, type RowFilter, type RowVerdict } from "./formats/row-
 export type { ShareGptMessage } from "./formats/sharegpt-message.js";
 export { type WriteConversationOptions, writeConversation } from "./formats/write-conversation.js";
 export { parseJson, stringifyJson } from "./json/json.js";
+export type { CallSpelling } from "./labels/call-spelling.js";
 export {
   type ChatEncoder,
   createChatEncoder,
@@ -23,9 +24,12 @@ export { createPacker, type Pack, type Packer, type PackerOptions } from "./labe
 export type { PictureExpander } from "./labels/pictures.js";
 export type { Switch } from "./labels/probed-template.js";
 export type { ChatSample, KtoSample, PreferenceSample } from "./labels/samples.js";
-export type { CallSpelling, Frame, ReplySpelling } from "./labels/spelling.js";
+export type { Frame, ReplySpelling } from "./labels/spelling.js";
 export type { PictureFamily, PictureModel, PictureSettings, PictureSize } from "./pictures/family.js";
 export { createPictureExpander, type PictureExpanderOptions } from "./pictures/picture-expander.js";
+export type { ReplyOptions, ReplyParser } from "./replies/parse-reply.js";
+export type { ReplyEvent } from "./replies/reply-builder.js";
+export type { FinishReason, ParsedReply } from "./replies/reply-reader.js";
 export {
   type ChatTemplate,
   type ChatTemplateOptions,

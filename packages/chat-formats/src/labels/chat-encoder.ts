@@ -6,11 +6,19 @@
 // What they know of a template is in probed-template. Each step refuses a row rather than guess, and passes on its notices.
 
 import { type Notice, option, optionChecks, phrase } from "@x/contracts";
-import type { Tokenizer } from "@x/tokenizer-adapter";
+import type { TokenIds, Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
 import { copyWith } from "../formats/copy-with.js";
 import { withReasoningApart } from "../formats/think-block.js";
+import {
+  createReplyParser,
+  parseReply,
+  type ReplyOptions,
+  type ReplyParser,
+  replyContext,
+} from "../replies/parse-reply.js";
+import type { ParsedReply } from "../replies/reply-reader.js";
 import { loadTemplates, needsOf } from "../templates/load-templates.js";
 import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
@@ -67,6 +75,10 @@ export interface ChatEncoder {
   encodeAny(conversation: Conversation): EncodedAny;
   /** For inference: the ids of Python's `apply_chat_template` with `add_generation_prompt`. */
   encodePrompt(conversation: Conversation, options?: PromptOptions): EncodedPrompt;
+  /** The turn that a model sampled. `conversation` is what its prompt was made from. */
+  parseReply(conversation: Conversation, ids: TokenIds, options?: ReplyOptions): ParsedReply;
+  /** The same while the model samples, with each piece as soon as it is certain. */
+  createReplyParser(conversation: Conversation, options?: ReplyOptions): ReplyParser;
   /** What probing the template found. */
   describeTemplate(): TemplateFacts;
 }
@@ -317,6 +329,14 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const { template, chat } = begin(conversation, maxToolTokens);
       const { notices: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill, overflow });
       return { ...prompt, notices: reportNotices([...template.loaded.notices, ...found], options.strict) };
+    },
+    parseReply(conversation: Conversation, ids: TokenIds, asked?: ReplyOptions): ParsedReply {
+      const { template, chat } = begin(conversation);
+      return parseReply(template, replyContext(template, chat, asked), ids);
+    },
+    createReplyParser(conversation: Conversation, asked?: ReplyOptions): ReplyParser {
+      const { template, chat } = begin(conversation);
+      return createReplyParser(template, replyContext(template, chat, asked));
     },
     describeTemplate: () => describeTemplate(templateFor({})),
   };

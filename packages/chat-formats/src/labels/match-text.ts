@@ -52,6 +52,16 @@ export function sharedStart(text: string, other: string): string {
   return text.slice(0, matchStart(text, other).inText);
 }
 
+/** The end of `other` that `text` ends in too, in whole units. */
+export function sharedEnd(text: string, other: string): string {
+  const [ours, theirs] = [text, other].map((one) =>
+    Array.from(one.matchAll(new RegExp(UNIT, "gu"))).filter((found) => found[2]),
+  );
+  let shared = 0;
+  while (shared < theirs.length && ours.at(-1 - shared)?.[2] === theirs.at(-1 - shared)?.[2]) shared++;
+  return shared === 0 ? "" : other.slice(theirs[theirs.length - shared].index).trimStart();
+}
+
 export function withoutStart(text: string, start: string): string {
   return text.slice(matchStart(text, start).inText);
 }

@@ -3,23 +3,16 @@
 import type { Message } from "../conversation.js";
 import { THINK_TAGS } from "../formats/think-block.js";
 import { type DataMark, marksByMessage } from "../templates/origin.js";
-import { ANSWER, CALL, QUESTION, THINKING, THINKING_CALL, TWO_CALLS } from "../templates/probes.js";
+import { ANSWER, QUESTION, TEXT_AND_CALL, THINKING, THINKING_CALL, THOUGHT } from "../templates/probes.js";
 import type { Renderer } from "../templates/renderer.js";
-import { firstUnit, lastUnit, matchStart } from "./match-text.js";
+import { type CallSpelling, learnCalls } from "./call-spelling.js";
+import { firstUnit, lastUnit, matchStart, withoutStart } from "./match-text.js";
 import type { Endings } from "./stop-tokens.js";
 
 /** The template's own text on both sides of a part of a reply, with its white space. Either may be empty. */
 export interface Frame {
   readonly opener: string;
   readonly closer: string;
-}
-
-/** The template's own text in a reply of two calls: `opener` name `afterName` arguments `separator` name … `closer`. */
-export interface CallSpelling extends Frame {
-  /** From the tool's name to the first argument's name, or to the JSON where the template takes arguments as text. */
-  readonly afterName: string;
-  /** From the last value of one call to the next call's name. Unset if the template shows one call a turn. */
-  readonly separator?: string;
 }
 
 /**
@@ -30,7 +23,9 @@ export interface ReplySpelling {
   /** A template that has no spelling of its own gets `<think>` and `</think>`. */
   readonly reasoning: Frame;
   readonly text: Frame;
-  /** Unset if the template prints no call's name. */
+  /** What stands in the place of the text's opener after reasoning, or before a call, where that differs. */
+  readonly otherOpeners: readonly string[];
+  /** Unset if the template prints no calls. */
   readonly calls?: CallSpelling;
   /** The token that ends a last turn of each kind. Unset where the template prints none. */
   readonly stops: { readonly answer?: string; readonly call?: string };
@@ -41,6 +36,8 @@ export type Thought = "open" | "closed" | "free";
 
 /** A last turn as a template prints it, from the end of its header. */
 interface PrintedReply {
+  readonly text: string;
+  /** The text up to the first mark. */
   readonly lead: string;
   readonly marks: readonly DataMark[];
   /** The template's own text after the mark at an index. */
@@ -56,8 +53,10 @@ function printReply(renderer: Renderer, header: string, turn: Message): PrintedR
   if (marks.length === 0) return undefined;
   const gap = text.slice(asked.at(-1)?.end ?? 0, marks[0].start);
   const fromHeader = gap.slice(Math.max(0, gap.indexOf(header.trim())));
+  const lead = fromHeader.slice(matchStart(fromHeader, header).inText);
   return {
-    lead: fromHeader.slice(matchStart(fromHeader, header).inText),
+    text: lead + text.slice(marks[0].start),
+    lead,
     marks,
     after: (index) => text.slice(marks[index].end, marks[index + 1]?.start),
   };
@@ -135,17 +134,19 @@ export function skipEmptyThought(text: string, from: number, limit: number, { op
 
 export function learnSpelling(renderer: Renderer, header: string, reasoning: Frame, endings: Endings): ReplySpelling {
   const stops = { answer: endings.afterAnswer.atEnd, call: endings.afterCall.atEnd };
-  function frame({ lead, marks, after }: PrintedReply, stop: string | undefined): Frame {
-    const end = after(marks.length - 1);
-    const closer = stop !== undefined && end.includes(stop) ? end.slice(0, end.indexOf(stop)) : end.trimEnd();
-    return { opener: lead.slice(skipEmptyThought(lead, 0, lead.length, reasoning)), closer };
+  function print(turn: Message): string | undefined {
+    const reply = printReply(renderer, header, turn);
+    if (!reply) return undefined;
+    const text = reply.text.slice(skipEmptyThought(reply.lead, 0, reply.lead.length, reasoning));
+    const end = reply.after(reply.marks.length - 1);
+    const stop = (turn.toolCalls && stops.call) ?? stops.answer;
+    return stop !== undefined && end.includes(stop) ? text.slice(0, end.indexOf(stop) - end.length) : text;
   }
-  const [answer, call, two] = [ANSWER, CALL, TWO_CALLS].map((turn) => printReply(renderer, header, turn));
-  const text = answer ? frame(answer, stops.answer) : { opener: "", closer: "" };
-  const nameOf = (reply: PrintedReply | undefined, index: number): number =>
-    reply?.marks.findIndex(({ source }) => source.field === "callName" && source.call === index) ?? -1;
-  if (!call || nameOf(call, 0) < 0) return { reasoning, text, stops };
-  const separator = nameOf(two, 1) > 0 ? two?.after(nameOf(two, 1) - 1) : undefined;
-  const calls = { ...frame(call, stops.call), afterName: call.after(nameOf(call, 0)), separator };
-  return { reasoning, text, calls, stops };
+  const [opener = "", closer = ""] = print(ANSWER)?.split(ANSWER.content) ?? [];
+  const calls = learnCalls(print);
+  const [, afterReasoning] = print(THINKING)?.split(ANSWER.content)[0].split(THOUGHT) ?? [];
+  const besideCall = calls?.afterText === undefined ? undefined : print(TEXT_AND_CALL)?.split(ANSWER.content)[0];
+  const others = [afterReasoning && withoutStart(afterReasoning, reasoning.closer), besideCall];
+  const otherOpeners = others.flatMap((other) => (other?.trim() && other.trim() !== opener.trim() ? [other] : []));
+  return { reasoning, text: { opener, closer }, otherOpeners, ...(calls && { calls }), stops };
 }

@@ -246,7 +246,6 @@ describe("a template with channels", () => {
       spelling: {
         reasoning: { opener: "analysis:", closer: "<end><assistant>" },
         text: { opener: "final:", closer: "" },
-        calls: { opener: "<call>", separator: "</call><call>", closer: "</call>" },
         stops: { answer: "</s>", call: "<|call|>" },
       },
     });

@@ -62,9 +62,9 @@ export class Renderer {
   }
 
   /** Renders a probe, with tools or a system message if the template insists; nothing if it refuses all the same. */
-  probe(messages: readonly Message[], addGenerationPrompt = false): TracedText | undefined {
+  probe(messages: readonly Message[], addGenerationPrompt = false, hasTools = false): TracedText | undefined {
     const adapted = adaptMessages(messages, this.dialect, addGenerationPrompt);
-    const needsTools = messages.some(({ toolCalls }) => toolCalls);
+    const needsTools = hasTools || messages.some(({ toolCalls }) => toolCalls);
     for (const lead of [[], [fromJson({ role: "system", content: SYSTEM.content })]]) {
       for (const tools of needsTools ? [probes.TOOLS] : [undefined, probes.TOOLS]) {
         try {

@@ -7,6 +7,7 @@ export { measureCode } from "./code/stats.js";
 export { convertChat } from "./convert.js";
 export { decodeTexts } from "./decode.js";
 export { encodeTexts } from "./encode.js";
+export { parseReplies } from "./parse.js";
 export { prepareRecipe } from "./prepare.js";
 export { preparePretraining } from "./pretrain.js";
 export { preparePrompts } from "./prompts.js";
