@@ -21,6 +21,7 @@ import { type LogNotice, LogNotices } from "./notices.js";
 import { type LogRow, planRows, writeRows } from "./rows.js";
 import { redactSecrets } from "./secrets/redact.js";
 import { type Setup, Tree } from "./tree.js";
+import { removePictures } from "./turns.js";
 import { tryJson, type Value, words } from "./values.js";
 
 const FORMATS: readonly LogFormat[] = [CLAUDE_CODE, CODEX, PI, ATIF, SWE_AGENT, MINI_SWE_AGENT, OPENTELEMETRY];
@@ -41,11 +42,13 @@ export interface LogOptions {
   readonly redact?: boolean;
   /** Train answers whose context the log holds only in part, as after a PDF or an encrypted summary. Default: false. */
   readonly allowGaps?: boolean;
+  /** Whether the model takes pictures. If not, a picture is a gap in the context. Default: true. */
+  readonly pictures?: boolean;
   /** Roles to leave out, such as Codex's `developer`. */
   readonly dropRoles?: readonly string[];
 }
 
-const OPTION_NAMES: OptionNames<LogOptions> = { redact: true, allowGaps: true, dropRoles: true };
+const OPTION_NAMES: OptionNames<LogOptions> = { redact: true, allowGaps: true, pictures: true, dropRoles: true };
 
 /** One log that is being read. */
 export interface OpenLog {
@@ -74,9 +77,10 @@ export interface LogReader {
  * const rows = reader.read(await file.text(), file.name);
  */
 export function createLogReader(options: LogOptions = {}): LogReader {
-  const { redact = true, allowGaps = false, dropRoles = [] } = check.known(options, OPTION_NAMES);
+  const { redact = true, allowGaps = false, pictures = true, dropRoles = [] } = check.known(options, OPTION_NAMES);
   check.boolean("redact", redact);
   check.boolean("allowGaps", allowGaps);
+  check.boolean("pictures", pictures);
   if (!Array.isArray(dropRoles)) check.fail("dropRoles", dropRoles, "a list of roles");
   const notices = new LogNotices();
   const knownAnswers = new Set<number>();
@@ -113,6 +117,7 @@ export function createLogReader(options: LogOptions = {}): LogReader {
       const { reading, records, place } = run;
       run = undefined;
       records.end?.();
+      if (!pictures) for (const { turn } of reading.tree.events) if (turn) removePictures(turn);
       const plans = planRows(reading, knownAnswers, allowGaps);
       if (redact && plans.length > 0) redactLog(reading, { file: place.file });
       return writeRows(plans, { format, reading, dropRoles });

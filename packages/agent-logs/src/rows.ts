@@ -75,7 +75,7 @@ export function planRows({ tree, notices }: Reading, known: Set<number>, allowGa
     if (!waiting.has(last.event)) continue;
     const trained = pathTo(last.event)
       .flatMap((event) => waiting.get(event) ?? [])
-      // Answers before the first picture get a row of their own, which a model without eyes can still learn from.
+      // Answers before the first picture get a row of their own, which any model can learn from.
       .filter(({ answer, hasPicture }) => answer.setup === last.answer.setup && hasPicture === last.hasPicture);
     for (const { event } of trained) waiting.delete(event);
     plans.push({ trained });
@@ -92,7 +92,9 @@ function extend(before: Context, { turn, gap }: LogEvent): Context {
   if (turn.role === "user") context = { ...context, question: turn };
   if (typeof turn.content !== "string") context = { ...context, hasPicture: true };
   if (turn.unreadPart && turn.role !== "assistant") {
-    context = { ...context, gap: `they follow a part of the type "${turn.unreadPart}", which a row cannot hold` };
+    const other = `a part of the type "${turn.unreadPart}", which a row cannot hold`;
+    const part = turn.unreadPart === "picture" ? "a picture, and the model takes none" : other;
+    context = { ...context, gap: `they follow ${part}` };
   }
   const callId = turn.tool_calls?.[0].id;
   return callId && RANDOM_ID.test(callId) ? { ...context, callId } : context;
@@ -133,7 +135,7 @@ export function* writeRows(plans: readonly RowPlan[], settings: RowSettings): Ge
     const messages = arrange(kept, isTrained, settings, place);
 
     const tools = setup?.tools?.length ? setup.tools : undefined;
-    if (turns[0].role !== "system") reading.notices.add("no-system-prompt", place);
+    if (messages[0].role !== "system") reading.notices.add("no-system-prompt", place);
     if (!tools && messages.some((turn) => turn.tool_calls)) reading.notices.add("no-tools", place);
     const { model } = last.answer;
     const columns = { log_format: format.name, ...(model && { model }), ...reading.columns };

@@ -111,6 +111,12 @@ export function textOf({ content }: Pick<Turn, "content">): string {
   return typeof content === "string" ? content : content.map((part) => ("text" in part ? part.text : "")).join("");
 }
 
+export function removePictures(turn: Turn): void {
+  if (typeof turn.content === "string") return;
+  turn.content = textOf(turn);
+  turn.unreadPart = "picture";
+}
+
 export function addReasoning(turn: Turn, text: string | undefined): void {
   if (text?.trim()) turn.reasoning_content = turn.reasoning_content ? `${turn.reasoning_content}\n\n${text}` : text;
 }

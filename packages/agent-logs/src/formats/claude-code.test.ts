@@ -152,7 +152,12 @@ test.each([
 
 test("answers before a picture have a row without it", () => {
   const picture = { type: "image", source: { type: "base64", media_type: "image/png", data: "AAAA" } };
-  const { rows } = read([...START, user("c", "b", [picture]), answer("d", "c", "A2")]);
+  const lines = [...START, user("c", "b", [picture]), answer("d", "c", "A2")];
+  expect(read(lines, { pictures: false })).toMatchObject({
+    outlines: ["user: Q1 | [A1]"],
+    counts: { "missing-context": 1 },
+  });
+  const { rows } = read(lines);
   expect(rows.map(outline)).toEqual(["user: Q1 | [A1]", "user: Q1 | (A1) | user:  | [A2]"]);
   expect(rows[1].value.messages[2].content).toEqual([
     { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } },

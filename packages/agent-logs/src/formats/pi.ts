@@ -194,9 +194,8 @@ export const PI: LogFormat = {
   name: "pi",
   detect(line: JsonValue): boolean {
     const has = (key: string): boolean => valueAt(line, key) !== undefined;
-    const type = valueAt(line, "type");
-    if (type === "session") return has("id") && (has("cwd") || has("version")) && !has("messages");
-    return type === "message" && has("parentId") && valueAt(line, "message", "role") !== undefined;
+    // Other agents have entries like Pi's with other meanings, so only the header tells.
+    return valueAt(line, "type") === "session" && has("id") && (has("cwd") || has("version")) && !has("messages");
   },
   missingResult: "No result provided",
   open: (reading: Reading): RecordReader => new Session(reading),

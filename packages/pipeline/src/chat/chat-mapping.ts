@@ -1,13 +1,13 @@
 // From a row to its samples: what `chat`, `show`, `stats`, recipes and the playground all do. It needs no file.
 import { type ChatEncoder, type Conversation, createChatEncoder, type TemplateOptions } from "@x/chat-formats";
-import { notice, option, phrase } from "@x/contracts";
+import { type Notice, notice, option, phrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { LABEL_OPTIONS, timeOf } from "../options/chat.js";
 import { valuesOf } from "../options/option.js";
 import { dataError } from "../pipeline-error.js";
 import type { JobInput, JobOutput, Mapping, RowContext } from "../run/mapping.js";
-import { createConversationReader, keptColumns, type LoadedOptions } from "./conversations.js";
+import { createConversationReader, inputForModel, keptColumns, type LoadedOptions } from "./conversations.js";
 import { LOGGED_COLUMNS, loggedFormat, readsAsLogged, withLoggedIds } from "./logged-ids.js";
 import { createPictures, type PictureFiles, type Pictures } from "./pictures.js";
 import {
@@ -54,10 +54,13 @@ export function createChatMapping(
     "over-model-length",
     phrase`longer than the model's ${modelLength} tokens; see ${option("maxLength")}`,
   );
+  const toolless = new WeakSet<Conversation>();
 
   function read(row: Row, context: RowContext): Conversation {
     if (readsAsLogged(row, options)) return loggedReader.read(row, context);
-    return pictures.locate(reader.read(row, context), context);
+    const conversation = pictures.locate(reader.read(row, context), context);
+    if (row.log_format !== undefined && !conversation.tools?.length) toolless.add(conversation);
+    return conversation;
   }
 
   function samplesOf(conversation: Conversation, { count, warn, drop }: RowContext): Sample[] {
@@ -65,7 +68,9 @@ export function createChatMapping(
       return drop("only-failed-calls", phrase`${option("maskFailedCalls")} leaves it nothing to train`);
     const encoded = encoder.encodeAny(conversation);
     const { kind, samples, unservedTurns } = encoded;
-    for (const found of encoded.notices) warn(found);
+    // That a log lacks its tools is said once, of the whole run.
+    const isSaid = ({ code }: Notice): boolean => code === "undefined-tool" && toolless.has(conversation);
+    for (const found of encoded.notices) if (!isSaid(found)) warn(found);
     if (samples.length === 0) return drop("too-long", phrase`longer than ${option("maxLength")}`);
     if (options.pack && kind !== "sft") throw dataError("preference and KTO rows cannot be packed");
     if (encoded.kind === "sft" && encoded.split) {
@@ -96,7 +101,7 @@ export function createChatMapping(
     encoder,
     read,
     samplesOf,
-    input: { ...reader.input, jsonColumns: LOGGED_COLUMNS },
+    input: { ...inputForModel(reader.input, pictures), jsonColumns: LOGGED_COLUMNS },
     mapRow: (row, context) => samplesOf(read(row, context), context),
     output: {
       types: {

@@ -14,6 +14,7 @@ import type { SampleOptions } from "../options/chat.js";
 import { optionError } from "../pipeline-error.js";
 import type { JobInput, LogInput, RowContext } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
+import type { Pictures } from "./pictures.js";
 
 /** The options once their files are read: `template` is a name or Jinja text, and `formats` and `tools` are lists. */
 export type LoadedOptions = Omit<SampleOptions, "formats" | "tools"> & {
@@ -94,6 +95,11 @@ export function createConversationReader(
     read: (row, context) => told(readRow(row, readConversation), context),
     readPrompt: (row, context) => told(readRow(row, readPromptRow), context),
   };
+}
+
+/** The input for a model, which may take no pictures. */
+export function inputForModel(input: JobInput, { expander }: Pick<Pictures, "expander">): JobInput {
+  return { ...input, logs: input.logs && { ...input.logs, pictures: expander !== undefined } };
 }
 
 /** What a log's row has beside its turns. They are there to choose rows by, and are no loss. */

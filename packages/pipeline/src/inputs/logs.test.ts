@@ -94,6 +94,16 @@ test("a cut last line is no fault, a damaged one is a bad row, and strict refuse
   await expect(convert(at("novel"), { strict: true })).rejects.toMatchObject({ code: "unknown-line" });
 });
 
+test("missing tools are said once, and a picture costs a text model only the answers after it", async () => {
+  const call = say("c", "b", "assistant", [{ type: "toolCall", id: "1", name: "look", arguments: {} }]);
+  const picture = say("d", "c", "user", [{ type: "image", data: "AAAA" }]);
+  const at = folderOf({ "log.jsonl": [...FIRST, call, picture, say("e", "d", "assistant", "A cat.")] });
+  const { report, codes } = await chat(at("log.jsonl"));
+  expect(codes.filter((code) => /tool|context/.test(code)).sort()).toEqual(["missing-context", "no-tools"]);
+  const all = await chat(at("log.jsonl"), { allowGaps: true });
+  expect(all.report.counts.trained_tokens).toBeGreaterThan(report.counts.trained_tokens);
+});
+
 test("records that a script gives are a log too, and show finds a log's first rows", async () => {
   expect((await rowsOf(convertChat, { inputs: FORK, to: "openai" })).rows).toHaveLength(1);
   const at = folderOf({ "log.jsonl": FORK });

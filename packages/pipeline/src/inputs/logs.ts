@@ -25,7 +25,8 @@ export class LogPass {
   constructor(library: Library, { logs, redact }: JobInput) {
     this.library = library;
     this.logs = logs;
-    this.reader = library.createLogReader({ redact, allowGaps: logs?.allowGaps, dropRoles: logs?.dropRoles });
+    const { allowGaps, pictures, dropRoles } = logs ?? {};
+    this.reader = library.createLogReader({ redact, allowGaps, pictures, dropRoles });
     this.redactor = redact ? new Redactor(library) : undefined;
   }
 

@@ -90,7 +90,12 @@ export const showRows = defineJob({
       }
     }
 
-    const input = { ...reader.input, jsonColumns: TOKEN_COLUMNS, isDone: (): boolean => lastSeen >= lastWanted };
+    const pictures = chat.createPictures(tokenizer, options.pictureFamilies, openPictureFiles(options));
+    const input = {
+      ...chat.inputForModel(reader.input, pictures),
+      jsonColumns: TOKEN_COLUMNS,
+      isDone: (): boolean => lastSeen >= lastWanted,
+    };
     const report = await visitRows({ input, visit }, options, run);
     if (views.length > 0) return { ...report, views };
     if (lastSeen < 0 && report.dropped.some(({ code }) => code === "not-chosen"))

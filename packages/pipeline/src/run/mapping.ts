@@ -61,6 +61,8 @@ export interface JobInput
 /** How agents' logs are read. */
 export interface LogInput {
   readonly allowGaps?: boolean;
+  /** False for a model that takes none. */
+  readonly pictures?: boolean;
   readonly dropRoles?: readonly string[];
   readonly strict?: boolean;
   /** Tells a dataset from the settings and indexes that an agent keeps beside its logs. */
