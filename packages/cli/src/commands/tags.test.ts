@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { prepareTags } from "@x/pipeline";
+import { EXAMPLE_TOKENIZER } from "@x/testing";
 import { createTokenizer } from "@x/tokenizer-adapter";
+import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { expect, test } from "vitest";
 import { folderWith, runCli } from "../testing/run-cli.js";
 
@@ -37,6 +39,32 @@ test("the command reads CoNLL, on workers too, and saves labels that another spl
 test.each([
   ["a.iob", "\ufeffRome\tB-LOC\r\nfell\tO\r\n \r\n\r\n", {}],
   ["comment.conll", "# sentence 2\nRome\tNNP\tB-LOC\nfell\tVBD\tO\n", {}],
+  ["spaces.conll", "# sentence 3\nRome B-LOC\nfell O\n", {}],
+  ["wide.conll", "# sentence 3\nRome NNP B-LOC\nfell VBD O\n", {}],
+  ["a.annotated", "Rome B-LOC\nfell O\n", {}],
+  ["header.tsv", "Word\tTag\nRome\tB-LOC\nfell\tO\n", {}],
+  ["rows.tsv", 'tokens\ttags\n["Rome","fell"]\t[0,2]\n', {}],
+  ["spacy.iob", "Rome|NNP|B-LOC fell|VBD|O\n", {}],
+  [
+    "v2.json",
+    JSON.stringify([
+      {
+        paragraphs: [
+          {
+            sentences: [
+              {
+                tokens: [
+                  { orth: "Rome", ner: "B-LOC" },
+                  { orth: "fell", ner: "O" },
+                ],
+              },
+            ],
+          },
+        ],
+      },
+    ]),
+    {},
+  ],
   ["a.conll.gz", gzipSync("Rome  B-LOC \nfell  O"), {}],
   ["a.tsv", "#\tsource\n1\tRome\tB-LOC\tO\n2\tfell\tO\tO\n", { as: "conll", wordsColumn: "2", tagsColumn: "3" }],
   [
@@ -74,8 +102,8 @@ test.each([
 
 test("a long row is cut with a warning, split, or dropped", async () => {
   const run = (overflow) => tagged([{ tokens: ["Rome", "fell"], ner_tags: [0, 2] }], { maxLength: 4, overflow });
-  expect(JSON.stringify((await run()).report)).toContain("other labels are lost");
-  expect((await run("split")).rows.map(({ labels }) => labels)).toEqual([
+  expect(JSON.stringify((await run("truncate")).report)).toContain("other labels are lost");
+  expect((await run()).rows.map(({ labels }) => labels)).toEqual([
     [-100, 0, -100, -100],
     [-100, 2, -100],
   ]);
@@ -93,4 +121,147 @@ test.each([
   ["a.jsonl", [{ sentence: "Rome" }], /no words or text/],
 ])("a wrong %s is explained", async (name, content, message) => {
   await expect(tagged(file(name, content), { labels: LABELS })).rejects.toThrow(message);
+});
+
+const LOC = { start: 0, end: 4, label: "LOC" };
+const region = (start, end, more = {}) => ({
+  type: "labels",
+  to_name: "doc",
+  value: { start, end, labels: ["LOC"], ...more },
+});
+const task = (...annotations) => ({
+  data: { body: "Rome fell" },
+  annotations,
+  predictions: [{ result: [region(5, 9)] }],
+});
+const SPANNED = [-100, 0, 1, 2, -100];
+const PLAIN = [-100, 2, 2, 2, -100];
+const labelsOf = async (inputs, options = {}) =>
+  (await tagged(inputs, { labels: LABELS, ...options })).rows.map(({ labels }) => labels);
+
+test.each([
+  [
+    "prodigy.jsonl",
+    [
+      { text: "Rome fell", spans: [LOC], answer: "accept" },
+      { text: "Rome fell", answer: "accept" },
+    ],
+    [SPANNED, PLAIN],
+  ],
+  [
+    "binary.jsonl",
+    [{ text: "Rome fell", spans: [LOC], answer: "accept", _view_id: "ner" }],
+    [[-100, 0, 1, -100, -100]],
+  ],
+  [
+    "pairs.json",
+    JSON.stringify([
+      ["Rome fell", { entities: [[0, 4, "LOC"]] }],
+      ["Rome fell", { entities: [] }],
+    ]),
+    [SPANNED, PLAIN],
+  ],
+  [
+    "pairs.jsonl",
+    [
+      ["Rome fell", { entities: [[0, 4, "LOC"]] }],
+      ["Rome fell", { entities: [] }],
+    ],
+    [SPANNED, PLAIN],
+  ],
+  [
+    "classes.json",
+    JSON.stringify({ classes: ["LOC"], annotations: [["Rome fell", { entities: [[0, 4, "LOC"]] }], null] }),
+    [SPANNED],
+  ],
+  [
+    "doc.jsonl",
+    [{ text: "Rome fell", ents: [LOC], spans: { sc: [{ ...LOC, end: 9 }] }, tokens: [{ id: 0, start: 0, end: 4 }] }],
+    [SPANNED],
+  ],
+  [
+    "studio.json",
+    JSON.stringify([
+      task({ result: [region(0, 4), { type: "relation" }], ground_truth: true }, { result: [region(5, 9)] }),
+      task({ result: [], was_cancelled: true }),
+      task(),
+      task({ result: [] }),
+    ]),
+    [SPANNED, PLAIN],
+  ],
+  [
+    "min.json",
+    JSON.stringify([
+      { text: "Rome fell", places: [region(0, 4).value], annotation_id: 1 },
+      { text: "Rome fell", annotation_id: 2 },
+    ]),
+    [SPANNED, PLAIN],
+  ],
+  [
+    "studio.csv",
+    'annotation_id,label,text\n1,"[{""start"":0,""end"":4,""labels"":[""LOC""]}]",Rome fell\n2,,Rome fell\n,,Ann\n',
+    [SPANNED, PLAIN],
+  ],
+  [
+    "doccano.jsonl",
+    [
+      { data: "Rome fell", label: [[0, 4, "LOC"]] },
+      { text: "Rome fell", entities: [{ label: "LOC", start_offset: 0, end_offset: 4 }], relations: [] },
+    ],
+    [SPANNED, SPANNED],
+  ],
+  ["two.jsonl", [{ text: "Rome fell", spans: [LOC], entities: [LOC, [5, 9, "LOC"]] }], [[-100, 0, 1, 0, -100]]],
+  ["spaces.jsonl", [{ text: "Rome\n fell", spans: [{ ...LOC, end: 10, text: "Rome fell" }] }], [[-100, 0, 1, 1, -100]]],
+  [
+    "units.jsonl",
+    [{ text: "🦩 Ann fell", spans: [{ ...LOC, start: 3, end: 6, text: "Ann" }] }],
+    [[-100, 2, 0, 2, -100]],
+  ],
+])("the export %s is read", async (name, content, labels) => {
+  expect(await labelsOf(file(name, content))).toEqual(labels);
+});
+
+test("brat's documents are read from a folder, or by either name", async () => {
+  const ann = "T1\tLOC 4 8;9 13\tRome fell\nR1\tNear Arg1:T1 Arg2:T1\n#1\tAnnotatorNotes T1\tOld\n";
+  const folder = folderWith({
+    "a.txt": "\ufeffAnn\r\nRome\r\nfell",
+    "a.ann": ann,
+    "test/b.txt": "Ann",
+    "test/b.ann": "",
+  });
+  for (const inputs of [[folder], [join(folder, "a.txt"), join(folder, "a.ann")]]) {
+    expect(await labelsOf(inputs)).toEqual([[-100, 2, 0, 1, 1, -100]]);
+  }
+  const changed = folderWith({ "a.txt": "Ann saw Rome fell", "a.ann": ann });
+  await expect(labelsOf([changed])).rejects.toThrow(/"Rome fell" is not at 4/);
+});
+
+test("overlapping spans are refused, or the longest is kept", async () => {
+  const rows = [{ text: "Rome fell", spans: [LOC, { ...LOC, end: 9 }] }];
+  await expect(labelsOf(rows)).rejects.toThrow(/overlap/);
+  expect(await labelsOf(rows, { overlaps: "longest" })).toEqual([[-100, 0, 1, 1, -100]]);
+});
+
+test("a dataset's splits share their ids, and only one is trained", async () => {
+  const folder = folderWith({ "eng.train": "Ann O\n", "eng.testa": CONLL, "eng.testb": "Ann O\n" });
+  for (const input of [folder, join(folder, "eng.testb")]) {
+    const { rows, report } = await tagged([input]);
+    expect([rows.length, report.labels]).toEqual([1, LABELS]);
+  }
+});
+
+test("a long row is cut outside its entities", async () => {
+  const rows = [{ tokens: ["Ann", "fell", "Ann", "Ann", "fell"], ner_tags: ["O", "O", "B-LOC", "I-LOC", "O"] }];
+  expect(await labelsOf(rows, { maxLength: 5 })).toEqual([[-100, 2, 2, -100], SPANNED]);
+});
+
+test("words do not run together", async () => {
+  const bytes = await loadTokenizer(EXAMPLE_TOKENIZER);
+  const { rows } = await tagged([{ tokens: ["Rome", "fell"], ner_tags: [0, 2] }], { tokenizer: bytes });
+  expect(bytes.decode(rows[0].input_ids)).toBe("Rome fell");
+});
+
+test("saving labels gives the rows' own error", async () => {
+  const saveLabels = join(folderWith(), "labels.json");
+  await expect(tagged([{ sentence: "Rome" }], { saveLabels })).rejects.toThrow(/no words or text/);
 });

@@ -6,7 +6,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { option, phrase } from "@x/contracts";
-import { findInputs, type InputFile } from "@x/dataset-io";
+import { chooseSplits, findInputs, type InputFile, splitKindOf } from "@x/dataset-io";
 import { optionError } from "../pipeline-error.js";
 import type { JobInput } from "../run/mapping.js";
 import { CARD_FILES, type FindFilesOptions, type FoundFile } from "./found-file.js";
@@ -18,11 +18,11 @@ export interface Found {
   readonly dataFolders: string[];
 }
 
-/** `trees` and `logs` are given by a job that reads source trees, or logs, too. */
+/** The last argument says what a job reads besides dataset files: source trees, logs, or formats of its own. */
 export async function findFiles(
   paths: readonly string[],
   options: FindFilesOptions,
-  { trees, logs }: Pick<JobInput, "trees" | "logs"> = {},
+  { trees, logs, listFolder }: Pick<JobInput, "trees" | "logs" | "listFolder"> = {},
 ): Promise<Found> {
   if (paths.indexOf("-") !== paths.lastIndexOf("-"))
     throw optionError('standard input can be read once: give "-" once');
@@ -32,6 +32,11 @@ export async function findFiles(
 
   async function datasetAt(path: string): Promise<FoundFile[]> {
     if (!existsSync(path) || !statSync(path, { bigint: true }).isDirectory()) return findInputs([path], options);
+    const own = listFolder?.(path);
+    if (own) {
+      const chosen = chooseSplits(path, own, options);
+      return chosen.map(({ name, ...file }) => ({ ...file, split: file.split ?? splitKindOf(name) }));
+    }
     dataFolders.push(path);
     const cards = CARD_FILES.map((name) =>
       existsSync(join(path, name)) ? readFileSync(join(path, name), "utf8") : "",

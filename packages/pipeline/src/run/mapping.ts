@@ -1,6 +1,15 @@
 // A mapping is a job's work on each row. It turns a row into items, which keep their type until the sink makes rows of them.
 import type { Notice, Phrase } from "@x/contracts";
-import type { BatchOptions, ColumnTypes, InputFile, RawBatch, ReadOptions, Row, RowPlace } from "@x/dataset-io";
+import type {
+  BatchOptions,
+  ColumnTypes,
+  InputFile,
+  RawBatch,
+  ReadOptions,
+  Row,
+  RowPlace,
+  SplitFile,
+} from "@x/dataset-io";
 import type { TreeOptions } from "../inputs/source-tree.js";
 
 /** The thread that a mapping is set up on. */
@@ -54,6 +63,8 @@ export interface JobInput
   readonly logs?: LogInput;
   /** Replace credentials in every row, or in none. Default: in logs alone. */
   readonly redact?: boolean;
+  /** The files of a folder in the job's own formats, among which the splits are then chosen; nothing if it has none. */
+  listFolder?(folder: string): (InputFile & SplitFile)[] | undefined;
   /** Replaces the readers of dataset files. */
   readFiles?(files: readonly InputFile[], options: BatchOptions): AsyncGenerator<RawBatch>;
 }

@@ -8,10 +8,13 @@ import { option, phrase, quote } from "@x/contracts";
 import { type BatchOptions, type InputFile, type RawBatch, type RawRow, type Row, readLines } from "@x/dataset-io";
 import { dataError, optionError, PipelineError } from "../../pipeline-error.js";
 
-export const CONLL_FILE: RegExp = /\.(conll\w*|iob2?|bio(es)?|txt|train|dev|test[ab]?)(\.(gz|zstd?|lz4))?$/i;
-
 /** `# sent_id = 3` and its like. `#` is also a word, as in `#  SYM  O`. */
 const COMMENT = /^#(?: ?[\w.-]+ ?= | (?:id|newdoc|newpar)\b)/;
+const ENTITY_TAG = /^(?:O|[BIESLU]-.+)$/;
+/** spaCy's IOB files have a sentence on each line, as `Rome|NNP|B-LOC fell|VBD|O`. */
+const JOINED_WORD = /^(.+?)\|(?:[^|]*\|)?(O|[BIESLU]-[^|]+)$/;
+/** The first line of a table that a spreadsheet has saved. */
+const HEADER = /^(?:\S+\s+)*?(?:word|token|form|text)s?\s(?:.*\s)?(?:\w*tags?|labels?|ner|bio|iob2?)\s*$/i;
 const BATCH_ROWS = 512;
 const LONGEST_SENTENCE = 2 ** 26;
 
@@ -35,7 +38,10 @@ async function* sentencesOf(path: string, encoding?: string): AsyncGenerator<{ l
   for await (const some of readLines({ path }, encoding)) {
     for (const line of some) {
       number++;
-      if (line.trim() !== "" && !line.startsWith("-DOCSTART-")) {
+      if (number === 1 && line.length < 200 && HEADER.test(line)) continue;
+      const joined = lines.length === 0 && line.includes("|") ? splitJoinedWords(line) : undefined;
+      if (joined) yield { line: number, lines: joined };
+      else if (line.trim() !== "" && !line.startsWith("-DOCSTART-")) {
         lines.push(line);
         size += line.length;
       } else if (lines.length > 0) {
@@ -49,6 +55,13 @@ async function* sentencesOf(path: string, encoding?: string): AsyncGenerator<{ l
     }
   }
   if (lines.length > 0) yield { line: number + 1 - lines.length, lines };
+}
+
+function splitJoinedWords(line: string): string[] | undefined {
+  const words = line.trim().split(/ +/);
+  return words.every((word) => JOINED_WORD.test(word))
+    ? words.map((word) => word.replace(JOINED_WORD, "$1\t$2"))
+    : undefined;
 }
 
 /** Which columns hold the words and the tags: their names in rows, or their numbers, from 1, in a CoNLL file. */
@@ -73,7 +86,7 @@ export function parseSentence(row: Row, options: ColumnOptions): { words: string
   // Nor is `# sentence 3` a word's line where tabs part the columns.
   const hasTabs = all.at(-1)?.includes("\t") ?? false;
   const isComment = (line: string): boolean =>
-    line[0] === "#" && (wordAt > 0 || (hasTabs && !line.includes("\t")) || COMMENT.test(line));
+    line[0] === "#" && (wordAt > 0 || (hasTabs && !line.includes("\t")) || COMMENT.test(line) || isUnlike(line, all));
   const start = all.findIndex((line) => !isComment(line));
   // A line of CoNLL-U whose number is a range, or has a point, repeats other words or stands for none.
   const lines = all.slice(start < 0 ? all.length : start).filter((line) => !(isConllU && /^\d+[.-]/.test(line)));
@@ -94,6 +107,17 @@ export function parseSentence(row: Row, options: ColumnOptions): { words: string
     );
   }
   return { words: table.map((cells) => cells[wordAt]), tags: table.map((cells) => cells[tagAt]) };
+}
+
+/** Whether `# sentence 3` differs from the sentence's last line in its number of columns, or in its kind of tag. */
+function isUnlike(line: string, all: readonly string[]): boolean {
+  const last = all[all.length - 1];
+  if (!/^#+(?:\s|$)/.test(line)) return false;
+  const [own, usual] = [cellsOf(line), cellsOf(last)];
+  const [tag = "", usualTag = ""] = [own.at(-1), usual.at(-1)];
+  if (last[0] === "#" && !ENTITY_TAG.test(usualTag)) return all.every((each) => each[0] === "#") && tag !== "#";
+  if (own.length !== usual.length) return !ENTITY_TAG.test(tag);
+  return ENTITY_TAG.test(usualTag) ? !ENTITY_TAG.test(tag) : /^\d+$/.test(tag) && !/^\d+$/.test(usualTag);
 }
 
 /** Only ASCII spaces part columns: a word may be a no-break space. */

@@ -10,8 +10,8 @@ import {
   quote,
   tokenColumnTypes,
 } from "@x/contracts";
-import { type Row, readBatches, writeWholeFile } from "@x/dataset-io";
-import type { ModelInput } from "@x/tokenizer-adapter";
+import { type Row, writeWholeFile } from "@x/dataset-io";
+import type { LabelledSpan, ModelInput } from "@x/tokenizer-adapter";
 import * as v from "valibot";
 import { choice, count, isText, kind, SWITCH, splitAtCommas, TEXT, TEXTS } from "../../options/kinds.js";
 import { optional, type Settled, withDefault } from "../../options/option.js";
@@ -19,21 +19,23 @@ import { inputsThatAre, ROW_OPTIONS } from "../../options/rows.js";
 import { TOKENIZER_OPTIONS } from "../../options/tokenizer.js";
 import { dataError, optionError } from "../../pipeline-error.js";
 import { defineJob } from "../../run/define-job.js";
-import type { JobInput, JobThread, Mapping, RowContext } from "../../run/mapping.js";
+import type { JobThread, Mapping, RowContext } from "../../run/mapping.js";
 import type { Report } from "../../run/report.js";
 import { runRows } from "../../run/run-rows.js";
 import { openTokenizer } from "../../setup/tokenizer.js";
 import { formatCount } from "../../text.js";
-import { type Annotation, listColumns, readAnnotation } from "./annotations.js";
-import { CONLL_FILE, checkColumnNumbers, readConll } from "./conll.js";
+import { readAnnotation } from "./annotations.js";
+import { cutQuality, cutRows } from "./cut-rows.js";
 import { findLabelNames, labelsJson, readLabelNames } from "./label-names.js";
+import { type Annotation, longestSpans } from "./spans.js";
+import { inputOf } from "./tag-files.js";
 
 const LABELS = kind<string | readonly string[]>(v.union([TEXT.schema, TEXTS.schema]), "a list of names, or a file", {
   parse: (text) => (text.includes(",") ? splitAtCommas(text) : text),
 });
 
 const OPTIONS = {
-  as: optional(choice("conll", "rows"), "what the inputs are", { otherwise: "by their names" }),
+  as: optional(choice("conll", "rows"), "what the inputs are", { otherwise: "by their content" }),
   wordsColumn: optional(TEXT, "the column of the words or the text; in CoNLL, its number from 1", {
     placeholder: "name",
   }),
@@ -41,23 +43,24 @@ const OPTIONS = {
     placeholder: "name",
   }),
   labels: optional(LABELS, "the labels in the order of their ids, with commas between, or a file", {
-    otherwise: "those of the input, sorted",
+    otherwise: "those of the dataset, sorted",
     path: "read",
     placeholder: "names",
   }),
   saveLabels: optional(TEXT, "also save id2label and label2id as JSON", { path: "written" }),
   labelAllTokens: optional(SWITCH, "label every token of a word, and not only its first"),
   alignment: withDefault(choice("strict", "expand"), "strict", "for a span with a part of a token"),
+  overlaps: withDefault(choice("refuse", "longest"), "refuse", "for spans that overlap"),
   prefixSpace: optional(SWITCH, "put a space before each word", {
-    otherwise: "for GPT-2, RoBERTa and their like",
+    otherwise: "where words would run together",
     whenOff: "put none",
   }),
   maxLength: optional(count(1), "the most tokens in a row", { otherwise: "the model's" }),
-  overflow: withDefault(choice("truncate", "split", "drop"), "truncate", "for a longer row"),
+  overflow: withDefault(choice("split", "truncate", "drop"), "split", "for a longer row"),
   parseSpecialTokens: optional(SWITCH, "let text such as [SEP] become that token"),
   ...TOKENIZER_OPTIONS,
   ...ROW_OPTIONS,
-  inputs: inputsThatAre("CoNLL files, or dataset files with tokens and ner_tags, or with text and spans"),
+  inputs: inputsThatAre("CoNLL or brat files, or dataset files with tokens and ner_tags, or with text and spans"),
 };
 
 type TagsOptions = Settled<typeof OPTIONS>;
@@ -112,22 +115,13 @@ export const prepareTags = defineJob({
   },
 });
 
-function inputOf(options: TagsOptions): JobInput {
-  return {
-    jsonColumns: listColumns(options),
-    readFiles(files, reading): ReturnType<typeof readBatches> {
-      const conll = files.filter(({ path }) => (options.as ? options.as === "conll" : CONLL_FILE.test(path)));
-      if (conll.length === 0) return readBatches(files, reading);
-      if (conll.length < files.length)
-        throw optionError(phrase`only some inputs are named as CoNLL files. Give ${option("as")}`);
-      checkColumnNumbers(options);
-      return readConll(files, reading);
-    },
-  };
+/** A row's tokens and labels, before it is cut. */
+interface Tagged extends LabelledTokens {
+  qualityAt(token: number): number;
 }
 
 async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping> {
-  const { encodeInput, encodeWindows, encodeWords, labelWords, tagSpans } = await import("@x/tokenizer-adapter");
+  const { encodeInput, encodeWords, labelWords, tagSpans } = await import("@x/tokenizer-adapter");
   const tokenizer = await openTokenizer(options, thread);
   const { maxLength = tokenizer.config.maxLength, overflow, prefixSpace, alignment } = options;
   const names = options.labels as readonly string[] | undefined;
@@ -135,28 +129,42 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
   const encoding = { addSpecialTokens: false, specialTokensAsText: !options.parseSpecialTokens };
   const insideIds = names?.map((name, id) => (names.includes(inside(name)) ? names.indexOf(inside(name)) : id));
   const continueLabel = options.labelAllTokens ? (id: number): number => insideIds?.[id] ?? id : undefined;
+  // Python encodes each word alone, so under Qwen or Gemma the model would read "Romefell".
   const gluesWords =
-    prefixSpace === undefined &&
-    "isByteLevel" in tokenizer &&
-    tokenizer.isByteLevel &&
-    tokenizer.decode(encodeWords(tokenizer, ["a", "b"], encoding).ids) === "ab";
+    prefixSpace === undefined && tokenizer.decode(encodeWords(tokenizer, ["a", "b"], encoding).ids) === "ab";
+  const room = (maxLength ?? Number.POSITIVE_INFINITY) - encodeInput(tokenizer, "").ids.length;
+  if (room < 1) throw optionError(phrase`${option("maxLength")} leaves no room beside the special tokens`);
   // Models take a missing column for zeros, and only XLNet and its like have others in a single text.
   const hasTypes = tokenizer.layout.single.some(({ typeId }) => typeId !== 0);
 
-  function label(annotation: Annotation, { warn }: RowContext): LabelledTokens {
+  function label(annotation: Annotation, { warn }: RowContext): Tagged {
     if ("spans" in annotation) {
-      const { ids, offsets } = tokenizer.encode(annotation.text, { ...encoding, offsets: true });
+      const { text, isPartial, notice: remark } = annotation;
+      if (remark) warn(remark);
+      const spans = longestSpans(annotation.spans, text.length);
+      if (spans.length < annotation.spans.length) {
+        if (options.overlaps === "refuse") throw overlapError(text, annotation.spans, spans);
+        warn(SPAN_LEFT_OUT);
+      }
+      const { ids, offsets } = tokenizer.encode(text, { ...encoding, offsets: true });
+      const tags = tagSpans(text, offsets, spans, { alignment });
+      const startsWord = (at: number): boolean => /\s/.test(text.slice(offsets[2 * at] - 1, offsets[2 * at] + 1));
       return {
         ids,
-        labels: Int32Array.from(tagSpans(annotation.text, offsets, annotation.spans, { alignment }), (tag) =>
-          idOf(tag ?? "O"),
-        ),
+        labels: Int32Array.from(tags, (tag = "O") => (isPartial && tag === "O" ? IGNORED_LABEL : idOf(tag))),
+        qualityAt: (at) => cutQuality(startsWord(at), tags[at]),
       };
     }
-    const { ids, wordIds } = encodeWords(tokenizer, annotation.words, { ...encoding, prefixSpace });
-    if (gluesWords) warn(GLUED_WORDS);
-    if (new Set(wordIds).size < annotation.words.length) warn(WORD_WITHOUT_TOKENS);
-    return { ids, labels: labelWords(wordIds, annotation.tags.map(idOf), { continueLabel }) };
+    const { tags } = annotation;
+    const words = gluesWords ? annotation.words.map(withSpace) : annotation.words;
+    const { ids, wordIds } = encodeWords(tokenizer, words, { ...encoding, prefixSpace });
+    if (new Set(wordIds).size < words.length) warn(WORD_WITHOUT_TOKENS);
+    const nameOf = (tag: string | number): string | undefined => (isText(tag) ? tag : names?.[tag]);
+    return {
+      ids,
+      labels: labelWords(wordIds, tags.map(idOf), { continueLabel }),
+      qualityAt: (at) => (wordIds[at] === wordIds[at - 1] ? 0 : cutQuality(true, nameOf(tags[wordIds[at]]))),
+    };
   }
 
   function toRow({ ids, attentionMask, typeIds, sequences }: ModelInput, all: Int32Array, context: RowContext): Row {
@@ -179,13 +187,15 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
       ),
     },
     mapRow(row, context): Row | Row[] {
-      // Prodigy exports the examples that its annotator turned down or skipped, beside the accepted ones.
-      if (row.answer === "reject" || row.answer === "ignore") {
-        return context.drop("not-accepted", phrase`its "answer" is "${row.answer}"`);
+      const annotation = readAnnotation(row, options);
+      if ("dropReason" in annotation) return context.drop("not-accepted", annotation.dropReason);
+      const { ids, labels, qualityAt } = label(annotation, context);
+      if (ids.length === 0) return context.drop("no-words", "it has no words");
+      if (overflow === "split" && ids.length > room) {
+        return cutRows(ids.length, room, qualityAt).map(([from, to]) =>
+          toRow(encodeInput(tokenizer, { ids: ids.subarray(from, to) }), labels.subarray(from, to), context),
+        );
       }
-      const { ids, labels } = label(readAnnotation(row, options), context);
-      if (overflow === "split")
-        return encodeWindows(tokenizer, { ids }, { maxLength }).map((input) => toRow(input, labels, context));
       const input = encodeInput(tokenizer, { ids }, { maxLength });
       const [{ start, end }] = input.sequences;
       if (end - start < ids.length) {
@@ -198,11 +208,20 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
   };
 }
 
-const GLUED_WORDS = notice(
-  "glued-words",
-  phrase`the words are encoded with no space between them, as in Python. The model knows them better with ${option("prefixSpace", true)}`,
-);
+const SPAN_LEFT_OUT = notice("span-left-out", "a span was left out for a longer one that it overlaps");
 const WORD_WITHOUT_TOKENS = notice("word-without-tokens", "a word gives no token, so its tag is lost");
+
+function overlapError(text: string, all: readonly LabelledSpan[], kept: readonly LabelledSpan[]): Error {
+  const { start = 0, end = 0 } = all.find((span) => !kept.includes(span)) ?? {};
+  return dataError(
+    phrase`the span ${quote(text.slice(start, end))} and another overlap, and a token has only one tag. To keep the longer, use ${option("overlaps", "longest")}`,
+  );
+}
+
+/** The first word stays as a text would start. */
+function withSpace(word: string, at: number): string {
+  return at > 0 && isText(word) && /^\S/.test(word) ? ` ${word}` : word;
+}
 
 function inside(name: string): string {
   return name.replace(/^B-/, "I-");
