@@ -356,6 +356,9 @@ importers:
       '@x/tokenizer-adapter':
         specifier: workspace:^
         version: link:../tokenizer-adapter
+      crc-32:
+        specifier: ^1.2.2
+        version: 1.2.2
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16

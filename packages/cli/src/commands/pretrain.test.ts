@@ -47,3 +47,10 @@ test("a text file's byte order mark gives no token", () => {
   const { rows } = pretrain(folderWith({ "a.txt": "\ufeffOne", "b.txt": "One" }), ".");
   expect(rows.map(({ input_ids }) => tokenizer.decode(input_ids.slice(0, -1)))).toEqual(["One", "One"]);
 });
+
+test("a row's only message is its document, and the summary names the token that ends it", () => {
+  const cwd = folderWith({ "a.jsonl": [{ messages: [{ role: "assistant", content: "One" }] }] });
+  const { rows, stderr } = pretrain(cwd, "a.jsonl");
+  expect(tokenizer.decode(rows[0].input_ids)).toBe("One<|endoftext|>");
+  expect(stderr).toContain("with <|endoftext|> after each document");
+});

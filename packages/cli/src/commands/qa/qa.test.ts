@@ -93,6 +93,25 @@ describe("answers from saved logits", () => {
     });
   });
 
+  test("are checked against the features that the model was given", () => {
+    const files = { "features.jsonl": features("intensive", "eval", ["--trainer", "transformers"]).rows };
+    const checked = (...flags) => answer(LOGITS, ["--features", "features.jsonl", ...flags], files);
+    expect(checked().rows).toHaveLength(2);
+    expect(checked("--padding-side", "left")).toMatchObject({
+      stdout: "",
+      stderr: expect.stringContaining("windows are not those"),
+    });
+  });
+
+  test("are found for a shard, among all the logits or its own", () => {
+    const shard = (index, logits) => answer(logits, ["--shard", `${index}/2`]).rows;
+    const whole = answer(LOGITS).rows;
+    const parts = [shard(0, LOGITS), shard(1, LOGITS)];
+    expect(parts.flat().sort((a, b) => a.row - b.row)).toEqual(whole);
+    const own = parts[0].flatMap(({ row }) => (row === 0 ? LOGITS.slice(0, 4) : LOGITS.slice(4)));
+    expect(shard(0, own)).toEqual(parts[0]);
+  });
+
   test("need either logits or a model", () => {
     expect([qa("answer", []).status, answer(LOGITS, ["--model", "m"]).status]).toEqual([2, 2]);
   });

@@ -2,14 +2,23 @@
 // saved. Either way the windows are made again, since only they say which text a token stands for.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { isProblem, option, phrase, quote } from "@x/contracts";
-import type { ColumnTypes, Row } from "@x/dataset-io";
-import type { AnswerSpan, BestVerification, ExampleId, QaExample, SpanLogits, VerifiedAnswer } from "@x/qa-features";
+import { isProblem, notice, option, phrase } from "@x/contracts";
+import { type ColumnTypes, createRowParser, type Row, type RowPlace } from "@x/dataset-io";
+import type {
+  Answerer,
+  AnswerSpan,
+  BestVerification,
+  ExampleId,
+  QaExample,
+  SpanLogits,
+  VerifiedAnswer,
+} from "@x/qa-features";
+import { openSource } from "../../inputs/inputs.js";
 import { count, NUMBER, TEXT } from "../../options/kinds.js";
 import { notRequired, optional, type Settled, valuesOf, withDefault } from "../../options/option.js";
 import { ROW_OPTIONS } from "../../options/rows.js";
 import { TOKENIZER_OPTIONS } from "../../options/tokenizer.js";
-import { optionError, PipelineError, rowError } from "../../pipeline-error.js";
+import { optionError, type PipelineError, rowError } from "../../pipeline-error.js";
 import { defineJob } from "../../run/define-job.js";
 import type { JobInput, Mapping, RowContext } from "../../run/mapping.js";
 import type { Report } from "../../run/report.js";
@@ -19,6 +28,7 @@ import { openTokenizer } from "../../setup/tokenizer.js";
 import { formatCount } from "../../text.js";
 import { EXAMPLE_OPTIONS, openExampleReader, WINDOW_OPTIONS } from "./examples.js";
 import { INTENSIVE_OUTPUTS, readSavedLogits, SKETCH_OUTPUTS } from "./saved-logits.js";
+import { checkOwner, checkWindows, readFeatures, WindowQueue } from "./window-queue.js";
 
 /** These go to the library's answerer under the same names. */
 const ANSWERING_OPTIONS = {
@@ -34,6 +44,7 @@ const MODEL = { path: "read", mayBeName: true, placeholder: "name" } as const;
 
 const OPTIONS = {
   logits: optional(TEXT, "start_logits and end_logits for each window, as rows, .npz or .npy", { path: "read" }),
+  features: optional(TEXT, "the features that the model was given, to check the windows against", { path: "read" }),
   sketchLogits: optional(TEXT, "the sketch reader's two logits for each of its windows", { path: "read" }),
   model: optional(TEXT, "a hub name or a folder, with onnx/model.onnx and its tokenizer", MODEL),
   sketchModel: optional(TEXT, "a classifier that judges whether there is an answer, with its tokenizer", MODEL),
@@ -86,7 +97,7 @@ export const answerQuestions = defineJob({
   details:
     "With --logits, give the tokenizer and window flags that `qa features` had.\n--model needs a package: npm install @huggingface/transformers",
   examples: [
-    "tokenprep qa answer dev-v2.0.json --tokenizer google-bert/bert-base-uncased --logits logits.npz -o answers.jsonl",
+    "tokenprep qa answer dev-v2.0.json --tokenizer google-bert/bert-base-uncased --features dev.parquet --logits logits.npz -o answers.jsonl",
     "tokenprep qa answer dev-v1.1.json --model Xenova/distilbert-base-cased-distilled-squad -o answers.jsonl",
   ],
   options: OPTIONS,
@@ -148,7 +159,13 @@ function toRow({ id, answer, span, spans, confidence, noAnswerScore, diff, ext }
 
 function openAnswerSource(options: AnswerOptions, run: Run): Promise<AnswerSource> {
   const { model, logits } = options;
-  const needs = { sketchModel: "model", dtype: "model", device: "model", sketchLogits: "logits" } as const;
+  const needs = {
+    sketchModel: "model",
+    dtype: "model",
+    device: "model",
+    sketchLogits: "logits",
+    features: "logits",
+  } as const;
   for (const [name, needed] of Object.entries(needs)) {
     const isStray = options[name as keyof typeof needs] !== undefined && options[needed] === undefined;
     if (isStray) throw optionError(phrase`${option(name)} needs ${option(needed)}`);
@@ -178,30 +195,48 @@ async function fromModel(model: string, options: AnswerOptions, run: Run): Promi
   return { batchRows: 1, answer: (example) => reader.answer(example) };
 }
 
+const UNCHECKED = notice(
+  "windows-unchecked",
+  phrase`only the number of windows was checked against the logits. To check their tokens, give the model's input as ${option("features")}`,
+);
+
+const keyOf = ({ file, row }: Pick<RowPlace, "file" | "row">): string => `${row} ${file}`;
+
 /**
  * One window too many or too few gives every later question the logits of another, and that shows only at the end. So
  * the answers are held back until then, and no such fault can be skipped as a bad row.
  */
 async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): Promise<AnswerSource> {
   const { createAnswerer } = await import("@x/qa-features");
-  const { sketchLogits: sketchPath } = options;
+  const { sketchLogits: sketchPath, features: featuresPath } = options;
   const answerer = createAnswerer(await openTokenizer(options, run), valuesOf(ANSWERING_OPTIONS, options));
-  const intensive = new LogitQueue(path, await readSavedLogits(path, INTENSIVE_OUTPUTS));
+  const intensive = new WindowQueue(path, "logits", await readSavedLogits(path, INTENSIVE_OUTPUTS));
   const sketch =
     sketchPath === undefined
       ? undefined
-      : new LogitQueue(sketchPath, await readSavedLogits(sketchPath, SKETCH_OUTPUTS));
+      : new WindowQueue(sketchPath, "logits", await readSavedLogits(sketchPath, SKETCH_OUTPUTS));
+  const features =
+    featuresPath === undefined
+      ? undefined
+      : new WindowQueue(featuresPath, "features", await readFeatures(featuresPath));
+  if (!features) run.notify(UNCHECKED);
+  if (options.shard) {
+    const counts = await countWindows(answerer, options, run);
+    for (const queue of [intensive, features]) queue?.findStarts(counts.map(({ key, windows }) => [key, windows]));
+    sketch?.findStarts(counts.map(({ key, sketchWindows }) => [key, sketchWindows]));
+  }
   const held: Row[] = [];
   let misfit: PipelineError | undefined;
 
   return {
     answer(example: QaExample, { place }: RowContext): Answer | undefined {
-      const question = answerer.open(example);
-      const sketchRows = sketch?.take(question.sketchWindows().length);
-      const rows = intensive.take(question.windows.length);
+      const [question, key] = [answerer.open(example), keyOf(place)];
+      const sketchRows = sketch?.take(key, question.sketchWindows().length);
+      const [rows = [], given] = [intensive, features].map((queue) => queue?.take(key, question.windows.length));
       if (misfit) return undefined;
       try {
-        checkOwner([...rows, ...(sketchRows ?? [])], example.id);
+        checkOwner([...rows, ...(sketchRows ?? []), ...(given ?? [])], example.id);
+        if (given) checkWindows(given, question.windows);
         return question.answer(
           rows as (Row & SpanLogits)[],
           sketchRows?.map(({ logits }) => logits as number[]),
@@ -219,8 +254,7 @@ async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): 
         return [];
       },
       end(): Row[] {
-        intensive.checkCount();
-        sketch?.checkCount();
+        for (const queue of [intensive, sketch, features]) queue?.checkCount();
         if (misfit) throw misfit;
         return held;
       },
@@ -228,36 +262,31 @@ async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): 
   };
 }
 
-/** A file's logits, which the questions take in turn. */
-class LogitQueue {
-  readonly #file: string;
-  readonly #rows: readonly Row[];
-  #windows = 0;
-
-  constructor(file: string, rows: readonly Row[]) {
-    this.#file = file;
-    this.#rows = rows;
-  }
-
-  take(windows: number): Row[] {
-    this.#windows += windows;
-    return this.#rows.slice(this.#windows - windows, this.#windows);
-  }
-
-  checkCount(): void {
-    if (this.#windows === this.#rows.length) return;
-    throw new PipelineError(
-      "invalid-logits",
-      phrase`${this.#file} has logits for ${this.#rows.length} windows, but the questions give ${this.#windows}. Give the questions, tokenizer, ${option("maxLength")} and ${option("stride")} that the features were made with`,
-      { place: { file: this.#file } },
-    );
-  }
+interface WindowCount {
+  readonly key: string;
+  readonly windows: number;
+  readonly sketchWindows: number;
 }
 
-/** Rows that kept their feature's `example_id` also show an order that has changed. */
-function checkOwner(rows: readonly Row[], id: ExampleId | undefined): void {
-  const stranger = rows.find((row) => String(row.example_id ?? id) !== String(id));
-  if (!stranger) return;
-  const message = phrase`the logits in this question's place are those of ${quote(stranger.example_id)}. Keep them in the order of the features`;
-  throw new PipelineError("invalid-logits", message);
+/** The windows of every shard's questions, by which one shard finds its logits among those of the whole input. */
+async function countWindows(answerer: Answerer, options: AnswerOptions, run: Run): Promise<WindowCount[]> {
+  const reader = await openExampleReader(options);
+  const source = await openSource(options, { input: reader.input });
+  const parseRow = createRowParser({ columns: reader.input.columns });
+  const counts: WindowCount[] = [];
+  if (!source.canReadAgain && !(source.files.length === 0 && Array.isArray(options.inputs))) return counts;
+  for await (const batch of source.read()) {
+    run.checkSignal();
+    for (const { row, content } of reader.refuseRepeatedIds(batch).rows) {
+      try {
+        const question = answerer.open(reader.read(parseRow(content)));
+        const sketchWindows = options.sketchLogits === undefined ? 0 : question.sketchWindows().length;
+        counts.push({ key: keyOf({ file: batch.file, row }), windows: question.windows.length, sketchWindows });
+      } catch (error) {
+        // A bad row has no features either, and its own shard reports it.
+        if (!isProblem(error)) throw error;
+      }
+    }
+  }
+  return counts;
 }

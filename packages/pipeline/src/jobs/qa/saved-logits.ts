@@ -74,7 +74,7 @@ const NUMBER_TYPE = /'descr': *'[<|][fiu]\d'/;
 const SAVE_NUMBERS = phrase`Save arrays of numbers, as np.savez(path, start_logits=…, end_logits=…) does`;
 
 async function readNumpyFile(path: string): Promise<NumpyArray[]> {
-  const [{ unzipSync }, { parse }] = await Promise.all([import("fflate"), import("npyjs")]);
+  const { parse } = await import("npyjs");
 
   function readArray([entry, bytes]: [string, Uint8Array]): NumpyArray[] {
     // Such as the pickled `metrics` beside the predictions.
@@ -90,12 +90,35 @@ async function readNumpyFile(path: string): Promise<NumpyArray[]> {
   let arrays: NumpyArray[];
   try {
     const bytes = await readFile(path);
-    arrays = Object.entries(/\.npz$/i.test(path) ? unzipSync(bytes) : { "": bytes }).flatMap(readArray);
+    arrays = Object.entries(/\.npz$/i.test(path) ? await unzip(bytes) : { "": bytes }).flatMap(readArray);
   } catch (cause) {
     throw unreadable(path, phrase`it cannot be read as NumPy's file: ${(cause as Error).message}`, cause);
   }
   if (arrays.length > 0) return arrays;
   throw unreadable(path, phrase`it holds no array of numbers. ${SAVE_NUMBERS}`);
+}
+
+/** In a zip's directory, an entry's name follows a header of this many bytes, which has its CRC-32. */
+const [ENTRY_HEADER, CRC_AT] = [46, 16];
+
+/** The library that unpacks a zip passes over its checksums. */
+async function unzip(bytes: Buffer): Promise<Record<string, Uint8Array>> {
+  const [{ unzipSync }, { default: crc32 }] = await Promise.all([import("fflate"), import("crc-32")]);
+  const entries = unzipSync(bytes);
+  for (const [name, content] of Object.entries(entries)) {
+    let at = bytes.length;
+    do at = bytes.lastIndexOf(name, at - 1);
+    while (
+      at >= ENTRY_HEADER &&
+      !bytes
+        .subarray(at - ENTRY_HEADER, at)
+        .toString("latin1")
+        .startsWith("PK\x01\x02")
+    );
+    if (at < ENTRY_HEADER || bytes.readInt32LE(at - ENTRY_HEADER + CRC_AT) !== crc32.buf(content))
+      throw new Error(`the checksum of ${name} fails, so the file is damaged`);
+  }
+  return entries;
 }
 
 function unreadable(file: string, reason: Phrase, cause?: unknown): PipelineError {

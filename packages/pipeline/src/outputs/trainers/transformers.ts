@@ -100,11 +100,12 @@ ${helpers}
 parser = HfArgumentParser(${config})
 parser.add_argument("model")
 parser.add_argument("--tokenizer", help="the folder from tokenprep's --save-tokenizer, if it changed the model's own")
+parser.add_argument("--dtype", default="float32", help="of the weights; in bfloat16, most small updates round to nothing")
 ${flags ? `${flags}\n` : ""}args, given = parser.parse_args_into_dataclasses()
 
 tokenizer = AutoTokenizer.from_pretrained(given.tokenizer or given.model)
 tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-model = AutoModelForCausalLM.from_pretrained(given.model)
+model = AutoModelForCausalLM.from_pretrained(given.model, dtype=given.dtype)
 model.config.use_cache = False  # With a cache, the samples in a pack would attend to each other.
 if len(tokenizer) > model.get_input_embeddings().num_embeddings:
     model.resize_token_embeddings(len(tokenizer))
