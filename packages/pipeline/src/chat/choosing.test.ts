@@ -74,6 +74,52 @@ describe("where and limit", () => {
   });
 });
 
+describe("best and budget", () => {
+  async function prepared(dataset, name) {
+    const report = await prepareRecipe({ recipe: { ...model, datasets: [dataset], output: at(name) } });
+    return { ...report, taken: (await rowsIn(at(`${name}/train.parquet`))).map(({ row }) => Number(row)) };
+  }
+
+  test("the first best row of each group stays, and both columns count as read", async () => {
+    const more = [
+      { ...RUNS[0], reward: null },
+      { ...RUNS[2], reward: "1.5" },
+      { ...RUNS[0], task: null },
+    ];
+    const path = write("tries.jsonl", [...RUNS, ...more]);
+    const { taken, manifest } = await prepared({ path, group: "task", best: "Reward", strict: true }, "best");
+    expect([taken, manifest.datasets[0].left_out["not-best"].rows]).toEqual([[1, 4, 7, 8], 5]);
+    await expect(prepared({ path, best: "reward" }, "best")).rejects.toThrow(/group/);
+    await expect(prepared({ path, group: "task", best: "score" }, "best")).rejects.toThrow(/"score", in which no row/);
+    await expect(prepared({ path, group: "task", best: "answer" }, "best")).rejects.toThrow(/needs a number/);
+  });
+
+  test("all the contexts of the best run stay", async () => {
+    const trajectory = (name, more) => ({
+      schema_version: "ATIF-v1.7",
+      agent: { name: "a", version: "1" },
+      steps: ["user", "agent"].map((source, n) => ({ step_id: n + 1, source, message: `${name} ${n}` })),
+      ...more,
+    });
+    const tries = [0, 1, 1].map((reward, n) => ({
+      task: "a",
+      reward,
+      ...trajectory(`Main ${n}`, { subagent_trajectories: [trajectory(`Side ${n}`)] }),
+    }));
+    const { taken } = await prepared({ path: write("atif.jsonl", tries), group: "task", best: "reward" }, "best-run");
+    expect(taken).toEqual([2, 3]);
+  });
+
+  test("a budget is filled with whole rows, and to change it tokenizes nothing", async () => {
+    const whole = await prepared({ path: runs }, "budget");
+    const budget = Math.ceil(whole.counts.tokens * 0.55);
+    const { taken, counts, parts, dropped } = await prepared({ path: runs, budget }, "budget");
+    expect([taken.length, parts.made, dropped[0].code]).toEqual([3, 0, "budget"]);
+    expect(counts.tokens).toBeLessThanOrEqual(budget);
+    await expect(prepared({ path: runs, budget: 2 }, "budget")).rejects.toThrow(/less than one row/);
+  });
+});
+
 const TOOL = { name: "tide", parameters: { type: "object" } };
 const ASK = { role: "user", content: "Tide?" };
 const DONE = { role: "assistant", content: "At six." };

@@ -103,7 +103,7 @@ export function inputForModel(input: JobInput, { expander }: Pick<Pictures, "exp
 }
 
 /** What a log's row has beside its turns. They are there to choose rows by, and are no loss. */
-const LOG_COLUMNS = ["log_format", "model", "exit_status"];
+const LOG_COLUMNS = ["log_format", "log_record", "model", "exit_status"];
 
 function logInputOf(options: LoadedOptions, reading: ReadConversationOptions): LogInput {
   const { allowGaps, strict, role = {}, system, tools } = options;

@@ -122,7 +122,11 @@ class LogFileReading {
 
   private *take(rows: Iterable<LogRow>): Generator<RawBatch> {
     for (const { place, value, columns } of rows) {
-      this.push({ row: place.row ?? 0, line: place.line, content: { value: { ...columns, ...value }, isExact: true } });
+      this.push({
+        row: place.row ?? 0,
+        line: place.line,
+        content: { value: { ...columns, log_record: place.row ?? 0, ...value }, isExact: true },
+      });
       for (const { content } of value.messages) this.characters += typeof content === "string" ? content.length : 1e5;
       if (this.rows.length >= BATCH_ROWS || this.characters >= BATCH_CHARACTERS) yield this.flush();
     }

@@ -29,7 +29,17 @@ export interface CatalogPart {
 export interface Catalog
   extends Pick<
     PartIndex,
-    "rows" | "kinds" | "overlaps" | "signatures" | "promptKeys" | "groups" | "fingerprints" | "tokens" | "trained"
+    | "rows"
+    | "kinds"
+    | "overlaps"
+    | "signatures"
+    | "promptKeys"
+    | "groups"
+    | "scores"
+    | "records"
+    | "fingerprints"
+    | "tokens"
+    | "trained"
   > {
   readonly parts: readonly CatalogPart[];
   /** What tokenizing made of each dataset's rows. */
@@ -109,6 +119,8 @@ export function openCatalog(
     rows: floats((index) => index.rows),
     promptKeys: floats((index) => index.promptKeys),
     groups: floats((index) => index.groups),
+    scores: floats((index) => index.scores),
+    records: floats((index) => index.records),
     kinds: bytes((index) => index.kinds),
     overlaps: integers((index) => index.overlaps),
     signatures: bytes((index) => index.signatures),

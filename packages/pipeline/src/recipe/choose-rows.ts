@@ -1,11 +1,12 @@
 // The second step of a recipe: decide each row's fate, from the catalog alone.
 //
-//   evaluation overlap → exact copies → near copies → validation → weights → shuffle
+//   evaluation overlap → best of a group → exact copies → near copies → validation → weights → budgets → shuffle
 //
 // Validation comes before weights, so that a repeated row is never on both sides.
-import { type Notice, notice, option, type Place, phrase } from "@x/contracts";
-import { applyWeight, findCopies, findNearCopies, fingerprint, shuffle } from "@x/curate";
+import { type Notice, notice, option, type Place, phrase, quote } from "@x/contracts";
+import { applyBudget, applyWeight, findCopies, findNearCopies, fingerprint, shuffle } from "@x/curate";
 import { dataError, optionError, rowError } from "../pipeline-error.js";
+import { findBeaten } from "./best-rows.js";
 import type { Catalog } from "./catalog.js";
 import { checkGroups, holdOut } from "./hold-out.js";
 import { joinArrays } from "./part-file.js";
@@ -20,7 +21,9 @@ export const FATES = [
   "contaminated",
   "duplicate",
   "near-duplicate",
+  "not-best",
   "weight",
+  "budget",
 ] as const;
 export type Fate = (typeof FATES)[number];
 
@@ -33,7 +36,8 @@ export interface Choice {
   readonly validation: Int32Array;
 }
 
-export function chooseRows({ recipe, datasets, questions }: Plan, catalog: Catalog): Choice {
+export function chooseRows(plan: Plan, catalog: Catalog): Choice {
+  const { recipe, datasets, questions } = plan;
   const { dedupe = "none", validation: size = 0, seed = 0 } = recipe;
   const { kinds, overlaps } = catalog;
   const rowCount = catalog.rows.length;
@@ -58,6 +62,8 @@ export function chooseRows({ recipe, datasets, questions }: Plan, catalog: Catal
   if (recipe.pack && kinds[0] > 0) {
     throw recipe.locate(optionError(phrase`a ${KINDS[kinds[0]]} cannot be packed. Leave ${option("pack")} out`));
   }
+
+  for (const row of findBeaten(plan, catalog, isKept)) assign(row, "not-best");
 
   if (dedupe !== "none") {
     // A copy may differ in text that gives no tokens, so the first may be contaminated where a later one is not.
@@ -92,10 +98,19 @@ export function chooseRows({ recipe, datasets, questions }: Plan, catalog: Catal
   const heldOut = size > 0 ? holdOut(candidates, catalog, recipe) : new Int32Array(0);
   for (const row of heldOut) assign(row, "validation");
 
+  const tokensOf = (row: number): number =>
+    catalog.tokens.subarray(catalog.sampleStarts[row], catalog.sampleStarts[row + 1]).reduce((sum, n) => sum + n, 0);
   // Each dataset has its own seed, so that a change to one does not change which rows another gives.
   const weighted = keptByDataset().map((rows, at) => {
-    const taken = applyWeight(rows, datasets[at].weight, `${seed} weight ${datasets[at].name}`);
+    const { name, weight, budget } = datasets[at];
+    const drawn = applyWeight(rows, weight, `${seed} weight ${name}`);
+    const taken = budget === undefined ? drawn : applyBudget(drawn, tokensOf, budget, `${seed} budget ${name}`);
+    if (taken.length === 0 && drawn.length > 0) {
+      const message = phrase`${option("budget", budget)} is less than one row of ${quote(name)}. It counts tokens`;
+      throw recipe.locate(optionError(message), ["datasets", at]);
+    }
     for (const row of rows) assign(row, "weight");
+    if (taken !== drawn) for (const row of drawn) assign(row, "budget");
     for (const row of taken) assign(row, "train");
     return taken;
   });
@@ -113,6 +128,8 @@ export function chooseRows({ recipe, datasets, questions }: Plan, catalog: Catal
       const fate = FATES[fates[row]];
       if (fate === "other-kind") return { reason: otherKind(row) };
       if (fate === "contaminated") return { reason: CONTAMINATED, question: questions[overlaps[row]].place };
+      if (fate === "not-best") return { reason: NOT_BEST };
+      if (fate === "budget") return { reason: OVER_BUDGET };
       if (fate === "weight") return { reason: NOT_DRAWN };
       return { reason: fate === "duplicate" ? DUPLICATE : NEAR_DUPLICATE, original: originals[row] };
     },
@@ -122,6 +139,8 @@ export function chooseRows({ recipe, datasets, questions }: Plan, catalog: Catal
 const CONTAMINATED = notice("contaminated", "it holds an evaluation question");
 const DUPLICATE = notice("duplicate", "it has the same tokens as an earlier row");
 const NEAR_DUPLICATE = notice("near-duplicate", "it has nearly the same words as an earlier row");
+const NOT_BEST = notice("not-best", phrase`it is not the ${option("best")} of its group`);
+const OVER_BUDGET = notice("budget", phrase`its dataset's ${option("budget")} is spent`);
 const NOT_DRAWN = notice("weight", phrase`it is not in the share that its dataset's ${option("weight")} takes`);
 
 /** A row's fingerprint is that of all its samples. Where each row gave one, theirs serve as they are. */

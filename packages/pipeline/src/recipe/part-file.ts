@@ -42,6 +42,10 @@ export type PartRow = {
   readonly promptKeys?: Float64Array;
   /** Stands for the value of the recipe's `group` column. */
   readonly group?: number;
+  /** The value of the recipe's `best` column. */
+  readonly score?: number;
+  /** For a row of an agent's log: the record that it came from, which may have given others too. */
+  readonly record?: number;
 };
 
 /** All that a part says beside its rows. */
@@ -65,6 +69,8 @@ export interface PartIndex extends PartNotes {
   readonly promptKeys: Float64Array;
   /** NaN for none. */
   readonly groups: Float64Array;
+  readonly scores: Float64Array;
+  readonly records: Float64Array;
   // One for each sample.
   readonly sampleBytes: Int32Array;
   readonly fingerprints: Int32Array;
@@ -87,6 +93,8 @@ export function writePart(path: string, rows: readonly PartRow[], notes: PartNot
       rows.flatMap(({ promptKeys }) => (promptKeys ? [promptKeys] : [])),
     ),
     groups: new Float64Array(rows.map(({ group = Number.NaN }) => group)),
+    scores: new Float64Array(rows.map(({ score = Number.NaN }) => score)),
+    records: new Float64Array(rows.map(({ row, record = row }) => record)),
     sampleBytes: new Int32Array(samples.map(({ bytes }) => bytes.length)),
     fingerprints: joinArrays(
       Int32Array,

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Conversation, Message } from "@x/chat-formats";
-import { isWholeFloat, type JsonValue, stringifyExactJson } from "@x/contracts";
+import { isWholeFloat, type JsonValue, option, phrase, quote, stringifyExactJson } from "@x/contracts";
 import type { Turn } from "@x/curate";
 import type { Row } from "@x/dataset-io";
 import type { ChatMapping } from "../chat/chat-mapping.js";
@@ -12,6 +12,7 @@ import { measure, type Sample } from "../chat/sample.js";
 import type { ChatOptions } from "../options/chat.js";
 import { isText } from "../options/kinds.js";
 import type { Inputs } from "../options/rows.js";
+import { dataError } from "../pipeline-error.js";
 import type { JobThread, Mapping, RowContext, SharedMapping } from "../run/mapping.js";
 import { openChatMapping } from "../setup/chat.js";
 import { NO_IDS, type PartRow, type PictureStamp, storeSample } from "./part-file.js";
@@ -23,6 +24,7 @@ export interface PartOptions extends ChatOptions {
   /** Near copies are looked for, to leave them out or to keep them on one side of the split. */
   readonly comparesRows: boolean;
   readonly group?: string;
+  readonly best?: string;
 }
 
 export const RECIPE_PART: SharedMapping<PartOptions> = {
@@ -41,7 +43,8 @@ export async function setUpPart(
   questions: readonly string[],
 ): Promise<PartMapping> {
   const { createOverlapFinder, fingerprint, minHash, promptKeys, shingles } = await import("@x/curate");
-  const chat = await openChatMapping(options, thread);
+  const usedColumns = [options.group ?? [], options.best ?? []].flat();
+  const chat = await openChatMapping({ ...options, usedColumns }, thread);
   thread.handOver("questions", () => questions);
   let findOverlap: ReturnType<typeof createOverlapFinder> | undefined;
 
@@ -92,6 +95,8 @@ export async function setUpPart(
       signature: runs && minHash(runs),
       promptKeys: runs && promptKeys(runs),
       group: options.group === undefined ? undefined : groupKeyOf(given, options.group, fingerprint),
+      score: options.best === undefined ? undefined : scoreOf(given, options.best),
+      record: typeof given.log_record === "number" ? given.log_record : undefined,
     };
     return [row];
   }
@@ -109,12 +114,27 @@ function idListsOf(sample: Sample): Int32Array[] {
   return [NO_IDS, sample.promptIds, sample.chosenIds, sample.rejectedIds, NO_IDS];
 }
 
-/** A number that stands for the row's group, unless it has none. `7` in JSON and `"7"` in CSV are one group. */
-function groupKeyOf(row: Row, column: string, fingerprint: (text: string) => Int32Array): number | undefined {
+function cellOf(row: Row, column: string): JsonValue {
   const name = Object.hasOwn(row, column)
     ? column
     : Object.keys(row).find((each) => each.toLowerCase() === column.toLowerCase());
-  const value = name === undefined ? null : (row[name] as JsonValue);
+  return name === undefined ? null : ((row[name] ?? null) as JsonValue);
+}
+
+/** True counts as 1 and false as 0, and a table may spell any of them as text. */
+function scoreOf(row: Row, column: string): number | undefined {
+  const value = cellOf(row, column);
+  const text = typeof value === "object" && value !== null && !isWholeFloat(value) ? "?" : String(value ?? "");
+  const word = text.trim().toLowerCase();
+  if (word === "" || word === "nan") return undefined;
+  const score = word === "true" ? 1 : word === "false" ? 0 : Number(word);
+  if (!Number.isNaN(score)) return score;
+  throw dataError(phrase`${option("best")} needs a number in ${quote(column)}, which is ${quote(value)}`);
+}
+
+/** A number that stands for the row's group, unless it has none. `7` in JSON and `"7"` in CSV are one group. */
+function groupKeyOf(row: Row, column: string, fingerprint: (text: string) => Int32Array): number | undefined {
+  const value = cellOf(row, column);
   if (value === null) return undefined;
   const text = typeof value === "object" && !isWholeFloat(value) ? stringifyExactJson(value) : String(value).trim();
   if (text === "") return undefined;

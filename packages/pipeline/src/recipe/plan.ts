@@ -34,7 +34,7 @@ export interface PlannedFile extends HashedFile {
   readonly key: string;
 }
 
-export interface PlannedDataset extends Pick<CheckedDataset, "name" | "weight"> {
+export interface PlannedDataset extends Pick<CheckedDataset, "name" | "weight" | "budget"> {
   readonly options: PartOptions;
   readonly chat: ChatMapping;
   readonly mapping: PartMapping;
@@ -94,7 +94,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan>
   const loadTokenizer = createTokenizerLoader(run);
   const keepsParts = recipe.datasets.every(({ options }) => canBeHashed(options));
 
-  async function planDataset({ name, weight, paths, options: given }: CheckedDataset): Promise<PlannedDataset> {
+  async function planDataset({ name, weight, budget, paths, options: given }: CheckedDataset): Promise<PlannedDataset> {
     const own: Run = { ...run, ...createOffers() };
     const { tokenizer, tokenizerFiles } = await about("tokenizer", () => loadTokenizer(given));
     const template = await about("template", () => given.template && readTemplate(given.template));
@@ -129,7 +129,7 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan>
       files.push({ ...file, key: await makeKey(source.files[at], file.sha256) });
     }
     const templateSha256 = template === undefined ? undefined : sha256(template);
-    return { name, weight, options, chat, mapping, run: own, source, files, tokenizerFiles, templateSha256 };
+    return { name, weight, budget, options, chat, mapping, run: own, source, files, tokenizerFiles, templateSha256 };
   }
 
   const datasets: PlannedDataset[] = [];

@@ -23,6 +23,7 @@ export interface CheckedDataset {
   readonly name: string;
   readonly paths: readonly string[];
   readonly weight: number;
+  readonly budget?: number;
   readonly options: DatasetOptions;
 }
 
@@ -77,12 +78,13 @@ export async function readRecipe(given: string | Recipe): Promise<CheckedRecipe>
   const recipe = withPaths(top, folder) as unknown as Recipe;
   const inherited = Object.fromEntries(Object.entries(recipe).filter(([name]) => name in DATASET_KEYS));
 
-  const datasets = entries.map(({ path, name, weight = 1, ...own }): CheckedDataset => {
+  const datasets = entries.map(({ path, name, weight = 1, budget, ...own }): CheckedDataset => {
     const paths = path as string[];
     return {
       name: (name as string | undefined) ?? basename(paths[0]).replace(/(?<=.)\.[a-z]+(\.(gz|zstd?|lz4))?$/i, ""),
       paths: paths.map((each) => pathFrom(folder, each)),
       weight: weight as number,
+      budget: budget as number | undefined,
       options: { ...inherited, ...withPaths(own, folder) },
     };
   });
@@ -90,6 +92,11 @@ export async function readRecipe(given: string | Recipe): Promise<CheckedRecipe>
     const fault = (message: Phrase): unknown => locate(optionError(message), ["datasets", at]);
     if (datasets.findIndex((other) => other.name === name) < at) {
       throw fault(phrase`two datasets are called ${quote(name)}. Give each its own ${option("name")}`);
+    }
+    if (options.best !== undefined && options.group === undefined) {
+      throw fault(
+        phrase`${option("best")} chooses among the rows of a group. Name their column with ${option("group")}`,
+      );
     }
     if (recipe.pack && (options.maxLength ?? 0) > (recipe.maxLength ?? Number.POSITIVE_INFINITY)) {
       throw fault(phrase`this ${option("maxLength")} is more than a pack holds. Lower it, or raise the recipe's`);
@@ -199,7 +206,8 @@ function unknownKey(key: string, table: OptionTable): Error {
   const near = nearestName(key, Object.keys(table));
   let hint = near ? phrase`Did you mean ${option(near)}?` : phrase`The keys are: ${keyList(table)}.`;
   if (above && !(above in table)) hint = phrase`It concerns all the datasets, so move it to the top level.`;
-  if (table === RECIPE_KEYS && ["path", "name", "weight"].includes(key)) hint = phrase`Move it into a dataset.`;
+  if (table === RECIPE_KEYS && ["path", "name", "weight", "budget"].includes(key))
+    hint = phrase`Move it into a dataset.`;
   return new PipelineError("invalid-option", phrase`there is no key ${quote(key)} here. ${hint}`, { option: key });
 }
 

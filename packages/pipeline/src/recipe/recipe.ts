@@ -30,6 +30,7 @@ const INHERITED_KEYS = {
   ...without(CHAT_KEYS, WHOLE_RUN_KEYS),
   tokenizer: notRequired(CHAT_KEYS.tokenizer),
   group: optional(NAME, "a column, such as a task's id: rows with the same value stay on one side of the split"),
+  best: optional(NAME, "a column, such as a reward: of each group, only the row with its highest value is kept"),
 };
 
 export const DATASET_KEYS = {
@@ -38,6 +39,7 @@ export const DATASET_KEYS = {
   weight: optional(number(0, MAX_WEIGHT), "how often each row is trained: 2 is twice, and 0.5 a seeded half", {
     otherwise: "1",
   }),
+  budget: optional(count(1), "the most tokens that it adds to the training split; a seeded share of its rows is taken"),
   ...INHERITED_KEYS,
 };
 

@@ -10,8 +10,8 @@ import type { CatalogPart } from "./catalog.js";
 import type { Fate } from "./choose-rows.js";
 import type { Selection } from "./write-splits.js";
 
-/** A row that a weight's share does not take has no fault. */
-const NO_FAULT: readonly Fate[] = ["train", "validation", "weight"];
+/** A row that a weight's share, a budget or a better row leaves out has no fault. */
+const NO_FAULT: readonly Fate[] = ["train", "validation", "weight", "budget", "not-best"];
 
 type LeftOut = Pick<Reject, "reason" | "details"> & { readonly row: number };
 

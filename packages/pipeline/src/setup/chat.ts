@@ -38,7 +38,10 @@ export async function loadChat(
 }
 
 /** The mapping of `chat`, with its tokenizer loaded and its template's notices told. */
-export async function openChatMapping(options: ChatOptions, thread: JobThread): Promise<ChatMapping> {
+export async function openChatMapping(
+  options: ChatOptions & Pick<LoadedOptions, "usedColumns">,
+  thread: JobThread,
+): Promise<ChatMapping> {
   const { chat, loaded } = await loadChat(options, thread);
   const files = openPictureFiles(options);
   // A wrong way to read rows is refused before a tokenizer is downloaded.
