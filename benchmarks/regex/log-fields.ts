@@ -24,8 +24,6 @@ const FIELDS: Readonly<Record<"tuning" | "held out", Record<string, readonly Reg
     "OpenSSH_2k.log": [/sshd\[(\d+)\]/, /Invalid user (\S+) from/, / port (\d+)/, /rhost=(\S+)/, /^(\w+ +\d+ \S+) /],
     "HDFS_2k.log": [/(blk_-?\d+)/, / size (\d+)/, / src: \/(\S+) /, /(?:INFO|WARN) (\S+): /],
     "Apache_2k.log": [/^\[(.+?)\]/, /\] \[(notice|error)\]/, /\[client (\S+)\]/, /Found child (\d+) /],
-  },
-  "held out": {
     "Linux_2k.log": [
       /\[(\d+)\]:/,
       /rhost=(\S+)/,
@@ -58,6 +56,32 @@ const FIELDS: Readonly<Record<"tuning" | "held out", Record<string, readonly Reg
     ],
     "Windows_2k.log": [/for package: (\S+),/, /ApplicableState: (\d+)/, /Session: (\S+) initialized/],
     "HealthApp_2k.log": [/^[^|]+\|([^|]+)\|/, /onStandStepChanged (\d+)/, /totalCalories=(\d+)/],
+  },
+  "held out": {
+    "Android_2k.log": [
+      /^(\S+ \S+) /,
+      / [VDIWE] (\w+): /,
+      /wakefulness=(\d+),/,
+      /\btag="([^"]+)"/,
+      /\block=(\d+)/,
+      /\buid=(\d+)/,
+    ],
+    "BGL_2k.log": [/^\S+ (\d+) /, / RAS (\w+) /, /generating (core\.\d+)/, / (\d{4}-\d\d-\d\d-\S+) /, /iar (\w+) dear/],
+    "HPC_2k.log": [/^(\d+) /, /\(HWID=(\d+)\)/, /ambient=(\d+)/, /\(command (\d+)\)/],
+    "Mac_2k.log": [
+      /^(\w+ +\d+ \S+) /,
+      /^\w+ +\d+ \S+ (\S+) /,
+      /taskID\[(\d+)\]/,
+      / port = (\d+) /,
+      /Wake reason: (.+)$/,
+    ],
+    "Thunderbird_2k.log": [
+      /\[(\d+)\]:/,
+      /from any \[(\S+)\] datasource/,
+      /synchronized to (\S+),/,
+      /stratum (\d+)/,
+      / for user (\w+)/,
+    ],
   },
 };
 

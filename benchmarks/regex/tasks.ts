@@ -17,8 +17,8 @@ export type AnyTask = Task | FormatTask;
 export const TASK_SETS = ["everyday", "programmer", "study", "forest", "stack-overflow", "annotated"] as const;
 
 /** Our own model-labelled tasks on a programmer's formats. Each has a target too, to answer questions with. */
-function programmerTasks(): (FormatTask & Task)[] {
-  const [, ...lines] = readFileSync(new URL("programmer-formats.tsv", import.meta.url), "utf8")
+function programmerTasks(file: string): (FormatTask & Task)[] {
+  const [, ...lines] = readFileSync(new URL(file, import.meta.url), "utf8")
     .trimEnd()
     .split("\n");
   return lines.map((line) => {
@@ -35,10 +35,10 @@ export function bucketOf(task: AnyTask): number {
     .digest()[0];
 }
 
-/** Two tasks in five are held out: no choice of model or weight may look at them. */
+/** Two tasks in five are held out, or a file of their own: no choice of model or weight may look at them. */
 export function readTasks(name: string, share: "tuning" | "held out"): AnyTask[] {
-  const tasks = name === "programmer" ? programmerTasks() : readLines<AnyTask>(`regex/${name}.jsonl`);
-  return tasks.filter((task) => bucketOf(task) % 5 < 2 === (share === "held out"));
+  if (name === "programmer") return programmerTasks(`programmer-formats${share === "tuning" ? "" : "-held-out"}.tsv`);
+  return readLines<AnyTask>(`regex/${name}.jsonl`).filter((task) => bucketOf(task) % 5 < 2 === (share === "held out"));
 }
 
 /** A pattern is right if it matches the same printable ASCII texts as the target, or is fit to ship for a format. */

@@ -12,14 +12,13 @@ const MIN_MARKS = 3;
 const PAIRS = ["()", "[]", "{}", "<>", '""', "''"];
 /** Punctuation, then one word or two, and the space that shows them to be whole. */
 const KEYWORD = /^[^\p{L}\p{N}]*[\p{L}_]+(?:[ -][\p{L}_]+)?(?![\p{L}\p{N}_\0]) ?/u;
-const PUNCTUATION = /^[^\p{L}\p{N}\0]*/u;
+/** Up to a second space, since padding varies. */
+const PUNCTUATION = /^(?:(?! {2})[^\p{L}\p{N}\0])*/u;
 
 export interface Delimiters {
   /** Lookarounds. That of a side which shares nothing is empty. */
   readonly before: string;
   readonly after: string;
-  /** They are brackets, a key's `=` or the start of a line, and no mere words. */
-  readonly arePunctuation: boolean;
   /** They name the field, as `host=` does. */
   readonly areKey: boolean;
   /** Whatever stands between them, and the same if it starts as the marked values do. */
@@ -47,7 +46,10 @@ export function delimitersOf(left: Side, right: Side, values: readonly string[])
   const isKeyed = key !== undefined && opening.trim() !== "";
   const isSetting = isKeyed && !isPair && /^ ?[=:]/.test(opening);
   const before = isPair ? opening.trimEnd() : (key ?? opening);
-  const after = isPair || isKeyed || startsLine ? closing.trimEnd() : (unit?.trimEnd() ?? closing.trimEnd());
+  // A word in capitals after a value, such as `HTTPS`, is more often the next value.
+  const isEnough =
+    isPair || isKeyed || startsLine || (key !== undefined && key.length > 6 && !/\p{Ll}/u.test(unit ?? ""));
+  const after = isEnough ? closing.trimEnd() : (unit?.trimEnd() ?? closing.trimEnd());
   if (!startsLine && before.trim() + after === "") return undefined;
 
   const text = values.join("");
@@ -76,7 +78,6 @@ export function delimitersOf(left: Side, right: Side, values: readonly string[])
   return {
     before: startsLine ? look(left, "!", [setOf("\r\n").negate()]) : lookAt(left, before),
     after: lookAt(right, after),
-    arePunctuation: isPair || isKeyed || startsLine,
     areKey: isSetting,
     anything: isBounded ? anything : undefined,
     alike: !isBounded ? undefined : isFree ? anything : [run(atomOf(firsts.intersect(inside))), optional(anything)],

@@ -102,7 +102,6 @@ export function synthesizeExtractor(texts: readonly MarkedText[], limits: Search
   const between = delimiters?.alike && { shape: delimiters.alike, score: isFirm ? -DELIMITED_GAIN : 1 };
   if (delimiters && isNumber) formats.unshift({ shape: [digits(1, Infinity)], score: 1 });
   const shapes = formats.concat(between ?? [], { shape: list, score: (formats[0]?.score ?? 0) - LIST_COST });
-  const gain = isStandard && !isNumber && !delimiters?.arePunctuation ? -1 : DELIMITED_GAIN;
   const trials = shapes
     .flatMap(({ shape, score }) => {
       const isBetween = shape === between?.shape;
@@ -126,8 +125,8 @@ export function synthesizeExtractor(texts: readonly MarkedText[], limits: Search
       const after = delimiters.after || (isBetween ? "" : afters[0].source);
       // Where the delimiters also stand around unmarked text, more of what comes before them may tell the two apart.
       const longer = befores.filter(({ source }) => source.startsWith("(?<=") && source.length > before.length);
-      const delimited = longer.map(({ source, cost }) => trialOf(source, after, gain - cost, true));
-      return [trialOf(before, after, gain, true), ...delimited, ...loose];
+      const delimited = longer.map(({ source, cost }) => trialOf(source, after, DELIMITED_GAIN - cost, true));
+      return [trialOf(before, after, DELIMITED_GAIN, true), ...delimited, ...loose];
     })
     .sort((a, b) => b.score - a.score);
   // With no extractor yet there is nothing to return early, so only an abort ends this loop.

@@ -12,6 +12,8 @@ export const COSTS = {
   shortList: 4.5,
   /** A loop with no punctuation between its rounds, as in `1h30m`. */
   bareLoop: 3,
+  /** The later items of a list, read apart from its first. */
+  unpooled: 2,
   option: 3,
   /** A code has a few outlines, each of fixed lengths, and seldom has lists or optional parts. */
   inCode: 3,

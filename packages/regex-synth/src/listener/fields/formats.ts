@@ -12,7 +12,7 @@ import { groupedNumbers, splitNumbers } from "./numbers.js";
 import { plainFields } from "./plain-fields.js";
 import { readRun } from "./runs.js";
 import { disorderOf, isWord, outlineOf } from "./tokens.js";
-import { fileNames, freeText, personalNames, quantities, standardFields } from "./well-known.js";
+import { amounts, fileNames, freeText, personalNames, quantities, standardFields } from "./well-known.js";
 
 const FORMATS_KEPT = 12;
 const READINGS_KEPT = 30;
@@ -32,7 +32,7 @@ const MAX_NESTING = 8;
 /** A number plate, a telephone number with its extension, and the like. */
 const CODE = /^[\p{Lu}\p{Lo}\p{Nd} ()+./-]{4,}(?:(?<=\D\d+)x\d+)?$/u;
 
-const WELL_KNOWN = [standardFields, fileNames, quantities, datesAndTimes, knownWords, personalNames, freeText];
+const WELL_KNOWN = [standardFields, fileNames, quantities, amounts, datesAndTimes, knownWords, personalNames, freeText];
 
 /** A row of fields, with the score of their best readings. */
 export interface Format {

@@ -6,6 +6,7 @@ import { choice, group, optional, type Shape, verbatim, withoutInAnyText } from 
 import { alignmentsOf } from "./alignments.js";
 import { COSTS } from "./costs.js";
 import { distinct, sum, urnScore } from "./field.js";
+import { commonPrefix } from "./runs.js";
 import {
   ALPHANUMERIC,
   HIDDEN,
@@ -70,7 +71,8 @@ function optionalPart(values: readonly string[], hidden: readonly string[]): Par
   const first = hidden.find(Boolean) ?? "";
   const crossing = crossingCost(isWord(first[0]) ? first.slice(-1) : first[0], hidden) / 2;
   // Of `7(?:-9)?` and `(?:7-)?9`, people write the first.
-  const cost = COSTS.optional + (isWord(first[0]) ? 0.1 : 0);
+  const isNextWord = hidden.every((text) => /^(?:[ _-]\p{L}\p{Ll}+)?$/u.test(text)) && distinct(hidden).length > 2;
+  const cost = COSTS.optional + (isWord(first[0]) ? 0.1 : 0) + (isNextWord ? COSTS.unpooled : 0);
   const score = urnScore(values.map(Boolean), () => 0.5) - cost - crossing - thinCost(hidden);
   return { columns: [values.filter(Boolean)], forms: [{ score, write: ([part]) => [optional(part)] }] };
 }
@@ -166,33 +168,20 @@ function* loops(values: readonly string[], hidden: readonly string[]): Generator
     const [rows] = split(values, hidden, searchFor(`(${border})`));
     const counts = rows.map(({ length }) => length);
     if (Math.max(...counts) < 2 || distinct(counts).length === 1) continue;
+    if (!isBare && rows.flat().some((round) => round.length === 1)) continue;
     const marks = [...firsts, ...lasts].filter((mark) => !isWord(mark) && border.includes(mark)).join("");
     const write: WriteRounds = ([round], min, max) => [group(within(round, marks), min, max)];
     const any = COSTS.list + (isBare ? COSTS.bareLoop : crossingCost(marks, hidden));
-    const costs = { any, more: 2 * COSTS.moreRounds, fixed: 0 };
+    const costs = { any: any + (/[,;&|:]/.test(marks) ? COSTS.unpooled : 0), more: 2 * COSTS.moreRounds, fixed: 0 };
     yield { columns: [rows.flat()], forms: countForms(counts, Math.min(1, ...counts), costs, write) };
   }
 }
 
-/** Amounts whose units keep one order, as in `1h30m` and `5m10s`. */
-function* amounts(values: readonly string[]): Generator<Parts> {
-  if (!values.every((value) => /^(?:\d+\p{L}{1,2})+$/u.test(value))) return;
-  const rows = values.map((value) => value.split(/\d+/).slice(1));
-  const order = rows.reduce((a, b) => (b.length > a.length ? b : a));
-  const keepsOrder = (row: readonly string[]): boolean =>
-    order.filter((unit) => row.includes(unit)).join() === row.join();
-  if (order.length < 2 || distinct(order).length < order.length || !rows.every(keepsOrder)) return;
-  if (rows.every(({ length }) => length === order.length)) return;
-  const write = ([number]: readonly Shape[]): Shape => order.map((unit) => optional([...number, ...verbatim(unit)]));
-  const score = -COSTS.list - order.length - values.length;
-  yield { columns: [values.flatMap((value) => value.match(/\d+/g) ?? [])], forms: [{ score, write }] };
-}
-
 /** One option for each kind of start, for each outline, or for each outline and length. */
 function* choices(values: readonly string[], hidden: readonly string[], isCode: boolean): Generator<Parts> {
-  const outlines = hidden.map((text) => outlineOf(text).replaceAll(HIDDEN, ""));
+  const outlines = hidden.map((text) => outlineOf(isCode ? text : text.toLowerCase()).replaceAll(HIDDEN, ""));
   // What all the options would start with stands before the choice.
-  if (!isWord(values[0][0]) && values.every((value) => value[0] === values[0][0])) return;
+  if (/^(?:[^\p{L}\p{Nd}]|\p{Ll}{2})/u.test(commonPrefix(values))) return;
   const loose = outlines.map((outline) => outline.replace(/[0Aa]+/g, "a"));
   const keyings = [
     loose.map(([first]) => first),
@@ -225,7 +214,7 @@ export function* rulesFor(texts: readonly string[], isCode: boolean): Generator<
     const [values, hidden] = [texts, allHidden].map((all) => all.map((text, at) => text.slice(0, ends[at])));
     const next = texts.map((text, at) => text.charAt(ends[at])).join("");
     const isAbsent = values.includes("");
-    const readings = isAbsent ? [optionalPart(values, hidden)] : [...lists(values, hidden, next), ...amounts(values)];
+    const readings = isAbsent ? [optionalPart(values, hidden)] : lists(values, hidden, next);
     for (const { columns, forms } of [...readings, ...loops(values, hidden)]) {
       const cost = isCode ? COSTS.inCode : 0;
       yield { values, columns, forms: forms.map(({ score, write }) => ({ score: score - cost, write })) };

@@ -76,6 +76,8 @@ function mixtureScore(values: readonly string[]): number {
   );
   const seen = distinct(rows.flat());
   if (seen.length === 1 && seen[0].length > 2) return 0;
+  // A word may or may not start with a capital, whatever its length.
+  if (values.every((value) => /^\p{L}\p{Ll}*$/u.test(value))) return -0.5 - 0.4 * values.length;
   const choose = (kinds: readonly string[]): number => urnScore(kinds, () => 1 / seen.length, seen.length);
   const changes = rows.flatMap((row) => row.slice(1).map((kind, at) => kind !== row[at]));
   const stretches = rows.flatMap((row) => row.filter((kind, at) => kind !== row[at - 1]));
@@ -221,7 +223,10 @@ export function readRun(values: readonly string[], isLoose: boolean): Field {
   const kinds = distinct([...new Set(text)].map(kindOfCharacter));
   const isNumber = /^[0-9]+$/.test(text);
   const lengths = values.map((value) => [...value].length);
-  const isChance = isLoose && (isNumber || distinct(values).length < 3) && !values.some((value) => /^0./.test(value));
+  const isChance =
+    isLoose &&
+    (isNumber || distinct(values).length < (kinds.includes("lower") ? 5 : 3)) &&
+    !values.some((value) => /^0./.test(value));
   const doubt = isChance ? COSTS.fixedNumber * ([1, 1, 0.6, 0.5][lengths[0] - 1] ?? 0) : 0;
   const bounds = boundsFor(lengths, fixedLengthCost(kinds, lengths[0]) + doubt, isLoose);
   const classes = likelyClasses(values, kinds);
@@ -242,5 +247,14 @@ export function readRun(values: readonly string[], isLoose: boolean): Field {
     const score = merged(fields).score + wordSetGain(values, isNumber);
     fields.push(lazyField(score, () => [{ shape: anyOf(words), score }]));
   }
-  return wrapped(merged(fields), isLoose ? COSTS.field : COSTS.fieldInCode);
+  // Letters that all the values share between their digits, as in `640x480`, are structure as punctuation is.
+  const isRow =
+    values.length > 2 &&
+    !isNumber &&
+    words.length > 1 &&
+    distinct(values.map((value) => value.replace(/\d/g, ""))).length === 1;
+  return wrapped(
+    merged(fields),
+    isLoose ? COSTS.field + (isRow ? COSTS.markInClass + values.length : 0) : COSTS.fieldInCode,
+  );
 }

@@ -3,7 +3,7 @@
 // shorter to describe. It can stand anywhere in a format, and falls to a negative example like any other reading.
 import { parsePattern } from "../../matching/parse-pattern.js";
 import { atomOf, CLASSES, charactersOf, codePointsOf, setOf } from "../../shapes/atom.js";
-import { anyOf, choice, optional, run, type Shape, verbatim } from "../../shapes/shape.js";
+import { anyOf, choice, group, optional, run, type Shape, verbatim } from "../../shapes/shape.js";
 import { shapeOf } from "../../shapes/shape-of.js";
 import { ACCENTED_LATIN, casesOfAll, classOfAll } from "./alphabets.js";
 import { type Cut, distinct, fieldOf, type Reading, takeFromAll } from "./field.js";
@@ -175,6 +175,21 @@ export function* quantities(texts: readonly string[]): Generator<Cut> {
     isKnown: true,
   }));
   yield { values: whole, field: fieldOf(readings) };
+}
+
+/** Amounts of a few units that keep coming back, as in `1h30m` and `5m10s`. They may keep one order. */
+export function* amounts(texts: readonly string[]): Generator<Cut> {
+  const values = takeFromAll(texts, /^(?:\d+\p{L}{1,2})+(?![\p{L}\d])/u);
+  if (!values) return;
+  const rows = values.map((value) => value.split(/\d+/).slice(1));
+  const units = distinct(rows.flat());
+  if (distinct(rows.map(({ length }) => length)).length < 2 || rows.flat().length < 2 * units.length) return;
+  const order = rows.reduce((a, b) => (b.length > a.length ? b : a));
+  const keepsOrder = rows.every((row) => distinct(order.filter((unit) => row.includes(unit))).join() === row.join());
+  const amountOf = (some: readonly string[]): Shape => [digits(1, Infinity), ...anyOf(some)];
+  const ordered = keepsOrder ? [order.map((unit) => optional(amountOf([unit])))] : [];
+  const shapes = [...ordered, [group(amountOf(units), 1, Infinity)]];
+  yield { values, field: fieldOf(shapes.map((shape, rank) => ({ shape, score: 3 - rank, isKnown: true }))) };
 }
 
 /** Values with nothing in common, such as the settings `8080`, `debug` and `https://a.org/v1`, may be any text. */
