@@ -14,6 +14,12 @@ describe("synth", () => {
     );
   });
 
+  test("says when its questions are done, and not when they are cut short", () => {
+    const ask = (input) => regex(["synth", ...examples, "--interactive"], { input }).stderr;
+    expect(ask("n\n".repeat(20))).toContain("No more questions.");
+    expect(ask("\n")).not.toContain("No more questions.");
+  });
+
   test("says when a pattern only lists the examples", () => {
     expect(regex(["synth", "--match", "cat", "--match", "dog", "--top", "100"]).stdout).toContain(
       "(?:cat|dog)  (only a list of the examples)",
@@ -46,6 +52,14 @@ describe("extract", () => {
   test("prints the pattern of marked texts", () => {
     const { stdout } = regex(["extract", "--mark", '{"n":4,"id":{{17}}}', "--mark", '{"id":{{4}},"n":17}']);
     expect('{"n":5,"id":230}'.match(new RegExp(stdout.trim(), "gu"))).toEqual(["230"]);
+  });
+
+  test("counts the lines that have the delimiters and no match", () => {
+    const cwd = folderWith({ "app.log": "x [12]: a\ny [-7]: b\nnone\nz [?]: c\n" });
+    const marks = ["a [{{1}}]: x", "bc [{{345}}]: y", "d [{{60}}]: z"].flatMap((mark) => ["--mark", mark]);
+    const { rows, stderr } = regex(["extract", "app.log", "--lines", ...marks], { cwd });
+    expect(rows.flatMap(({ matches }) => matches)).toEqual(["12"]);
+    expect(stderr).toMatch(/2 rows.*delimiters and no match|delimiters and no match.*2 rows/s);
   });
 
   test("finds spans in rows, counted in code points", () => {

@@ -34,6 +34,9 @@ const OPTIONS = {
   pattern: optional(TEXT, "search with this pattern, for JavaScript's u flag, and learn none", {
     placeholder: "pattern",
   }),
+  delimited: optional(TEXT, "with a pattern: count the rows where only this wider one finds something", {
+    placeholder: "pattern",
+  }),
   lines: optional(SWITCH, "the inputs are plain text, such as logs, and each line is a row"),
   dialect: SPELLING_OPTIONS.dialect,
   ...ROW_OPTIONS,
@@ -42,10 +45,14 @@ const OPTIONS = {
 
 const BATCH_LINES = 512;
 const IS_LIST = notice("only-a-list", `The pattern is ${LIST_WARNING}. Check that every span is marked.`);
+const UNMATCHED = notice(
+  "delimiters-without-match",
+  "the text has the marks' delimiters and no match; if it holds a value, mark it too",
+);
 
 /**
- * Writes each row's `matches` and their `spans`, as `tokenprep regex extract` does. The report counts `matches`, and has
- * the `pattern`.
+ * Writes each row's `matches` and their `spans`, as `tokenprep regex extract` does. The report has the `pattern`. It
+ * counts `matches`, and as `unmatched` the rows that have the marks' delimiters and no match.
  */
 export const extractSpans = defineJob({
   name: "regex extract",
@@ -69,12 +76,16 @@ export const extractSpans = defineJob({
         phrase`${option("pattern")} does not go with ${option("mark")}, ${option("marked")} or ${option("dialect")}`,
       );
     }
-    const { pattern, isList } =
-      options.pattern === undefined ? await learnExtractor({ mark, marked, column }) : { pattern: options.pattern };
+    if (options.delimited !== undefined && options.pattern === undefined)
+      throw optionError(phrase`${option("delimited")} needs ${option("pattern")}`);
+    const { pattern, delimited, isList } =
+      options.pattern === undefined
+        ? await learnExtractor({ mark, marked, column })
+        : { pattern: options.pattern, delimited: options.delimited, isList: false };
     if (isList) run.notify(IS_LIST);
     const spelt = dialect ? (await openSpeller({ dialect }))(pattern).pattern : pattern;
     if (inputs === undefined) return { ...toReport(emptyTally(), 0, run), pattern: spelt };
-    const search = { ...options, inputs, pattern };
+    const search = { ...options, inputs, pattern, delimited };
     return { ...(await runRows(await mapMatches(search), search, run, { workerOptions: search })), pattern: spelt };
   },
 
@@ -127,11 +138,11 @@ function readSpans(text: string, spans: unknown): MarkedText {
   return { text, spans: (Array.isArray(spans) ? spans : [spans]).map(toUnits) };
 }
 
-function compile(pattern: string): RegExp {
+function compile(name: string, pattern: string): RegExp {
   try {
     return new RegExp(pattern, "gu");
   } catch {
-    throw optionError(phrase`${option("pattern")} is ${quote(pattern)}, which JavaScript cannot read with the u flag`);
+    throw optionError(phrase`${option(name)} is ${quote(pattern)}, which JavaScript cannot read with the u flag`);
   }
 }
 
@@ -156,12 +167,13 @@ async function* readLineRows(
   }
 }
 
-async function mapMatches({ pattern = "", column, lines }: Settled<typeof OPTIONS>): Promise<Mapping> {
-  const search = compile(pattern);
+async function mapMatches({ pattern = "", delimited, column, lines }: Settled<typeof OPTIONS>): Promise<Mapping> {
+  const search = compile("pattern", pattern);
+  const wider = delimited === undefined ? undefined : compile("delimited", delimited);
   return {
     input: { columns: [column], ...(lines && { readFiles: (files, options) => readLineRows(files, options, column) }) },
     output: { types: { matches: { list: "string" }, spans: { list: { list: "int64" } } } },
-    mapRow(row, { count }): Row {
+    mapRow(row, { count, warn }): Row {
       const text = textColumn(row, column);
       const found = [...text.matchAll(search)];
       let [units, codePoints] = [0, 0];
@@ -170,6 +182,10 @@ async function mapMatches({ pattern = "", column, lines }: Settled<typeof OPTION
         return codePoints;
       };
       count("matches", found.length);
+      if (found.length === 0 && wider && text.search(wider) >= 0) {
+        count("unmatched");
+        warn(UNMATCHED);
+      }
       return {
         matches: found.map(([match]) => match),
         spans: found.map(({ 0: match, index }) => [advanceTo(index), advanceTo(index + match.length)]),

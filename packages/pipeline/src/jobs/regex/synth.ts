@@ -1,6 +1,6 @@
 import { option, phrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import type { Candidate, Example } from "@x/regex-synth";
+import type { Candidate, Example, Interview } from "@x/regex-synth";
 import { count, SWITCH } from "../../options/kinds.js";
 import { optional, type Settled, withDefault } from "../../options/option.js";
 import { ROW_OPTIONS } from "../../options/rows.js";
@@ -26,7 +26,7 @@ const OPTIONS = {
   ...EXAMPLE_OPTIONS,
   top: withDefault(count(1, 100), 5, "the most patterns to give"),
   timeBudget: optional(count(0), "give the best patterns so far after this long", { placeholder: "ms" }),
-  interactive: optional(SWITCH, "ask about the texts that best tell the candidates apart"),
+  interactive: optional(SWITCH, "narrow the patterns by a few questions"),
   ...SPELLING_OPTIONS,
   ...TASK_LAYOUT_OPTIONS,
   ...ROW_OPTIONS,
@@ -46,6 +46,8 @@ type Options = Settled<typeof OPTIONS>;
 export interface SynthesisReport extends Report {
   /** Without `inputs`: the patterns for `match` and `reject`, best first. */
   readonly candidates?: readonly (Candidate & SpeltPattern)[];
+  /** With `interactive`: the questions came to their end, and the user did not cut them short. */
+  readonly isDone?: boolean;
 }
 
 /**
@@ -81,12 +83,17 @@ export const synthesizeTasks = defineJob({
     if (options.output !== undefined) throw optionError(phrase`${option("output")} needs ${tasks}`);
     const { synthesize } = await import("@x/regex-synth");
     const spell = await openSpeller(options);
-    const found = interactive ? await askUntilSure(examples, options, run) : synthesize(examples, { top, timeBudget });
-    const candidates = found.slice(0, top).map((candidate) => ({ ...candidate, ...spell(candidate.pattern) }));
-    return { ...toReport(emptyTally(), 0, run), candidates };
+    const interview = interactive ? await askUntilDone(examples, options, run) : undefined;
+    const found = interview?.candidates ?? synthesize(examples, { top, timeBudget });
+    const candidates = found.map((candidate) => ({ ...candidate, ...spell(candidate.pattern) }));
+    return {
+      ...toReport(emptyTally(), 0, run),
+      candidates,
+      ...(interview && { isDone: interview.question === undefined }),
+    };
   },
 
-  closingLines: (report) => describeAccuracy(report),
+  closingLines: (report) => (report.isDone ? ["No more questions."] : describeAccuracy(report)),
   print: ({ candidates = [] }) =>
     candidates
       .flatMap((each) => [
@@ -97,17 +104,24 @@ export const synthesizeTasks = defineJob({
       .join("\n"),
 });
 
-async function askUntilSure(examples: Example[], { timeBudget }: Options, { onQuestion }: Run): Promise<Candidate[]> {
+async function askUntilDone(
+  examples: Example[],
+  { top, timeBudget }: Options,
+  { onQuestion }: Run,
+): Promise<Interview> {
   if (!onQuestion) throw optionError(phrase`${option("interactive")} needs ${option("onQuestion")}`);
-  const { nextQuestion, synthesize } = await import("@x/regex-synth");
-  for (;;) {
-    const candidates = synthesize(examples, { timeBudget });
-    const text = nextQuestion(candidates);
-    if (text === undefined) return candidates;
-    const matches = await onQuestion(`Should ${JSON.stringify(text)} match?`, `Best so far: ${candidates[0].pattern}`);
-    if (matches === undefined) return candidates;
-    examples.push([text, matches ? "+" : "-"]);
+  const { startInterview } = await import("@x/regex-synth");
+  let interview = startInterview(examples, { top, timeBudget });
+  while (interview.question !== undefined) {
+    const { question, candidates } = interview;
+    const matches = await onQuestion(
+      `Should ${JSON.stringify(question)} match?`,
+      `Best so far: ${candidates[0].pattern}`,
+    );
+    if (matches === undefined) break;
+    interview = interview.answer([question, matches ? "+" : "-"]);
   }
+  return interview;
 }
 
 const TEXT_LISTS = { list: { list: "string" } } as const;
