@@ -21,20 +21,28 @@ export function button(text: string, onclick: () => void, className = ""): HTMLB
   return create("button", { type: "button", className, onclick }, text);
 }
 
-/** A pattern, with a dot drawn behind each space. The space itself stays, so a selection copies exactly too. */
+/** A text, with a dot drawn behind each space. The space itself stays, so a selection copies exactly too. */
+export function spacedCode(text: string): HTMLElement {
+  return styledCode(text, / /, "space");
+}
+
 export function copyablePattern(pattern: string): HTMLElement {
-  return copyable(pattern, / /, "space");
+  return copyable(pattern, spacedCode(pattern));
 }
 
 export function copyableCommand(command: string): HTMLElement {
-  return copyable(command, /\S+/, "word");
+  return copyable(command, styledCode(command, /\S+/, "word"));
 }
 
-/** Text that is shown exactly, beside a button that copies it. Each match of `styled` gets the class. */
-function copyable(text: string, styled: RegExp, className: string): HTMLElement {
+/** Text that is shown exactly. Each match of `styled` gets the class. */
+function styledCode(text: string, styled: RegExp, className: string): HTMLElement {
   const pieces = text.split(new RegExp(`(${styled.source})`));
   const code = create("code");
   for (const [at, piece] of pieces.entries()) code.append(at % 2 ? create("span", { className }, piece) : piece);
+  return code;
+}
+
+function copyable(text: string, code: HTMLElement): HTMLElement {
   const copy = button("Copy", async () => {
     try {
       await navigator.clipboard.writeText(text);

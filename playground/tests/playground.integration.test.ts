@@ -271,11 +271,43 @@ describe.each(SCREENS)("$name", (screen) => {
       expect(await page.$("#patterns li")).toBeNull();
     });
 
-    test("an answer to its question becomes an example", async () => {
+    test("questions are answered by keyboard until they end, and the buttons stay put", async () => {
       const page = await openRegexTab();
-      const question = await textOf(page, "#question code");
-      await press(page, "#question button::-p-text(No)");
-      expect(await page.$eval("#rejects", ({ value }) => value)).toBe(`24-05\n${question}`);
+      await fill(page, "#rejects", "Answer: E");
+      await change(page, "#matches", "Answer: A\nAnswer: C\nAnswer: D");
+      await page.focus("#answer-no");
+      const placeOf = () => page.$eval("#answer-no", (button) => JSON.stringify(button.getBoundingClientRect()));
+      const place = await placeOf();
+      expect(await page.$("#question-text code .space")).not.toBeNull();
+      for (let count = 0; count < 20 && (await page.$("#question-text code")); count++) {
+        const text = await page.$eval("#question-text code", ({ textContent }) => textContent);
+        const id = /^Answer: [A-D]$/.test(text) ? "answer-yes" : "answer-no";
+        await page.focus(`#${id}`);
+        await page.keyboard.press("Enter");
+        await settle(page);
+        expect([await page.evaluate(() => document.activeElement.id), await placeOf()]).toEqual([id, place]);
+      }
+      expect(await textOf(page, "#question-text")).toBe("No more questions.");
+      expect(await copy(page, "#patterns li")).toBe("Answer: [A-D]");
+      const [share] = await shownTexts(page, "#patterns li > span");
+      const [first] = shell(await copy(page, "#regex-command")).stdout.split("\n");
+      expect(first).toContain("Answer: [A-D]");
+      expect(Math.abs(Number.parseFloat(first) - Number.parseFloat(share))).toBeLessThan(0.6);
+      await press(page, "#answer-undo");
+      expect(await textOf(page, "#question-text")).toContain("match?");
+    });
+
+    test("Copy never gives a stale pattern", async () => {
+      const page = await openRegexTab();
+      const [spelt, isInert] = await page.evaluate(() => {
+        const type = (id, value) =>
+          Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("input", { bubbles: true }));
+        type("dialect", "python");
+        const { textContent } = document.querySelector("#patterns li code");
+        type("matches", "abc");
+        return [textContent, document.getElementById("patterns").inert];
+      });
+      expect([spelt.slice(0, 2), isInert]).toEqual(["\\A", true]);
     });
   });
 });
