@@ -8,7 +8,7 @@ import { KeyIndex, type RoughCounts } from "./hashing.js";
 import { holdsQuestion } from "./holds-question.js";
 import { type Question, RUN_WORDS, readQuestion, SharedText, spellingsOf } from "./questions.js";
 import { type RowText, shingles, turnsOf } from "./shingles.js";
-import { countWords, hashRuns, listRuns, type Words } from "./words.js";
+import { countWords, doubled, hashRuns, listRuns, type Words } from "./words.js";
 
 /** Takes a row or its `shingles`. Gives the number of a question that it holds, or `undefined` if it holds none. */
 export type OverlapFinder = (row: RowText | Int32Array) => number | undefined;
@@ -97,23 +97,25 @@ interface QuestionIndex {
 
 function indexQuestions(questions: readonly string[], shared: SharedText): QuestionIndex {
   const entries: Entry[] = [];
-  const [keys, entryOfAnchor]: number[][] = [[], []];
+  let [keys, keyCount] = [new Int32Array(1024), 0];
   const widths = new Set<number>();
   for (const question of shared.distinct) {
     const written = readQuestion(questions[question]);
     for (const [spelling, text] of spellingsOf(questions[question]).entries()) {
       const { pieces } = shared.takeOff(spelling === 0 ? written : readQuestion(text), written);
       const { anchors, width } = chooseAnchors(pieces, shared.runCounts);
-      for (const anchor of anchors) {
-        keys.push(anchor);
-        entryOfAnchor.push(entries.length);
-      }
+      if (keyCount + anchors.length > keys.length) keys = doubled(keys);
+      keys.set(anchors, keyCount);
+      keyCount += anchors.length;
       widths.add(width);
       entries.push({ question, spelling, anchorCount: anchors.length });
     }
   }
-  const index = new KeyIndex(new Int32Array(keys));
-  return { entries, index, entryOfAnchor: new Int32Array(entryOfAnchor), widths: [...widths] };
+  const entryOfAnchor = new Int32Array(keyCount);
+  for (let entry = 0, at = 0; entry < entries.length; at += entries[entry++].anchorCount) {
+    entryOfAnchor.fill(entry, at, at + entries[entry].anchorCount);
+  }
+  return { entries, index: new KeyIndex(keys.subarray(0, keyCount)), entryOfAnchor, widths: [...widths] };
 }
 
 function chooseAnchors(pieces: readonly Words[], runCounts: RoughCounts): { anchors: number[]; width: number } {

@@ -229,7 +229,7 @@ function scan(text: string, isFolded: boolean): Words | undefined {
   return words.subarray(0, end);
 }
 
-function doubled(words: Words): Int32Array<ArrayBuffer> {
+export function doubled(words: Int32Array): Int32Array<ArrayBuffer> {
   const larger = new Int32Array(2 * words.length);
   larger.set(words);
   return larger;

@@ -1,5 +1,6 @@
 // All that can be refused is refused here, before the work starts: every file is found and hashed, and every dataset's
 // mapping is set up. Each input file then gets the key that names its parts.
+import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { phrase, quote } from "@x/contracts";
@@ -90,7 +91,9 @@ export async function planRecipe(recipe: CheckedRecipe, run: Run): Promise<Plan>
   const texts = questions.flat().map(({ text }) => text);
   const { versions, codeHash } = identifyProgram();
   const comparesRows = recipe.dedupe === "near" || Boolean(recipe.validation);
-  const shared = [codeHash, sha256(JSON.stringify(texts)), comparesRows, usesPairMasks(recipe)];
+  // All the questions as one text would take as much memory again.
+  const questionsHash = texts.reduce((hash, text) => hash.update(JSON.stringify(text)), createHash("sha256"));
+  const shared = [codeHash, questionsHash.digest("hex"), comparesRows, usesPairMasks(recipe)];
   const loadTokenizer = createTokenizerLoader(run);
   const keepsParts = recipe.datasets.every(({ options }) => canBeHashed(options));
 
