@@ -9,6 +9,8 @@ const RUNS = 5;
 export interface BenchmarkFlags {
   /** The path of a file in the `--data` folder. */
   readonly dataFile: (name: string) => string;
+  /** `--file`, which may be repeated: further files to time. */
+  readonly files: readonly string[];
   /** `--full`: also run the measurements that take many minutes. */
   readonly full: boolean;
   /** `--model`: the ONNX model whose answers are scored. */
@@ -22,13 +24,21 @@ export interface BenchmarkFlags {
 export function readFlags(): BenchmarkFlags {
   const text = { type: "string" } as const;
   const { values } = parseArgs({
-    options: { data: text, model: text, peers: text, logs: text, full: { type: "boolean", default: false } },
+    options: {
+      data: text,
+      file: { type: "string", multiple: true },
+      model: text,
+      peers: text,
+      logs: text,
+      full: { type: "boolean", default: false },
+    },
   });
   function dataFile(name: string): string {
     if (values.data === undefined) throw new Error("Pass --data DIR; docs/benchmarks.md says what it holds.");
     return resolve(process.env.INIT_CWD ?? ".", values.data, name);
   }
-  return { dataFile, full: values.full, model: values.model, peers: values.peers, logs: values.logs };
+  const files = (values.file ?? []).map((path) => resolve(process.env.INIT_CWD ?? ".", path));
+  return { dataFile, files, full: values.full, model: values.model, peers: values.peers, logs: values.logs };
 }
 
 /** The CPU time that `work` takes, on all threads, so that compiling and garbage collection count too. */

@@ -1,14 +1,12 @@
-// The formats other than `tokenizer.json`: load time and speed. Paths after the flags add files, such as a `tekken.json`.
+// The formats other than `tokenizer.json`: load time and speed. `--file` adds one, such as a `tekken.json`.
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { contexts, sourceCode, splitUnseen } from "./data.js";
 import type { EncodeJob, EncodeResult } from "./encode-once.js";
 import { eachRun, median, printTable, readFlags } from "./harness.js";
 
-const dashes = process.argv.findLastIndex((argument) => argument.startsWith("--"));
-const given: string[] = process.argv.splice(dashes + 2).map((path) => resolve(process.env.INIT_CWD ?? ".", path));
-const { dataFile } = readFlags();
+const { dataFile, files: given } = readFlags();
 const files: string[] = [
   ...readdirSync(dataFile("gguf"))
     .filter((name) => name.endsWith(".gguf"))
