@@ -43,6 +43,7 @@ test.each([
   ["wide.conll", "# sentence 3\nRome NNP B-LOC\nfell VBD O\n", {}],
   ["a.annotated", "Rome B-LOC\nfell O\n", {}],
   ["header.tsv", "Word\tTag\nRome\tB-LOC\nfell\tO\n", {}],
+  ["quoted.tsv", '"Rome"\t"B-LOC"\n"fell"\t"O"\n', {}],
   ["rows.tsv", 'tokens\ttags\n["Rome","fell"]\t[0,2]\n', {}],
   ["spacy.iob", "Rome|NNP|B-LOC fell|VBD|O\n", {}],
   [
@@ -115,6 +116,12 @@ test.each([
   ["a.txt", "Rome\nfell\n", /2 are needed/],
   ["a.conll", "1 a O\n2 b O\n3 c O\n", /numbers the words/],
   ["a.conll", Uint8Array.of(0xe9, 32, 79), /a.conll:1: .*encoding/],
+  ["a.bio", "B-LOC\tRome\nO\tfell\n", /first column holds the tags/],
+  [
+    "a.jsonl",
+    [{ data: { text: "Rome" }, annotations: [{ result: [{ type: "taxonomy", value: { start: 0, end: 4 } }] }] }],
+    /"taxonomy"/,
+  ],
   ["a.conll", "Rome B-PER", /"B-PER" is not among the labels/],
   ["a.jsonl", [{ tokens: ["a"], ner_tags: [] }], /1 words, but 0 tags/],
   ["a.jsonl", [{ text: "Rome", spans: [{ start: 0, end: 2, label: "LOC", text: "Rome" }] }], /the text there is "Ro"/],
@@ -178,6 +185,11 @@ test.each([
     "doc.jsonl",
     [{ text: "Rome fell", ents: [LOC], spans: { sc: [{ ...LOC, end: 9 }] }, tokens: [{ id: 0, start: 0, end: 4 }] }],
     [SPANNED],
+  ],
+  [
+    "biluo.json",
+    JSON.stringify([["Ann fell", { words: ["Ann", "fell"], entities: ["-", "O"] }]]),
+    [[-100, -100, 2, -100]],
   ],
   [
     "studio.json",

@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { realTokenizerFolder } from "@x/testing";
@@ -62,10 +62,11 @@ test("joined blocks train each EOS, and not the padding", () => {
   ]);
 });
 
-test("an EOS is added when asked for, and missed in Megatron's files", () => {
+test("an EOS is added when asked for, and in Megatron's files", () => {
   const options = { input: [{ text: "a" }], cwd: folderWith() };
   expect(code("encode", ["-", "--add-eos"], options).rows).toEqual([{ row: 0, input_ids: [64, EOS] }]);
-  expect(code("encode", ["-", "-o", "code.bin"], options).stderr).toContain("--add-eos");
+  code("encode", ["-", "-o", "code.bin"], options);
+  expect(readFileSync(join(options.cwd, "code.bin"))).toEqual(Buffer.from(Uint16Array.of(64, EOS).buffer));
 });
 
 test("only the solution is trained, and a sliding window says when it cuts the prompt", () => {

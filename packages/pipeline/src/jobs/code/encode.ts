@@ -22,7 +22,7 @@ import { openSourceReader } from "./sources.js";
 const OPTIONS = {
   ...SOURCE_OPTIONS,
   languageTag: optional(SWITCH, "open each sample with CodeGeeX's line, such as # language: Python"),
-  addEos: optional(SWITCH, "end each row with an EOS, as Megatron's files need"),
+  addEos: optional(SWITCH, "end each row with an EOS", { otherwise: "in Megatron's files", whenOff: "add none" }),
   promptColumn: optional(TEXT, "a column that comes before the code and is not trained", { placeholder: "name" }),
   blockLength: optional(count(1), "join the files, each with an EOS, into blocks of this many tokens"),
   slidingStride: optional(count(1), "give each sample blocks of its own, which start this far apart"),
@@ -38,11 +38,6 @@ const BLOCK_TYPES = tokenColumnTypes("input_ids", "attention_mask", "labels");
 const PROMPT_CUT = notice(
   "prompt-cut",
   phrase`the start of the prompt is in no block; a larger ${option("blockLength")} would hold it`,
-);
-
-const NO_EOS = notice(
-  "no-eos",
-  phrase`Megatron joins the rows with nothing between them. To end each with an EOS, use ${option("addEos", true)}.`,
 );
 
 /**
@@ -63,13 +58,14 @@ export const encodeCode = defineJob({
 
   async map(options, thread): Promise<Mapping> {
     const { createBlockJoiner, encodeSample, findLanguage, slideWindows } = await import("@x/codegeex-tokenizer");
-    const { languageTag, language, addEos, promptColumn, blockLength, slidingStride, keep = [] } = options;
+    const { languageTag, language, promptColumn, blockLength, slidingStride, keep = [] } = options;
     checkBlockOptions(options);
     if (languageTag && language !== undefined && !findLanguage(language)) {
       throw optionError(phrase`CodeGeeX has no tag for ${option("language", language)}`);
     }
     const isLabelled = promptColumn !== undefined || blockLength !== undefined;
-    if (!isLabelled && !addEos && formatOf(options.output) === "bin") thread.notify(NO_EOS);
+    // Megatron joins its rows with nothing between them.
+    const { addEos = formatOf(options.output) === "bin" } = options;
     const types = isLabelled ? BLOCK_TYPES : tokenColumnTypes("input_ids");
     const keptOf = columnKeeper(keep, Object.keys(types));
     const source = await openSourceReader(options, thread, [...keep, promptColumn ?? []].flat());

@@ -1,5 +1,5 @@
 // A row's annotation: a tag for each word, or labelled spans of a text, as annotation tools export them.
-import { option, phrase, quote } from "@x/contracts";
+import { IGNORED_LABEL, option, phrase, quote } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import { isRecord, isText } from "../../options/kinds.js";
 import { dataError } from "../../pipeline-error.js";
@@ -30,7 +30,7 @@ export function expandDocument({ paragraphs, annotations }: Row): unknown[] | un
     .map((sentence) => {
       const tokens: Row[] | undefined = sentence?.tokens;
       if (!Array.isArray(tokens)) return sentence;
-      return { words: tokens.map((token) => token?.orth), ner_tags: tokens.map((token) => token?.ner) };
+      return { words: tokens.map((token) => token?.orth), ner_tags: tokens.map((token) => tagOfSpacy(token?.ner)) };
     });
 }
 
@@ -78,6 +78,11 @@ function parseIfList(cell: unknown): unknown {
   }
 }
 
+/** spaCy marks a word whose tag is not known with `-`. */
+function tagOfSpacy(tag: unknown): unknown {
+  return tag === "-" ? IGNORED_LABEL : tag;
+}
+
 function isPair(value: unknown): value is [text: string, annotations: Row] {
   return Array.isArray(value) && value.length === 2 && isText(value[0]) && isRecord(value[1]);
 }
@@ -87,7 +92,9 @@ function rowOfPair(pair: unknown): Row {
   if (!isPair(pair))
     throw dataError('a row that is a list must be a text and its annotations, as in ["Rome", {"entities": []}]');
   const [text, { words, entities, ...others }] = pair;
-  return Array.isArray(entities) && isText(entities[0]) ? { words, ner_tags: entities } : { ...others, text, entities };
+  return Array.isArray(entities) && isText(entities[0])
+    ? { words, ner_tags: entities.map(tagOfSpacy) }
+    : { ...others, text, entities };
 }
 
 /** The spans of all the columns that have any. */

@@ -106,6 +106,13 @@ export function parseSentence(row: Row, options: ColumnOptions): { words: string
       phrase`the first column numbers the words. Give ${option("wordsColumn", 2)}, and ${option("tagsColumn")}`,
     );
   }
+  const areTags = (at: number): boolean => table.every((cells) => ENTITY_TAG.test(cells[at]));
+  const hasEntity = table.some(([first]) => first !== "O");
+  if (options.wordsColumn === undefined && (table.length > 1 || hasEntity) && areTags(0) && !areTags(tagAt)) {
+    throw dataError(
+      phrase`the first column holds the tags. Give ${option("wordsColumn", width)} and ${option("tagsColumn", 1)}`,
+    );
+  }
   return { words: table.map((cells) => cells[wordAt]), tags: table.map((cells) => cells[tagAt]) };
 }
 
@@ -122,8 +129,12 @@ function isUnlike(line: string, all: readonly string[]): boolean {
 
 /** Only ASCII spaces part columns: a word may be a no-break space. */
 function cellsOf(line: string): string[] {
-  return line
+  const cells = line
     .split(line.includes("\t") ? "\t" : " ")
     .map((cell) => cell.replace(/^ | $/g, ""))
     .filter(Boolean);
+  if (!line.includes('"') || !line.includes("\t")) return cells;
+  // A spreadsheet quotes every cell, or the word that is a quotation mark.
+  const areQuoted = cells.every((cell) => /^".+"$/.test(cell));
+  return cells.map((cell) => (areQuoted || cell === '""""' ? cell.slice(1, -1).replaceAll('""', '"') : cell));
 }

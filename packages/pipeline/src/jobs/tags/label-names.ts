@@ -61,7 +61,7 @@ export async function findLabelNames(options: SearchOptions, input: JobInput, ru
         try {
           const tags = tagsOf(readAnnotation(parseRow(content), options));
           goodRows++;
-          if (found.size === 0 && typeof tags[0] === "number") return;
+          if (found.size === 0 && tags.some((tag) => !isText(tag) && tag >= 0)) return;
           for (const tag of tags) if (isText(tag)) found.add(tag);
         } catch (error) {
           // The run itself reports a bad row.

@@ -22,11 +22,16 @@ export function parseTask(task: Row, textKey: string | undefined): Annotation | 
   const timeOf = (each: Row): string => String(each.updated_at ?? each.created_at ?? "");
   const annotation = truth ?? made.reduce((newest, each) => (timeOf(each) >= timeOf(newest) ? each : newest));
 
-  // Relations, choices and comments have no stretch of their own, or only repeat that of their region.
-  const regions = recordsIn(annotation.result).filter(({ type = "labels" }) => String(type).endsWith("labels"));
-  const other = regions.find(({ type = "labels" }) => type !== "labels");
-  if (other)
-    throw dataError(phrase`the task has a region of the type ${quote(other.type)}, which is no span of plain text`);
+  // Relations and a whole text's choices have no stretch, and a region's own choices repeat its id.
+  const placed = recordsIn(annotation.result).filter(
+    ({ value }) => isRecord(value) && ("start" in value || "labels" in value),
+  );
+  const regions = placed.filter(({ value }) => Array.isArray((value as Row).labels));
+  const ids = new Set(regions.map(({ id }) => id));
+  const other = placed.find(
+    ({ id, value }) => !Array.isArray((value as Row).labels) && (id === undefined || !ids.has(id)),
+  );
+  if (other) throw dataError(phrase`the task has a region of the type ${quote(other.type)}, which has no "labels"`);
   const targets = [...new Set(regions.map((region) => region.to_name))];
   if (targets.length > 1)
     throw dataError(phrase`the task has spans in several texts: ${targets.map(quote).join(", ")}`);
@@ -44,7 +49,7 @@ function textOf(data: Row, given: string | undefined, target: unknown): string {
   const key = (given === undefined ? usual : [given]).find((name) => keys.includes(name as string));
   if (key !== undefined) return data[key as string] as string;
   throw dataError(
-    phrase`the task's "data" has the texts ${keys.map(quote).join(", ")}. Name the annotated one with ${option("wordsColumn")}`,
+    phrase`the task's text is not known: the texts in its "data" are ${keys.map(quote).join(", ") || "none"}. Name one with ${option("wordsColumn")}`,
   );
 }
 

@@ -36,7 +36,7 @@ const LIST_IN_A_CELL = /(?:^|[,;\t|])"?\[(?:\{|\[\d|["'][^\n\t]*["'], ?["'])/m;
 
 export function inputOf(options: FileOptions): JobInput {
   return {
-    columns: ["text"],
+    columns: ["text", options.wordsColumn ?? []].flat(),
     jsonColumns: listColumns(options),
     listColumn: PAIR_COLUMN,
     expand: expandDocument,
