@@ -30,6 +30,7 @@ export { createPictureExpander, type PictureExpanderOptions } from "./pictures/p
 export type { ReplyOptions, ReplyParser } from "./replies/parse-reply.js";
 export type { ReplyEvent } from "./replies/reply-builder.js";
 export type { FinishReason, ParsedReply } from "./replies/reply-reader.js";
+export type { ResponseTemplate } from "./replies/response-template.js";
 export {
   type ChatTemplate,
   type ChatTemplateOptions,

@@ -19,6 +19,7 @@ import {
   replyContext,
 } from "../replies/parse-reply.js";
 import type { ParsedReply } from "../replies/reply-reader.js";
+import { type ResponseTemplate, writeResponseTemplate } from "../replies/response-template.js";
 import { loadTemplates, needsOf } from "../templates/load-templates.js";
 import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
@@ -79,6 +80,8 @@ export interface ChatEncoder {
   parseReply(conversation: Conversation, ids: TokenIds, options?: ReplyOptions): ParsedReply;
   /** The same while the model samples, with each piece as soon as it is certain. */
   createReplyParser(conversation: Conversation, options?: ReplyOptions): ReplyParser;
+  /** What Python's transformers 5 needs to parse the same replies. */
+  responseTemplate(): ResponseTemplate;
   /** What probing the template found. */
   describeTemplate(): TemplateFacts;
 }
@@ -338,6 +341,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const { template, chat } = begin(conversation);
       return createReplyParser(template, replyContext(template, chat, asked));
     },
+    responseTemplate: () => writeResponseTemplate(templateFor({ hasTools: true })),
     describeTemplate: () => describeTemplate(templateFor({})),
   };
 }

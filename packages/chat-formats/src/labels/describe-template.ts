@@ -72,7 +72,7 @@ export function describeTemplate(template: ProbedTemplate): TemplateFacts {
   };
 }
 
-function findMarkers(template: ProbedTemplate): TurnMarkers {
+export function findMarkers(template: ProbedTemplate): TurnMarkers {
   const { style, tokenizer } = template;
   const switches = template.thinkingSwitches();
   const modes = switches.flatMap(({ name }) => [true, false].map((value) => template.switched({ name, value })));

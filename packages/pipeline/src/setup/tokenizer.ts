@@ -1,5 +1,5 @@
 // Loads a job's tokenizer on the main thread, and hands it to the workers.
-import { option, phrase } from "@x/contracts";
+import { isProblem, notice, option, phrase } from "@x/contracts";
 import type { PretrainedTokenizer, Tokenizer, TokenizerSnapshot } from "@x/tokenizer-adapter";
 import type { TemplateOptions } from "../options/chat.js";
 import { isText } from "../options/kinds.js";
@@ -11,7 +11,7 @@ import { readTemplate } from "./template.js";
 
 /** The tokenizer that the options and the environment's `EOS_TOKEN` and its like ask for. */
 export async function openTokenizer(
-  options: TokenizerOptions & Pick<TemplateOptions, "template">,
+  options: TokenizerOptions & Pick<TemplateOptions, "template" | "var"> & { readonly responseTemplate?: boolean },
   thread: JobThread,
 ): Promise<Tokenizer> {
   const { changeTokens, pretrained } = await import("../chat/special-tokens.js");
@@ -25,8 +25,30 @@ export async function openTokenizer(
     const { createChatTemplate } = await import("@x/chat-formats");
     saved = saved.withChatTemplate(createChatTemplate({ tokenizer, template: readTemplate(options.template) }).source);
   }
+  const lacksOne = saved.responseTemplate === undefined && saved.config.chatTemplates.default !== undefined;
+  if (lacksOne || options.responseTemplate) saved = await withResponseTemplate(saved, options, thread);
   await saveOnSuccess(saved, options, thread);
   return tokenizer;
+}
+
+/** A template that has none is no reason to refuse the run, which may not use the template at all. */
+async function withResponseTemplate(
+  tokenizer: PretrainedTokenizer,
+  { var: variables }: Pick<TemplateOptions, "var">,
+  thread: JobThread,
+): Promise<PretrainedTokenizer> {
+  const { createChatEncoder } = await import("@x/chat-formats");
+  try {
+    const { template, notices } = createChatEncoder(tokenizer, { variables }).responseTemplate();
+    for (const found of notices) thread.notify(found);
+    return tokenizer.withResponseTemplate(template);
+  } catch (error) {
+    if (!isProblem(error)) throw error;
+    thread.notify(
+      notice("no-response-template", phrase`the tokenizer is saved without a response_template: ${error.phrase}`),
+    );
+    return tokenizer;
+  }
 }
 
 /** The tokenizer as its files have it. */

@@ -26,6 +26,10 @@ export interface PretrainedTokenizer extends Tokenizer {
   withSpecialTokens(roles: SpecialTokenTexts): PretrainedTokenizer;
   /** A copy that renders every conversation with this Jinja, those with tools or pictures too. */
   withChatTemplate(template: string): PretrainedTokenizer;
+  /** The config's `response_template`, with which Python's transformers 5 parses replies. Another chat template drops it. */
+  readonly responseTemplate?: object;
+  /** A copy that has this one. */
+  withResponseTemplate(template: object): PretrainedTokenizer;
   /** The files, by name, of a folder that Python loads with the same ids. */
   toFiles(): Record<string, string>;
   /** Data to post to a worker, where `restoreTokenizer` makes this tokenizer again without parsing its files. */
@@ -35,7 +39,7 @@ export interface PretrainedTokenizer extends Tokenizer {
 }
 
 export function assembleTokenizer(parts: TokenizerParts, notices: readonly TokenizerNotice[]): PretrainedTokenizer {
-  const { pipeline, specialTokens, config } = parts;
+  const { pipeline, specialTokens, config, values } = parts;
   return {
     vocabSize: pipeline.vocabSize,
     addedTokens: pipeline.addedTokens,
@@ -51,8 +55,16 @@ export function assembleTokenizer(parts: TokenizerParts, notices: readonly Token
     idToToken: pipeline.idToToken.bind(pipeline),
     withTokens: (tokens) => assembleTokenizer({ ...parts, pipeline: addTokens(pipeline, tokens) }, notices),
     withSpecialTokens: (roles) => assignRoles(parts, notices, roles),
-    withChatTemplate: (template) =>
-      assembleTokenizer({ ...parts, config: withTemplate(config, check.text("template", template)) }, notices),
+    withChatTemplate(template: string): PretrainedTokenizer {
+      const changed = withTemplate(config, check.text("template", template));
+      const kept = template === config.chatTemplates.default ? values : { ...values, response_template: undefined };
+      return assembleTokenizer({ ...parts, config: changed, values: kept }, notices);
+    },
+    responseTemplate: isObject(values.response_template) ? values.response_template : undefined,
+    withResponseTemplate(template: object): PretrainedTokenizer {
+      if (!isObject(template)) check.fail("template", template, "an object");
+      return assembleTokenizer({ ...parts, values: { ...values, response_template: template } }, notices);
+    },
     toFiles: () => writeFiles(parts),
     toSnapshot: () => takeSnapshot(parts, notices),
     usesWebAssembly: () => pipeline.usesKernel(),
