@@ -75,3 +75,13 @@ test.each(BROWSER_LIBRARIES)(
     expect(code.match(/\b(?:console\.\w+|process\.env|Buffer\.\w+|eval\(|new Function\()/g)).toBeNull();
   },
 );
+
+test("an app that only builds prompts does not bundle the reply parser", async () => {
+  const { name, folder, entries } = PACKAGES.find(({ name }) => name === "@x/chat-formats");
+  for (const entry of [entries[name], `${folder}/dist/index.js`]) {
+    const codeOf = (factory) => bundle(entry, folder, "browser", `{ ${factory} }`);
+    const [prompts, all] = await Promise.all(["createPromptEncoder", "createChatEncoder"].map(codeOf));
+    for (const word of ["hasRunOut", "afterName", "close_pattern"])
+      expect([word, prompts.includes(word), all.includes(word)]).toEqual([word, false, true]);
+  }
+});

@@ -23,6 +23,7 @@ export type { EncodedPrompt, PromptOptions } from "./labels/encode-prompt.js";
 export { createPacker, type Pack, type Packer, type PackerOptions } from "./labels/packer.js";
 export type { PictureExpander } from "./labels/pictures.js";
 export type { Switch } from "./labels/probed-template.js";
+export { createPromptEncoder, type PromptEncoder } from "./labels/prompt-encoder.js";
 export type { ChatSample, KtoSample, PreferenceSample } from "./labels/samples.js";
 export type { Frame, ReplySpelling } from "./labels/spelling.js";
 export type { PictureFamily, PictureModel, PictureSettings, PictureSize } from "./pictures/family.js";

@@ -5,10 +5,11 @@ import type { Message } from "../conversation.js";
 import { parseLiteral } from "../json/literal.js";
 import { ANSWER, ARGUMENT } from "../templates/probes.js";
 import { sharedEnd, sharedStart } from "./match-text.js";
-import type { Frame } from "./spelling.js";
 
 /** The template's own text in a reply of two calls: `opener` name `afterName` arguments `separator` name … `closer`. */
-export interface CallSpelling extends Frame {
+export interface CallSpelling {
+  readonly opener: string;
+  readonly closer: string;
   /** From the tool's name to its arguments. It is empty in an envelope. */
   readonly afterName: string;
   /** From the end of one call's arguments to the next call's name. Unset if the template shows one call a turn. */
@@ -39,7 +40,9 @@ export interface ParameterSpelling {
   readonly values: readonly ValueFrame[];
 }
 
-export interface ValueFrame extends Frame {
+export interface ValueFrame {
+  readonly opener: string;
+  readonly closer: string;
   /** A string as it is, a literal such as `[1, "a"]`, or either, so that only the tool's schema tells. */
   readonly holds: "text" | "literal" | "either";
 }

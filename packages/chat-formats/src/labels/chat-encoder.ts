@@ -5,12 +5,10 @@
 //
 // What they know of a template is in probed-template. Each step refuses a row rather than guess, and passes on its notices.
 
-import { type Notice, option, optionChecks, phrase } from "@x/contracts";
+import { type Notice, option, phrase } from "@x/contracts";
 import type { TokenIds, Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
-import { copyWith } from "../formats/copy-with.js";
-import { withReasoningApart } from "../formats/think-block.js";
 import {
   createReplyParser,
   parseReply,
@@ -20,16 +18,15 @@ import {
 } from "../replies/parse-reply.js";
 import type { ParsedReply } from "../replies/reply-reader.js";
 import { type ResponseTemplate, writeResponseTemplate } from "../replies/response-template.js";
-import { loadTemplates, needsOf } from "../templates/load-templates.js";
 import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
 import { checkAnswer, type PromptAndAnswers, runIsSplit, runIsTooLong, splitPrompt } from "./answers.js";
-import { type ChatEncoderOptions, checkChatOptions, splitsTurns } from "./chat-options.js";
+import { type ChatEncoderOptions, splitsTurns } from "./chat-options.js";
 import { describeTemplate, type TemplateFacts } from "./describe-template.js";
-import { type EncodedPrompt, encodePrompt, type PromptOptions, windowsOf } from "./encode-prompt.js";
-import { noPictureModel } from "./pictures.js";
-import { type ProbedTemplate, probeTemplates, type Switch } from "./probed-template.js";
+import { windowsOf } from "./encode-prompt.js";
+import type { ProbedTemplate, Switch } from "./probed-template.js";
+import { type PromptEncoder, preparePrompting } from "./prompt-encoder.js";
 import {
   type ChatSample,
   type KtoSample,
@@ -39,9 +36,8 @@ import {
   type PreferenceSample,
 } from "./samples.js";
 import { renderWhole, serveTurns } from "./serve-turns.js";
-import { LEAST_TOOL_TOKENS, shortenResult } from "./shorten-results.js";
 import { type ThinkingMode, thinkingMode } from "./thinking.js";
-import { createChatTokenizer, type TokenizedChat } from "./tokenize-chat.js";
+import type { TokenizedChat } from "./tokenize-chat.js";
 import { refuseAllMasked, refuseEmptyAnswers, refuseUnfinishedThoughts } from "./unfit-answers.js";
 import { helpForLongRun, indicesIn } from "./windows.js";
 import { hasReasoning } from "./write-reply.js";
@@ -67,15 +63,13 @@ export type EncodedAny =
   | ({ readonly kind: "kto" } & EncodedChat<KtoSample>);
 
 /** Turns conversations into training samples. Each method throws a `ChatError` for a row that cannot be made exact. */
-export interface ChatEncoder {
+export interface ChatEncoder extends PromptEncoder {
   /** For supervised fine-tuning. */
   encode(conversation: Conversation): EncodedChat<ChatSample>;
   encodePreference(conversation: Conversation): EncodedChat<PreferenceSample>;
   encodeKto(conversation: Conversation): EncodedChat<KtoSample>;
   /** Whichever of the three above the conversation is for. */
   encodeAny(conversation: Conversation): EncodedAny;
-  /** For inference: the ids of Python's `apply_chat_template` with `add_generation_prompt`. */
-  encodePrompt(conversation: Conversation, options?: PromptOptions): EncodedPrompt;
   /** The turn that a model sampled. `conversation` is what its prompt was made from. */
   parseReply(conversation: Conversation, ids: TokenIds, options?: ReplyOptions): ParsedReply;
   /** The same while the model samples, with each piece as soon as it is certain. */
@@ -112,29 +106,8 @@ const NOT_SERVED = note(
  * // samples[0].labels: [-100, …, -100, 9707, 151645, -100]
  */
 export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOptions = {}): ChatEncoder {
-  checkChatOptions(options);
-  const templateFor = probeTemplates(tokenizer, loadTemplates(tokenizer, options));
-  const tokenize = createChatTokenizer(tokenizer, options);
+  const { templateFor, tokenize, begin, adapt, encodePrompt } = preparePrompting(tokenizer, options);
   const splits = splitsTurns(options);
-
-  /** The row's template, and the row as it is to be rendered. */
-  function begin(
-    conversation: Conversation,
-    maxToolTokens = options.maxToolTokens,
-  ): { template: ProbedTemplate; chat: Chat } {
-    const needs = needsOf(conversation);
-    if (needs.hasPictures && !options.pictures) throw noPictureModel();
-    return {
-      template: templateFor(needs),
-      chat: { messages: adapt(conversation.messages, maxToolTokens), tools: conversation.tools },
-    };
-  }
-
-  function adapt(messages: readonly Message[], maxToolTokens = options.maxToolTokens): readonly Message[] {
-    let apart = messages.map(withReasoningApart);
-    if (maxToolTokens !== undefined) apart = apart.map((message) => shortenResult(message, maxToolTokens, tokenizer));
-    return options.reasoning === "drop" ? apart.map((message) => copyWith(message, { reasoning: undefined })) : apart;
-  }
 
   /** The whole render as one sample is Python's, and so has only the variables that the user gave. */
   function chooseMode(template: ProbedTemplate, trained: readonly Message[]): ThinkingMode {
@@ -323,16 +296,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const { samples, split, thinking, unservedTurns, notices } = encode(conversation);
       return { kind: "sft", samples, split, thinking, unservedTurns, notices };
     },
-    encodePrompt(conversation: Conversation, asked: PromptOptions = {}): EncodedPrompt {
-      const check = optionChecks(ChatError);
-      const known = check.known(asked, { maxLength: true, prefill: true, overflow: true, maxToolTokens: true });
-      const { maxLength = options.maxLength, overflow = options.overflow === "window" ? "window" : "turn" } = known;
-      const { prefill, maxToolTokens } = known;
-      if (maxToolTokens !== undefined) check.count("maxToolTokens", maxToolTokens, LEAST_TOOL_TOKENS);
-      const { template, chat } = begin(conversation, maxToolTokens);
-      const { notices: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill, overflow });
-      return { ...prompt, notices: reportNotices([...template.loaded.notices, ...found], options.strict) };
-    },
+    encodePrompt,
     parseReply(conversation: Conversation, ids: TokenIds, asked?: ReplyOptions): ParsedReply {
       const { template, chat } = begin(conversation);
       return parseReply(template, replyContext(template, chat, asked), ids);

@@ -1,11 +1,12 @@
 // A spelling in the language of transformers 5, whose `parse_response` cuts a reply into fields by Python's patterns.
-import { type JsonObject, type Notice, notice, phrase, toPhrase } from "@x/contracts";
+import { type JsonObject, type JsonValue, type Notice, notice, phrase, toPhrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
-import { type CallSpelling, escapePattern, type ParameterSpelling } from "../labels/call-spelling.js";
+import { type CallSpelling, escapePattern, KEY, type ParameterSpelling, probeCalls } from "../labels/call-spelling.js";
 import { findMarkers } from "../labels/describe-template.js";
 import { sharedStart, withoutStart } from "../labels/match-text.js";
 import type { ProbedTemplate } from "../labels/probed-template.js";
 import { bareHeader } from "../labels/spelling.js";
+import { ARGUMENT, QUESTION } from "../templates/probes.js";
 import type { Grammar } from "./grammar.js";
 import { compilePattern, hasTag } from "./pattern.js";
 import { readableGrammar } from "./readable.js";
@@ -88,12 +89,25 @@ export function writeResponseTemplate(template: ProbedTemplate): ResponseTemplat
     ...(field && { tool_calls: field }),
     content: { close_pattern: anyOf(dropped), repeats: true, join: "" },
   };
-  const said =
-    limit && phrase`transformers cannot read ${toPhrase(limit)}, since a response_template has no way to say how`;
+  const limits = [limit, calls && pythonicValues(template, calls)].filter((found) => found !== undefined);
   return {
     template: { version: 1, defaults: { role: "assistant", content: "" }, start_anchor: starts, fields },
-    notices: said ? [notice("response-template-limit", said)] : [],
+    notices: limits.map(cannotRead),
   };
+}
+
+/** Outside a list of Python's calls, transformers takes only JSON's spelling of a value. */
+function pythonicValues({ renderer }: ProbedTemplate, { afterName }: CallSpelling): string | undefined {
+  const prints = (value: JsonValue, text: string): boolean =>
+    renderer.probe([QUESTION, probeCalls({ [KEY]: value })])?.text.includes(text) ?? false;
+  if (afterName.trim() === "(") return undefined;
+  if (prints([ARGUMENT], `['${ARGUMENT}']`)) return "an argument that is a list or an object";
+  return prints([7351, null], "7351,None") ? "an argument that holds a null" : undefined;
+}
+
+function cannotRead(what: string): Notice {
+  const message = phrase`transformers cannot read ${toPhrase(what)} under this template, since a response_template has no way to say how`;
+  return notice("response-template-limit", message, { subject: what });
 }
 
 function inexpressible(what: string): ChatError {
@@ -159,7 +173,9 @@ function callField(calls: CallSpelling, { spelling, channels }: Grammar, stop: s
     ? `(?=\\{\\s*"${keys}")`
     : loose(`{name}${isObject ? afterName.replace(/\{\s*$/, "") : afterName}`, slots) + (isJson ? "\\s*(?=\\{)" : "");
   const next = separator === undefined ? "" : loose(separator.slice(ending.length), slots);
-  const first = hasTag(compilePattern(opener)) ? loose(opener, slots) : `\\A\\s*${loose(opener, slots)}`;
+  const first = hasTag(compilePattern(opener))
+    ? loose(opener, slots)
+    : `(?:\\A|(?<=${loose(spelling.reasoning.closer)}))\\s*${loose(opener, slots)}`;
   const plain = (pattern: string): string => pattern.replace(/\(\?P<\w+>/g, "(?:");
   const again =
     next && (hasTag(compilePattern(separator?.slice(ending.length) ?? "")) ? next : `(?<=${tail || "\\}"}\\s*)${next}`);

@@ -32,6 +32,7 @@ def export(name: str, folder: Path) -> None:
     AutoTokenizer.from_pretrained(name).save_pretrained(folder)
     config = model.config
     config.save_pretrained(folder)
+    model.generation_config.save_pretrained(folder)
     parts = [f"{layer}.{kind}" for layer in range(config.num_hidden_layers) for kind in ("key", "value")]
     inputs = ["input_ids", "attention_mask", "position_ids"]
     past, present = ([f"{prefix}.{part}" for part in parts] for prefix in ("past_key_values", "present"))
