@@ -105,5 +105,39 @@ def teich(path: str) -> dict[str, float]:
     return {"cpuSeconds": cpu, "peakMegabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000}
 
 
-TASKS: dict[str, Callable[..., object]] = {"encode": encode, "chat": chat, "qa": qa, "code": code, "teich": teich}
+def rollouts(folder: str, family: str, tools: list[Row], episodes: list[Row]) -> dict[str, object]:
+    """For each episode, the time of parsing its replies and of its whole rollout, and its last prompt."""
+    tokenizer = import_module("transformers").PreTrainedTokenizerFast(tokenizer_file=f"{folder}/tokenizer.json")
+    # The Llama renderer asks for this token, which our copy of that vocabulary lacks. No episode has it.
+    tokenizer.add_tokens(["<|eom_id|>"], special_tokens=True)
+    renderer = getattr(import_module("renderers"), family)(tokenizer)
+    prompts: list[list[int]] = []
+
+    def parse(episode: Row, prompt: list[int]) -> None:
+        for step in episode["steps"]:
+            renderer.parse_response(step["ids"], tools=tools, prompt_ids=prompt)
+
+    def roll_out(episode: Row) -> None:
+        prompt = renderer.render_ids(episode["messages"], tools=tools, add_generation_prompt=True)
+        for step in episode["steps"]:
+            renderer.parse_response(step["ids"], tools=tools, prompt_ids=prompt)
+            prompt = renderer.bridge_to_next_turn(prompt, step["ids"], step["results"], tools=tools).token_ids
+        prompts.append(prompt)
+
+    first = [renderer.render_ids(each["messages"], tools=tools, add_generation_prompt=True) for each in episodes]
+    return {
+        "parsing": [seconds(partial(parse, each, prompt)) for each, prompt in zip(episodes, first, strict=True)],
+        "rollout": [seconds(partial(roll_out, each)) for each in episodes],
+        "prompts": prompts,
+    }
+
+
+TASKS: dict[str, Callable[..., object]] = {
+    "encode": encode,
+    "chat": chat,
+    "qa": qa,
+    "code": code,
+    "teich": teich,
+    "rollouts": rollouts,
+}
 print(json.dumps(TASKS[sys.argv[1]](**json.load(sys.stdin))))

@@ -32,6 +32,8 @@ export type { ReplyOptions, ReplyParser } from "./replies/parse-reply.js";
 export type { ReplyEvent } from "./replies/reply-builder.js";
 export type { FinishReason, ParsedReply } from "./replies/reply-reader.js";
 export type { ResponseTemplate } from "./replies/response-template.js";
+export type { Rollout, SampledOptions } from "./rollouts/rollout.js";
+export type { RolloutSample } from "./rollouts/transcript.js";
 export {
   type ChatTemplate,
   type ChatTemplateOptions,

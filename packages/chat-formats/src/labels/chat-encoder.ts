@@ -18,6 +18,8 @@ import {
 } from "../replies/parse-reply.js";
 import type { ParsedReply } from "../replies/reply-reader.js";
 import { type ResponseTemplate, writeResponseTemplate } from "../replies/response-template.js";
+import { createRolloutTokenizer } from "../rollouts/keep-as-text.js";
+import { type Rollout, startRollout } from "../rollouts/rollout.js";
 import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
@@ -37,7 +39,7 @@ import {
 } from "./samples.js";
 import { renderWhole, serveTurns } from "./serve-turns.js";
 import { type ThinkingMode, thinkingMode } from "./thinking.js";
-import type { TokenizedChat } from "./tokenize-chat.js";
+import type { TokenizeChat, TokenizedChat } from "./tokenize-chat.js";
 import { refuseAllMasked, refuseEmptyAnswers, refuseUnfinishedThoughts } from "./unfit-answers.js";
 import { helpForLongRun, indicesIn } from "./windows.js";
 import { hasReasoning } from "./write-reply.js";
@@ -76,6 +78,8 @@ export interface ChatEncoder extends PromptEncoder {
   createReplyParser(conversation: Conversation, options?: ReplyOptions): ReplyParser;
   /** What Python's transformers 5 needs to parse the same replies. */
   responseTemplate(): ResponseTemplate;
+  /** Starts a conversation that a model will sample, whose samples train exactly the ids that it sampled. */
+  startRollout(conversation: Conversation): Rollout;
   /** What probing the template found. */
   describeTemplate(): TemplateFacts;
 }
@@ -108,6 +112,7 @@ const NOT_SERVED = note(
 export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOptions = {}): ChatEncoder {
   const { templateFor, tokenize, begin, adapt, encodePrompt } = preparePrompting(tokenizer, options);
   const splits = splitsTurns(options);
+  let tokenizePrompt: TokenizeChat | undefined;
 
   /** The whole render as one sample is Python's, and so has only the variables that the user gave. */
   function chooseMode(template: ProbedTemplate, trained: readonly Message[]): ThinkingMode {
@@ -306,6 +311,10 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       return createReplyParser(template, replyContext(template, chat, asked));
     },
     responseTemplate: () => writeResponseTemplate(templateFor({ hasTools: true })),
+    startRollout(conversation: Conversation): Rollout {
+      tokenizePrompt ??= createRolloutTokenizer(tokenizer, options);
+      return startRollout({ options, tokenize: tokenizePrompt, begin }, conversation);
+    },
     describeTemplate: () => describeTemplate(templateFor({})),
   };
 }

@@ -8,11 +8,13 @@ import { isSpace } from "../jinja/values/text.js";
 import type { Chat } from "../templates/renderer.js";
 
 /** Counts and distances from this on are all alike. */
-const MANY = SMALL_NUMBER + 1;
+export const MANY = SMALL_NUMBER + 1;
 /** A set of kinds is the bits of one number. */
 const MOST_KINDS = 30;
 const MOST_SITUATIONS = 16_384;
 const ROLES: readonly Message["role"][] = ["system", "user", "assistant", "tool"];
+
+type Needles = Pick<Watch, "needles" | "nameNeedles">;
 
 /** Something that is known for each situation. */
 export class Situations<Known> {
@@ -20,7 +22,7 @@ export class Situations<Known> {
   private kinds = new Map<number | string, number>();
   private needleCount = 0;
 
-  constructor(private readonly watch: Pick<Watch, "needles" | "nameNeedles">) {}
+  constructor(private readonly watch: Needles) {}
 
   recall(situation: string | undefined): Known | undefined {
     return situation === undefined ? undefined : this.known.get(situation);
@@ -43,22 +45,12 @@ export class Situations<Known> {
     }
     const kinds = messages.map((message) => this.kindOf(message));
     const named = tools?.map((tool) => ({ name: String(jsonField(tool, "name")) }));
-    const toolKind = `${Math.min(tools?.length ?? 0, MANY)}${this.needlesInNames(named)}`;
+    const toolKind = `${Math.min(tools?.length ?? 0, MANY)}${needlesInNames(named, this.watch)}`;
     return new RowSituations(this.kinds.size > MOST_KINDS ? undefined : kinds, toolKind);
   }
 
-  private kindOf({ role, content, reasoning, reasoningTags, toolCalls, toolCallId, images, name }: Message): number {
-    let shape = ROLES.indexOf(role);
-    shape = shape * 64 + edgesOf(content);
-    shape = shape * 65 + (reasoning === undefined ? 64 : edgesOf(reasoning));
-    shape = shape * 4 + Math.min(toolCalls?.length ?? 0, MANY);
-    shape = shape * 4 + Math.min(images?.length ?? 0, MANY);
-    shape = shape * 4 + (name === undefined ? 0 : 1) + (toolCallId === undefined ? 0 : 2);
-    const { needles, nameNeedles } = this.watch;
-    let found = needlesIn(content, needles) + this.needlesInNames(toolCalls);
-    if (reasoning) found += needlesIn(reasoning, needles, "r");
-    if (name) found += needlesIn(name, nameNeedles, "n");
-    const description = found || reasoningTags ? `${shape} ${found} ${reasoningTags}` : shape;
+  private kindOf(message: Message): number {
+    const description = describeKind(message, this.watch);
     let kind = this.kinds.get(description);
     if (kind === undefined) {
       kind = this.kinds.size;
@@ -66,14 +58,31 @@ export class Situations<Known> {
     }
     return kind;
   }
+}
 
-  private needlesInNames(named: readonly { readonly name: string }[] | undefined): string {
-    const { nameNeedles } = this.watch;
-    if (!named || nameNeedles.length === 0) return "";
-    let found = "";
-    for (const [at, { name }] of named.entries()) found += needlesIn(name, nameNeedles, `t${Math.min(at, MANY)}.`);
-    return found;
-  }
+/** Messages with the same description are of one kind, until the template looks for a new text. */
+export function describeKind(
+  { role, content, reasoning, reasoningTags, toolCalls, toolCallId, images, name }: Message,
+  watch: Needles,
+): number | string {
+  let shape = ROLES.indexOf(role);
+  shape = shape * 64 + edgesOf(content);
+  shape = shape * 65 + (reasoning === undefined ? 64 : edgesOf(reasoning));
+  shape = shape * 4 + Math.min(toolCalls?.length ?? 0, MANY);
+  shape = shape * 4 + Math.min(images?.length ?? 0, MANY);
+  shape = shape * 4 + (name === undefined ? 0 : 1) + (toolCallId === undefined ? 0 : 2);
+  const { needles, nameNeedles } = watch;
+  let found = needlesIn(content, needles) + needlesInNames(toolCalls, watch);
+  if (reasoning) found += needlesIn(reasoning, needles, "r");
+  if (name) found += needlesIn(name, nameNeedles, "n");
+  return found || reasoningTags ? `${shape} ${found} ${reasoningTags}` : shape;
+}
+
+function needlesInNames(named: readonly { readonly name: string }[] | undefined, { nameNeedles }: Needles): string {
+  if (!named || nameNeedles.length === 0) return "";
+  let found = "";
+  for (const [at, { name }] of named.entries()) found += needlesIn(name, nameNeedles, `t${Math.min(at, MANY)}.`);
+  return found;
 }
 
 /** For each needle in the text: whether it starts it, ends it, or comes twice. */

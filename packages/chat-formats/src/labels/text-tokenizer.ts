@@ -14,7 +14,7 @@ const SEAM_TOKENS = 48;
 /** A template has a handful of headers, unless it prints ids in them. */
 const MOST_HEADERS = 256;
 /** A character that merges with nothing, and so takes the space that some tokenizers put before a text. */
-const LEAD = "☺";
+export const LEAD = "☺";
 
 /** The index of the first token that ends after a place in the text. */
 export function tokenAt(offsets: Uint32Array, position: number): number {

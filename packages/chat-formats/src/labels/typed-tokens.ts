@@ -10,7 +10,11 @@ import type { ProbedTemplate } from "./probed-template.js";
 import type { RenderedChat } from "./serve-turns.js";
 
 const AS_TOKEN = phrase`To let it be the token, use ${option("parseSpecialTokens")}`;
-const SPECIAL_TEXT = note("special-token-text", "a message spells a special token, which stays text", AS_TOKEN);
+export const SPECIAL_TEXT: Notice = note(
+  "special-token-text",
+  "a message spells a special token, which stays text",
+  AS_TOKEN,
+);
 /** Some vocabularies add words and HTML tags, which are text like any other. Control tokens are in brackets. */
 const BRACKETED = /^[<[].+[>\]]$/;
 const HTML_TAG = /^<\/?[a-z][a-z\d]*>$/;

@@ -35,6 +35,11 @@ export function indicesIn({ kept, from }: Window, end: number): number[] {
   return [...kept, ...range(from, end)];
 }
 
+/** The longest prompt before a window moves. */
+export function fullLength(headLength: number, maxLength: number): number {
+  return maxLength - (maxLength - headLength) * REPLY_SHARE;
+}
+
 /** The windows of all the turns in `messages`, and last that of the turn after them. `measure` counts a prompt's tokens. */
 export function findWindows(
   messages: readonly Message[],
@@ -48,7 +53,7 @@ export function findWindows(
   if (head < 1 || maxLength === Number.POSITIVE_INFINITY) return windows;
   let length = measure(messages.slice(0, head));
   if (length >= maxLength) return windows;
-  const full = maxLength - (maxLength - length) * REPLY_SHARE;
+  const full = fullLength(length, maxLength);
 
   let steps: Step[] = [];
   let asking: Step | undefined;

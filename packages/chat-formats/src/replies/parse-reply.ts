@@ -49,13 +49,13 @@ export function replyContext(template: ProbedTemplate, chat: Chat, options: Repl
   return { tools, isThinking };
 }
 
-function toId(given: unknown): number {
+export function toId(given: unknown): number {
   const id = typeof given === "bigint" ? Number(given) : given;
   if (typeof id === "number" && Number.isInteger(id) && id >= 0) return id;
   throw new ChatError("invalid-row", phrase`a reply is a list of token ids, but this one has ${quote(given)}`);
 }
 
-function checkIds(ids: TokenIds): void {
+export function checkIds(ids: TokenIds): void {
   if (typeof ids !== "object" || typeof ids?.length !== "number")
     throw new ChatError("invalid-row", phrase`a reply is a list of token ids, not ${quote(ids)}`);
 }
