@@ -33,7 +33,7 @@ class MaskingCollator:
 
 
 class DPOTrainer(trl.DPOTrainer):
-    """Reads `prompt_ids`, `chosen_ids` and `rejected_ids`, and `chosen_mask` and `rejected_mask` if the rows have them."""
+    """Reads `prompt_ids`, `chosen_ids` and `rejected_ids`, and the sides' masks if the rows have them."""
 
     # TRL makes its collator, and may use it for the reference model, before its constructor returns.
     @property

@@ -25,6 +25,18 @@ const RUNS = {
     command: ["chat"],
     input: sums.map(({ prompt, sum }) => ({ prompt, chosen: `${sum}.`, rejected: "No idea." })),
   },
+  runs: {
+    command: ["chat", "--pair-masks"],
+    input: sums.map(({ prompt, sum }) => ({
+      prompt,
+      chosen: [
+        { role: "assistant", content: "", tool_calls: [{ name: "add", arguments: {} }] },
+        { role: "tool", content: `${sum}` },
+        { role: "assistant", content: `${sum}.` },
+      ],
+      rejected: "No idea.",
+    })),
+  },
   kto: {
     command: ["chat"],
     input: sums.map(({ prompt, sum }, at) => ({ prompt, completion: `${sum + (at % 2)}.`, label: at % 2 === 0 })),
@@ -77,7 +89,10 @@ function trainedWith(trainer, environment, names) {
 }
 
 const kept = (values, mask) => values.filter((_, at) => mask[at] !== 0);
-const labelled = (prompt, answer) => ({ ids: [...prompt, ...answer], labels: [...prompt.map(() => -100), ...answer] });
+const labelled = (prompt, answer, mask) => ({
+  ids: [...prompt, ...answer],
+  labels: [...prompt.map(() => -100), ...answer.map((id, at) => (mask?.[at] === 0 ? -100 : id))],
+});
 
 /** The sequences of a batch, less their padding. TRL marks an answer with a mask, and the others with labels. */
 function sequencesOf(batch, prefix = "") {
@@ -118,12 +133,18 @@ const CHECKS = {
     expect(losses[0]).toBeCloseTo(lossApart, 4);
   },
   pair({ batches, ours }) {
-    const pairs = ours.map((row) => [row.chosen_ids, row.rejected_ids].map((ids) => labelled(row.prompt_ids, ids)));
+    const pairs = ours.map((row) =>
+      ["chosen", "rejected"].map((side) => labelled(row.prompt_ids, row[`${side}_ids`], row[`${side}_mask`])),
+    );
     for (const batch of batches) {
       const [chosen1, chosen2, rejected1, rejected2] = sequencesOf(batch);
       expect(pairs).toContainEqual([chosen1, rejected1]);
       expect(pairs).toContainEqual([chosen2, rejected2]);
     }
+  },
+  runs(seen) {
+    expect(seen.ours[0].chosen_mask).toContain(0);
+    CHECKS.pair(seen);
   },
   kto({ batches, ours }) {
     for (const batch of batches) {
@@ -149,9 +170,9 @@ const CHECKS = {
 
 describe.each([
   ["transformers", "trl", ["sample", "pack", "recipe"]],
-  ["trl", "trl", ["sample", "long", "pack", "pair", "kto", "prompt", "prompt-stock"]],
+  ["trl", "trl", ["sample", "long", "pack", "pair", "runs", "kto", "prompt", "prompt-stock"]],
   ["axolotl", "axolotl", ["recipe", "long", "pack"]],
-  ["llama-factory", "llama-factory", ["recipe", "pack", "pair", "kto"]],
+  ["llama-factory", "llama-factory", ["recipe", "pack", "pair", "runs", "kto"]],
 ])("%s", (trainer, environment, names) => {
   const seenIn = trainedWith(trainer, environment, names);
   test.each(names)("trains on our tokens: %s", (name) => CHECKS[name](seenIn(name)));

@@ -1,11 +1,17 @@
 // From a row to its samples: what `chat`, `show`, `stats`, recipes and the playground all do. It needs no file.
-import { type ChatEncoder, type Conversation, createChatEncoder, type TemplateOptions } from "@x/chat-formats";
-import { type Notice, notice, option, phrase } from "@x/contracts";
+import {
+  type ChatEncoder,
+  type Conversation,
+  createChatEncoder,
+  type EncodedAny,
+  type TemplateOptions,
+} from "@x/chat-formats";
+import { isProblem, type Notice, notice, option, phrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { LABEL_OPTIONS, timeOf } from "../options/chat.js";
 import { valuesOf } from "../options/option.js";
-import { dataError } from "../pipeline-error.js";
+import { dataError, PipelineError } from "../pipeline-error.js";
 import type { JobInput, JobOutput, Mapping, RowContext } from "../run/mapping.js";
 import { createConversationReader, inputForModel, keptColumns, type LoadedOptions } from "./conversations.js";
 import { LOGGED_COLUMNS, loggedFormat, readsAsLogged, withLoggedIds } from "./logged-ids.js";
@@ -63,10 +69,20 @@ export function createChatMapping(
     return conversation;
   }
 
+  function encodePair(conversation: Conversation): EncodedAny {
+    try {
+      return encoder.encodeAny(conversation);
+    } catch (error) {
+      if (!isProblem(error) || error.option !== "pairMasks") throw error;
+      const trainers = phrase`${option("trainer", "trl")} and ${option("trainer", "llama-factory")}`;
+      throw new PipelineError(error.code, phrase`${error.phrase}. ${trainers} do that, and set the trainer up for it`);
+    }
+  }
+
   function samplesOf(conversation: Conversation, { count, warn, drop }: RowContext): Sample[] {
     if (options.maskFailedCalls && options.train !== "all" && hasOnlyFailed(conversation))
       return drop("only-failed-calls", phrase`${option("maskFailedCalls")} leaves it nothing to train`);
-    const encoded = encoder.encodeAny(conversation);
+    const encoded = conversation.preference ? encodePair(conversation) : encoder.encodeAny(conversation);
     const { kind, samples, unservedTurns } = encoded;
     // That a log lacks its tools is said once, of the whole run.
     const isSaid = ({ code }: Notice): boolean => code === "undefined-tool" && toolless.has(conversation);

@@ -169,7 +169,7 @@ describe("pairs of runs", () => {
   ]);
 
   test("are refused unless the trainer takes masks", async () => {
-    await expect(chat({ inputs: pairs })).rejects.toThrow(/pairMasks/);
+    await expect(chat({ inputs: pairs })).rejects.toThrow(/pairMasks.*trainer/);
   });
 
   test("get masks for TRL, labels for LLaMA-Factory, and pass a recipe's audit", async () => {
