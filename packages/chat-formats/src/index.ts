@@ -34,6 +34,7 @@ export type { FinishReason, ParsedReply } from "./replies/reply-reader.js";
 export type { ResponseTemplate } from "./replies/response-template.js";
 export type { Rollout, SampledOptions } from "./rollouts/rollout.js";
 export type { RolloutSample } from "./rollouts/transcript.js";
+export type { ApiMessage, ConversationLike } from "./take-conversation.js";
 export {
   type ChatTemplate,
   type ChatTemplateOptions,

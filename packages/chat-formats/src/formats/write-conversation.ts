@@ -13,7 +13,7 @@ import {
   toPhrase,
 } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
-import type { Conversation } from "../conversation.js";
+import { type ConversationLike, takeConversation } from "../take-conversation.js";
 import type { DatasetFormat, DatasetRow, Warn } from "./dataset-format.js";
 import { describe } from "./describe.js";
 import { writeAlpaca } from "./write/alpaca.js";
@@ -58,10 +58,11 @@ const WRITE_CONVERSATION_OPTIONS: OptionNames<WriteConversationOptions> = { to: 
  * // { conversations: [{ from: "human", value: "Hi" }] }
  */
 export function writeConversation(
-  conversation: Conversation,
+  given: ConversationLike,
   options: WriteConversationOptions,
 ): { readonly row: DatasetRow; readonly notices: readonly Notice[] } {
   const { to, formats = [], strict } = check.known(options, WRITE_CONVERSATION_OPTIONS);
+  const conversation = takeConversation(given);
   const writers = [...formats, ...WRITERS].filter(({ write }) => write);
   const { name = "", write } = writers.find((format) => format.name.toLowerCase() === String(to).toLowerCase()) ?? {};
   if (!write) {

@@ -20,6 +20,7 @@ import type { ParsedReply } from "../replies/reply-reader.js";
 import { type ResponseTemplate, writeResponseTemplate } from "../replies/response-template.js";
 import { createRolloutTokenizer } from "../rollouts/keep-as-text.js";
 import { type Rollout, startRollout } from "../rollouts/rollout.js";
+import { type ConversationLike, takeConversation } from "../take-conversation.js";
 import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
@@ -67,19 +68,19 @@ export type EncodedAny =
 /** Turns conversations into training samples. Each method throws a `ChatError` for a row that cannot be made exact. */
 export interface ChatEncoder extends PromptEncoder {
   /** For supervised fine-tuning. */
-  encode(conversation: Conversation): EncodedChat<ChatSample>;
-  encodePreference(conversation: Conversation): EncodedChat<PreferenceSample>;
-  encodeKto(conversation: Conversation): EncodedChat<KtoSample>;
+  encode(conversation: ConversationLike): EncodedChat<ChatSample>;
+  encodePreference(conversation: ConversationLike): EncodedChat<PreferenceSample>;
+  encodeKto(conversation: ConversationLike): EncodedChat<KtoSample>;
   /** Whichever of the three above the conversation is for. */
-  encodeAny(conversation: Conversation): EncodedAny;
+  encodeAny(conversation: ConversationLike): EncodedAny;
   /** The turn that a model sampled. `conversation` is what its prompt was made from. */
-  parseReply(conversation: Conversation, ids: TokenIds, options?: ReplyOptions): ParsedReply;
+  parseReply(conversation: ConversationLike, ids: TokenIds, options?: ReplyOptions): ParsedReply;
   /** The same while the model samples, with each piece as soon as it is certain. */
-  createReplyParser(conversation: Conversation, options?: ReplyOptions): ReplyParser;
+  createReplyParser(conversation: ConversationLike, options?: ReplyOptions): ReplyParser;
   /** What Python's transformers 5 needs to parse the same replies. */
   responseTemplate(): ResponseTemplate;
   /** Starts a conversation that a model will sample, whose samples train exactly the ids that it sampled. */
-  startRollout(conversation: Conversation): Rollout;
+  startRollout(conversation: ConversationLike): Rollout;
   /** What probing the template found. */
   describeTemplate(): TemplateFacts;
 }
@@ -292,26 +293,30 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
   }
 
   return {
-    encode,
-    encodePreference,
-    encodeKto,
-    encodeAny(conversation: Conversation): EncodedAny {
+    encode: (given) => encode(takeConversation(given)),
+    encodePreference: (given) => encodePreference(takeConversation(given)),
+    encodeKto: (given) => encodeKto(takeConversation(given)),
+    encodeAny(given: ConversationLike): EncodedAny {
+      const conversation = takeConversation(given);
       if (conversation.preference) return { kind: "preference", ...encodePreference(conversation) };
       if (conversation.label !== undefined) return { kind: "kto", ...encodeKto(conversation) };
       const { samples, split, thinking, unservedTurns, notices } = encode(conversation);
       return { kind: "sft", samples, split, thinking, unservedTurns, notices };
     },
     encodePrompt,
-    parseReply(conversation: Conversation, ids: TokenIds, asked?: ReplyOptions): ParsedReply {
+    parseReply(given: ConversationLike, ids: TokenIds, asked?: ReplyOptions): ParsedReply {
+      const conversation = takeConversation(given);
       const { template, chat } = begin(conversation);
       return parseReply(template, replyContext(template, chat, asked), ids);
     },
-    createReplyParser(conversation: Conversation, asked?: ReplyOptions): ReplyParser {
+    createReplyParser(given: ConversationLike, asked?: ReplyOptions): ReplyParser {
+      const conversation = takeConversation(given);
       const { template, chat } = begin(conversation);
       return createReplyParser(template, replyContext(template, chat, asked));
     },
     responseTemplate: () => writeResponseTemplate(templateFor({ hasTools: true })),
-    startRollout(conversation: Conversation): Rollout {
+    startRollout(given: ConversationLike): Rollout {
+      const conversation = takeConversation(given);
       tokenizePrompt ??= createRolloutTokenizer(tokenizer, options);
       return startRollout({ options, tokenize: tokenizePrompt, begin }, conversation);
     },

@@ -5,6 +5,7 @@ import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
 import { copyWith } from "../formats/copy-with.js";
 import { withReasoningApart } from "../formats/think-block.js";
+import { type ConversationLike, takeConversation } from "../take-conversation.js";
 import { loadTemplates, needsOf, type RowNeeds } from "../templates/load-templates.js";
 import { reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
@@ -18,7 +19,7 @@ import { createChatTokenizer, type TokenizeChat } from "./tokenize-chat.js";
 /** Turns conversations into prompts. */
 export interface PromptEncoder {
   /** For inference: the ids of Python's `apply_chat_template` with `add_generation_prompt`. */
-  encodePrompt(conversation: Conversation, options?: PromptOptions): EncodedPrompt;
+  encodePrompt(conversation: ConversationLike, options?: PromptOptions): EncodedPrompt;
 }
 
 /** What the chat encoder builds on. */
@@ -68,13 +69,13 @@ export function preparePrompting(tokenizer: Tokenizer, options: ChatEncoderOptio
     tokenize,
     begin,
     adapt,
-    encodePrompt(conversation: Conversation, asked: PromptOptions = {}): EncodedPrompt {
+    encodePrompt(given: ConversationLike, asked: PromptOptions = {}): EncodedPrompt {
       const check = optionChecks(ChatError);
       const known = check.known(asked, { maxLength: true, prefill: true, overflow: true, maxToolTokens: true });
       const { maxLength = options.maxLength, overflow = options.overflow === "window" ? "window" : "turn" } = known;
       const { prefill, maxToolTokens } = known;
       if (maxToolTokens !== undefined) check.count("maxToolTokens", maxToolTokens, LEAST_TOOL_TOKENS);
-      const { template, chat } = begin(conversation, maxToolTokens);
+      const { template, chat } = begin(takeConversation(given), maxToolTokens);
       const { notices: found, ...prompt } = encodePrompt(template, tokenize, chat, { maxLength, prefill, overflow });
       return { ...prompt, notices: reportNotices([...template.loaded.notices, ...found], options.strict) };
     },

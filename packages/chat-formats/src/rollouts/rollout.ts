@@ -14,6 +14,7 @@ import { hasReasoning } from "../labels/write-reply.js";
 import { checkIds, parseReply, type ReplyContext, replyContext, toId } from "../replies/parse-reply.js";
 import { readableGrammar } from "../replies/readable.js";
 import type { ParsedReply } from "../replies/reply-reader.js";
+import { type ApiMessage, takeMessages } from "../take-conversation.js";
 import { reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
 import { type Bridge, missingClosing, withoutPictures } from "./bridge.js";
@@ -36,7 +37,7 @@ export interface Rollout {
   /** Takes the ids that were sampled after `promptIds()`, with their stop token. Any that follow it are ignored. */
   addReply(ids: TokenIds, options?: SampledOptions): ParsedReply;
   /** Adds tools' results, or what a user says next. None of it is trained. */
-  addMessages(messages: readonly Message[]): void;
+  addMessages(messages: readonly (Message | ApiMessage)[]): void;
   /** One, and a further one for each prompt that did not start with the ids so far. */
   samples(): RolloutSample[];
   /** The conversation so far, with each reply as it was parsed. */
@@ -209,11 +210,7 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
       return [...transcript.images];
     },
     addReply,
-    addMessages(added: readonly Message[]): void {
-      if (!Array.isArray(added))
-        throw new ChatError("invalid-row", phrase`addMessages takes a list of messages, but got ${quote(added)}`);
-      add(added);
-    },
+    addMessages: (added) => add(takeMessages(added)),
     samples: () => transcripts.flatMap((one) => one.sample() ?? []),
     get messages(): readonly Message[] {
       return [...messages];

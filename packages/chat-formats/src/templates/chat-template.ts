@@ -4,8 +4,8 @@
 import { isJsonArray, type JsonValue, type Notice, type OptionNames, optionChecks } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
-import type { Conversation } from "../conversation.js";
 import { fromJson } from "../jinja/values/value.js";
+import { type ConversationLike, takeConversation } from "../take-conversation.js";
 import { loadTemplates, needsOf, TEMPLATE_OPTION_NAMES, type TemplateOptions } from "./load-templates.js";
 import { findLosses } from "./losses.js";
 import { reportNotices } from "./notices.js";
@@ -40,11 +40,13 @@ export interface ChatTemplate {
   /** The Jinja that renders a conversation without tools. */
   readonly source: string;
   /** Renders a conversation in the shape that the template wants. It throws if a turn or a tool call would vanish. */
-  render(conversation: Conversation, options?: RenderOptions): RenderedText;
+  render(conversation: ConversationLike, options?: RenderOptions): RenderedText;
   /** Hands `messages` and `tools` to the template untouched, as Python's `apply_chat_template` does. */
   renderAsIs(row: RawChat, options?: RenderOptions): string;
 }
 
+const check = /* @__PURE__ */ optionChecks(ChatError);
+const RENDER_OPTIONS: OptionNames<RenderOptions> = { addGenerationPrompt: true };
 const CHAT_TEMPLATE_OPTIONS: OptionNames<ChatTemplateOptions> = { ...TEMPLATE_OPTION_NAMES, tokenizer: true };
 
 /**
@@ -55,10 +57,12 @@ const CHAT_TEMPLATE_OPTIONS: OptionNames<ChatTemplateOptions> = { ...TEMPLATE_OP
  * // "<|im_start|>user\nHi<|im_end|>\n"
  */
 export function createChatTemplate(options: ChatTemplateOptions): ChatTemplate {
-  optionChecks(ChatError).known(options, CHAT_TEMPLATE_OPTIONS);
+  check.known(options, CHAT_TEMPLATE_OPTIONS);
   const templateFor = loadTemplates(options.tokenizer, options);
 
-  function render(conversation: Conversation, { addGenerationPrompt }: RenderOptions = {}): RenderedText {
+  function render(given: ConversationLike, asked: RenderOptions = {}): RenderedText {
+    const conversation = takeConversation(given);
+    const { addGenerationPrompt } = check.known(asked, RENDER_OPTIONS);
     const { length } = conversation.messages;
     const template = templateFor(needsOf(conversation));
     const renderer = template.renderer();
@@ -67,10 +71,12 @@ export function createChatTemplate(options: ChatTemplateOptions): ChatTemplate {
     return { text: rendered.text, notices: reportNotices([...template.notices, ...losses], options.strict) };
   }
 
-  function renderAsIs({ messages, tools = null }: RawChat, asked: RenderOptions = {}): string {
+  function renderAsIs(row: RawChat, asked: RenderOptions = {}): string {
+    const { addGenerationPrompt = false } = check.known(asked, RENDER_OPTIONS);
+    const { messages, tools = null } = row ?? {};
     if (!isJsonArray(messages)) throw new ChatError("invalid-row", 'the row needs a list as its "messages"');
     const template = templateFor({ hasTools: tools !== null });
-    return template.render(fromJson(messages), fromJson(tools), asked.addGenerationPrompt ?? false).text;
+    return template.render(fromJson(messages), fromJson(tools), addGenerationPrompt).text;
   }
 
   return { source: templateFor({}).source, render, renderAsIs };

@@ -1,0 +1,190 @@
+// What an app passes as a conversation. Ours goes through as it is, and what `apply_chat_template` usually gets is put
+// into our shape. Anything else is refused, since a key that nobody reads would vanish from the prompt.
+import {
+  isJsonObject,
+  type JsonObject,
+  type JsonValue,
+  jsonField,
+  type OptionNames,
+  type Phrase,
+  phrase,
+  quote,
+} from "@x/contracts";
+import { ChatError } from "./chat-error.js";
+import type { Conversation, Message, ToolCall } from "./conversation.js";
+import { parseJson } from "./json/json.js";
+
+/** A message in the shape of OpenAI's API and of `apply_chat_template`. */
+export interface ApiMessage {
+  readonly role: string;
+  readonly content?: string | null | readonly object[];
+  readonly reasoning_content?: string | null;
+  readonly tool_calls?: readonly object[] | null;
+  readonly tool_call_id?: string | null;
+}
+
+/** A conversation whose messages and tools may also have the shape of OpenAI's API, or just the list of its messages. */
+export type ConversationLike =
+  | readonly (Message | ApiMessage)[]
+  | (Omit<Conversation, "messages"> & { readonly messages: readonly (Message | ApiMessage)[] });
+
+type Given = Record<string, unknown>;
+
+const CONVERSATION_KEYS: OptionNames<Conversation> = {
+  messages: true,
+  tools: true,
+  preference: true,
+  label: true,
+  variables: true,
+  kept: true,
+  notices: true,
+};
+const MESSAGE_KEYS: OptionNames<Message> = {
+  role: true,
+  content: true,
+  images: true,
+  reasoning: true,
+  reasoningTags: true,
+  toolCalls: true,
+  toolCallId: true,
+  name: true,
+  weight: true,
+};
+const OUR_KEYS = new Map<string, keyof Message>([
+  ["tool_calls", "toolCalls"],
+  ["tool_call_id", "toolCallId"],
+  ["reasoning_content", "reasoning"],
+  ["thinking", "reasoning"],
+]);
+const ROLES: readonly unknown[] = ["system", "user", "assistant", "tool"];
+
+export function takeConversation(value: ConversationLike): Conversation {
+  const given: unknown = value;
+  if (Array.isArray(given)) return { messages: takeMessages(given) };
+  if (!isRecord(given)) throw refuse(phrase`the conversation is ${quote(given)}`);
+  for (const key in given) {
+    if (!Object.hasOwn(CONVERSATION_KEYS, key) && !isBlank(given[key]))
+      throw refuse(phrase`a conversation has no ${quote(key)}`);
+  }
+  const conversation = given as unknown as Conversation;
+  const { preference, label, variables = {}, kept = {} } = conversation;
+  if (!isRecord(variables) || !isRecord(kept)) throw refuse(phrase`"variables" and "kept" must be objects`);
+  if (label !== undefined && typeof label !== "boolean")
+    throw refuse(phrase`the label is ${quote(label)}, and not true or false`);
+  const messages = takeMessages(conversation.messages);
+  const tools = isBlank(conversation.tools) ? undefined : takeList(conversation.tools, "tools", takeTool);
+  if (messages === conversation.messages && tools === conversation.tools && !preference) return conversation;
+  const sides = preference && { chosen: takeMessages(preference.chosen), rejected: takeMessages(preference.rejected) };
+  return { ...conversation, messages, tools, preference: sides };
+}
+
+export function takeMessages(given: readonly (Message | ApiMessage)[]): readonly Message[] {
+  return takeList(given, "messages", takeMessage);
+}
+
+/** The same list if no item changes, since every row of a run comes through here. */
+function takeList<Item>(list: unknown, name: string, take: (item: unknown, at: number) => Item): readonly Item[] {
+  if (!Array.isArray(list)) throw refuse(phrase`a list of ${name} is needed, and not ${quote(list)}`);
+  let taken: Item[] = list;
+  for (let at = 0; at < list.length; at++) {
+    const item = take(list[at], at);
+    if (item === list[at]) continue;
+    if (taken === list) taken = [...list];
+    taken[at] = item;
+  }
+  return taken;
+}
+
+function takeMessage(given: unknown, at: number): Message {
+  if (!isRecord(given)) throw refuse(phrase`message ${at + 1} is ${quote(given)}`);
+  const message = hasOurKeys(given) ? given : withOurKeys(given, at);
+  const { role, reasoning, name, toolCallId, toolCalls, images, weight, reasoningTags } = message;
+  if (!ROLES.includes(role)) throw refuse(phrase`message ${at + 1} has the role ${quote(role)}`);
+  if (!isTextOrUnset(reasoning) || !isTextOrUnset(name) || !isTextOrUnset(toolCallId)) {
+    throw refuse(phrase`the reasoning, the name or the call's id of message ${at + 1} is no text`);
+  }
+  if (images !== undefined && !(Array.isArray(images) && images.every((image) => typeof image?.at === "number"))) {
+    throw refuse(phrase`the pictures of message ${at + 1} have no places in its text`);
+  }
+  if (weight !== undefined && weight !== 0 && weight !== 1)
+    throw refuse(phrase`message ${at + 1} has the weight ${quote(weight)}`);
+  if (
+    reasoningTags !== undefined &&
+    !(
+      Array.isArray(reasoningTags) &&
+      reasoningTags.length === 2 &&
+      reasoningTags.every((tag) => typeof tag === "string")
+    )
+  ) {
+    throw refuse(phrase`the reasoningTags of message ${at + 1} are no pair of texts`);
+  }
+  const content = takeContent(message.content, at);
+  const calls = toolCalls === undefined ? undefined : takeList(toolCalls, "calls", takeCall);
+  return (content === message.content && calls === toolCalls
+    ? message
+    : { ...message, content, toolCalls: calls }) as unknown as Message;
+}
+
+function hasOurKeys(message: Given): boolean {
+  for (const key in message) if (message[key] === null || !Object.hasOwn(MESSAGE_KEYS, key)) return false;
+  return true;
+}
+
+function withOurKeys(given: Given, at: number): Given {
+  const message: Given = {};
+  for (const [key, value] of Object.entries(given)) {
+    if (isBlank(value)) continue;
+    const ours = OUR_KEYS.get(key) ?? key;
+    const clashes = ours in message && message[ours] !== value;
+    if (clashes || !Object.hasOwn(MESSAGE_KEYS, ours))
+      throw refuse(phrase`${quote(key)} of message ${at + 1} would not be read`);
+    message[ours] = value;
+  }
+  return message;
+}
+
+function takeContent(content: unknown, at: number): string {
+  if (isTextOrUnset(content)) return content ?? "";
+  const isTextPart = (part: unknown): boolean =>
+    isRecord(part) && part.type === "text" && typeof part.text === "string";
+  if (Array.isArray(content) && content.every(isTextPart)) return content.map(({ text }) => text).join("");
+  throw refuse(phrase`the content of message ${at + 1} is not only text`);
+}
+
+function takeCall(given: unknown): ToolCall {
+  const call = isRecord(given) ? given : {};
+  const { name, arguments: values } = isRecord(call.function) ? call.function : call;
+  const id = call.id ?? undefined;
+  if (typeof name !== "string" || values === undefined || !isTextOrUnset(id)) {
+    throw refuse(phrase`a call needs a name and arguments, and any id must be text`);
+  }
+  if (!call.function && id === call.id) return call as unknown as ToolCall;
+  return { id, name, arguments: typeof values === "string" ? parseJson(values || "{}") : (values as JsonValue) };
+}
+
+function takeTool(given: unknown, at: number): JsonObject {
+  const tool = given as JsonValue;
+  if (!isJsonObject(tool)) throw refuse(phrase`tool ${at + 1} is ${quote(given)}, and not its JSON schema`);
+  const wrapped = jsonField(tool, "function");
+  return isJsonObject(wrapped) ? wrapped : tool;
+}
+
+function refuse(fault: Phrase): ChatError {
+  return new ChatError(
+    "invalid-row",
+    phrase`${fault}. Give { messages, tools }, or pass it through readConversation, which reads more shapes`,
+  );
+}
+
+function isRecord(value: unknown): value is Given {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isTextOrUnset(value: unknown): value is string | undefined {
+  return value === undefined || typeof value === "string";
+}
+
+/** APIs send `refusal: null` and `annotations: []` with every reply. */
+function isBlank(value: unknown): boolean {
+  return value === undefined || value === null || (Array.isArray(value) && value.length === 0);
+}
