@@ -51,7 +51,7 @@ export function createChatMapping(
   const keepsImages = options.keep?.includes("images");
   const keep = options.keep?.filter((name) => name !== "images");
   const reader = createConversationReader({ ...options, keep });
-  const logged = loggedFormat(tokenizer);
+  const logged = loggedFormat(tokenizer, options);
   const loggedReader = createConversationReader({ ...options, keep, formats: [logged], from: logged.name });
   const pictures = createPictures(tokenizer, options.pictureFamilies, files);
   const encoder = createEncoder(tokenizer, options, pictures);

@@ -41,6 +41,7 @@ test.each([
   [{ completion_mask: [0, 0, 0] }, {}, "nothing to train"],
   [{ images: ["a.png"] }, {}, "cannot have pictures"],
   [{}, { maxLength: 4 }, "5 tokens, more than 4"],
+  [{}, { system: "Be brief." }, "trained as they are"],
   [{}, { reasoning: "mask" }, "trained as they are"],
 ])("logged ids with %j and %j are refused", async (columns, options, reason) => {
   await expect(run(prepareChat, [{ ...LOGGED, ...columns }], options)).rejects.toThrow(reason);

@@ -22,6 +22,7 @@ const IDS = ["prompt_ids", "completion_ids"];
 /** Loggers of several turns mark the tools' results within a completion with 0. */
 const MASKS = ["completion_mask", "env_mask", "tool_mask"];
 export const LOGGED_COLUMNS: readonly string[] = [...IDS, ...MASKS];
+const CHANGING_OPTIONS = ["system", "tools", "maxToolTokens"] as const;
 
 const isGiven = (value: unknown): boolean => value !== undefined && value !== null && value !== "";
 
@@ -31,7 +32,7 @@ export function readsAsLogged(row: Row, { from, prompt, ignore }: LoadedOptions)
   return from === undefined && prompt === undefined && !IDS.some((name) => ignore?.includes(name));
 }
 
-export function loggedFormat(tokenizer: Tokenizer): DatasetFormat {
+export function loggedFormat(tokenizer: Tokenizer, options: LoadedOptions): DatasetFormat {
   function knownIds(row: Row, name: string): Int32Array {
     const ids = idsColumn(row, name);
     if (ids.length === 0) throw dataError(phrase`${quote(name)} is empty`);
@@ -42,6 +43,8 @@ export function loggedFormat(tokenizer: Tokenizer): DatasetFormat {
   }
 
   function read(row: Row): LoggedConversation {
+    const changing = CHANGING_OPTIONS.find((name) => options[name]);
+    if (changing) throw dataError(phrase`logged ids are trained as they are. Leave out ${option(changing)}`);
     if ([row.image, row.images].flat().some(isGiven))
       throw dataError("a row of logged ids cannot have pictures. Give its messages instead");
     const [promptIds, completionIds] = IDS.map((name) => knownIds(row, name));
