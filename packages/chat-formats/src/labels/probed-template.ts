@@ -103,6 +103,14 @@ export class ProbedTemplate {
     return thoughtAfter(tail, this.header(), this.reasoning());
   }
 
+  /** Whether any prompt could leave the model inside a thought. None can if the template has no word of one. */
+  readonly mayOpenThought: () => boolean = once(() => {
+    const { opener } = this.reasoning();
+    const { source } = this.loaded;
+    const isKnown = ABOUT_THINKING.test(source) || source.includes(opener.trim());
+    return isKnown || this.thoughtAfter(this.firstPrompt().tail) !== "free";
+  });
+
   /** The variables that switch thinking, each with the value that turns it on. */
   readonly thinkingSwitches: () => readonly Switch[] = once(() => {
     const usual = this.usualSwitches().map((name) => ({ name, value: true }));

@@ -43,6 +43,7 @@ export function replyContext(template: ProbedTemplate, chat: Chat, options: Repl
   if (prefill)
     return { tools, isThinking: () => false, prefill: prefill === true ? messages.at(-1)?.content : prefill };
   function isThinking(): boolean {
+    if (!template.mayOpenThought()) return false;
     const { text, marks } = template.renderer.prepare(chat)(messages.length, true);
     return template.thoughtAfter(text.slice(marks.findLast(({ start, end }) => start < end)?.end)) === "open";
   }

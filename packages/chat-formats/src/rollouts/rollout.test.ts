@@ -232,3 +232,12 @@ test("bad input is refused, and changes nothing", () => {
   const masking = createChatEncoder(qwen.tokenizer, { template: qwen.template, reasoning: "mask" });
   expect(() => masking.startRollout(ASKED)).toThrow("exactly the sampled ids");
 });
+
+test("a tool that was written as JSON once is written anew in another layout", () => {
+  const dumps = "{% for n in [1, 1, 2] %}{{ tools[0].function|tojson(indent=n) }}{% endfor %}";
+  const template = `{% if tools %}${dumps}{% endif %}${eachMessage("<{{ m.role }}>{{ m.content }}<end>", "<assistant>")}`;
+  const rollout = createChatEncoder(TOKENIZER, { template }).startRollout(ASKED);
+  expect(TOKENIZER.decode(rollout.promptIds())).toContain(
+    [1, 1, 2].map((n) => JSON.stringify(TOOLS[0], null, n)).join(""),
+  );
+});

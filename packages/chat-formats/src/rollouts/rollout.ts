@@ -15,6 +15,7 @@ import { checkIds, parseReply, type ReplyContext, replyContext, toId } from "../
 import { readableGrammar } from "../replies/readable.js";
 import type { ParsedReply } from "../replies/reply-reader.js";
 import { type ApiMessage, takeMessages } from "../take-conversation.js";
+import { pinTools } from "../templates/dialect.js";
 import { reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
 import { type Bridge, missingClosing, withoutPictures } from "./bridge.js";
@@ -78,7 +79,7 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
   const { variables } = conversation;
   const { template, chat: opening } = begin(conversation);
   const { tokenizer } = template;
-  const { tools } = opening;
+  const tools = opening.tools && pinTools(opening.tools);
   const { stopIds } = readableGrammar(template, Boolean(tools?.length));
   const messages = [...conversation.messages];
   const adapted = [...opening.messages];
@@ -210,7 +211,7 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
       return [...transcript.images];
     },
     addReply,
-    addMessages: (added) => add(takeMessages(added)),
+    addMessages: (added) => void add(takeMessages(added)),
     samples: () => transcripts.flatMap((one) => one.sample() ?? []),
     get messages(): readonly Message[] {
       return [...messages];

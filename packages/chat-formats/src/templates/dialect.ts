@@ -41,8 +41,18 @@ export interface ProbedDialect extends Dialect {
 const TOOL_ORIGIN: Origin = { message: -1, field: "tool" };
 const EMPTY_THINK_BLOCK = /^\s*<think>\s*<\/think>\s*/;
 
+const PINNED_TOOLS = new WeakMap<readonly JsonObject[], Value>();
+
 export function adaptTools(tools: readonly JsonObject[] | undefined): Value {
-  return tools?.length ? tools.map((tool) => fromJson({ type: "function", function: tool }, TOOL_ORIGIN)) : null;
+  if (!tools?.length) return null;
+  return PINNED_TOOLS.get(tools) ?? tools.map((tool) => fromJson({ type: "function", function: tool }, TOOL_ORIGIN));
+}
+
+/** A copy of the list that is adapted, and written as JSON, only once, for a caller that renders it many times. */
+export function pinTools(tools: readonly JsonObject[]): readonly JsonObject[] {
+  const pinned = [...tools];
+  PINNED_TOOLS.set(pinned, adaptTools(tools));
+  return pinned;
 }
 
 /** A server hands earlier reasoning over as a field, so a prompt has none as a part. */

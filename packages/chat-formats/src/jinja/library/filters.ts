@@ -1,4 +1,5 @@
 // Jinja's filters, by name. Those that go through a list are in `sequence-filters.ts`.
+import type { StringifyJsonOptions } from "@x/contracts";
 import { checkLength, fail } from "../errors.js";
 import { equals } from "../values/compare.js";
 import { toJson, toText } from "../values/print.js";
@@ -8,6 +9,7 @@ import {
   asText,
   failFor,
   generator,
+  isDict,
   isFloat,
   isNumber,
   isTrue,
@@ -98,12 +100,16 @@ function indent(value: Value, width: Value, indentsFirst: Value, indentsBlank: V
 function dump(value: Value, ensureAscii: Value, indentation: Value, given: Value, sortKeys: Value): Text {
   if (!isTrue(ensureAscii) && indentation === null && given === null && !isTrue(sortKeys)) return toJson(value);
   const [comma, colon] = given === null ? [indentation === null ? ", " : ",", ": "] : itemsOf(given);
-  return toJson(value, {
+  const options: StringifyJsonOptions = {
     ensureAscii: isTrue(ensureAscii),
     indent: indentation === null ? undefined : spaces(indentation),
     separators: [plain(asText(comma ?? null)), plain(asText(colon ?? null))],
     sortKeys: isTrue(sortKeys),
-  });
+  };
+  if (!isDict(value) || !value.json) return toJson(value, options);
+  const layout = JSON.stringify(options);
+  if (value.laidOut?.layout !== layout) value.laidOut = { layout, text: toJson(value, options) };
+  return value.laidOut.text;
 }
 
 const map: Builtin = (value, [name, ...args], keywords) => {

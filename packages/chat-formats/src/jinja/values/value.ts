@@ -76,6 +76,8 @@ export class Dict {
   readonly kind = "dict";
   /** Its text under `tojson` with no options. A row is rendered several times. */
   dumped: Text | undefined = undefined;
+  /** The same under the options that it was last given. */
+  laidOut: { readonly layout: string; readonly text: Text } | undefined = undefined;
 
   constructor(
     private converted: ReadonlyMap<Key, Value> | undefined,
