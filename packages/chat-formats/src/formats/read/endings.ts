@@ -8,8 +8,9 @@ import { fieldsOf, type Reading } from "./reading.js";
 
 /** The first that has a value is the reason. Beside its `finish_reason`, vLLM's `stop_reason` is the text that it met. */
 const REASON_KEYS = ["finish_reason", "done_reason", "completion_reason", "stop_type", "finish_details", "stop_reason"];
+/** LangChain joins the reasons of a stream's chunks, as in `stopstop`. */
 const NATURAL =
-  /^(?:stop(?:ped|sequence|word|criteriamet)?|end(?:turn|ofturn|oftext)|eos(?:token)?|word|completed?|finish(?:ed)?|tool(?:calls?|use)|functioncall)$/;
+  /^(?:stop(?:ped|sequence|words?|criteriamet)?|end(?:turn|id|of(?:turn|text|message))|normal|eos(?:token)?|word|completed?|finish(?:ed)?|tool(?:calls?|use)|functioncall)+$/;
 const CUT_OR_BLOCKED =
   /^(?:length|maxtokens|modelcontextwindowexceeded|incomplete|inprogress|queued|failed|cancell?ed|aborted|contentfilter(?:ed)?|safety|recitation|refusal|pauseturn|malformedfunctioncall)$/;
 /** What tables write in a cell that has no value. */
@@ -61,17 +62,19 @@ function readOwnReason(fields: Fields, what: string, reading: Reading): void {
   }
 }
 
-/** SGLang, ChatGPT's export and the AI SDK hold the reason in an object. */
+/** SGLang, AI21, ChatGPT's export and the AI SDK hold the reason in an object. */
 function reasonIn(value: JsonValue | undefined): JsonValue | undefined {
-  return isRecord(value) ? (peekField(value, "unified") ?? peekField(value, "type") ?? value) : value;
+  return isRecord(value)
+    ? (peekField(value, "unified") ?? peekField(value, "type") ?? peekField(value, "reason") ?? value)
+    : value;
 }
 
-/** `END_TURN`, `end-turn` and Python's `StopReason.END_TURN` all give `endturn`. */
+/** `END_TURN`, `end-turn`, `REASON_END_TURN` and Python's `StopReason.END_TURN` all give `endturn`. */
 function wordOf(value: JsonValue | undefined): string {
   if (isBlank(value)) return "";
   const reason = reasonIn(value);
   if (typeof reason !== "string") return Number.isNaN(reason) ? "" : "other";
-  const word = reason.trim().replace(/^\w+Reason\./, "");
+  const word = reason.trim().replace(/^(?:\w+Reason\.)?(?:(?:FINISH_|STOP_)?REASON_)?/, "");
   return word.toLowerCase().replace(/(?<=[a-z])[_ -](?=[a-z])/g, "");
 }
 
