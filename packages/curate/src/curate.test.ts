@@ -95,6 +95,16 @@ describe("validation", () => {
     expect([sum(held), sidesOf(held, (row) => row >> 1)]).toEqual([10, 50]);
   });
 
+  test("after a greeting, a conversation stays with its own beginning", () => {
+    const talk = (row) => ["Hi", "Hello", `Add ${row >> 1}`, "Done", "Why?", "So."].slice(0, row % 2 ? 4 : 6);
+    const turnsAt = (row) => talk(row).map((content, at) => ({ role: at % 2 ? "assistant" : "user", content }));
+    const held = chooseValidation(100, {
+      size: 10,
+      prompts: range(100).map((row) => promptKeys(shingles(turnsAt(row)))),
+    });
+    expect([sum(held), sidesOf(held, (row) => row >> 1)]).toEqual([10, 50]);
+  });
+
   test("a group stays together, and rows without one are on their own", () => {
     const groups = range(90).map((row) => [`task ${row % 10}`, row % 10, null][Math.floor(row / 30)]);
     const held = chooseValidation(90, { size: 31, groups });

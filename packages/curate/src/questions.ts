@@ -111,7 +111,8 @@ export class SharedText {
 
     const isInstruction = counts.map((count) => count >= this.many);
     // What is asked about a story is needed, though other stories end in the same question.
-    const isAskedOfIt = (at: number): boolean => at > counts.indexOf(1) && hasMark(sentences[at], 0, ASKED);
+    const firstOwn = counts.indexOf(1);
+    const isAskedOfIt = (at: number): boolean => at > firstOwn && hasMark(sentences[at], 0, ASKED);
     const isNeeded = counts.map((count, at) =>
       isOneOfAKind && ownSize >= SELF_CONTAINED && !isAskedOfIt(at) ? count === 1 : !isInstruction[at],
     );

@@ -8,25 +8,25 @@ import { ANSWER, groupOf, SYSTEM, turnsOf } from "./shingles.js";
 import { keyOf } from "./words.js";
 
 /** The numbers that `promptKeys` gives. */
-const PROMPT_KEYS = 3;
+const PROMPT_KEYS = 4;
 /** A prompt that most rows have, and more than this many, is a greeting or a standing instruction. */
 const MOST_ROWS_OF_ANY_PROMPT = 20;
 
 /**
- * Three numbers that stand for the prompt in a row's `shingles`: what the user says before the first answer, that with
- * the system message, and all that comes before the last answer. The later ones matter when all rows start alike.
+ * Four numbers that stand for the prompt in a row's `shingles`: what the user says before the first answer, that with the
+ * system message, all that comes before the second answer, and all before the last. The later ones matter when all rows
+ * start alike.
  */
 export function promptKeys(row: Int32Array): Float64Array {
   const turns = turnsOf(row);
   const keys = new Float64Array(PROMPT_KEYS).fill(groupOf(row));
-  let [all, isAnswered] = [keys[0], false];
+  let [all, answers] = [keys[0], 0];
   for (const [at, { role, words }] of turns.entries()) {
-    if (role === ANSWER && turns[at - 1]?.role !== ANSWER) keys[2] = all;
-    isAnswered ||= role === ANSWER;
+    if (role === ANSWER && turns[at - 1]?.role !== ANSWER) keys.fill(all, ++answers <= 2 ? 2 : 3);
     all = keyOf(words, all);
-    if (isAnswered) continue;
+    if (answers > 0) continue;
     if (role !== SYSTEM) keys[0] = keyOf(words, keys[0]);
-    keys[1] = keys[2] = all;
+    keys.fill(all, 1);
   }
   return keys;
 }

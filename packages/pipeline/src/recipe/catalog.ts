@@ -1,5 +1,5 @@
 // All the parts' indexes as one table. It lists the input rows that gave samples, numbered from 0 in the order of the
-// recipe's datasets and their files. It takes about 80 bytes for each row, and 124 more if rows are compared.
+// recipe's datasets and their files. It takes about 80 bytes for each row, and 132 more if rows are compared.
 
 import { existsSync } from "node:fs";
 import type { Sample } from "../chat/sample.js";

@@ -23,6 +23,11 @@ async function heldOut(rowAt, keys = {}) {
 test.each([
   ["a prompt", (at) => ({ prompt: `Count to ${at % 20}.`, completion: `${at}` }), {}],
   [
+    "a prompt, but not a verdict,",
+    (at) => ({ prompt: `Count to ${at % 20}.`, completion: `${at}`, label: at < 20 }),
+    {},
+  ],
+  [
     "a group",
     (at) => ({ prompt: `Say ${at}.`, completion: "No.", Task: at < 20 ? `${at}` : at % 20 }),
     { group: "task" },

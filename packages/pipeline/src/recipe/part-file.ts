@@ -14,7 +14,7 @@ import { PipelineError } from "../pipeline-error.js";
 import type { Tally } from "../run/report.js";
 
 /** It is in every part's name, so a release never reads a part of another version: it makes the part again. */
-export const PART_VERSION = 3;
+export const PART_VERSION = 4;
 
 const HEADER_NUMBERS = 2;
 export const NO_IDS: Int32Array = new Int32Array(0);

@@ -71,13 +71,16 @@ export async function setUpPart(
     for (const { images = [] } of turns) for (const { source } of images) if (isText(source)) identify(source);
     const samples = chat.samplesOf(conversation, context);
     if (samples.length === 0) return [];
-    // Rows with the same tokens still differ if their pictures or their verdicts do.
-    const besides = samples.map((sample) => {
-      const images = (sample.images ?? []).map(identify);
-      return [sample.kind === "kto" ? sample.label : "", ...images].join();
-    });
+    // Rows with the same tokens still differ if their pictures, their verdicts or their masked turns do.
+    const pictures = samples.map(({ images = [] }) => images.map(identify).join());
+    const masked = turns
+      .filter(({ role }) => role === "assistant")
+      .flatMap(({ weight }, at) => (weight === 0 ? at : []));
+    const besides = samples.map((sample, at) => `${sample.kind === "kto" ? sample.label : masked}${pictures[at]}`);
     if (questions.length > 0) findOverlap ??= createOverlapFinder(questions);
     const runs = options.comparesRows ? shingles(turns.map(spell), besides.at(-1)) : undefined;
+    // But a prompt is the same whatever is made of its answer.
+    const asked = runs && besides.at(-1) !== pictures.at(-1) ? shingles(turns.map(spell), pictures.at(-1)) : runs;
     const row: PartRow = {
       row: context.place.row,
       kind: SAMPLE_KINDS.indexOf(samples[0].kind),
@@ -93,7 +96,7 @@ export async function setUpPart(
       overlap: findOverlap?.(runs ?? turns.map(spell)),
       shingles: runs,
       signature: runs && minHash(runs),
-      promptKeys: runs && promptKeys(runs),
+      promptKeys: asked && promptKeys(asked),
       group: options.group === undefined ? undefined : groupKeyOf(given, options.group, fingerprint),
       score: options.best === undefined ? undefined : scoreOf(given, options.best),
       record: typeof given.log_record === "number" ? given.log_record : undefined,

@@ -15,6 +15,8 @@ const QUESTION_COLUMNS = [
   ...["instruction", "messages", "conversations", "turns", "input", "inputs", "ctx", "goal", "sentence", "text"],
 ];
 const ASKERS = ["user", "human"];
+/** The sizes of about three words and eight. Bytes measure that alike in scripts with and without spaces. */
+const [OPENING_BYTES, TELLING_BYTES] = [12, 40];
 
 /** Reads every question. A row without one is an error, since passing it over would let its copies through. */
 export async function readQuestions(source: Source, column: string | undefined): Promise<Question[]> {
@@ -50,10 +52,25 @@ function questionsIn(row: Row, column: string | undefined): string[] {
   throw dataError(phrase`the row has no question. Its columns are ${found}. Name one with ${option("column")}`);
 }
 
+function isTurn(value: JsonValue): boolean {
+  return isJsonObject(value) && (jsonField(value, "role") ?? jsonField(value, "from")) !== undefined;
+}
+
+/** Any conversation may have "Hi", "Why?" or "Thank you.", so a short turn counts only if it opens the matter. */
+function askedIn(turns: readonly JsonValue[]): string[] {
+  const texts = turns.flatMap(textsOf).filter((text) => text.trim() !== "");
+  const sizes = texts.map((text) => Buffer.byteLength(text));
+  const opening = Math.max(
+    0,
+    sizes.findIndex((size) => size >= OPENING_BYTES),
+  );
+  return texts.filter((_, at) => at === opening || sizes[at] >= TELLING_BYTES);
+}
+
 /** A text, a list of texts, or what the user says in a list of turns. */
 function textsOf(value: JsonValue | undefined): string[] {
   if (typeof value === "string") return [value];
-  if (isJsonArray(value)) return value.flatMap(textsOf);
+  if (isJsonArray(value)) return value.some(isTurn) ? askedIn(value) : value.flatMap(textsOf);
   if (!isJsonObject(value)) return [];
   const field = (...names: string[]): JsonValue | undefined =>
     names.map((name) => jsonField(value, name)).find((found) => found !== undefined && found !== null);
