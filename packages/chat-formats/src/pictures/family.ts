@@ -74,3 +74,16 @@ export function checkTokenCount(count: number): number {
 export function repeatToken(token: string, count: number): string {
   return token.repeat(checkTokenCount(count));
 }
+
+export function refusedSize({ width, height }: PictureSize, reason: string): ChatError {
+  return new ChatError(
+    "unsupported-content",
+    phrase`the model's processor refuses ${width} x ${height} pixels: ${reason}. Resize the picture`,
+  );
+}
+
+/** The squares in a picture that the processor does not resize. */
+export function countWholeSquares({ width, height }: PictureSize, side: number): number {
+  if (width % side === 0 && height % side === 0) return (width / side) * (height / side);
+  throw refusedSize({ width, height }, `without resizing, its sides must be multiples of ${side}`);
+}

@@ -7,11 +7,27 @@ import type { MessageImage } from "../conversation.js";
 import { noPictureModel, type PictureExpander } from "../labels/pictures.js";
 import type { PictureFamily, PictureModel, PictureSettings, PictureSize } from "./family.js";
 import { GEMMA_3 } from "./gemma3.js";
+import { GEMMA_4 } from "./gemma4.js";
+import { GLM_4V, GLM_5 } from "./glm-v.js";
 import { IDEFICS_3 } from "./idefics3.js";
+import { INTERNVL } from "./internvl.js";
+import { LLAMA_4 } from "./llama4.js";
 import { LLAVA } from "./llava.js";
+import { PIXTRAL } from "./pixtral.js";
 import { QWEN_VL } from "./qwen-vl.js";
 
-const FAMILIES: readonly PictureFamily[] = [QWEN_VL, GEMMA_3, IDEFICS_3, LLAVA];
+const FAMILIES: readonly PictureFamily[] = [
+  QWEN_VL,
+  GEMMA_3,
+  GEMMA_4,
+  PIXTRAL,
+  GLM_4V,
+  GLM_5,
+  INTERNVL,
+  LLAMA_4,
+  IDEFICS_3,
+  LLAVA,
+];
 
 /** Options of `createPictureExpander`. */
 export interface PictureExpanderOptions {
@@ -62,7 +78,7 @@ function pictureModel(tokenizer: Tokenizer, own: readonly PictureFamily[] = []):
   if (!family) {
     const name = processorClass ? `${quote(type)} under ${quote(processorClass)}` : quote(type);
     const known =
-      "Those of Qwen2-VL to Qwen3-VL, Gemma 3, Idefics3, SmolVLM and LLaVA 1.5 are; a script can add a family";
+      "Those of Qwen2-VL to Qwen3-VL, Gemma 3 and 4, Pixtral, Mistral 3, GLM, InternVL, Llama 4, Idefics3, SmolVLM and LLaVA 1.5 are; a script can add a family";
     throw new ChatError("unsupported-content", phrase`the image processor ${name} is not known. ${known}`);
   }
   const model = family.create(settings);
