@@ -104,11 +104,26 @@ export function looksRandom(text: string): boolean {
   return (text.match(/[A-Za-z]\d|\d[A-Za-z]/g)?.length ?? 0) >= 3;
 }
 
+/** Whether a setting's value is a password that someone chose, and not a word, a path, a placeholder or code. */
+export function looksChosen(text: string): boolean {
+  const isCode =
+    /^[$%{<(/~[]|^\.+\/|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$|^[\w.]+[([]|^(?:u?int|float|bytes|base)\d\w*$|passw(?:or)?d/i.test(
+      text,
+    );
+  return !isCode && /^\S{6,128}$/.test(text) && /[A-Za-z]/.test(text) && /[\d!@#$%^&*]/.test(text);
+}
+
 /** The secret is the pattern's first group, which ends its match. */
-function byPattern(kind: string, cue: RegExp, pattern: RegExp, isBare: boolean = false): Rule {
+function byPattern(
+  kind: string,
+  cue: RegExp,
+  pattern: RegExp,
+  isBare: boolean = false,
+  isSecret: (text: string) => boolean = looksRandom,
+): Rule {
   function find(text: string, found: Found[]): void {
     for (const { 0: match, 1: secret, index } of text.matchAll(pattern)) {
-      if (looksRandom(secret)) found.push({ kind, secret, at: index + match.length - secret.length, isBare });
+      if (isSecret(secret)) found.push({ kind, secret, at: index + match.length - secret.length, isBare });
     }
   }
   return { cue, find };
@@ -120,6 +135,17 @@ const KEY = String.raw`[\w+/-]{16,512}={0,2}`;
 /** For a key of an object, and its value. */
 export const SECRET_NAME: RegExp = new RegExp(`(?:^token|${NAME})$`, "i");
 export const SECRET_VALUE: RegExp = new RegExp(`^${KEY}$`);
+
+const PASSWORD = "(?:pass(?:word|wd|phrase)|_pass|_pwd|secret(?:_?key)?)";
+const PASSWORD_CUE =
+  /(?:ssword|SSWORD|sswd|SSWD|hrase|HRASE|_pass|_PASS|_pwd|_PWD|ecret|ECRET|t_?[kK]ey|T_?KEY)["' \\]{0,3}[:=]/;
+export const PASSWORD_NAME: RegExp = new RegExp(`${PASSWORD}$`, "i");
+
+function byPassword(cue: RegExp, before: string): Rule {
+  // Without quotes, a value ends where a shell or a list would end it.
+  const value = String.raw`["']?((?<=["'])[^\s"']{6,128}(?= ?["'])|[^\s"'\x60,;&()]{6,128}(?=[\s"'\x60;&]|$))`;
+  return byPattern("password", cue, new RegExp(before + value, "gi"), true, looksChosen);
+}
 
 const armour = (word: string): string => `-----${word} [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----`;
 const FIRST_LINE = String.raw`(?:(?!-----).){1,160}?[A-Za-z\d+/]{60,4000}={0,2}`;
@@ -136,7 +162,23 @@ const RULES: readonly Rule[] = [
   byPattern("api-key", /sk-[\w-]{20}/, /(?<![\w-])(sk-[\w-]{20,512})/g),
   byPattern("google", /AIza|ya29\./, /(?<![\w-])(AIza[\w-]{35}|ya29\.[\w-]{30,2048})/g),
   byPattern("jwt", /\.eyJ/, /(?<![\w-])(eyJ[\w-]{8,2048}\.eyJ[\w-]{8,16384}\.[\w-]{16,2048})/g),
-  byPattern("token", /Bearer [\w+/.-]{16}/, /Bearer ([\w+/-][\w+/.~-]{14,2048}[\w+/-]={0,2})/g, true),
+  byPattern("token", /[Bb]earer [\w+/.-]{16}/, /[Bb]earer ([\w+/-][\w+/.~-]{14,2048}[\w+/-]={0,2})/g, true),
+  byPattern(
+    "token",
+    /uthorization/,
+    /uthorization["' ]{0,3}[:=]["' ]{0,3}(?:basic|token) ([\w+/-]{12,2048}={0,2})/gi,
+    true,
+    (text) => /\d|[a-z][A-Z]/.test(text),
+  ),
+  byPattern(
+    "token",
+    /_KEY=|-(?:key|token|secret) /,
+    new RegExp(`(?:_KEY=|--[a-z-]{0,20}(?:key|token|secret) )["']?(${KEY})(?![\\w+/(-]|\\.\\w)`, "g"),
+    true,
+  ),
+  byPassword(PASSWORD_CUE, `${PASSWORD}["' ]{0,3}[:=] {0,3}`),
+  byPassword(/--password /, "--password "),
+  byPassword(/curl /, String.raw`curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:`),
   byPattern("password", PASSWORD_IN_URL, /:\/\/[^\s/:]{0,256}:([^\s/@${}<>]{6,256})(?=@)/g, true),
   byPattern(
     "token",

@@ -63,6 +63,17 @@ test.each([
   [`_authToken=${noise(30)} && npm i`, "_authToken=# && npm i"],
   [`-H "Authorization: Bearer ${noise(30)}"`, '-H "Authorization: Bearer #"'],
   [`{\\"api_key\\": \\"${noise(32)}\\"}`, '{\\"api_key\\": \\"#\\"}'],
+  ["DB_PASSWORD=Tide2table\nDB_PORT=5432", "DB_PASSWORD=#\nDB_PORT=5432"],
+  ["PGPASSWORD=ebb@flow psql", "PGPASSWORD=# psql"],
+  ["  password: harbour77\n", "  password: #\n"],
+  ["SECRET_KEY = 'made-up-k(3&x^9)q'", "SECRET_KEY = '#'"],
+  [String.raw`{\"password\": \"Tide2table\"}`, String.raw`{\"password\": \"#\"}`],
+  ["login --password Tide2table -v", "login --password # -v"],
+  ["curl -s -u ann:Tide2table https://a.org", "curl -s -u ann:# https://a.org"],
+  [`Authorization: Basic ${btoa("ann:Tide2table")}`, "Authorization: Basic #"],
+  [`authorization: bearer ${noise(30)}`, "authorization: bearer #"],
+  [`AZURE_OPENAI_KEY=${hex(32)}`, "AZURE_OPENAI_KEY=#"],
+  [`serve --api-key ${noise(24)} &`, "serve --api-key # &"],
 ])("only the secret of %s is replaced", (text, expected) => {
   expect(masked(text)).toBe(expected);
   const { value } = redactSecrets(text);
@@ -73,6 +84,12 @@ test.each([
   "const token = process.env.GITHUB_TOKEN_2_FOR_3;",
   "api_key = load_api_key_from_file2(path)",
   "postgres://user:password@localhost/db",
+  "login(password=password1, secret=settings.oauth2_secret)",
+  "password = sha256(text)",
+  'PASSWORD=os.environ["DB_1"] DB_PASS=$DB_PASS_2',
+  "password: string; secret: Uint8Array;",
+  "secret: Uint8Array\n",
+  "docker run -u 1000:staff2000 image",
   "pip install task-management-system-for-teams",
   `commit ${hex(40)}`,
   `data:image/png;base64,${noise(50)}/AIza${noise(35)}`,
@@ -112,4 +129,9 @@ test("a log's credentials are replaced and counted, unless that is turned off", 
   expect(JSON.stringify(read(log))).not.toContain("ghp_");
   expect(read(log).counts.secret).toBe(1);
   expect(read(log, { redact: false }).rows[0].value.messages[0].content).toBe(GITHUB);
+});
+
+test("a password under its name in a call's arguments is replaced, and its repeats too", () => {
+  const { value } = redactSecrets([{ db_password: "Tide2table!" }, "I used Tide2table! there"]);
+  expect(JSON.stringify(value)).not.toContain("Tide2");
 });

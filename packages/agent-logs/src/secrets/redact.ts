@@ -1,7 +1,15 @@
 // Replaces credentials in any value. A stand-in is made from its secret alone, so it is the same in every row, on every
 // thread and in every run.
 import { hash } from "../hash.js";
-import { type Found, findSecrets, looksRandom, SECRET_NAME, SECRET_VALUE } from "./find-secrets.js";
+import {
+  type Found,
+  findSecrets,
+  looksChosen,
+  looksRandom,
+  PASSWORD_NAME,
+  SECRET_NAME,
+  SECRET_VALUE,
+} from "./find-secrets.js";
 
 /** A credential that was replaced. */
 export interface Secret {
@@ -51,6 +59,8 @@ export function redactSecrets<Value>(value: Value): Redacted<Value> {
     const found = findSecrets(text);
     if (SECRET_VALUE.test(text) && SECRET_NAME.test(key) && looksRandom(text)) {
       found.push({ kind: "token", secret: text, at: 0, isBare: true });
+    } else if (text.length <= 128 && PASSWORD_NAME.test(key) && looksChosen(text)) {
+      found.push({ kind: "password", secret: text, at: 0, isBare: true });
     }
     return found.length === 0
       ? text
