@@ -42,6 +42,7 @@ export interface LogNotice extends Notice<LogNoticeCode> {
 }
 
 export class LogNotices {
+  trainedAnswers = 0;
   private readonly causes = new Map<string, Notice<LogNoticeCode> & { count: number }>();
 
   add(code: LogNoticeCode, place: Place, subject?: string): void {
@@ -61,6 +62,14 @@ export class LogNotices {
   }
 
   list(): LogNotice[] {
-    return Array.from(this.causes.values(), (cause) => ({ ...cause }));
+    const causes = [...this.causes.values()];
+    const gaps = causes.filter(({ code }) => code === "missing-context");
+    const answers = gaps.reduce((sum, { count }) => sum + count, this.trainedAnswers);
+    // One gap may cost nearly all of a log, so the share comes first.
+    return causes.map((cause) => {
+      const { code, count, place, subject } = cause;
+      if (code !== "missing-context") return { ...cause };
+      return { ...cause, ...notice(code, phrase`${count} of ${answers} ${cause.phrase}`, { place, subject }) };
+    });
   }
 }

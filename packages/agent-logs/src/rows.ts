@@ -61,6 +61,7 @@ export function planRows({ tree, notices }: Reading, known: Set<number>, allowGa
       if (before.hasTurn) notices.add("missing-context", place, before.gap);
       else notices.add("unasked-answer", place);
     } else {
+      notices.trainedAnswers++;
       if (before.gap) notices.add("partial-context", place, before.gap);
       waiting.set(event, { event, answer, hasPicture: context.hasPicture ?? false });
       keys.push(...own);
@@ -76,7 +77,9 @@ export function planRows({ tree, notices }: Reading, known: Set<number>, allowGa
     const trained = pathTo(last.event)
       .flatMap((event) => waiting.get(event) ?? [])
       // Answers before the first picture get a row of their own, which any model can learn from.
-      .filter(({ answer, hasPicture }) => answer.setup === last.answer.setup && hasPicture === last.hasPicture);
+      .filter(({ hasPicture }) => hasPicture === last.hasPicture)
+      // Rows are chosen by their `model`, so it must have written all that a row trains.
+      .filter(({ answer }) => answer.setup === last.answer.setup && answer.model === last.answer.model);
     for (const { event } of trained) waiting.delete(event);
     plans.push({ trained });
   }
@@ -91,7 +94,8 @@ function extend(before: Context, { turn, gap }: LogEvent): Context {
   let context = before.hasTurn ? before : { gap: lacksStart ? MISSING_START : undefined, ...before, hasTurn: true };
   if (turn.role === "user") context = { ...context, question: turn };
   if (typeof turn.content !== "string") context = { ...context, hasPicture: true };
-  if (turn.unreadPart && turn.role !== "assistant") {
+  // The result of a tool that the vendor's server ran is a part of an answer, and later requests hold it.
+  if (turn.unreadPart && (turn.role !== "assistant" || turn.unreadPart.endsWith("_result"))) {
     const other = `a part of the type "${turn.unreadPart}", which a row cannot hold`;
     const part = turn.unreadPart === "picture" ? "a picture, and the model takes none" : other;
     context = { ...context, gap: `they follow ${part}` };
@@ -107,7 +111,9 @@ function keysOf(turn: Turn, { id }: Answer, { callId, question }: Context): numb
     hash(textOf(turn).trim(), stringifyExactJson(turn.tool_calls?.map((call) => call.function) ?? [])),
   );
   const keys = callId === undefined ? [] : [hash(said, callId)];
-  if (id !== undefined) keys.push(hash(said, id, question ? textOf(question).slice(0, 200) : ""));
+  // A call with a new id is a new answer, though a fork may have made the same call for the same words.
+  const hasOwnId = callId !== undefined && turn.tool_calls?.[0].id === callId;
+  if (id !== undefined && !hasOwnId) keys.push(hash(said, id, question ? textOf(question).slice(0, 200) : ""));
   return keys;
 }
 
@@ -135,7 +141,7 @@ export function* writeRows(plans: readonly RowPlan[], settings: RowSettings): Ge
     const messages = arrange(kept, isTrained, settings, place);
 
     const tools = setup?.tools?.length ? setup.tools : undefined;
-    if (messages[0].role !== "system") reading.notices.add("no-system-prompt", place);
+    if (messages[0]?.role !== "system") reading.notices.add("no-system-prompt", place);
     if (!tools && messages.some((turn) => turn.tool_calls)) reading.notices.add("no-tools", place);
     const { model } = last.answer;
     const columns = { log_format: format.name, ...(model && { model }), ...reading.columns };
@@ -147,7 +153,7 @@ export function* writeRows(plans: readonly RowPlan[], settings: RowSettings): Ge
 function arrange(
   turns: readonly Turn[],
   trained: ReadonlySet<Turn | undefined>,
-  { format, reading }: RowSettings,
+  { format, reading, dropRoles }: RowSettings,
   place: Place,
 ): LogTurn[] {
   const messages: LogTurn[] = [];
@@ -156,7 +162,8 @@ function arrange(
   let others: Turn[] = [];
 
   function closeStep(isLast: boolean): void {
-    const { placed, hasStrays } = placeResults(answer, results, isLast ? undefined : format.missingResult);
+    const missingResult = isLast || dropRoles.includes("tool") ? undefined : format.missingResult;
+    const { placed, hasStrays } = placeResults(answer, results, missingResult);
     for (const { unreadPart: _, ...result } of placed) messages.push({ ...result, role: "tool" });
     if (hasStrays) reading.notices.add("stray-result", place);
     for (const { role: given, content } of others) {

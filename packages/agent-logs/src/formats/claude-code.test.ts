@@ -196,3 +196,24 @@ test("in any tree, each answer is trained once, after exactly its ancestors", ()
     }),
   );
 });
+
+test("a row trains only the answers of its model", () => {
+  const lines = [user("a", null, "Q1"), answer("b", "a", "A1", { model: "small" }), user("c", "b", "Q2")];
+  const { rows, outlines } = read([...lines, answer("d", "c", "A2", { model: "big" })]);
+  expect(outlines).toEqual(["user: Q1 | [A1]", "user: Q1 | (A1) | user: Q2 | [A2]"]);
+  expect(rows.map(({ columns }) => columns.model)).toEqual(["small", "big"]);
+});
+
+test("a result that the vendor's server gave is a gap, whose notice says how many answers it costs", () => {
+  const lines = [...START, user("c", "b", "Q2"), answer("d", "c", { type: "web_search_tool_result" }, ONE)];
+  lines.push(answer("e", "d", "Found", ONE), user("f", "e", "Q3"), answer("g", "f", "A3"));
+  const reader = createLogReader();
+  expect(reader.read(toLines(lines)).map(outline)).toEqual(["user: Q1 | [A1]"]);
+  const gap = reader.notices().find(({ code }) => code === "missing-context");
+  expect(gap.message).toMatch(/^1 of 2 answers were not trained, .*allowGaps/);
+});
+
+test("results that are dropped are not made up again", () => {
+  const lines = [user("a", null, "Q"), answer("b", "a", use("x")), result("c", "b", "x", "X"), answer("d", "c", "A")];
+  expect(read(lines, { dropRoles: ["tool"] }).outlines).toEqual(["user: Q | [x()] | [A]"]);
+});

@@ -191,6 +191,21 @@ describe("ATIF", () => {
   });
 });
 
+test("a fork that makes the same call again is trained on it", () => {
+  const item = (payload) => ({ type: "response_item", payload });
+  const step = (letter) => [
+    item(turn("user", "Go on")),
+    item({ type: "function_call", name: "ls", arguments: "{}", call_id: letter.repeat(20) }),
+    item({ type: "function_call_output", call_id: letter.repeat(20), output: "x" }),
+  ];
+  const reader = createLogReader();
+  reader.read(toLines([{ type: "session_meta", payload: { id: "1" } }, ...step("a")]));
+  const fork = [{ type: "session_meta", payload: { id: "2", forked_from_id: "1" } }, ...step("a"), ...step("b")];
+  expect(reader.read(toLines(fork)).map(outline)).toEqual([
+    "user: Go on | (ls()) | tool: x | user: Go on | [ls()] | tool: x",
+  ]);
+});
+
 describe("SWE-agent", () => {
   const seen = (content) => turn("user", content, { message_type: "observation" });
   const act = (content) => turn("assistant", content, { action: content });
@@ -208,6 +223,11 @@ describe("SWE-agent", () => {
     const { outlines, rows } = sample([{ history: all, trajectory: [], info: { exit_status: "exit_cost" } }]);
     expect(outlines).toEqual(["user: Demo | (Shown) | user: Task | [A1]"]);
     expect(rows[0].columns).toEqual({ log_format: "swe-agent", exit_status: "exit_cost" });
+  });
+
+  test("an answer with no step does not cost the later ones their queries", () => {
+    const trajectory = [{ response: "A3", action: "A3", query: [seen("Short")] }];
+    expect(read([{ history, trajectory, info: {} }]).outlines.at(-1)).toBe("user: Short | [A3]");
   });
 
   test("the context is the step's query, or else what the run's settings made of the history", () => {

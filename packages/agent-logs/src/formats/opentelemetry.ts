@@ -129,8 +129,14 @@ function readSetup(attributes: Attributes, prompt: readonly Turn[]): Setup {
   return { system: prompt[0]?.role === "system" && prompt[0].content === system ? undefined : system, tools };
 }
 
+function isExported({ isTimed, attributes, events }: Span): boolean {
+  const names = [...attributes.keys(), ...events.map(({ name = "" }) => name)];
+  return isTimed || names.some((name) => name.startsWith("gen_ai."));
+}
+
 export const OPENTELEMETRY: LogFormat = {
   name: "opentelemetry",
-  detect: (record: JsonValue): boolean => valueAt(record, "messages") === undefined && !findSpans(record).next().done,
+  detect: (record: JsonValue): boolean =>
+    valueAt(record, "messages") === undefined && [...findSpans(record)].some(isExported),
   open,
 };

@@ -10,6 +10,8 @@ export interface Span {
   readonly attributes: Attributes;
   readonly events: readonly { readonly name: string | undefined; readonly attributes: Attributes }[];
   readonly hasFailed: boolean;
+  /** It has a start time, as every exporter's spans do. A dataset made from traces may keep only ids and tags. */
+  readonly isTimed: boolean;
 }
 
 /** The keys under which OTLP, Tempo and Jaeger nest their lists. */
@@ -26,6 +28,8 @@ const LISTS = [
   "data",
   "spans",
 ];
+
+const START_TIMES = ["startTimeUnixNano", "start_time_unix_nano", "timeUnixNano", "startTime", "start_time"];
 
 function firstText(value: Value, ...keys: string[]): string | undefined {
   return keys.map((key) => textAt(value, key)).find(Boolean);
@@ -52,6 +56,7 @@ export function* findSpans(record: JsonValue): Generator<Span> {
     parentId: firstText(record, "parentSpanId", "parent_span_id", "parent_id") ?? idOf(listAt(record, "references")[0]),
     attributes,
     events,
+    isTimed: START_TIMES.some((key) => valueAt(record, key) !== undefined),
     hasFailed:
       status === 2 || /ERROR$/.test(String(status)) || attributes.has("error.type") || attributes.get("error") === true,
   };

@@ -5,6 +5,9 @@ import type { Flaw, Tip } from "../tree.js";
 import { readChatMessage, type Turn, textOf } from "../turns.js";
 import { embedded, listAt, textAt, type Value, valueAt } from "../values.js";
 
+/** Far more answers in a row than SWE-agent tries before it gives up. */
+const MOST_UNPARSED = 100;
+
 function readAttempt(attempt: JsonValue, place: Place, { tree, columns }: Reading): void {
   const status = textAt(attempt, "info", "exit_status");
   if (status) columns.exit_status = status;
@@ -27,8 +30,10 @@ function readAttempt(attempt: JsonValue, place: Place, { tree, columns }: Readin
     const flaw = flawOf(item, turn, item === lastAnswer ? status : undefined);
     if (turn.role === "assistant" && flaw === undefined) {
       // The steps also have the answers that could not be parsed, which the history leaves out.
-      while (nextStep < steps.length && !isStepOf(steps[nextStep], item)) nextStep++;
-      const query = listAt(steps[nextStep++], "query").filter((message) => valueAt(message, "role"));
+      const skipped = steps.slice(nextStep, nextStep + MOST_UNPARSED).findIndex((step) => isStepOf(step, item));
+      nextStep += skipped + 1;
+      const step = skipped < 0 ? undefined : steps[nextStep - 1];
+      const query = listAt(step, "query").filter((message) => valueAt(message, "role"));
       if (query.length > 0) chain.tip = tree.followAll(query.map((message) => readChatMessage(message)));
       else if (elision) chain.tip = tree.followAll(elide(chain.items, elision));
     }

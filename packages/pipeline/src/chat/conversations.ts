@@ -62,10 +62,9 @@ export function createConversationReader(
   checkReadOptions(reading);
   // A log's tags are text that its agent read or wrote, so its rows are never taken for another format.
   const logReading = { ...reading, from: "openai" };
-  const isOfLog = (row: Row): boolean => from === undefined && typeof row.log_format === "string";
   const used = [...(keep ?? []), ...Object.keys(columns ?? {})];
   function readRow(row: Row, read: typeof readConversation): Conversation {
-    if (!isOfLog(row)) return read(row, reading);
+    if (from !== undefined || !isOfLog(row)) return read(row, reading);
     const shown = Object.entries(row).filter(([name]) => !LOG_COLUMNS.includes(name) || used.includes(name));
     return read(Object.fromEntries(shown), logReading);
   }
@@ -104,6 +103,11 @@ export function inputForModel(input: JobInput, { expander }: Pick<Pictures, "exp
 
 /** What a log's row has beside its turns. They are there to choose rows by, and are no loss. */
 const LOG_COLUMNS = ["log_format", "log_record", "model", "exit_status"];
+
+/** A dataset about servers' logs may have a `log_format` of its own. */
+function isOfLog(row: Row): boolean {
+  return typeof row.log_format === "string" && row.log_record !== undefined && Array.isArray(row.messages);
+}
 
 function logInputOf(options: LoadedOptions, reading: ReadConversationOptions): LogInput {
   const { allowGaps, strict, role = {}, system, tools } = options;

@@ -1,5 +1,5 @@
 // Which files are agents' logs. Their first records tell, whatever their names.
-import { relative, sep } from "node:path";
+import { dirname, relative, sep } from "node:path";
 import { type JsonValue, type Notice, notice, phrase } from "@x/contracts";
 import {
   chooseSplits,
@@ -47,6 +47,8 @@ async function kindOf(
     for await (const { rows } of readBatches([file], reading)) {
       const records = parseSome(rows);
       if (detectLogFormat(records, file.path)) return "log";
+      // A log that was cut in its first line cannot be told, and a reject would show its credentials.
+      if (rows.length === 1 && records.length === 0) return "other";
       return records.length === 0 || records.some((record) => logs.isConversation(record as Row)) ? "dataset" : "other";
     }
   } catch (error) {
@@ -63,6 +65,15 @@ export async function markLogs(
   const marked: FoundFile[] = [];
   for (const file of files) marked.push({ ...file, isLog: file.isLog ?? (await kindOf(file, search, logs)) === "log" });
   return marked;
+}
+
+/** In folders below its log, an agent saves its tools' output and copies of its requests, which may look like datasets. */
+function isByProduct(path: string, logFolders: ReadonlySet<string>): boolean {
+  if (!/\.json$/i.test(path)) return false;
+  for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+    if (logFolders.has(dirname(folder))) return true;
+  }
+  return false;
 }
 
 /** The files to read of a folder that holds logs; nothing for any other folder. */
@@ -84,12 +95,15 @@ export async function findLogs(
     if (kind === "other") others.push(file.path);
     else files.push({ ...file, name: name.join("/"), isLog: kind === "log" });
   }
-  if (!files.some(({ isLog }) => isLog)) return undefined;
+  const logFolders = new Set(files.filter(({ isLog }) => isLog).map(({ path }) => dirname(path)));
+  if (logFolders.size === 0) return undefined;
+  const isKept = ({ path, isLog }: FoundFile): boolean => isLog || !isByProduct(path, logFolders);
+  for (const file of files) if (!isKept(file)) others.push(file.path);
   if (others.length > 0) {
-    const message = phrase`files beside the logs hold no conversations, and are not read (${others.length}, first ${others[0]})`;
+    const message = phrase`files beside the logs are neither logs nor datasets, and are not read (${others.length}, first ${others[0]})`;
     search.onNotice(notice("file-not-read", message, { place: { file: others[0] }, subject: folder }));
   }
-  return chooseSplits(folder, files, {
+  return chooseSplits(folder, files.filter(isKept), {
     split: search.split,
     forTraining: search.forTraining,
     onNotice: search.onNotice,

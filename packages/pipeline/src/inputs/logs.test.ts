@@ -121,3 +121,22 @@ test("a recipe's kept parts follow the logs before them", async () => {
   writeFileSync(at("logs/1.jsonl"), lines(FIRST));
   expect(await trained()).toMatchObject({ rows: 2, trained_tokens: alone.trained_tokens });
 });
+
+test.each([[{ log_format: "apache" }], [{ span_id: "1", tags: ["a"] }], [{ spans: [{ span_id: 1, attributes: {} }] }]])(
+  "a dataset with %j is no log",
+  async (columns) => {
+    const at = folderOf({ "rows.jsonl": [{ instruction: "Q", output: "A", ...columns }] });
+    expect((await convert(at("rows.jsonl"))).rows).toMatchObject([{ messages: turns("A") }]);
+  },
+);
+
+test("what an agent saved below its log, and a log cut in its first line, are counted and not read", async () => {
+  const at = folderOf({
+    "logs/1.jsonl": FIRST,
+    "logs/1/tool-results/found.json": [{ question: "Q", answer: KEY }],
+    "logs/2.jsonl": [`{"type": "user", "message": "${KEY}`],
+  });
+  const { rows, report } = await convert(at("logs"));
+  expect(rows).toHaveLength(1);
+  expect(report.notices.find(({ code }) => code === "file-not-read").message).toContain("(2, ");
+});

@@ -74,7 +74,8 @@ export class LogPass {
 }
 
 function withCount({ code, count, place = {}, subject, phrase: said }: LogNotice): Notice {
-  return notice(code, phrase`${said} (${count}, first at ${describePlace(place)})`, { place, subject });
+  const counted = code === "missing-context" ? "" : `${count}, `;
+  return notice(code, phrase`${said} (${counted}first at ${describePlace(place)})`, { place, subject });
 }
 
 /** Takes the batches of one log, and gives batches of its rows. */
