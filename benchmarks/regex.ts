@@ -5,7 +5,7 @@ import { cpuSeconds, median, printTable, readFlags } from "./harness.js";
 import { extractionF1, SETTINGS } from "./regex/extraction.js";
 import { extractFields } from "./regex/log-fields.js";
 import { answerQuestions } from "./regex/questions.js";
-import { type FormatTask, judgeOf, readTasks, TASK_SETS } from "./regex/tasks.js";
+import { type FormatTask, isNewFormat, judgeOf, readTasks, TASK_SETS } from "./regex/tasks.js";
 
 const SCORE_BANDS = [0, 0.2, 0.4, 0.6, 0.8, 1];
 
@@ -24,6 +24,7 @@ for (const share of readFlags().full ? (["held out", "tuning"] as const) : (["he
       const isRight = judgeOf(task);
       return {
         name,
+        isNew: name === "everyday" && isNewFormat(task as FormatTask),
         seconds,
         score: candidates[0].score,
         rank: candidates.findIndex(({ pattern }) => isRight(pattern)),
@@ -42,6 +43,13 @@ for (const share of readFlags().full ? (["held out", "tuning"] as const) : (["he
       };
     }),
   );
+  const unseen = results.filter(({ isNew }) => isNew);
+  if (unseen.length > 0) {
+    const right = percent(unseen, ({ rank }) => rank === 0);
+    console.log(
+      `Of ${unseen.length} everyday tasks on formats that were not tuned on, ${right} come out right first.\n`,
+    );
+  }
   printTable(
     SCORE_BANDS.slice(1).map((most, at) => {
       const band = results.filter(({ score }) => score > SCORE_BANDS[at] && score <= most);

@@ -61,3 +61,9 @@ export function judgeOf(task: AnyTask): (pattern: string) => boolean {
     return comparison.equivalent;
   };
 }
+
+/** Whether no task of the same everyday format was tuned on: "ipv4" and "ipv4, in range" are of one format. */
+export function isNewFormat({ id }: FormatTask): boolean {
+  const formatOf = (name: string): string => name.split(",")[0];
+  return (readTasks("everyday", "tuning") as FormatTask[]).every((task) => formatOf(task.id) !== formatOf(id));
+}
