@@ -16,6 +16,7 @@ test("a system message and tools are only for rows that have none", () => {
   const own = { messages: [say("system", "Own."), ASK, DONE], tools: [{ name: "own" }] };
   expect(readConversation(own, options)).toEqual(own);
   expect(() => readConversation(own, { tools: [{}] })).toThrow(/in tools, tool 1 has no name/);
+  expect(() => readConversation(own, { tools: [] })).toThrow(/holds no tool/);
 });
 
 test("a role is dropped by its name, and one of ours wherever it comes from", () => {
@@ -91,7 +92,7 @@ describe("a row filter", () => {
 
   test("says what is missing, and what is wrong", () => {
     expect(createRowFilter("rewrad > 0 or a is defined").test(ROWS[0])).toEqual({ passes: false, missing: ["rewrad"] });
-    expect(() => createRowFilter("reward = 1")).toThrow(/where is no Jinja expression/);
+    expect(() => createRowFilter("reward = 1")).toThrow(/where is no Jinja expression: expected its end/);
     expect(() => createRowFilter("id > 0").test(ROWS[2])).toThrow(/id is "x"/);
   });
 });

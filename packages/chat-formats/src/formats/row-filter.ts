@@ -82,7 +82,7 @@ function compile(source: string): ReturnType<typeof compileRowTemplate> {
 
 /** The engine's line and column would count the tag that is put around the expression. */
 function reasonOf({ message }: { message: string }): string {
-  return message.replace(/^the template .*? at line \d+, column \d+: /, "");
+  return message.replace(/^the template .*? at line \d+, column \d+: /, "").replace('"%}"', "its end");
 }
 
 function readScalar(text: string): JsonValue {

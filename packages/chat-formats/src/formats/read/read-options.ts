@@ -146,7 +146,8 @@ const TOOLS = new WeakMap<readonly JsonValue[], SuppliedTools>();
 function toolsOf(given: readonly JsonValue[]): SuppliedTools {
   const known = TOOLS.get(given);
   if (known) return known;
-  if (!Array.isArray(given) || given.length === 0) check.fail("tools", given, "a list of at least one tool");
+  if (!Array.isArray(given)) check.fail("tools", given, "a list of tools");
+  if (given.length === 0) throw invalidOption(phrase`${option("tools")} holds no tool`);
   const reading = new Reading();
   try {
     const definitions = readTools(given, reading);
