@@ -1,4 +1,5 @@
-// The manual's tool-calling loop, on a real model. One this small calls no tool by itself, so its first reply is dictated.
+// The manual's tool-calling loop, on a real model. One this small calls no tool by itself, so its first reply is
+// dictated, and so are the first words of its second.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -15,14 +16,14 @@ const PACKAGES = {
 };
 
 const DICTATE = String.raw`
-const call = '<tool_call>\n{"name": "tide", "arguments": {"port": "Brest"}}\n</tool_call><|im_end|>';
+const call = '<tool_call>\n{"name": "tide", "arguments": {"port": "Brest"}}\n</tool_call><|im_end|>High tide';
 const dictated = [...(await fetchTokenizer(name)).encode(call).ids];
 function dictate(_, logits) {
   if (dictated.length > 0) logits.data[dictated.shift()] = 1e9;
   return logits;
 }
 const generate = model.generate.bind(model);
-model.generate = (options) => generate({ ...options, max_new_tokens: 60, logits_processor: [dictate] });
+model.generate = (options) => generate({ ...options, max_new_tokens: 40, logits_processor: [dictate] });
 const parameters =`;
 
 function exportModel(folder) {
@@ -52,6 +53,6 @@ test("the manual's loop runs a tool, and streams the model's answer", () => {
   const [, call, result, answer] = JSON.parse(lines.at(-2));
   expect(call.toolCalls).toEqual([{ name: "tide", arguments: { port: "Brest" } }]);
   expect(result.content).toBe("High tide in Brest is at 06:10.");
-  expect(answer.content).toMatch(/tide/i);
+  expect(answer.content).toMatch(/^High tide.*Brest/s);
   expect(lines.slice(0, -2).join("\n")).toBe(answer.content);
 });

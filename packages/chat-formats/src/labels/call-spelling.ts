@@ -50,7 +50,7 @@ export interface ValueFrame {
 /** A turn's text from its header to its stop token, less an empty thought. */
 type Print = (turn: Message) => string | undefined;
 
-const NAME = "look_up";
+export const NAME = "look_up";
 const ID = "Xq7Lm2Pa";
 export const KEY = "place";
 const SECOND_KEY = "region";

@@ -21,6 +21,7 @@ import { type ResponseTemplate, writeResponseTemplate } from "../replies/respons
 import { createRolloutTokenizer } from "../rollouts/keep-as-text.js";
 import { type Rollout, startRollout } from "../rollouts/rollout.js";
 import { type ConversationLike, takeConversation } from "../take-conversation.js";
+import { needsOf } from "../templates/load-templates.js";
 import { findUndefinedTools } from "../templates/losses.js";
 import { note, reportNotices } from "../templates/notices.js";
 import type { Chat } from "../templates/renderer.js";
@@ -306,13 +307,13 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     encodePrompt,
     parseReply(given: ConversationLike, ids: TokenIds, asked?: ReplyOptions): ParsedReply {
       const conversation = takeConversation(given);
-      const { template, chat } = begin(conversation);
-      return parseReply(template, replyContext(template, chat, asked), ids);
+      const template = templateFor(needsOf(conversation));
+      return parseReply(template, replyContext(template, conversation, asked), ids);
     },
     createReplyParser(given: ConversationLike, asked?: ReplyOptions): ReplyParser {
       const conversation = takeConversation(given);
-      const { template, chat } = begin(conversation);
-      return createReplyParser(template, replyContext(template, chat, asked));
+      const template = templateFor(needsOf(conversation));
+      return createReplyParser(template, replyContext(template, conversation, asked));
     },
     responseTemplate: () => writeResponseTemplate(templateFor({ hasTools: true })),
     startRollout(given: ConversationLike): Rollout {

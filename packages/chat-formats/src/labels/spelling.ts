@@ -23,8 +23,8 @@ export interface ReplySpelling {
   /** A template that has no spelling of its own gets `<think>` and `</think>`. */
   readonly reasoning: Frame;
   readonly text: Frame;
-  /** What stands in the place of the text's opener after reasoning, or before a call, where that differs. */
-  readonly otherOpeners: readonly string[];
+  /** The text's frame after reasoning, and before a call, where it differs. */
+  readonly otherTexts: readonly Frame[];
   /** Unset if the template prints no calls. */
   readonly calls?: CallSpelling;
   /** The token that ends a last turn of each kind. Unset where the template prints none. */
@@ -134,19 +134,27 @@ export function skipEmptyThought(text: string, from: number, limit: number, { op
 
 export function learnSpelling(renderer: Renderer, header: string, reasoning: Frame, endings: Endings): ReplySpelling {
   const stops = { answer: endings.afterAnswer.atEnd, call: endings.afterCall.atEnd };
-  function print(turn: Message): string | undefined {
+  function print(turn: Message, stop: string | undefined): string | undefined {
     const reply = printReply(renderer, header, turn);
     if (!reply) return undefined;
     const text = reply.text.slice(skipEmptyThought(reply.lead, 0, reply.lead.length, reasoning));
     const end = reply.after(reply.marks.length - 1);
-    const stop = (turn.toolCalls && stops.call) ?? stops.answer;
-    return stop !== undefined && end.includes(stop) ? text.slice(0, end.indexOf(stop) - end.length) : text;
+    return stop && end.includes(stop) ? text.slice(0, end.indexOf(stop) - end.length) : text;
   }
-  const [opener = "", closer = ""] = print(ANSWER)?.split(ANSWER.content) ?? [];
-  const calls = learnCalls(print);
-  const [, afterReasoning] = print(THINKING)?.split(ANSWER.content)[0].split(THOUGHT) ?? [];
-  const besideCall = calls?.afterText === undefined ? undefined : print(TEXT_AND_CALL)?.split(ANSWER.content)[0];
-  const others = [afterReasoning && withoutStart(afterReasoning, reasoning.closer), besideCall];
-  const otherOpeners = others.flatMap((other) => (other?.trim() && other.trim() !== opener.trim() ? [other] : []));
-  return { reasoning, text: { opener, closer }, otherOpeners, ...(calls && { calls }), stops };
+  const [opener = "", closer = ""] = print(ANSWER, stops.answer)?.split(ANSWER.content) ?? [];
+  // Where no token stops a reply, the text that closes an answer does.
+  const callStop = stops.call ?? stops.answer ?? closer.trim();
+  const calls = learnCalls((turn) => print(turn, callStop));
+
+  const [thought, afterAnswer = ""] = print(THINKING, stops.answer)?.split(ANSWER.content) ?? [];
+  const afterThought = {
+    opener: withoutStart(thought?.split(THOUGHT)[1] ?? "", reasoning.closer),
+    closer: afterAnswer,
+  };
+  const beforeCall = calls?.afterText === undefined ? "" : print(TEXT_AND_CALL, callStop)?.split(ANSWER.content)[0];
+  const isOther = (own: string, usual: string): boolean => own.trim() !== "" && own.trim() !== usual.trim();
+  const otherTexts = [afterThought, { opener: beforeCall ?? "", closer: "" }].filter(
+    (frame) => isOther(frame.opener, opener) || isOther(frame.closer, closer),
+  );
+  return { reasoning, text: { opener, closer }, otherTexts, ...(calls && { calls }), stops };
 }

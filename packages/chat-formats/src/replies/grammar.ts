@@ -81,7 +81,7 @@ function textsIn(value: unknown): string[] {
 }
 
 export function compileGrammar(spelling: ReplySpelling, tokenizer: Tokenizer, stopIds: readonly number[]): Grammar {
-  const { reasoning, text, otherOpeners, calls } = spelling;
+  const { reasoning, text, otherTexts, calls } = spelling;
   const controls = new Controls(tokenizer, textsIn(spelling));
   const compile: Compile = (piece) => compilePattern(controls.fence(piece));
   const distinct = (pieces: readonly string[]): Pattern[] =>
@@ -92,14 +92,18 @@ export function compileGrammar(spelling: ReplySpelling, tokenizer: Tokenizer, st
 
   const inner = [reasoning.closer, calls?.opener, calls?.afterText, calls?.separator].join(" ");
   const innerStops = tokenizer.addedTokens.filter(({ id, text }) => stopIds.includes(id) && inner.includes(text));
-  const textStop = spelling.stops.answer === undefined ? [compile(text.closer).slice(0, 1)].filter(hasTag) : [];
-  const stops = [...distinct(innerStops.map(({ text }) => text)), ...textStop];
+  const textStop = spelling.stops.answer === undefined ? distinct([text.closer]) : [];
+  const stops = [
+    ...distinct(innerStops.map(({ text }) => text)),
+    ...textStop.map((stop) => (stop[0].isTag ? stop.slice(0, 1) : stop)),
+  ];
 
+  const texts = [text, ...otherTexts];
   // Where a call starts with its name alone, text after a call is marked as one more call.
   const afterCall =
     calls?.opener === "" && calls.separator && text.opener.trim() ? [calls.separator + text.opener] : [];
-  const textOpeners = distinct([text.opener, ...otherOpeners, ...afterCall]);
-  const textClosers = distinct([text.closer]).filter(([first]) => first.isTag);
+  const textOpeners = distinct([...texts.map(({ opener }) => opener), ...afterCall]);
+  const textClosers = distinct(texts.map(({ closer }) => closer)).filter(([first]) => first.isTag);
   const reasoningCloser = compile(reasoning.closer);
   const callGrammar = calls && compileCalls(calls, text.closer, compile, controls);
   const openers = (callGrammar?.openers ?? []).filter(({ followsText }) => followsText).map(({ pattern }) => pattern);
@@ -138,6 +142,8 @@ function compileCalls(calls: CallSpelling, textCloser: string, compile: Compile,
     openers.push({ pattern: head(late), followsText: head(late)[0].slot === undefined });
   // Calls that follow each other with nothing between them need no opener.
   if (envelope && separator?.trim() === "") openers.push({ pattern: head(""), followsText: false });
+  // Where calls have no tag, models also part them by a semicolon.
+  if (envelope && opener.trim() === "") openers.push({ pattern: head(";"), followsText: false });
   const second = whole.findIndex(({ isTag, slot }, at) => slot !== undefined || (at > 0 && isTag));
   if (whole[0].isTag && whole[second]?.isTag && hasTag(tail) && sharedEnd(opener, next ?? opener).trim())
     openers.push({ pattern: whole.slice(second), followsText: true, lacks: whole[0].text.replace(/\p{Cs}/gu, "") });

@@ -71,6 +71,7 @@ describe("a reply that strays, and has one meaning", () => {
     ["json", `<think>Ask.\n${CALL}<end>`, `tool_calls (Ask.) ${BREST}`],
     ["json", `<think>Ask.\n${CALL}\n</think><end>`, `tool_calls (Ask.) ${BREST}`],
     ["json", `<call>${JSON_CALL}${CALL}<end>`, `tool_calls ${BREST} ${BREST}`],
+    ["bareJson", `${JSON_CALL}; ${JSON_CALL}<end>`, `tool_calls ${BREST} ${BREST}`],
     ["json", `First.\n${CALL}\nThen.<end>`, `tool_calls First.\nThen. ${BREST}`],
     ["json", '<call>{"name": "moon"}</call><end>', "tool_calls moon{}"],
     [
@@ -250,4 +251,29 @@ test("the spelling is described as data", () => {
     separator: "</call><call>",
     closer: "</call>",
   });
+});
+
+test.each([
+  ["plain text", SPELLINGS.json.replaceAll("<end>", "[e~["), `Six.${CALL}[e~[ ignored`],
+  [
+    "a token that also opens a call",
+    SPELLINGS.json.replace("<call>", "<end>call:<call>"),
+    `Six.<end>call:${CALL}<end>ignored`,
+  ],
+])("a reply stops at %s", (_, template, text) => {
+  expect(summary(createChatEncoder(SPELLING_TOKENIZER, { template }).parseReply(ASKED, idsOf(text)))).toBe(
+    `tool_calls Six. ${BREST}`,
+  );
+});
+
+test("a reply to a picture is read without the picture's model", () => {
+  const parts = "{% for part in m.content %}{{ part.text or '<picture>' }}{% endfor %}";
+  const template = eachMessage(
+    `<{{ m.role }}>{% if m.content is string %}{{ m.content }}{% else %}${parts}{% endif %}<end>`,
+    "<assistant>",
+  );
+  const messages = [user("Tide?", { images: [{ source: "port.png", at: 0 }] })];
+  expect(
+    summary(createChatEncoder(SPELLING_TOKENIZER, { template }).parseReply({ messages }, idsOf("Six.<end>"))),
+  ).toBe("stop Six.");
 });

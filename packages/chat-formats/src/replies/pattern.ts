@@ -66,6 +66,11 @@ export function firstCharacters(patterns: readonly Pattern[]): RegExp {
   return new RegExp([...new Set(firsts)].map(escapePattern).join("|") || "(?!)", "gu");
 }
 
+/** Starting a generator costs more than most matches do. */
+function takeNow(source: Source, { text, end }: Unit): boolean | undefined {
+  return end ? undefined : source.takeNow(text);
+}
+
 function* matchUnit(source: Source, { text, slot, end }: Unit, captures: Captures): Reading<boolean> {
   yield* source.skipSpace();
   if (slot === undefined) {
@@ -87,7 +92,7 @@ export function* match(source: Source, pattern: Pattern, known?: Captures): Read
   const start = source.position;
   const captures = { ...known };
   for (const unit of pattern) {
-    if (yield* matchUnit(source, unit, captures)) continue;
+    if (takeNow(source, unit) ?? (yield* matchUnit(source, unit, captures))) continue;
     source.seek(start);
     return undefined;
   }
@@ -112,7 +117,7 @@ export function* matchSome(source: Source, pattern: Pattern, known?: Captures): 
   for (let at = 0; at < pattern.length; at++) {
     const start = source.position;
     const isLoose = !pattern[at].isTag && at > 0 && found.at(-1) !== at - 1 && !/^[\])}]$/.test(pattern[at].text);
-    if (!isLoose && (yield* matchUnit(source, pattern[at], captures))) found.push(at);
+    if (!isLoose && (takeNow(source, pattern[at]) ?? (yield* matchUnit(source, pattern[at], captures)))) found.push(at);
     else source.seek(start);
   }
   return found;

@@ -4,10 +4,10 @@ import { type JsonObject, jsonEntries, option, phrase, toPhrase } from "@x/contr
 import { ChatError } from "../chat-error.js";
 import type { Message } from "../conversation.js";
 import { stringifyJson } from "../json/json.js";
-import { AWKWARD, KEY, PLACE, probeCalls } from "../labels/call-spelling.js";
+import { AWKWARD, KEY, NAME, PLACE, probeCalls } from "../labels/call-spelling.js";
 import type { ProbedTemplate } from "../labels/probed-template.js";
 import { learnSpelling } from "../labels/spelling.js";
-import { ANSWER, ARGUMENT, QUESTION, THINKING, THOUGHT, TOOLS } from "../templates/probes.js";
+import { ANSWER, ARGUMENT, QUESTION, THINKING, THOUGHT } from "../templates/probes.js";
 import { compileGrammar, type Grammar } from "./grammar.js";
 import { ReplyReader } from "./reply-reader.js";
 
@@ -17,6 +17,7 @@ interface Checked {
   readsCalls?: boolean;
 }
 
+const TOOLS = [{ name: NAME, parameters: { properties: { count: {}, exact: {}, [KEY]: {} } } }];
 const CHECKED = new WeakMap<ProbedTemplate, Checked>();
 
 export function readableGrammar(template: ProbedTemplate, hasTools: boolean): Grammar {

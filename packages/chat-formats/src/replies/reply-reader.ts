@@ -48,7 +48,8 @@ export class ReplyReader {
   /** `isThinking` is whether the prompt has opened a thought. It is asked only if the reply does not open one itself. */
   *read(isThinking: () => boolean): Reading<ParsedReply> {
     const { source, reply } = this;
-    const opensThought = (yield* this.take(this.grammar.reasoningOpener)) || isThinking();
+    const opensThought =
+      (yield* this.take(this.grammar.reasoningOpener)) || isThinking() || (yield* this.closesThought());
     let place: Place = opensThought ? yield* this.startPart("reasoning") : "between";
     while (place !== "end") place = place === "between" ? yield* this.readBetween() : yield* this.readPart(place);
     this.endText();
@@ -67,6 +68,18 @@ export class ReplyReader {
     this.source.feed(text);
     this.source.ending = hasStop ? "stop" : "cut";
     return this.read(isThinking).next().value as ParsedReply;
+  }
+
+  /** Where a template opens its reasoning with nothing, only the closer shows that there is any. */
+  private *closesThought(): Reading<boolean> {
+    const { source, grammar } = this;
+    if (grammar.reasoningOpener.length > 0 || grammar.reasoningCloser.length === 0) return false;
+    const start = source.position;
+    let sign = yield* source.skipTo(grammar.triggers);
+    for (; sign && !(yield* this.take(grammar.reasoningCloser)); sign = yield* source.skipTo(grammar.triggers))
+      source.skip(sign.length);
+    source.seek(start);
+    return sign !== "";
   }
 
   private *take(pattern: Pattern): Reading<boolean> {

@@ -51,7 +51,7 @@ function opening(text: string): string {
 
 export function writeResponseTemplate(template: ProbedTemplate): ResponseTemplate {
   const grammar = readableGrammar(template, true);
-  const { reasoning, text, otherOpeners, calls } = grammar.spelling;
+  const { reasoning, text, otherTexts, calls } = grammar.spelling;
   const { assistantHeaders, promptEndings = [] } = findMarkers(template);
   const anchors = [...assistantHeaders, ...promptEndings].map((ending) => bareHeader(ending, reasoning).trim());
   const starts = [...new Set(anchors)].filter((anchor) => anchor !== "" && anchor !== reasoning.opener.trim());
@@ -60,7 +60,7 @@ export function writeResponseTemplate(template: ProbedTemplate): ResponseTemplat
   const stopTokens = template.tokenizer.addedTokens.filter(({ id }) => template.stopIds().includes(id));
   const stopTexts = [
     ...stopTokens.map((token) => token.text),
-    ...grammar.stops.map(([unit]) => withoutFences(unit.text)),
+    ...grammar.stops.map((units) => withoutFences(units.map((unit) => unit.text).join(""))),
   ];
   const stop = anyOf(stopTexts.map(escapePattern));
   const { field, rest, limit } = (calls && callField(calls, grammar, stop)) ?? {};
@@ -72,16 +72,17 @@ export function writeResponseTemplate(template: ProbedTemplate): ResponseTemplat
   const between = grammar.channels
     ? [loose(reasoning.closer), `${loose(text.opener).replace(/\\s\*\w+\\s\*/, "\\w+")}`]
     : [];
+  const texts = [text, ...otherTexts];
   const dropped = [
     `${goesOn.replace(/\(\?P<\w+>/g, "(?:")}${stop}.*`,
-    ...[text.opener, ...otherOpeners].map(opening),
+    ...texts.map(({ opener }) => opening(opener)),
     `\\A\\s*${loose(reasoning.closer)}`,
-    hasTag(compilePattern(text.closer)) ? loose(text.closer) : undefined,
+    ...texts.map(({ closer }) => (hasTag(compilePattern(closer)) ? loose(closer) : undefined)),
     rest,
     ...between,
   ];
   const thought = {
-    open_pattern: reasoning.opener.trim() ? opening(reasoning.opener) : "(?!)",
+    open_pattern: reasoning.opener.trim() ? opening(reasoning.opener) : `\\A(?=.*?${loose(reasoning.closer)})`,
     close_pattern: anyOf([loose(reasoning.closer), `(?=${stop})`]),
   };
   const fields = {

@@ -75,6 +75,21 @@ export class Source {
     return true;
   }
 
+  /** Like `skipSpace` and then `take`, for the usual case that the text so far decides. If it does not, it gives nothing. */
+  takeNow(expected: string): boolean | undefined {
+    const { text } = this;
+    let { at } = this;
+    while (at < text.length && text.charCodeAt(at) <= 32 && " \n".includes(text[at])) at++;
+    if (at === text.length) return undefined;
+    if (text.startsWith(expected, at)) {
+      this.at = at + expected.length;
+      return true;
+    }
+    const code = text.charCodeAt(at);
+    const isVisible = (code > 32 && code < 128) || code === 0xd800;
+    return isVisible && (code !== expected.charCodeAt(0) || text.length - at >= expected.length) ? false : undefined;
+  }
+
   /** Goes to the next match of a global pattern in the text so far, and gives it; or else goes to the end of that. */
   advanceTo(pattern: RegExp): string {
     pattern.lastIndex = this.at;

@@ -91,6 +91,13 @@ export const SPELLINGS = {
       "]</calls>",
     ),
   ),
+  barePython: afterText(calls(`${NAME}(${parameters(`{{ k }}="${BARE_VALUE}"`, ", ")})`, ", ", "[", "]")),
+  wrappedAnswer: template(
+    `{% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think><answer>{{ m.content }}</answer>{% else %}{{ m.content }}{% endif %}${calls(`<call>${ENVELOPE}</call>`)}<end>`,
+  ),
+  unopenedThought: template(
+    `{% if m.reasoning_content %}{{ m.reasoning_content }}\n[FINAL ANSWER]\n{% endif %}{{ m.content }}${calls(`<call>${ENVELOPE}</call>`)}<end>`,
+  ),
   quoteToken: QUOTED + afterText(calls(`<call>call:${NAME}{{ show(c.function.arguments) }}</call>`)),
   channels: template(
     `{% if m.reasoning_content %}<channel>analysis<message>{{ m.reasoning_content }}<pause><assistant>{% endif %}{% for c in (m.tool_calls or [])[:1] %} to=functions.${NAME}<channel>commentary json<message>${JSON_ARGUMENTS}<|call|>{% else %}<channel>final<message>{{ m.content }}<end>{% endfor %}`,
