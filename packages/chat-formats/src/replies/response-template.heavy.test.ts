@@ -39,15 +39,22 @@ const HISTORIES = [[user("Tide?")], [user("Tide?"), TURNS["a call"], result("06:
 function casesOf(name, tokenizer, source) {
   const encoder = createChatEncoder(tokenizer, { template: source, train: "last" });
   const { template, notices } = encoder.responseTemplate();
+  const takesLists = !notices.some(({ subject }) => subject.startsWith("an argument"));
+  const fit = ({ name, arguments: { tags, ...rest } }) => ({
+    name,
+    arguments: takesLists && tags ? { ...rest, tags } : rest,
+  });
   return HISTORIES.flatMap((messages) =>
     Object.entries(TURNS).flatMap(([label, turn]) => {
       try {
-        const { samples, thinking } = encoder.encode({ messages: [...messages, turn], tools });
+        const { samples, thinking } = encoder.encode({
+          messages: [...messages, { ...turn, toolCalls: turn.toolCalls?.map(fit) }],
+          tools,
+        });
         const asked = { messages, tools, variables: thinking && { [thinking.name]: thinking.value } };
         const prompt = encoder.encodePrompt(asked).ids;
         const ids = samples[0].ids.subarray(prompt.length);
         const { reasoning = "", content, toolCalls = [] } = encoder.parseReply(asked, ids).message;
-        if (toolCalls.length > 0 && notices.some(({ subject }) => subject.includes("a list"))) return [];
         const isBeyond = toolCalls.length > 1 && notices.some(({ message }) => message.includes("several calls"));
         const expected = isBeyond ? "refused" : [reasoning, content, toolCalls.map(({ id: _, ...call }) => call)];
         const [prefix, text] = [prompt, ids].map((some) => tokenizer.decode(some));

@@ -126,6 +126,8 @@ function callField(calls: CallSpelling, { spelling, channels }: Grammar, stop: s
   const { opener, afterName, separator, closer, envelope, parameters } = calls;
   const afterText = calls.afterText === undefined ? undefined : withoutStart(calls.afterText, spelling.text.closer);
   const atEnd = `(?=\\s*(?:${stop}|\\Z))`;
+  const atStart = `(?:\\A|(?<=${loose(spelling.reasoning.closer)}))`;
+  const keys = anyOf(envelope?.keys.map(escapePattern) ?? []);
 
   if (channels) {
     const [channel, message] = [channels.starts[0][0].text, channels.end].map((token) =>
@@ -146,10 +148,11 @@ function callField(calls: CallSpelling, { spelling, channels }: Grammar, stop: s
   const isPython = afterName.trim() === "(" && parameters?.opener.trim() === "";
   const isList = /\[\s*$/.test(opener) && /^[\s)]*\]/.test(closer);
   if (isList && (envelope || isPython)) {
-    const opens = [opener, afterText].map((one) => one && opening(one.slice(0, one.lastIndexOf("["))));
+    const [first, late] = [opener, afterText].map((one) => one && loose(one.slice(0, one.lastIndexOf("["))));
+    const item = envelope ? `\\{\\s*"${keys}"` : "[\\w.-]+\\((?:\\)|\\w+=)";
     const ending = closer.slice(closer.indexOf("]") + 1);
     const field = {
-      open_pattern: `${anyOf([opens[0] || "\\A", opens[1]?.replace("\\A\\s*", "")])}\\s*(?=\\[\\s*${envelope ? "\\{" : "[\\w.-]+\\("})`,
+      open_pattern: `${late === "" ? "" : anyOf([first || atStart, late])}\\s*(?=\\[\\s*${first && envelope ? "\\{" : item})`,
       close_pattern: `(?<=\\]\\s*)${anyOf([loose(ending), atEnd])}`,
       content: envelope ? "json" : "python-call-list",
       transform_each: true,
@@ -169,14 +172,11 @@ function callField(calls: CallSpelling, { spelling, channels }: Grammar, stop: s
   const tail = loose(isObject ? ending.replace("}", "") : ending);
   const slots = calls.isNamedById ? { ...SLOTS, name: NAME_IN_ID } : SLOTS;
   const isJson = !parameters || isObject;
-  const keys = anyOf(envelope?.keys.map(escapePattern) ?? []);
   const head = envelope
     ? `(?=\\{\\s*"${keys}")`
     : loose(`{name}${isObject ? afterName.replace(/\{\s*$/, "") : afterName}`, slots) + (isJson ? "\\s*(?=\\{)" : "");
   const next = separator === undefined ? "" : loose(separator.slice(ending.length), slots);
-  const first = hasTag(compilePattern(opener))
-    ? loose(opener, slots)
-    : `(?:\\A|(?<=${loose(spelling.reasoning.closer)}))\\s*${loose(opener, slots)}`;
+  const first = hasTag(compilePattern(opener)) ? loose(opener, slots) : `${atStart}\\s*${loose(opener, slots)}`;
   const plain = (pattern: string): string => pattern.replace(/\(\?P<\w+>/g, "(?:");
   const again =
     next && (hasTag(compilePattern(separator?.slice(ending.length) ?? "")) ? next : `(?<=${tail || "\\}"}\\s*)${next}`);

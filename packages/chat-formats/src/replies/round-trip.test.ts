@@ -162,3 +162,14 @@ test.each(Object.keys(SPELLINGS))("a damaged reply that is spelled as %s streams
   });
   fc.assert(property, { numRuns: 20, seed: 27 });
 });
+
+test("text that a template prints as reasoning is read as reasoning", () => {
+  const template = SPELLINGS.channels.replaceAll(
+    "m.reasoning_content",
+    "(m.reasoning_content or m.tool_calls and m.content)",
+  );
+  const encoder = createChatEncoder(SPELLING_TOKENIZER, { template });
+  const toolCalls = [{ name: "tide", arguments: {} }];
+  const { asked, ids } = write(encoder, { content: "Wait.", toolCalls });
+  expect(encoder.parseReply(asked, ids).message).toEqual(assistant("", { reasoning: "Wait.", toolCalls }));
+});
