@@ -61,3 +61,9 @@ test("a model that takes no pictures, and a template that prints none, are refus
   for (const textOnly of ["chatml", eachMessage("{{ m.role + m.content }}</s>")])
     expect(() => encode(TALK, { template: textOnly })).toThrow(/shows no pictures/);
 });
+
+test("a turn is served whether the picture of an earlier row stood before its text or after it", () => {
+  const encoder = encoderWith({ splitTurns: false });
+  const noticesWith = (at) => encoder.encode({ messages: [user("What?", showing(2, at)), assistant("A")] }).notices;
+  expect([0, 0, 5, 2].flatMap(noticesWith)).toEqual([]);
+});

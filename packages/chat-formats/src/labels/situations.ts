@@ -2,7 +2,7 @@
 // text only whether it is empty, has white space at its ends, or holds one of the texts that it has been seen to look for.
 // `Watch` tells when a render has gone beyond that. A conversation of any length has few situations.
 import { jsonField } from "@x/contracts";
-import type { Message } from "../conversation.js";
+import type { Message, MessageImage } from "../conversation.js";
 import { SMALL_NUMBER, type Watch } from "../jinja/evaluator/watch.js";
 import { isSpace } from "../jinja/values/text.js";
 import type { Chat } from "../templates/renderer.js";
@@ -75,7 +75,14 @@ export function describeKind(
   let found = needlesIn(content, needles) + needlesInNames(toolCalls, watch);
   if (reasoning) found += needlesIn(reasoning, needles, "r");
   if (name) found += needlesIn(name, nameNeedles, "n");
+  if (images) found += textsAround(images, content);
   return found || reasoningTags ? `${shape} ${found} ${reasoningTags}` : shape;
+}
+
+/** A template gets the texts between pictures as parts of their own, so it can tell where each picture stands. */
+function textsAround(images: readonly MessageImage[], content: string): string {
+  const starts = [0, ...images.map(({ at }) => at)];
+  return `p${starts.map((start, index) => edgesOf(content.slice(start, starts[index + 1])))};`;
 }
 
 function needlesInNames(named: readonly { readonly name: string }[] | undefined, { nameNeedles }: Needles): string {
