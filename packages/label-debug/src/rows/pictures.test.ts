@@ -37,3 +37,8 @@ test("a view names the pictures, and shows each run of their tokens once", () =>
   expect(text).toContain("1 picture: cat.png");
   expect(text).toContain("«<|image_pad|>×300»What?");
 });
+
+test("the marks between Llama 4's tiles are part of the picture", () => {
+  const tiled = tokenizer.withTokens([{ text: "<|tile_x_separator|>", special: true }]);
+  expect(found([rowOf("{<|tile_x_separator|>A cat.}", tiled)], {}, tiled)).toEqual(["picture-trained 0"]);
+});

@@ -4,7 +4,8 @@ import { type Columns, findColumn, isList } from "./columns.js";
 
 // Only some families declare these tokens in their config, but the names tell: <|image_pad|>,
 // <start_of_image>, <IMG_CONTEXT>, <|vision_start|>, <|patch|>, <row_1_col_2>.
-const PICTURE_TOKEN = /(?<![a-z])(?:image|img|vision|video|patch|media_pad|row_\d+_col_\d+)(?![a-z])/i;
+const PICTURE_TOKEN =
+  /(?<![a-z])(?:image|img|vision|video|patch|media_pad|tile_[xy]_separator|row_\d+_col_\d+)(?![a-z])/i;
 const PICTURE_ROLE = /(?:image|boi|eoi)_token$/;
 
 /** The ids of the special tokens that stand for a picture or frame one, and of those in `more`. */
