@@ -1,37 +1,35 @@
-// The manual's collator trains a tiny model of two families. A model raises if its picture tokens and pixels differ in number.
-import { readFileSync, writeFileSync } from "node:fs";
+// The collator of a trainer's folder against each family's own processor, and its `train.py` on tiny models.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { EXAMPLE_TOKENIZER, REPOSITORY } from "@x/testing";
+import { REPOSITORY } from "@x/testing";
 import { expect, test } from "vitest";
 import { runIn } from "./testing/environments.js";
-import { folderWith, runCli } from "./testing/run-cli.js";
+import { folderWith } from "./testing/run-cli.js";
 
 const SCRIPT = join(REPOSITORY, "packages/cli/src/testing/train_on_pictures.py");
-/** It is the one with torchvision, which Qwen's processor needs. */
-const ENVIRONMENT = "llama-factory";
 
-test("the manual's collator runs two steps of Qwen2-VL and of Gemma 3", () => {
-  const [, collator] = /```python\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, "docs/pictures.md"), "utf8"));
-  const cwd = folderWith({ "collator.py": collator, "out/.keep": "" });
-  runIn(ENVIRONMENT, [SCRIPT, "make", EXAMPLE_TOKENIZER], cwd);
-  const embedded = readFileSync(join(cwd, "tall.png")).toString("base64");
-  const rows = [[], ["tall.png"], ["turned.jpg", "tall.png"], [embedded]].map((images) => ({
-    instruction: `${"<image>".repeat(images.length)}What is this?`,
-    output: "A colour.",
-    images,
-  }));
-  writeFileSync(join(cwd, "rows.json"), JSON.stringify(rows));
-  for (const family of ["qwen", "gemma"]) {
-    const { status, stderr } = runCli(
-      ["chat", "rows.json", "--tokenizer", `./${family}`, "-o", `out/${family}.parquet`],
-      { cwd },
-    );
-    expect(status, stderr).toBe(0);
+test("every tensor of a batch is the processor's own, and train.py runs", () => {
+  const cwd = folderWith();
+  runIn("trl", [SCRIPT, process.execPath], cwd);
+  const seen = JSON.parse(readFileSync(join(cwd, "seen.json"), "utf8"));
+
+  // The batches have pictures in all of their rows, in some and in none.
+  expect(Object.keys(seen.batches)).toHaveLength(12);
+  for (const [family, batches] of Object.entries(seen.batches)) {
+    expect(
+      batches.map((batch) => "pixel_values" in batch),
+      family,
+    ).toEqual([true, true, false]);
+    for (const batch of batches)
+      expect(
+        Object.keys(batch).filter((name) => !batch[name]),
+        family,
+      ).toEqual([]);
   }
+  expect(seen.batches["Gemma 3"].map((batch) => batch.token_type_ids)).toEqual([true, true, true]);
 
-  runIn(ENVIRONMENT, [SCRIPT, "train"], cwd);
-  const { qwen, gemma } = JSON.parse(readFileSync(join(cwd, "seen.json"), "utf8"));
-  for (const { losses } of [qwen, gemma]) expect(losses.map((loss) => loss > 0)).toEqual([true, true]);
-  expect(qwen.inputs).toEqual(expect.arrayContaining(["pixel_values", "image_grid_thw", "mm_token_type_ids"]));
-  expect(gemma.inputs).toEqual(expect.arrayContaining(["pixel_values", "token_type_ids"]));
+  // Two steps of Qwen2-VL and of Gemma 3, under transformers and under TRL.
+  expect(Object.values(seen.losses).map((losses) => losses.map((loss) => loss > 0))).toEqual(
+    Array(4).fill([true, true]),
+  );
 });

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readRows } from "@x/dataset-io";
-import { EXAMPLE_TOKENIZER } from "@x/testing";
+import { EXAMPLE_TOKENIZER, PICTURE_ROW, writePictureModel } from "@x/testing";
 import { expect, test } from "vitest";
 import { folderWith, runCli } from "./testing/run-cli.js";
 
@@ -42,6 +42,34 @@ test.each([
   expect(readdirSync(join(cwd, "out")).sort()).toEqual([".tokenprep.json", file, "train.parquet"].sort());
   expect(readFileSync(join(cwd, "out", file), "utf8")).toContain(setting);
   expect(await rowsAt(cwd, "out/train.parquet")).toEqual(chat(cwd, chats).rows);
+});
+
+function withPictures(input, ...flags) {
+  const cwd = folderWith();
+  writePictureModel(join(cwd, "model"));
+  return { cwd, ...runCli(["chat", "-", "--tokenizer", "./model", ...flags, "-o", "out"], { cwd, input }) };
+}
+
+test.each(["transformers", "trl"])(
+  "%s gets rows with pictures, and the collator that adds their pixels",
+  async (trainer) => {
+    const { cwd, status, stderr } = withPictures([chats[0], PICTURE_ROW], "--trainer", trainer);
+    expect(status, stderr).toBe(0);
+    expect(readFileSync(join(cwd, "out/train.py"), "utf8")).toContain("data_collator=picture_collator(processor,");
+    expect(readFileSync(join(cwd, "out/picture_collator.py"), "utf8")).toContain("def picture_collator(");
+    expect((await rowsAt(cwd, "out/train.parquet")).map(({ images }) => images?.length ?? 0)).toEqual([0, 1]);
+  },
+);
+
+test.each([
+  [PICTURE_ROW, ["axolotl"], "Use transformers or trl"],
+  [PICTURE_ROW, ["llama-factory"], "Use transformers or trl"],
+  [PICTURE_ROW, ["trl", "--pack", "--max-length", "99"], "Leave out --pack"],
+  [{ ...pairs[0], prompt: "<image>Tide?", image: PICTURE_ROW.image }, ["trl"], "no preference pairs with pictures"],
+])("pictures are refused where nothing would add their pixels (%#)", (row, flags, message) => {
+  const { cwd, stderr } = withPictures([row], "--trainer", ...flags);
+  expect(stderr).toContain(message);
+  expect(existsSync(join(cwd, "out"))).toBe(false);
 });
 
 test("LLaMA-Factory's rows have only tokens, and their places stand beside them", async () => {

@@ -2,6 +2,7 @@
 //
 //     train.parquet, validation.parquet     the rows; or, for LLaMA-Factory, dataset/train and dataset/validation
 //     train.py, or a .yaml file             the settings under which the trainer leaves our tokens alone
+//     picture_collator.py                   for rows with pictures, what adds their pixels
 //     .tokenprep.json                       the files' hashes, by which a later run knows that it may replace them
 //     train-origins.jsonl                   for each row, the columns that would make the trainer fail, such as `row`
 import { join, resolve } from "node:path";
@@ -59,6 +60,7 @@ export function openTrainerFolder(options: TrainerFolderOptions, run: OutputOwne
   const splits = new Set<Split>();
   let longest = 0;
   let hasMaskedSides = false;
+  let hasPictures = false;
 
   async function openSplit(split: Split, writing: WriteOptions): Promise<OpenOutput> {
     checkKind(name, kind);
@@ -70,7 +72,10 @@ export function openTrainerFolder(options: TrainerFolderOptions, run: OutputOwne
     return {
       async write(rows: readonly Row[]): Promise<void> {
         for (const row of rows) {
-          refusePictures(row);
+          if (!hasPictures && Array.isArray(row.images) && row.images.length > 0) {
+            checkTakesPictures(name, kind);
+            hasPictures = true;
+          }
           splits.add(split);
           hasMaskedSides ||= [row.chosen_mask, row.rejected_mask].some((mask) =>
             (mask as Int8Array | undefined)?.includes(0),
@@ -97,6 +102,7 @@ export function openTrainerFolder(options: TrainerFolderOptions, run: OutputOwne
       splits: inOrder,
       longest,
       hasMaskedSides,
+      hasPictures,
     });
     for (const [path, text] of Object.entries(files)) writeWholeFile(join(folder, path), text);
   }
@@ -140,11 +146,19 @@ function checkKind(name: TrainerName, kind: RowKind): void {
   );
 }
 
-/** Each trainer would train on the pictures' tokens without their pixels, or resize them to another count. */
-function refusePictures({ images }: Row): void {
-  if (!Array.isArray(images) || images.length === 0) return;
+/** Without our collator, a trainer would train on the pictures' tokens without their pixels. */
+function checkTakesPictures(name: TrainerName, kind: RowKind): void {
+  if (kind === "pack") {
+    throw optionError(phrase`${option("trainer")} takes no packs with pictures. Leave out ${option("pack")}`);
+  }
+  if (kind !== "sft") {
+    const remedy = phrase`Leave it out, and add the pixels in a collator of your own`;
+    throw optionError(phrase`${option("trainer")} takes no ${KIND_NAMES[kind]} with pictures. ${remedy}`);
+  }
+  if (TRAINERS[name].takesPictures) return;
+  const others = Object.entries(TRAINERS).flatMap(([other, { takesPictures }]) => (takesPictures ? [other] : []));
   throw optionError(
-    phrase`rows with pictures need a collator that adds their pixels. Leave out ${option("trainer")}, and use the collator in the manual`,
+    phrase`${option("trainer", name)} takes no rows with pictures that are tokenized already. Use ${others.join(" or ")}`,
   );
 }
 

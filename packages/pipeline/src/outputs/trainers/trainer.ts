@@ -29,10 +29,13 @@ export interface Written {
   readonly longest: number;
   /** Whether a side of a pair has tokens that are not trained. */
   readonly hasMaskedSides: boolean;
+  readonly hasPictures: boolean;
 }
 
 export interface Trainer {
   readonly kinds: readonly RowKind[];
+  /** Whether its configuration adds the pixels to conversations with pictures. */
+  readonly takesPictures?: boolean;
   /** Whether it opens a `save_to_disk` folder, and not Parquet. */
   readonly readsSavedDataset?: boolean;
   /** For a trainer that needs other columns than ours, or fails on any that it does not know. */

@@ -1,5 +1,6 @@
 // The `Trainer` of transformers, and TRL's trainers, which build on it. Both read our columns as they are. They are
 // configured in Python, so the folder gets a short `train.py`, which takes the trainer's own flags.
+import { PICTURE_COLLATOR } from "./picture-collator.js";
 import { type RowKind, SIGNATURE, type Trainer, type Written } from "./trainer.js";
 
 /** The parts of `train.py` that differ. */
@@ -23,29 +24,38 @@ def flatten(packs):
 
 `;
 
-const PLAIN = { config: "TrainingArguments", trainer: "Trainer" };
+const PLAIN = {
+  imports: "from transformers import Trainer, TrainingArguments",
+  config: "TrainingArguments",
+  trainer: "Trainer",
+};
 
 export const TRANSFORMERS: Trainer = {
   kinds: ["sft", "pack"],
+  takesPictures: true,
   configuration: (written) =>
-    trainScript(
-      written,
-      written.kind === "pack"
-        ? {
-            ...PLAIN,
-            imports: "from transformers import Trainer, TrainingArguments\nimport torch",
-            helpers: FLATTEN,
-            argument: "data_collator=flatten",
-          }
-        : {
-            ...PLAIN,
-            imports: "from transformers import DataCollatorForSeq2Seq, Trainer, TrainingArguments",
-            argument: "data_collator=DataCollatorForSeq2Seq(tokenizer)",
-          },
-    ),
+    written.hasPictures
+      ? pictureScript(written, PLAIN)
+      : trainScript(
+          written,
+          written.kind === "pack"
+            ? {
+                ...PLAIN,
+                imports: "from transformers import Trainer, TrainingArguments\nimport torch",
+                helpers: FLATTEN,
+                argument: "data_collator=flatten",
+              }
+            : {
+                ...PLAIN,
+                imports: "from transformers import DataCollatorForSeq2Seq, Trainer, TrainingArguments",
+                argument: "data_collator=DataCollatorForSeq2Seq(tokenizer)",
+              },
+        ),
 };
 
 const KEEP_WHOLE = "parser.set_defaults(max_length=None)  # The default would cut rows, and break packs.";
+
+const AS_THEY_ARE = `parser.set_defaults(max_length=None, dataset_kwargs={"skip_prepare_dataset": True})  # The rows are ready.`;
 
 const SFT: Script = {
   imports: "from trl import SFTConfig, SFTTrainer",
@@ -82,19 +92,63 @@ if not hasattr(DPOTrainer, "data_collator"):
 
 export const TRL: Trainer = {
   kinds: ["sft", "pack", "preference", "kto", "prompt"],
+  takesPictures: true,
   configuration: (written) =>
-    trainScript(written, { ...TRL_SCRIPTS[written.kind], ...(written.hasMaskedSides && NEEDS_MASKS) }),
+    written.hasPictures
+      ? pictureScript(written, { ...SFT, flags: AS_THEY_ARE })
+      : trainScript(written, { ...TRL_SCRIPTS[written.kind], ...(written.hasMaskedSides && NEEDS_MASKS) }),
 };
 
-function trainScript({ splits }: Written, script: Script): Record<string, string> {
+/** The parts of `train.py` that load the model and the rows. */
+interface Loading {
+  readonly imports: string;
+  /** Lines that make `tokenizer`, and whatever `processing` names. */
+  readonly tokenizer: string;
+  readonly processing: string;
+  readonly model: string;
+  rows(file: string): string;
+}
+
+const TEXT: Loading = {
+  imports:
+    "from pathlib import Path\n\nfrom datasets import Dataset\nfrom transformers import AutoModelForCausalLM, AutoTokenizer, HfArgumentParser",
+  tokenizer: "tokenizer = AutoTokenizer.from_pretrained(given.tokenizer or given.model)",
+  processing: "tokenizer",
+  model: "AutoModelForCausalLM",
+  rows: (file) => `Dataset.from_parquet(str(${file}))`,
+};
+
+const PICTURES: Loading = {
+  imports: `import sys
+from pathlib import Path
+
+sys.dont_write_bytecode = True  # tokenprep does not replace a folder that has gained a file.
+
+from picture_collator import load_rows, picture_collator
+from transformers import AutoModelForImageTextToText, AutoProcessor, HfArgumentParser`,
+  tokenizer:
+    "processor = AutoProcessor.from_pretrained(given.tokenizer or given.model)\ntokenizer = processor.tokenizer",
+  processing: "processor",
+  model: "AutoModelForImageTextToText",
+  rows: (file) => `load_rows(${file})`,
+};
+
+const KEEP_IMAGES = "parser.set_defaults(remove_unused_columns=False)  # The collator needs the images column.";
+
+function pictureScript(written: Written, script: Script): Record<string, string> {
+  const flags = [script.flags ?? [], KEEP_IMAGES].flat().join("\n");
+  const argument = "data_collator=picture_collator(processor, folder, model.dtype)";
+  return { ...trainScript(written, { ...script, flags, argument }, PICTURES), "picture_collator.py": PICTURE_COLLATOR };
+}
+
+function trainScript({ splits }: Written, script: Script, loading: Loading = TEXT): Record<string, string> {
   const { imports, config, trainer, flags, helpers = "", argument } = script;
+  const datasetArgument = (split: string): string =>
+    `${split === "train" ? "train" : "eval"}_dataset=${loading.rows(`folder / "${split}.parquet"`)}`;
   const text = `${SIGNATURE}
 """Trains on the rows in this folder: python train.py MODEL --output_dir run [any flag of ${config}]"""
 
-from pathlib import Path
-
-from datasets import Dataset
-from transformers import AutoModelForCausalLM, AutoTokenizer, HfArgumentParser
+${loading.imports}
 ${imports}
 ${helpers}
 parser = HfArgumentParser(${config})
@@ -103,9 +157,9 @@ parser.add_argument("--tokenizer", help="the folder from tokenprep's --save-toke
 parser.add_argument("--dtype", default="float32", help="of the weights; in bfloat16, most small updates round to nothing")
 ${flags ? `${flags}\n` : ""}args, given = parser.parse_args_into_dataclasses()
 
-tokenizer = AutoTokenizer.from_pretrained(given.tokenizer or given.model)
+${loading.tokenizer}
 tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-model = AutoModelForCausalLM.from_pretrained(given.model, dtype=given.dtype)
+model = ${loading.model}.from_pretrained(given.model, dtype=given.dtype)
 model.config.use_cache = False  # With a cache, the samples in a pack would attend to each other.
 if len(tokenizer) > model.get_input_embeddings().num_embeddings:
     model.resize_token_embeddings(len(tokenizer))
@@ -114,14 +168,10 @@ folder = Path(__file__).parent
 trainer = ${trainer}(
     model=model,
     args=args,
-    processing_class=tokenizer,
+    processing_class=${loading.processing},
 ${[...splits.map(datasetArgument), ...(argument ? [argument] : [])].map((line) => `    ${line},\n`).join("")})
 trainer.train(resume_from_checkpoint=args.resume_from_checkpoint)
 trainer.save_model()
 `;
   return { "train.py": text };
-}
-
-function datasetArgument(split: string): string {
-  return `${split === "train" ? "train" : "eval"}_dataset=Dataset.from_parquet(str(folder / "${split}.parquet"))`;
 }
