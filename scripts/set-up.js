@@ -28,13 +28,21 @@ function isInstalled() {
 }
 
 /**
- * Installs with the pinned pnpm if the lock file has changed, then builds what has changed.
+ * Installs with the pinned pnpm if the lock file has changed.
+ * @param {string} [npx] The command that starts npx.
+ * @returns {void}
+ */
+export function install(npx = "npx") {
+  if (isInstalled()) return;
+  const { packageManager } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  run(`${npx} --yes ${packageManager} install --frozen-lockfile --config.confirmModulesPurge=false`);
+}
+
+/**
+ * Installs, then builds what has changed.
  * @returns {void}
  */
 export function setUp() {
-  if (!isInstalled()) {
-    const { packageManager } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-    run(`npx --yes ${packageManager} install --frozen-lockfile --config.confirmModulesPurge=false`);
-  }
+  install();
   run("turbo run build --filter=@x/cli... --output-logs=errors-only");
 }

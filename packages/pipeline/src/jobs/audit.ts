@@ -83,6 +83,7 @@ export const auditRows = defineJob({
   async print({ audit }, { json, color }): Promise<string> {
     return json ? reportToJson(audit) : (await import("@x/label-debug")).reportToText(audit, { color });
   },
+  display: async ({ audit }) => (await import("@x/label-debug")).reportToHtml(audit),
   fails: ({ audit }) => audit.verdict.level === "error",
 });
 

@@ -116,6 +116,7 @@ export const showRows = defineJob({
     const { viewsToText } = await import("@x/label-debug");
     return viewsToText(views, { color, ids, fold: fold === false ? Number.POSITIVE_INFINITY : undefined });
   },
+  display: async ({ views }) => (await import("@x/label-debug")).viewsToHtml(views),
 });
 
 function isPairOfTexts({ prompt, chosen, rejected }: Row): boolean {

@@ -113,3 +113,6 @@ export function realPath(path: string): string {
   if (statusOf(whole)) return realpathSync(whole);
   return dirname(whole) === whole ? whole : join(realPath(dirname(whole)), basename(whole));
 }
+
+/** The file that carries rows to Python. It is gone once they are read, so paths in it start at the working folder. */
+export const SCRATCH_TABLE = "tokenprep-scratch-table.arrow";

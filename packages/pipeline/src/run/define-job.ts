@@ -34,6 +34,8 @@ export interface JobDeclaration<Table extends OptionTable, Result, PrintTable ex
   readonly printOptions?: PrintTable;
   /** The result as text, for standard output. Text from the data must go through `terminalSafe`. */
   print?(result: Result, options: Given<Table> & Given<PrintTable>): string | Promise<string>;
+  /** The result as HTML, for a notebook. */
+  display?(result: Result): Promise<string>;
   /** Whether the result is a failure, for which the command exits with 1. */
   fails?(result: Result): boolean;
 }

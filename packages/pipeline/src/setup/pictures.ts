@@ -7,7 +7,7 @@ import { pictureSize } from "@x/dataset-io";
 import type { PictureFiles } from "../chat/pictures.js";
 import type { ChatOptions } from "../options/chat.js";
 import { isText } from "../options/kinds.js";
-import { realPath } from "../outputs/paths.js";
+import { realPath, SCRATCH_TABLE } from "../outputs/paths.js";
 import { dataError, optionError, PipelineError } from "../pipeline-error.js";
 
 /** Pictures on disk. The output names each by its path from the output's folder. */
@@ -17,7 +17,8 @@ export function openPictureFiles({
   trainer,
 }: Pick<ChatOptions, "imageRoot" | "output" | "trainer">): PictureFiles {
   const isFolder = isText(output) && (trainer !== undefined || /[/\\]$/.test(output));
-  const outputFolder = realPath(!isText(output) || output === "-" ? "." : isFolder ? output : dirname(output));
+  const isInMemory = !isText(output) || output === "-" || output.endsWith(SCRATCH_TABLE);
+  const outputFolder = realPath(isInMemory ? "." : isFolder ? output : dirname(output));
   return {
     find: pictureFinder(imageRoot),
     sizeOf: pictureSize,

@@ -1,0 +1,53 @@
+// Options as Python spells them.
+import { isJsonObject, isWholeFloat, type JsonValue, jsonEntries, type OptionMention } from "@x/contracts";
+import type { OptionTable } from "../options/option.js";
+import { hyphenate } from "../options/spelling.js";
+import type { AnyJob } from "../run/define-job.js";
+
+const RESERVED = new Set(["from", "in", "as", "class", "global", "lambda", "not", "pass", "with"]);
+/** A template prints these, so `100.0` must stay a float in them. */
+const EXACT_OPTIONS = new Set(["var", "tools"]);
+
+/** `maxLength` becomes `max_length`, and `from` becomes `from_`. */
+export function keywordOf(option: string): string {
+  return hyphenate(option).replaceAll("-", "_") + (RESERVED.has(option) ? "_" : "");
+}
+
+/** An option as a call has it: `max_length=512`. */
+export function spellKeyword({ option, value }: OptionMention): string {
+  return value === undefined ? keywordOf(option) : `${keywordOf(option)}=${literalOf(value)}`;
+}
+
+function literalOf(value: unknown): string {
+  if (typeof value === "boolean") return value ? "True" : "False";
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return JSON.stringify(value);
+  const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}: ${literalOf(item)}`);
+  return `{${entries.join(", ")}}`;
+}
+
+/** The options that Python's function takes: those that need no callback and no terminal. */
+export function keywordTable({ options, printOptions }: AnyJob["declaration"]): OptionTable {
+  const { color: _color, json: _json, ...printing } = printOptions ?? {};
+  return Object.fromEntries(Object.entries({ ...options, ...printing }).filter(([, { form }]) => form));
+}
+
+/** A table's options from Python's keywords. An unknown one is passed on, to be refused with the others. */
+export function optionsOf(table: OptionTable, keywords: JsonValue): Record<string, unknown> {
+  const names = new Map(Object.keys(table).map((name) => [keywordOf(name), name]));
+  const entries = Object.entries(loosen(keywords) as object).flatMap(([keyword, value]) => {
+    const name = names.get(keyword) ?? keyword;
+    const isLoneItem = table[name]?.form === "list" && typeof value === "string";
+    return value === null ? [] : [[name, isLoneItem ? [value] : value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Exact JSON as `JSON.parse` would give it. */
+function loosen(value: JsonValue): unknown {
+  if (isWholeFloat(value)) return value.valueOf();
+  if (Array.isArray(value)) return value.map(loosen);
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(
+    jsonEntries(value).map(([key, item]) => [key, EXACT_OPTIONS.has(key) ? item : loosen(item)]),
+  );
+}

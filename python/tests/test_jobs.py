@@ -1,0 +1,115 @@
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+import unittest
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import datasets
+import pyarrow
+import tokenprep
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+MODEL = EXAMPLES / "tokenizer"
+
+
+def exchange(question, answer):
+    return {"messages": [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]}
+
+
+ROWS = [exchange(f"Count to {n}, s'il vous plaît.", " ".join(map(str, range(n)))) for n in range(1, 5)]
+
+
+class Jobs(unittest.TestCase):
+    def setUp(self):
+        scratch = TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def test_every_kind_of_input_gives_the_rows_of_the_command(self):
+        path = self.folder / "rows.jsonl"
+        path.write_text("".join(json.dumps(row) + "\n" for row in ROWS))
+        printed = subprocess.check_output([sys.executable, "-m", "tokenprep", "chat", path, "--tokenizer", MODEL])
+        expected = list(map(json.loads, printed.splitlines()))
+        self.assertEqual(len(expected), 4)
+        reordered = datasets.Dataset.from_list([*ROWS[::-1], exchange("Not", "chosen")]).select([3, 2, 1, 0])
+        table = pyarrow.Table.from_pylist(ROWS)
+        for inputs in (path, iter(ROWS), table, reordered):
+            with self.subTest(type(inputs).__name__):
+                self.assertEqual(tokenprep.chat(inputs, tokenizer=MODEL).dataset.to_list(), expected)
+
+    def test_a_whole_float_stays_a_float(self):
+        call = {"role": "assistant", "tool_calls": [{"name": "pay", "arguments": {"sum": 100.0, "times": 2}}]}
+        row = {"messages": [{"role": "user", "content": "Pay"}, call]}
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            text = tokenprep.render([row], tokenizer=MODEL).table["text"][0].as_py()
+        self.assertIn('{"sum": 100.0, "times": 2}', text)
+
+    def test_workers_write_a_file(self):
+        output = self.folder / "train.parquet"
+        report = tokenprep.chat(ROWS * 1500, tokenizer=MODEL, workers=2, output=output)
+        self.assertEqual(report.rows, tokenprep.Rows(read=6000, written=6000))
+        self.assertEqual(output.read_bytes()[:4], b"PAR1")
+        self.assertFalse(hasattr(report, "table"))
+
+    def test_a_bad_row_is_an_error_or_a_warning(self):
+        rows = [ROWS[0], {"messages": [{"role": "oracle", "content": "x"}]}]
+        with self.assertRaises(tokenprep.Error) as caught:
+            tokenprep.chat(rows, tokenizer=MODEL)
+        error = pickle.loads(pickle.dumps(caught.exception))
+        self.assertEqual((error.code, error.place), ("unknown-role", tokenprep.Place(row=1)))
+        self.assertRegex(str(error), r'^row 1: .*role=\{"oracle"')
+        with self.assertWarnsRegex(tokenprep.NoticeWarning, r"^rejected: .*\(1 row, at row 1\)") as warned:
+            self.assertEqual(tokenprep.chat(rows, tokenizer=MODEL, on_error="skip").rows.rejected, 1)
+        self.assertEqual(warned.filename, __file__)
+
+    def test_wrong_keywords_are_named_as_python_has_them(self):
+        with self.assertRaisesRegex(tokenprep.OptionError, "^max_length is 0") as caught:
+            tokenprep.chat(ROWS, tokenizer=MODEL, max_length=0)
+        self.assertEqual(caught.exception.option, "max_length")
+        with self.assertRaisesRegex(tokenprep.OptionError, "for the command"):
+            tokenprep.chat("-", tokenizer=MODEL)
+        with self.assertRaisesRegex(tokenprep.OptionError, "one split"):
+            tokenprep.chat(datasets.DatasetDict(train=datasets.Dataset.from_list(ROWS)), tokenizer=MODEL)
+
+    def test_show_and_audit_display_themselves(self):
+        shown = tokenprep.show(ROWS, tokenizer=MODEL, rows=[1])
+        self.assertIn("⟦0 1", repr(shown))
+        self.assertRegex(shown._repr_html_(), "^<div.*")
+        audited = tokenprep.audit(EXAMPLES / "faulty-labels.jsonl", tokenizer=MODEL)
+        self.assertTrue(audited.failed and audited.details["audit"]["findings"])
+        self.assertRegex(audited._repr_html_(), "^<iframe")
+
+    @unittest.skipUnless(sys.platform == "linux", "it looks for the child in /proc")
+    def test_ctrl_c_leaves_no_process_and_no_file(self):
+        source, outputs = self.folder / "long.jsonl", self.folder / "out"
+        source.write_text((json.dumps(ROWS[0]) + "\n") * 300_000)
+        outputs.mkdir()
+        program = "import sys, tokenprep as t; t.chat(sys.argv[1], tokenizer=sys.argv[2], output='rows.jsonl')"
+        with subprocess.Popen(
+            [sys.executable, "-c", program, source, MODEL],
+            cwd=outputs,
+            env={**os.environ, "TMPDIR": str(outputs)},
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            while process.poll() is None and not any("rows.jsonl" in path.name for path in outputs.iterdir()):
+                time.sleep(0.01)
+            child = int(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text())
+            process.send_signal(signal.SIGINT)
+            self.assertIn(b"KeyboardInterrupt", process.communicate(timeout=60)[1])
+        self.assertFalse(Path(f"/proc/{child}").exists())
+        self.assertEqual(list(outputs.iterdir()), [])
+
+    def test_importing_starts_no_process_and_loads_no_large_library(self):
+        program = """import sys
+sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.fork", "os.posix_spawn") and print(event))
+import tokenprep
+print(*{"pyarrow", "datasets", "torch", "transformers", "tqdm"} & set(sys.modules))"""
+        self.assertEqual(subprocess.check_output([sys.executable, "-c", program]).strip(), b"")
