@@ -34,7 +34,6 @@ test("a change that leaves a dependant's range bumps that dependant, and no sibl
   expect(versionsAfter("@x/qa-features", "major")).toEqual({
     "@x/qa-features": "2.0.0",
     "@x/pipeline": "1.0.1",
-    "@x/cli": "1.0.1",
   });
 });
 

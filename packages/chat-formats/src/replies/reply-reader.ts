@@ -14,6 +14,7 @@ import { type Reading, Source } from "./source.js";
 /** Why a reply ended. With `invalid` a call could not be read, and its text is in the content. */
 export type FinishReason = "stop" | "tool_calls" | "length" | "invalid";
 
+/** A reply as a turn, and why it ended. */
 export interface ParsedReply {
   /** The assistant's turn, to append to the conversation. It has every whole call, whatever the `finishReason`. */
   readonly message: Message;

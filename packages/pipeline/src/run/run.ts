@@ -97,6 +97,7 @@ export async function withRun<Table extends OptionTable, Result>(
   try {
     const options = settleOptions({ ...job.options, ...RUN_OPTIONS }, given) as Settled<Table>;
     const { reads, writes } = pathsOfOptions(job.options, options);
+    protectInputs(reads, writes);
     const run: Run = {
       ...{ job: job.name, notices, signal, onQuestion, runLongStep, worded, ...createOffers() },
       purpose: typeof job.purpose === "string" ? job.purpose : job.purpose(options),
@@ -121,7 +122,6 @@ export async function withRun<Table extends OptionTable, Result>(
       onSuccess: (write) => void lastWrites.push(write),
     };
     run.checkSignal();
-    run.protect([]);
     // The work may be waiting for a pipe that never ends, so the signal does not wait for it.
     const stopped = new Promise<never>((_, reject) => {
       function stop(): void {
