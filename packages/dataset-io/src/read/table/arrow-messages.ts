@@ -22,8 +22,9 @@ const PADDED_SIGNATURE_BYTES = 8;
 /** The index's length, and the signature again. */
 const TAIL_BYTES = 4 + SIGNATURE.length;
 const CONTINUATION = 0xffffffff;
-const RECORD_BATCH = 3;
-const MESSAGE_FIELDS = { type: 1, bodyBytes: 3 };
+const [DICTIONARY_BATCH, RECORD_BATCH] = [2, 3];
+const MESSAGE_FIELDS = { type: 1, header: 2, bodyBytes: 3 };
+const DICTIONARY_FIELDS = { id: 0, isDelta: 2 };
 const INDEX_FIELDS = { dictionaries: 2, batches: 3 };
 const INDEX_ENTRY_BYTES = 24;
 
@@ -37,7 +38,8 @@ export async function* wholeStreams(stream: ByteStream, source: Source): AsyncGe
 }
 
 async function* withShared(messages: AsyncIterable<Message>): AsyncGenerator<Uint8Array[]> {
-  const [shared, batches]: Uint8Array[][] = [[], []];
+  const batches: Uint8Array[] = [];
+  let shared: Uint8Array[] = [];
   let [sharedBytes, batchBytes] = [0, 0];
   for await (const { bytes, isBatch } of messages) {
     if (isBatch) batchBytes += batches[batches.push(bytes) - 1].length;
@@ -46,9 +48,23 @@ async function* withShared(messages: AsyncIterable<Message>): AsyncGenerator<Uin
       yield [...shared, ...batches.splice(0)];
       batchBytes = 0;
     }
-    if (!isBatch) sharedBytes += shared[shared.push(bytes) - 1].length;
+    if (isBatch) continue;
+    // A stream may replace its dictionaries before each batch. To decode the old ones again would take quadratic time.
+    const dictionary = dictionaryIn(bytes);
+    if (dictionary && !dictionary.isDelta) shared = shared.filter((each) => dictionaryIn(each)?.id !== dictionary.id);
+    shared.push(bytes);
+    sharedBytes = shared.reduce((sum, { length }) => sum + length, 0);
   }
   if (batches.length > 0) yield [...shared, ...batches];
+}
+
+function dictionaryIn(message: Uint8Array): { id: bigint; isDelta: boolean } | undefined {
+  const view = viewOf(message.subarray(8));
+  const [type, pointer] = [findField(view, MESSAGE_FIELDS.type), findField(view, MESSAGE_FIELDS.header)];
+  if (type === 0 || view.getUint8(type) !== DICTIONARY_BATCH) return undefined;
+  const table = pointer + view.getUint32(pointer, true);
+  const [id, delta] = [findField(view, DICTIONARY_FIELDS.id, table), findField(view, DICTIONARY_FIELDS.isDelta, table)];
+  return { id: id > 0 ? view.getBigInt64(id, true) : 0n, isDelta: delta > 0 && view.getUint8(delta) !== 0 };
 }
 
 function cutOff(file: string): DatasetError {
@@ -123,8 +139,7 @@ function placesIn(index: DataView, field: number): [number, number][] {
 }
 
 /** Headers and the index are FlatBuffers tables. It gives the place of a field's value, or 0 if it is left out. */
-function findField(buffer: DataView, field: number): number {
-  const table = buffer.getUint32(0, true);
+function findField(buffer: DataView, field: number, table = buffer.getUint32(0, true)): number {
   const offsets = table - buffer.getInt32(table, true);
   const offset = 4 + 2 * field < buffer.getUint16(offsets, true) ? buffer.getUint16(offsets + 4 + 2 * field, true) : 0;
   return offset && table + offset;
