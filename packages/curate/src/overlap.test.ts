@@ -10,6 +10,7 @@ const INSTRUCTION = "Think it through with care, and put only the final number o
 test.each([
   ["What is 2+2?", "Tell me:  WHAT is 2 + 2"],
   ["Don't e-mail 1,000 people", "dont email 1000 people."],
+  ["Is it 50% 3 days on, Q&A says?", "is it 50 3 days on q a says"],
   ["die Straße", "DIE STRASSE"],
   ["İstanbul nerede", "istanbul nerede"],
   ["un café noir", "un cafe\u0301 no\u00adir"],
@@ -30,6 +31,8 @@ test.each([
   ["What is 2+3?", "What is 2/3?"],
   ["What is 2+3?", "What is 2+3+4?"],
   ["What is (2+3)*4?", "What is 2+3*4?"],
+  ["What is 12 % 10?", "What is 12 & 10?"],
+  ["What is 12&10?", "What is 12|10?"],
   ["What is x-y?", "What is x*y?"],
   ["name a cat", "rename a cat, name a category"],
   ["What is the capital of Peru?", "What is the capital of Peru's largest region?"],

@@ -100,7 +100,7 @@ const AMBIGUOUS = 10;
 const KIND_PATTERNS: readonly (readonly [number, RegExp])[] = [
   [INVISIBLE, /\p{Default_Ignorable_Code_Point}/u],
   [ACCENT, /\p{M}/u],
-  [AMBIGUOUS, /[-*,.:'’()[\]{}]/],
+  [AMBIGUOUS, /[-*%&,.:'’()[\]{}]/],
   [QUESTION_MARK, /[?؟]/],
   [STOP, /[\n\r!。।"“”「」]/],
   [DIGIT, /\p{N}/u],
@@ -117,6 +117,7 @@ const IN_FORMULA = new RegExp(
   [
     /(?<=[\w)] {1,3})[-*](?= {1,3}[\w(])/, // a - b
     /(?<=[\w)])\*(?=[\w(])/, // a*b
+    /(?<=\d)[%&](?=\d)|(?<=\d )[%&](?= \d)/, // 7 % 3
     /(?<![a-z]{2}|-)-(?=\d)/, // -5
     /(?<=\b[a-z\d]|\))-(?=[a-z]\b|\()/, // x-y
     /\((?=-?(?:\d{1,20}|[a-z]) {0,3}[-+*/^])|(?<=[-+*/^] {0,3}(?:\d{1,20}|[a-z]))\)/, // (2+3)
