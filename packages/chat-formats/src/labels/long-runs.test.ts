@@ -23,6 +23,12 @@ function contextsOf({ ids, labels }) {
   return starts.map((at) => [...ids.subarray(0, at)]);
 }
 
+test("a run whose samples would fill the memory is refused before any is tokenized", () => {
+  const exchange = [user("sea ".repeat(30_000)), assistant("Yes.", { reasoning: "Why not." })];
+  const messages = Array.from({ length: 100 }, () => exchange).flat();
+  expect(() => encoderOf({}, REWRITES).encode({ messages })).toThrow(/over 500 million characters.*overflow: "window"/);
+});
+
 describe("windows", () => {
   const RUN = [system("Rules."), user("Task?"), ...steps(30), assistant("Done.")];
 

@@ -32,6 +32,8 @@ interface Draft {
 
 /** Up to so many turns, it is cheaper to build a sample that is too long than to find that out beforehand. */
 const FEW_TURNS = 8;
+/** A run whose every turn is split grows by the square of its length, and all its samples are held at once. */
+const MOST_CHARACTERS = 500_000_000;
 
 /** `wanted` are the messages to train, in order. `skipped` counts those whose prompts alone are over `maxLength`. */
 export function serveTurns(
@@ -59,6 +61,7 @@ export function serveTurns(
   const drafts = [whole];
   let reach: number | undefined;
   let skipped = 0;
+  let characters = 0;
 
   for (let turn = wanted.length - 1; turn >= 0; turn--) {
     const at = wanted[turn];
@@ -86,7 +89,11 @@ export function serveTurns(
     const [{ end }] = own.spans;
     if (later.spans.length > 0 && later.finder.text.slice(0, end) === own.finder.text.slice(0, end))
       later.spans.push(own.spans[0]);
-    else drafts.push(own);
+    else {
+      drafts.push(own);
+      characters += own.finder.text.length;
+      if (characters > MOST_CHARACTERS) throw tooManySamples();
+    }
   }
 
   const chats: RenderedChat[] = [];
@@ -95,6 +102,14 @@ export function serveTurns(
     if (spans.length > 0) chats.push(checked(finder, spans.reverse(), lossesOf(drafts[at])));
   }
   return { chats, skipped };
+}
+
+function tooManySamples(): ChatError {
+  const remedy = phrase`Give ${option("maxLength")}, with ${option("overflow", "window")} to keep every turn`;
+  return new ChatError(
+    "limit-exceeded",
+    phrase`the row's samples are over ${MOST_CHARACTERS / 1e6} million characters in all. ${remedy}`,
+  );
 }
 
 function noHeader(): ChatError {
