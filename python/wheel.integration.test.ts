@@ -1,25 +1,18 @@
 // Builds the wheel, and tests the Python package as it is installed.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { JOBS } from "@x/pipeline";
-import { PYTHON, REPOSITORY } from "@x/testing";
-import { afterAll, beforeAll, expect, test } from "vitest";
-
-const site = mkdtempSync(join(tmpdir(), "wheel-"));
+import { installedPythonPackage, PYTHON, REPOSITORY } from "@x/testing";
+import { expect, test } from "vitest";
 
 function python(...words: string[]): string {
+  const site = installedPythonPackage();
   const env = { ...process.env, PYTHONPATH: site };
   const { status, stdout, stderr } = spawnSync(PYTHON, words, { cwd: site, env, encoding: "utf8" });
   expect(status, stdout + stderr).toBe(0);
   return stdout;
 }
-
-beforeAll(() => {
-  python("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, join(REPOSITORY, "python"));
-});
-afterAll(() => rmSync(site, { recursive: true }));
 
 test("the package's own tests pass", () => {
   python("-m", "unittest", "discover", "--start-directory", join(REPOSITORY, "python/tests"));

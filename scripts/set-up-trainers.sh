@@ -9,7 +9,7 @@ torch=torch==2.13.0
 
 packages_of() {
   case $1 in
-    trl) echo $torch trl==1.20.0 megatron-core==0.16.1 onnx torchvision pillow ;;
+    trl) echo $torch trl==1.21.0 megatron-core==0.16.1 onnx torchvision pillow ;;
     axolotl) echo $torch axolotl==0.19.0 ;;
     llama-factory) echo $torch llamafactory==0.9.5 ;;
     datatrove) echo 'datatrove[ray]' orjson ;;

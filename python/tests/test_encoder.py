@@ -63,6 +63,10 @@ class Encoder(unittest.TestCase):
         self.assertEqual(self.encoder.parse_reply(ASKED, self.answer_ids[:2]).finish_reason, "length")
         self.assertEqual(self.encoder.parse_reply(ASKED, self.answer_ids[-1:]).message["content"], "")
 
+    def test_a_row_that_chat_drops_gives_no_sample(self):
+        with self.assertWarnsRegex(tokenprep.NoticeWarning, "a row gives no sample"):
+            self.assertEqual(self.encoder.encode({"messages": [*ASKED, {**ANSWER, "finish_reason": "length"}]}), [])
+
     def test_an_error_leaves_it_usable(self):
         rollout, _ = self.half_a_rollout()
         prompt = rollout.prompt_ids()

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { EXAMPLE_TOKENIZER, REPOSITORY, runPython } from "@x/testing";
+import { EXAMPLE_TOKENIZER, installedPythonPackage, runPython } from "@x/testing";
 import { expect, test } from "vitest";
 import { KILL_SHARD_2 } from "./testing/killed-shard.js";
 import { folderWith, MAIN, parseLines, runCli } from "./testing/run-cli.js";
@@ -11,7 +11,7 @@ folder, integration, program, arguments = json.load(sys.stdin)
 os.chdir(folder)
 sys.path.insert(0, integration)
 from datatrove.executor import LocalPipelineExecutor
-from tokenprep_datatrove import Tokenprep
+from tokenprep.datatrove import Tokenprep
 step = Tokenprep(arguments, "parts", "jsonl", program=program)
 LocalPipelineExecutor([step], tasks=4, workers=2, logging_dir="logs", start_method="fork").run()`;
 
@@ -20,8 +20,7 @@ test("a killed task fails the run, and the next run does only what is unfinished
   const cwd = folderWith({ "in.jsonl": rows, "preload.cjs": KILL_SHARD_2, kill: "" });
   const command = ["encode", "in.jsonl", "--tokenizer", EXAMPLE_TOKENIZER];
   const program = [process.execPath, "--require", "./preload.cjs", MAIN];
-  const execute = () =>
-    runPython(EXECUTE, JSON.stringify([cwd, join(REPOSITORY, "integrations/datatrove"), program, command]));
+  const execute = () => runPython(EXECUTE, JSON.stringify([cwd, installedPythonPackage(), program, command]));
   const parts = () => readdirSync(join(cwd, "parts")).filter((name) => !name.startsWith("."));
 
   expect(execute).toThrow(/tokenprep ended with status -9/);

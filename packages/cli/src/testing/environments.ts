@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { REPOSITORY } from "@x/testing";
+import { installedPythonPackage, REPOSITORY } from "@x/testing";
 
 /** The environments that `scripts/set-up-trainers.sh` makes. */
 export type Environment = "trl" | "axolotl" | "llama-factory" | "datatrove";
@@ -37,7 +37,7 @@ export function runIn(environment: Environment, args: readonly string[], cwd: st
       ...process.env,
       ...OFFLINE,
       PATH: `${bin}:${process.env.PATH}`,
-      PYTHONPATH: ["trl", "datatrove"].map((name) => join(REPOSITORY, "integrations", name)).join(":"),
+      PYTHONPATH: ["trl", "datatrove"].includes(environment) ? installedPythonPackage() : undefined,
       // Ray gives its agents 15 seconds to start, which a busy machine misses if every import is compiled anew.
       PYTHONDONTWRITEBYTECODE: undefined,
       PYTHONPYCACHEPREFIX: join(bin, "../bytecode"),

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from tokenprep_datatrove import Tokenprep
+from tokenprep.datatrove import Tokenprep
 
 TASKS = 3
 HERE = Path.cwd()

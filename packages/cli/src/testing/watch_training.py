@@ -76,7 +76,7 @@ def run_script(folder: Path) -> None:
         Path("reward.py").write_text("def reward(answer, **columns):\n    return [float(len(a)) for a in answer]\n")
         flags += ["--reward=reward.py", "--num_generations=2", "--max_completion_length=4"]
     if folder.name.endswith("-stock"):
-        script.write_text(script.read_text().replace("from tokenprep_trl", "from trl"))
+        script.write_text(script.read_text().replace("from tokenprep.trl", "from trl"))
     sys.argv = [str(script), MODEL, *flags]
     runpy.run_path(str(script))
 

@@ -50,7 +50,13 @@ export async function openEncoder(keywords: JsonValue): Promise<EncoderServer> {
   const told = new Set<string>();
 
   function encodeRow(row: Row, notes: RowNotes): Row[] {
-    const samples = mapping.mapRow(row, notes).map(sampleToRow);
+    let samples: Row[] = [];
+    try {
+      samples = mapping.mapRow(row, notes).map(sampleToRow);
+    } catch (error) {
+      const problem = problemOf(error);
+      if (!problem || !notes.dropsFor(problem)) throw error;
+    }
     if (samples.length === 0)
       notes.warn(notice(notes.dropReason.code, phrase`a row gives no sample: ${notes.dropReason.phrase}`));
     return samples;

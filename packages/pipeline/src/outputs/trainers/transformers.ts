@@ -64,9 +64,9 @@ const SFT: Script = {
   flags: KEEP_WHOLE,
 };
 
-/** TRL's own trainers of these kinds tokenize text again, so `integrations/trl` has subclasses that take ids. */
+/** TRL's own trainers of these kinds tokenize text again, so our Python package has subclasses that take ids. */
 function withSubclass(method: string, more: Partial<Script>): Script {
-  const imports = `from tokenprep_trl import ${method}Trainer  # From tokenprep's integrations/trl. It takes ids, not text.`;
+  const imports = `from tokenprep.trl import ${method}Trainer  # From tokenprep's extra trl. It takes ids, not text.`;
   const config = `${method}Config`;
   return { imports: `${imports}\nfrom trl import ${config}`, config, trainer: `${method}Trainer`, ...more };
 }

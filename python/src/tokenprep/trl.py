@@ -11,6 +11,8 @@ import torch
 import trl
 from datasets import Dataset
 
+from ._tool_loop import ToolLoop as ToolLoop
+
 Ids = list[int]
 Batch = dict[str, torch.Tensor]
 MASKS = ("chosen_mask", "rejected_mask")
@@ -76,8 +78,8 @@ class GRPOTrainer(trl.GRPOTrainer):
         self._prompt_ids = [list(cast(Ids, row["prompt_ids"])) for row in inputs]
         return super()._generate_and_score_completions(inputs)
 
-    def _tokenize_prompts(self, prompts: list[object]) -> tuple[list[Ids], None, dict[str, object]]:
-        return self._prompt_ids, None, {}
+    def _tokenize_prompts(self, prompts: list[object]) -> tuple[list[Ids], None]:
+        return self._prompt_ids, None
 
 
 def mismatched_answers(batch: Mapping[str, list[Ids]]) -> dict[str, list[Ids]]:
