@@ -156,6 +156,10 @@ describe.each(SCREENS)("$name", (screen) => {
             { role: "user", content: "Hi" },
             { role: "assistant", content: "Yes." },
           ],
+          draft: [
+            { role: "user", content: "Hi" },
+            { role: "assistant", content: "No." },
+          ],
         }),
       );
       expect(await textOf(page, "#row-view .error")).not.toContain("--");
