@@ -94,9 +94,23 @@ export class ProbedTemplate {
       !atEnd.includes(stop) &&
       (stop === afterAnswer.inMiddle || stop === afterCall.inMiddle || this.reasoning().closer.includes(stop));
     const own = stopTokens.filter((stop) => !goesOn(stop)).map((stop) => tokenizer.tokenToId(stop));
-    const declared = tokenizer.config.stopTokenIds ?? [tokenizer.specialTokens.eos?.id];
-    return Object.freeze([...new Set([...own, ...declared].filter((id) => id !== undefined))]);
+    return Object.freeze([...new Set([...own, ...this.declaredStopIds()].filter((id) => id !== undefined))]);
   });
+
+  /** The stop tokens that no reply goes on from. One that also closes the reasoning is such only if the model declares it. */
+  readonly finalTokens: () => readonly string[] = once(() => {
+    const [stopIds, declared] = [this.stopIds(), this.declaredStopIds()];
+    return this.tokenizer.addedTokens
+      .filter(
+        ({ id, text }) => declared.includes(id) || (stopIds.includes(id) && !this.reasoning().closer.includes(text)),
+      )
+      .map(({ text }) => text);
+  });
+
+  private declaredStopIds(): readonly (number | undefined)[] {
+    const { config, specialTokens } = this.tokenizer;
+    return config.stopTokenIds ?? [specialTokens.eos?.id];
+  }
 
   /** Where a prompt that ends in this text leaves the model. */
   thoughtAfter(tail: string): Thought {

@@ -50,3 +50,16 @@ test.each(Object.keys(REAL_TEMPLATES))("the labels under the template of %s", as
   ]);
   await expect(`${lines.join("\n")}\n`).toMatchFileSnapshot(`fixtures/${family.toLowerCase().replace(" ", "-")}.txt`);
 });
+
+test("a turn with a stop token in its middle is refused, but may be context or spell one", async () => {
+  const { template, controlTokens, roles } = await realTemplate("DeepSeek-V3");
+  const tokenizer = base.withTokens(controlTokens).withSpecialTokens(roles);
+  const first = [ASK, calls(["Brest", "Cork"]), result("06:10"), result("09:45")];
+  const later = (more) => [...first, calls(["Oban", "Hull"], more), result("07:00"), result("08:00"), DONE];
+  const said = (messages, options) => outcome(tokenizer, template, { messages, tools }, options)[0];
+  expect(said(later())).toMatch(/^refused: .* in the middle of turn 5/);
+  expect(said(later(), { splitTurns: false })).toMatch(/^refused: .* in the middle of turn 5/);
+  expect(said([ASK, calls(["Brest", "Cork", "Oban"])])).toMatch(/^refused: .* in the middle of turn 2/);
+  expect(said(later({ weight: 0 }))).toContain(`⟦At six.${roles.eos}⟧`);
+  expect(said([ASK, assistant(`Write ${roles.eos} last.`)])).toContain(`⟦Write ${roles.eos} last.${roles.eos}⟧`);
+});

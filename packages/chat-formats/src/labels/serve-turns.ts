@@ -168,6 +168,7 @@ export function renderWhole(template: ProbedTemplate, chat: Chat, wanted: readon
 function checked(finder: SpanFinder, spans: readonly TurnSpan[], notices: readonly Notice[]): RenderedChat {
   const { messages, text, marks } = finder;
   checkNoStrangers(spans, marks, messages);
+  checkStopsOnce(finder, spans);
   if (notices.length > 0) for (const { message } of spans) checkWhole(finder, message);
   return { messages, text, marks, spans, notices };
 }
@@ -206,6 +207,31 @@ function checkNoStrangers(spans: readonly TurnSpan[], marks: readonly DataMark[]
       if (end <= span.start || start === end || source.message === span.message || source.field === "detail") continue;
       const what = source.message < 0 ? "a tool's definition" : `a ${messages[source.message].role} message`;
       throw inexact(phrase`the template prints ${toPhrase(what)} inside turn ${span.message + 1}`);
+    }
+  }
+}
+
+/**
+ * One stop: a server ends a reply at its first stop token, so the template may print none before a turn's end.
+ *
+ *     calls    f, g
+ *     printed  ⟦f<end>g<end>⟧
+ *     gives    a refusal
+ */
+function checkStopsOnce({ template, text, marksByMessage }: SpanFinder, spans: readonly TurnSpan[]): void {
+  for (const { message, start, end, stop = "" } of spans) {
+    const body = text.slice(start, end - stop.length);
+    for (const token of template.finalTokens()) {
+      const marks = marksByMessage[message];
+      let next = 0;
+      for (let at = body.indexOf(token); at >= 0; at = body.indexOf(token, at + token.length)) {
+        while (next < marks.length && marks[next].end <= start + at) next++;
+        const isTyped = next < marks.length && marks[next].start < start + at + token.length;
+        if (isTyped) continue;
+        const remedy = phrase`Give the turn a weight of 0, or use another ${option("template")}`;
+        const fault = phrase`the template prints the stop token ${token} in the middle of turn ${message + 1}`;
+        throw inexact(phrase`${fault}, and a server would stop there`, remedy);
+      }
     }
   }
 }
