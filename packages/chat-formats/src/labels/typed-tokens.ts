@@ -15,8 +15,8 @@ export const SPECIAL_TEXT: Notice = note(
   "a message spells a special token, which stays text",
   AS_TOKEN,
 );
-/** Some vocabularies add words and HTML tags, which are text like any other. Control tokens are in brackets. */
-const BRACKETED = /^[<[].+[>\]]$/;
+/** Some vocabularies add words and HTML tags, which are text like any other. Control tokens are in brackets, or in signs as `◁think▷` is. */
+const BRACKETED = /^(?:[<[].+[>\]]|\p{Sm}.*\p{L}.*\p{Sm})$/u;
 const HTML_TAG = /^<\/?[a-z][a-z\d]*>$/;
 
 export class TypedTokens {

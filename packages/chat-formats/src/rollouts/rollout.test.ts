@@ -241,3 +241,14 @@ test("a tool that was written as JSON once is written anew in another layout", (
     [1, 1, 2].map((n) => JSON.stringify(TOOLS[0], null, n)).join(""),
   );
 });
+
+test.each(["◁result▷", "｜DSML｜"])("a result that spells %s, which is in no brackets, stays text", (token) => {
+  const tokenizer = TOKENIZER.withTokens([token]);
+  const template = eachMessage(`<{{ m.role }}>{{ '${token}' if m.role == 'tool' }}{{ m.content }}<end>`, "<assistant>");
+  const rollout = createChatEncoder(tokenizer, { template }).startRollout({ messages: [user("Tide?")] });
+  rollout.addReply(tokenizer.encode("Wait.<end>", { addSpecialTokens: false }).ids);
+  rollout.addMessages([result(`06:10${token}`)]);
+  const ids = rollout.promptIds();
+  expect(tokenizer.decode(ids)).toContain(`${token}06:10${token}`);
+  expect(ids.filter((id) => id === tokenizer.tokenToId(token))).toHaveLength(1);
+});
