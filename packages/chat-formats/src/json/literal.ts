@@ -87,7 +87,8 @@ export function parseLiteral(text: string, quote?: string): JsonValue | undefine
     if (take("[")) return readItems("]", () => readValue(depth + 1));
     if (!take("{")) return readScalar(scan(SCALAR));
     const entries = readItems("}", () => readEntry(depth + 1));
-    return entries && jsonObject(entries);
+    // Of a key that comes twice, either value may be meant.
+    return entries && new Set(entries.map(([key]) => key)).size === entries.length ? jsonObject(entries) : undefined;
   }
 
   const value = readValue(0);

@@ -29,15 +29,27 @@ function typeOf(value: JsonValue): JsonType {
   return isJsonArray(value) ? "array" : isJsonObject(value) ? "object" : "number";
 }
 
+function findTool(tools: readonly JsonObject[], name: string): JsonValue | undefined {
+  return tools.map((given) => field(given, "function") ?? given).find((one) => field(one, "name") === name);
+}
+
 /** What a conversation says of one tool. */
 export class ToolSchema {
   readonly isDeclared: boolean;
   private readonly parameters: JsonValue | undefined;
 
-  constructor(tools: readonly JsonObject[], name: string) {
-    const tool = tools.map((given) => field(given, "function") ?? given).find((one) => field(one, "name") === name);
+  constructor(
+    private readonly tools: readonly JsonObject[],
+    name: string,
+  ) {
+    const tool = findTool(tools, name);
     this.isDeclared = tool !== undefined;
     this.parameters = field(tool, "parameters");
+  }
+
+  /** Whether the same conversation has a tool of this name. */
+  hasTool(name: string): boolean {
+    return findTool(this.tools, name) !== undefined;
   }
 
   declares(key: string): boolean {

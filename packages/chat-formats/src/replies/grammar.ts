@@ -154,13 +154,14 @@ function compileCalls(calls: CallSpelling, textCloser: string, compile: Compile,
     next: next === undefined ? undefined : head(next),
     closer: compile(calls.closer.slice(ending.length)),
     envelope,
-    parameters: compileParameters(calls, tail, compile, controls),
+    parameters: compileParameters(calls, whole, tail, compile, controls),
     isNamedById: calls.isNamedById ?? false,
   };
 }
 
 function compileParameters(
   { parameters }: CallSpelling,
+  head: Pattern,
   tail: Pattern,
   compile: Compile,
   controls: Controls,
@@ -172,7 +173,7 @@ function compileParameters(
       frame.opener.slice(frame.opener.trimEnd().length),
       frame.closer.slice(0, frame.closer.length - frame.closer.trimStart().length),
     ] as const;
-    return { opener, closer, padding, holds: frame.holds, triggers: firstCharacters([closer, opener, tail]) };
+    return { opener, closer, padding, holds: frame.holds, triggers: firstCharacters([closer, opener, head, tail]) };
   });
   const quoted = parameters.values.find(({ opener, closer }) => closer.length > 1 && opener.endsWith(closer));
   return {

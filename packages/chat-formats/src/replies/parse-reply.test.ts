@@ -129,6 +129,16 @@ describe("no call is invented", () => {
     ["json", '<call>{"name": "tide", "arguments": {"port": "Bre'],
     ["json", `<call>{"name": "tide", "arguments": {"tags": ${"[".repeat(999)}${"]".repeat(999)}}}</call>`],
     ["json", "<call>the tide, please</call>"],
+    ["json", '<call>{"name": "tide", "arguments": {"port": "Brest", "port": "Cork"}}</call>'],
+    ["json", '<call>{"name": "tide", "name": "moon", "arguments": {}}</call>'],
+    ["nameAndId", '<call>tide<id>a1<args>{"port": "Brest"}, "days": 2}'],
+    ["jsonList", '<calls>[{"tool": "tide", "input": {}}, "days": 2}]'],
+    [
+      "tagged",
+      tagged("<parameter=port>\nBrest\n<call>\n<function=tide>\n<parameter=port>\nCork\n</parameter>").slice(0, -5),
+    ],
+    ["keysAndValues", "<call>tide<key>port</key><value>Brest<call>tide<key>port</key><value>Cork</value></call>"],
+    ["unescapedPython", "<calls>[tide(port='f('a'), g('b')')]</calls>"],
     ["bareJson", '{"name": "tide", "arguments": {port}}'],
     ["tagged", "<call>\n<function=tide>\n<parameter=port>\nBre"],
     ["tagged", "<call>\n<parameter=tide>\n</function>\n</call>"],
@@ -140,6 +150,13 @@ describe("no call is invented", () => {
     ["channels", "<channel>analysis to=python<message>print(1)"],
   ])("under %s, bad call %# is given back", (name, text) => {
     expect(read(name, `${text}<end>`)).toBe(`invalid ${text}`);
+  });
+
+  test.each([
+    ["unescapedPython", "<calls>[tide(port='print('a')"],
+    ["barePython", '[tide(port="print("a")'],
+  ])("under %s, a call that is cut after a quotation mark in its value is not given", (name, text) => {
+    expect(read(name, text)).toBe(`length ${text}`);
   });
 
   test("a good call beside a bad one is given", () => {

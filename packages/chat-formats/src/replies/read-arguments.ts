@@ -4,7 +4,7 @@ import { parseLiteral } from "../json/literal.js";
 import { escapePattern } from "../labels/call-spelling.js";
 import type { ToolSchema } from "./argument-types.js";
 import type { CallGrammar, ParameterGrammar, ValueGrammar } from "./grammar.js";
-import { type Captures, comes, hasTag, match, matchSome } from "./pattern.js";
+import { type Captures, comes, hasTag, match, matchSome, startsWithToken } from "./pattern.js";
 import { TOKEN_START, withoutFences } from "./reply-text.js";
 import type { Reading, Source } from "./source.js";
 
@@ -121,6 +121,7 @@ export class ParameterReader {
     const start = source.position;
     const isTagged = hasTag(closer) || closer[0].text === "<";
     let holdsCloser = false;
+    let holdsCall = false;
     for (let sign = yield* source.skipTo(triggers); sign; sign = yield* source.skipTo(triggers)) {
       const end = source.position;
       if (yield* match(source, closer, known)) {
@@ -128,11 +129,12 @@ export class ParameterReader {
         const key = yield* this.nextKey();
         // After a mere quotation mark, a key that the tool lacks may as well be code inside the value.
         if (key !== undefined && !isTagged && this.schema.isDeclared && !this.schema.declares(key)) return undefined;
+        if (key === undefined && !isTagged && (yield* this.comesUnknownCall())) return undefined;
         if (key !== undefined || (yield* this.endsCall(isTagged))) {
           source.seek(end);
           const text = source.since(start);
           source.seek(closed);
-          return withoutFences(text);
+          return holdsCall ? undefined : withoutFences(text);
         }
         holdsCloser = true;
       } else if (isTagged) {
@@ -140,12 +142,29 @@ export class ParameterReader {
         const isNext = key !== undefined && key !== known.key && this.schema.declares(key) && !this.values.has(key);
         if (isNext || (hasTag(calls.tail) && (yield* comes(source, calls.tail)))) {
           const text = withoutFences(source.since(start));
-          return holdsCloser || text.trimEnd().endsWith(`</${known.key}>`) ? undefined : text;
+          return holdsCloser || holdsCall || text.trimEnd().endsWith(`</${known.key}>`) ? undefined : text;
         }
+        holdsCall ||= yield* this.comesCall();
       }
       source.seek(end + sign.length);
     }
     return undefined;
+  }
+
+  /** A value in which a call's own token starts a call to a tool has most likely run on into the next call. */
+  private *comesCall(): Reading<boolean> {
+    for (const { pattern } of this.calls.openers) {
+      const name = startsWithToken(pattern) ? (yield* comes(this.source, pattern))?.name : undefined;
+      if (name !== undefined && this.schema.hasTool(name)) return true;
+    }
+    return false;
+  }
+
+  /** In `code='f('a'), g('b')'`, only the list of tools tells that `g` is no further call. */
+  private *comesUnknownCall(): Reading<boolean> {
+    const { tail, next } = this.calls;
+    const name = next && (yield* comes(this.source, [...tail, ...next]))?.name;
+    return name !== undefined && this.schema.isDeclared && !this.schema.hasTool(name);
   }
 
   private *nextKey(): Reading<string | undefined> {
@@ -162,11 +181,17 @@ export class ParameterReader {
     const start = source.position;
     yield* match(source, this.parameters.separator);
     const { length } = yield* matchSome(source, tail);
-    const ends =
-      (length > 0 && (isTagged || hasTag(tail.slice(0, length)) || (next && (yield* comes(source, next))))) ||
-      (length > 0 && (yield* matchSome(source, closer)).some((at) => closer[at].isTag)) ||
-      (yield* source.skipSpace()) === "";
+    let ends =
+      length > 0 && (isTagged || hasTag(tail.slice(0, length)) || Boolean(next && (yield* comes(source, next))));
+    if (!ends) {
+      const closed = length > 0 ? yield* matchSome(source, closer) : [];
+      // A reply that is cut may have been in the middle of the value.
+      const isWhole = isTagged || (length > 0 && closed.length === closer.length);
+      ends =
+        closed.some((at) => closer[at].isTag) ||
+        ((yield* source.skipSpace()) === "" && (isWhole || source.ending === "stop"));
+    }
     source.seek(start);
-    return Boolean(ends);
+    return ends;
   }
 }

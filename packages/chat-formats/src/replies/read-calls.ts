@@ -5,7 +5,7 @@ import type { ToolCall } from "../conversation.js";
 import { parseLiteral } from "../json/literal.js";
 import { ToolSchema } from "./argument-types.js";
 import type { CallGrammar, Opener } from "./grammar.js";
-import { type Captures, comes, hasTag, match, matchSome, type Pattern } from "./pattern.js";
+import { type Captures, comes, compilePattern, hasTag, match, matchSome, type Pattern } from "./pattern.js";
 import { ParameterReader, readLiteral } from "./read-arguments.js";
 import type { Reading, Source } from "./source.js";
 
@@ -15,6 +15,7 @@ export type Outcome = ToolCall | "bad" | "text";
 /** Models mix up the envelopes that they have seen. */
 const USUAL_ARGUMENT_KEYS = ["arguments", "parameters"];
 const USUAL_KEYS = ["name", "id", "type", ...USUAL_ARGUMENT_KEYS];
+const FURTHER_KEY = compilePattern(', "{key}":');
 const KEY_END = /[^\w"']/g;
 
 export class CallReader {
@@ -57,7 +58,7 @@ export class CallReader {
     const call = envelope ? yield* this.readEnvelope(isSure) : yield* this.readNamed(captures);
     if (call === "text") return call;
     const found = yield* matchSome(source, tail, captures);
-    if (call === "bad") return call;
+    if (call === "bad" || (tail.length === 0 && (yield* this.goesOnWithKey()))) return "bad";
     const isClosed = found.length === tail.length || (found.at(-1) === tail.length - 1 && hasTag(tail.slice(-1)));
     if (isClosed || needsTail) return isClosed ? call : "text";
     // Only the tail shows that no further parameter was to come, unless the model itself stopped after a closing tag.
@@ -70,6 +71,11 @@ export class CallReader {
     for (const pattern of [next, closer.slice(0, 1), ...openers.map((opener) => opener.pattern), ...this.stops])
       if (mayLackTail && hasTag(pattern) && (yield* comes(source, pattern))) return call;
     return "bad";
+  }
+
+  /** Where nothing closes a call, a further key shows that its object was closed too early. */
+  private *goesOnWithKey(): Reading<boolean> {
+    return (yield* comes(this.source, FURTHER_KEY)) !== undefined;
   }
 
   private nameOf({ name = "" }: Captures): string {
