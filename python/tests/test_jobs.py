@@ -78,6 +78,12 @@ class Jobs(unittest.TestCase):
         with self.assertRaisesRegex(tokenprep.OptionError, "one split"):
             tokenprep.chat(datasets.DatasetDict(train=datasets.Dataset.from_list(ROWS)), tokenizer=MODEL)
 
+    def test_a_recipe_may_be_a_dict_of_keywords(self):
+        path = self.folder / "rows.jsonl"
+        path.write_text("".join(json.dumps({"my_turns": row["messages"]}) + "\n" for row in ROWS))
+        recipe = {"tokenizer": MODEL, "datasets": [path], "column": {"my_turns": "messages"}, "max_length": 512}
+        self.assertEqual(tokenprep.prepare({**recipe, "output": self.folder / "data"}).rows.written, 4)
+
     def test_show_and_audit_display_themselves(self):
         shown = tokenprep.show(ROWS, tokenizer=MODEL, rows=[1])
         self.assertIn("⟦0 1", repr(shown))

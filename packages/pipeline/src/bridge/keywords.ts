@@ -1,5 +1,6 @@
 // Options as Python spells them.
 import { isJsonObject, isWholeFloat, type JsonValue, jsonEntries, type OptionMention } from "@x/contracts";
+import { isRecord } from "../options/kinds.js";
 import type { OptionTable } from "../options/option.js";
 import { hyphenate } from "../options/spelling.js";
 import type { AnyJob } from "../run/define-job.js";
@@ -7,6 +8,8 @@ import type { AnyJob } from "../run/define-job.js";
 const RESERVED = new Set(["from", "in", "as", "class", "global", "lambda", "not", "pass", "with"]);
 /** A template prints these, so `100.0` must stay a float in them. */
 const EXACT_OPTIONS = new Set(["var", "tools"]);
+/** The keys inside these are the user's own. */
+const DATA_OPTIONS = new Set([...EXACT_OPTIONS, "column", "role"]);
 
 /** `maxLength` becomes `max_length`, and `from` becomes `from_`. */
 export function keywordOf(option: string): string {
@@ -36,9 +39,21 @@ export function optionsOf(table: OptionTable, keywords: JsonValue): Record<strin
   const names = new Map(Object.keys(table).map((name) => [keywordOf(name), name]));
   const entries = Object.entries(loosen(keywords) as object).flatMap(([keyword, value]) => {
     const name = names.get(keyword) ?? keyword;
+    if (name === "recipe") return [[name, withOptionNames(value)]];
     const isLoneItem = table[name]?.form === "list" && typeof value === "string";
     return value === null ? [] : [[name, isLoneItem ? [value] : value]];
   });
+  return Object.fromEntries(entries);
+}
+
+/** A recipe's keys are keywords too, since that is how its messages name them. */
+function withOptionNames(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withOptionNames);
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([keyword, item]) => [
+    keyword.replace(/[_-]([a-z]|$)/g, (_, letter: string) => letter.toUpperCase()),
+    DATA_OPTIONS.has(keyword) ? item : withOptionNames(item),
+  ]);
   return Object.fromEntries(entries);
 }
 
