@@ -59,7 +59,9 @@ def pixtral(patch: int, merge: int, **settings: object) -> Model:
 
 
 def gemma4(name: str, **settings: object) -> Model:
-    sound, images, video = (getattr(hf, name + part) for part in ("AudioFeatureExtractor", "ImageProcessor", "VideoProcessor"))
+    sound, images, video = (
+        getattr(hf, name + part) for part in ("AudioFeatureExtractor", "ImageProcessor", "VideoProcessor")
+    )
     return getattr(hf, f"{name}Processor")(sound(), images(**settings), tokenizer(**GEMMA_4), video()), "<|image|>"
 
 
@@ -108,7 +110,9 @@ MODELS = {
     "InternVL": internvl(448),
     "InternVL, 2 to 6 tiles": internvl(112, min_patches=2, max_patches=6),
     "Llama 4": llama4(),
-    "Llama 4, on the largest canvas": llama4(size={"height": 112, "width": 112}, max_patches=6, resize_to_max_canvas=True),
+    "Llama 4, on the largest canvas": llama4(
+        size={"height": 112, "width": 112}, max_patches=6, resize_to_max_canvas=True
+    ),
 }
 
 
@@ -133,7 +137,10 @@ def saved_settings(processor: hf.ProcessorMixin) -> object:
 if __name__ == "__main__":
     # Only this processor needs num2words.
     small = hf.SmolVLMImageProcessor(size={"longest_edge": 1536}, max_image_size={"longest_edge": 384})
-    MODELS["SmolVLM"] = (hf.SmolVLMProcessor(small, tokenizer(), hf.SmolVLMVideoProcessor(), image_seq_len=2), "<image>")
+    MODELS["SmolVLM"] = (
+        hf.SmolVLMProcessor(small, tokenizer(), hf.SmolVLMVideoProcessor(), image_seq_len=2),
+        "<image>",
+    )
     models = {
         name: {"config": saved_settings(processor), "texts": [expansion(processor, marker, size) for size in SIZES]}
         for name, (processor, marker) in MODELS.items()

@@ -22,8 +22,8 @@ FAMILIES += ["Llama 4", "Idefics3, odd tiles", "LLaVA 1.5"]
 PICTURES = [[], ["tall.png"], ["turned.jpg", "tall.png"], ["tall.png"]]
 TEMPLATE = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{% if m.content is string %}{{ m.content }}{% else %}"
-    "{% for p in m.content %}{% if p.type == 'image' %}(PICTURE){% else %}{{ p.text }}{% endif %}{% endfor %}{% endif %}"
-    "<|im_end|>\n{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+    "{% for p in m.content %}{% if p.type == 'image' %}(PICTURE){% else %}{{ p.text }}{% endif %}{% endfor %}"
+    "{% endif %}<|im_end|>\n{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )
 TEXT = {
     "hidden_size": 32,
@@ -51,7 +51,7 @@ def write_rows() -> None:
 
 def prepare(family: str, trainer: str) -> Path:
     folder = Path(f"{family} for {trainer}")
-    command = [sys.argv[1], PACKAGES / "cli/dist/main.js", "chat", "rows.json", "--tokenizer", f"./{family}"]
+    command = [sys.argv[1], str(PACKAGES / "cli/dist/main.js"), "chat", "rows.json", "--tokenizer", f"./{family}"]
     subprocess.run([*command, "--trainer", trainer, "-o", folder], check=True)
     return folder
 
@@ -69,7 +69,9 @@ def compare_batches(family: str) -> list[dict[str, bool]]:
         ours = shipped["picture_collator"](processor, folder)([rows[at] for at in places])
         images = [[load_image(name) for name in PICTURES[at]] for at in places]
         questions = [{"role": "user", "content": f"({placeholder})" * len(each) + "What is this?"} for each in images]
-        texts = processor.apply_chat_template([[turn, {"role": "assistant", "content": "A colour."}] for turn in questions])
+        texts = processor.apply_chat_template(
+            [[turn, {"role": "assistant", "content": "A colour."}] for turn in questions]
+        )
         padding = {"padding": True, "padding_side": "right", "return_tensors": "pt"}
         theirs = dict(processor(text=texts, images=images if any(images) else None, **padding))
         width = theirs["input_ids"].shape[1]
