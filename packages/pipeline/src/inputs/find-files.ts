@@ -70,7 +70,7 @@ export async function findFiles(
   if (options.config !== undefined && !usesConfig) {
     throw optionError(phrase`${option("config")} is for hf://datasets/, or for a folder whose card declares configs`);
   }
-  const files = logs ? await markLogs(found.flat(), options, logs) : found.flat();
+  const files = logs ? await markLogs(found.flat(), options) : found.flat();
   finder?.finish(files, paths);
   return { files, dataFolders };
 }

@@ -27,6 +27,7 @@ async function read(path = "", options = {}) {
   const { notices } = await preparePretraining({
     inputs: `hf://datasets/org/set${path}`,
     tokenizer,
+    eosToken: "<|endoftext|>",
     output: (row) => rows.push(row),
     ...options,
   });

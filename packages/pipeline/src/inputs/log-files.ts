@@ -38,7 +38,7 @@ export function parseSome(rows: readonly RawRow[]): JsonValue[] {
 async function kindOf(
   file: InputFile,
   { encoding }: FindFilesOptions,
-  logs: LogInput,
+  isConversation: LogInput["isConversation"] = (): boolean => true,
 ): Promise<"log" | "dataset" | "other"> {
   if (file.bytes === undefined || TABLE.test(file.path)) return "dataset";
   const { detectLogFormat, RECORDS_TO_DETECT } = await import("@x/agent-logs");
@@ -49,7 +49,7 @@ async function kindOf(
       if (detectLogFormat(records, file.path)) return "log";
       // A log that was cut in its first line cannot be told, and a reject would show its credentials.
       if (rows.length === 1 && records.length === 0) return "other";
-      return records.length === 0 || records.some((record) => logs.isConversation(record as Row)) ? "dataset" : "other";
+      return records.length === 0 || records.some((record) => isConversation(record as Row)) ? "dataset" : "other";
     }
   } catch (error) {
     if (!problemOf(error)) throw error;
@@ -57,13 +57,9 @@ async function kindOf(
   return "dataset";
 }
 
-export async function markLogs(
-  files: readonly FoundFile[],
-  search: FindFilesOptions,
-  logs: LogInput,
-): Promise<FoundFile[]> {
+export async function markLogs(files: readonly FoundFile[], search: FindFilesOptions): Promise<FoundFile[]> {
   const marked: FoundFile[] = [];
-  for (const file of files) marked.push({ ...file, isLog: file.isLog ?? (await kindOf(file, search, logs)) === "log" });
+  for (const file of files) marked.push({ ...file, isLog: file.isLog ?? (await kindOf(file, search)) === "log" });
   return marked;
 }
 
@@ -87,8 +83,10 @@ export async function findLogs(
   function onNotice({ code, subject = "" }: Notice): void {
     if (code === "file-not-read") others.push(subject);
   }
-  for (const { split: _, ...file } of await findInputs([folder], { split: "all", onNotice })) {
-    const kind = await kindOf(file, search, logs);
+  const marked = await markLogs(await findInputs([folder], { split: "all", onNotice }), search);
+  if (!marked.some(({ isLog }) => isLog)) return undefined;
+  for (const { split: _, ...file } of marked) {
+    const kind = file.isLog ? "log" : await kindOf(file, search, logs.isConversation);
     const steps = relative(folder, file.path).split(sep);
     // A log's path names a project or a task, such as pytest-dev__pytest-5227. Only a whole name makes it a split.
     const name = steps.map((step) => (kind !== "log" || SPLIT_NAME.test(step) || !splitKindOf(step) ? step : "…"));
@@ -96,7 +94,6 @@ export async function findLogs(
     else files.push({ ...file, name: name.join("/"), isLog: kind === "log" });
   }
   const logFolders = new Set(files.filter(({ isLog }) => isLog).map(({ path }) => dirname(path)));
-  if (logFolders.size === 0) return undefined;
   const isKept = ({ path, isLog }: FoundFile): boolean => isLog || !isByProduct(path, logFolders);
   for (const file of files) if (!isKept(file)) others.push(file.path);
   if (others.length > 0) {

@@ -7,10 +7,10 @@ import {
   findBeamAnswers,
   findBestThreshold,
   findBestVerification,
-  scoreAnswer,
   scorePredictions,
   verifyAnswer,
 } from "../index.js";
+import { scoreAnswer } from "../scores/compare-answers.js";
 import { wordTokenizer } from "../testing/word-tokenizer.js";
 
 const bert = wordTokenizer();
