@@ -19,7 +19,8 @@ const sums = Array.from({ length: 8 }, (_, at) => ({ prompt: `What is ${at} + ${
 const RUNS = {
   sample: { command: ["chat"], input: chats },
   pack: { command: ["chat", "--pack", "--max-length", "1500"], input: [...chats, ...chats, ...chats] },
-  recipe: { command: ["chat"], input: chats, validation: 2 },
+  // As text, since parsing it here would lose the `.0` of a float, which the recipe keeps.
+  recipe: { command: ["chat"], input: readFileSync(CHATS), validation: 2 },
   long: { command: ["chat"], input: long },
   pair: {
     command: ["chat"],

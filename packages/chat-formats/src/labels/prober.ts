@@ -2,7 +2,7 @@
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import type { Message } from "../conversation.js";
 import { marksByMessage, type Origin } from "../templates/origin.js";
-import { ANSWER, QUESTION } from "../templates/probes.js";
+import { ANSWER, QUESTION, THOUGHT } from "../templates/probes.js";
 import type { Renderer } from "../templates/renderer.js";
 
 const CONTROLS = new WeakMap<Tokenizer, ReadonlyMap<number, string>>();
@@ -23,7 +23,10 @@ export class Prober {
 
   /** The template's own text after message `at` (-1 for the start), up to the next one's data; empty if it refuses. */
   after(messages: readonly Message[], at: number, addGenerationPrompt = false): string {
-    const rendered = this.renderer.probe(messages, addGenerationPrompt);
+    const { renderer } = this;
+    // A template may fail on an answer that has no reasoning, which would hide how its turns end.
+    const rendered =
+      renderer.probe(messages, addGenerationPrompt) ?? renderer.probe(messages.map(withThought), addGenerationPrompt);
     if (!rendered) return "";
     const marks = marksByMessage(rendered, messages.length);
     const start = at < 0 ? 0 : marks[at].at(-1)?.end;
@@ -70,4 +73,8 @@ export class Prober {
       control === specialTokens.eos?.text || (config.stopTokenIds ?? []).some((id) => this.controls.get(id) === control)
     );
   }
+}
+
+function withThought(message: Message): Message {
+  return message.role === "assistant" ? { reasoning: THOUGHT, ...message } : message;
 }

@@ -312,6 +312,13 @@ test.each([
   }
 });
 
+test("a template that fails on a last answer without reasoning still has its stop token", () => {
+  const thought = "{{ '<think>' + m.reasoning_content + '</think>' if m.role == 'assistant' and loop.last }}";
+  const template = eachMessage(`<{{ m.role }}>${thought}{{ m.content }}<end> `, "<assistant><think>");
+  const { texts } = encode(template, [Q, assistant("A", { reasoning: "R" })]);
+  expect(texts.join().match(/⟦.*⟧/g)).toEqual(["⟦R</think>A<end>⟧"]);
+});
+
 describe("tools", () => {
   const trace = [Q, calls(["tide"]), result("T"), A];
 
