@@ -2,7 +2,13 @@ import { EXAMPLE_TOKENIZER, realTemplate } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createChatEncoder, createChatTemplate, readConversation, writeConversation } from "./index.js";
+import {
+  createChatEncoder,
+  createChatTemplate,
+  mergeConsecutiveMessages,
+  readConversation,
+  writeConversation,
+} from "./index.js";
 
 const { template, controlTokens } = await realTemplate("Qwen3");
 const tokenizer = (await loadTokenizer(EXAMPLE_TOKENIZER)).withTokens(controlTokens);
@@ -50,10 +56,24 @@ test.each([
   [[{ ...ASK, function_call: { name: "tide" } }], /"function_call" of message 1/],
   [[{ ...ASK, reasoning: "One.", thinking: "Another." }], /"thinking" of message 1/],
   [[{ ...ASK, content: [{ type: "image_url", image_url: { url: "a.png" } }] }], /not only text/],
+  [[{ ...ASK, content: [{ type: "text", text: "Skip.", train: false }] }], /not only text/],
+  [[{ ...ASK, images: [{ at: 0 }] }], /need a source/],
+  [{ messages: [ASK], tools: [{ name: "tide", input_schema: {} }] }, /"input_schema"/],
   [{ messages: [ASK], tools: [() => {}] }, /tool 1 is a function/],
 ])("what would be lost is refused, with the remedy: %j", (given, fault) => {
   expect(() => encoder.encodePrompt(given)).toThrow(fault);
   expect(() => encoder.encodePrompt(given)).toThrow("readConversation");
+});
+
+test("arguments as text are parsed in any shape of call, and stay text only where they are not trained", () => {
+  const called = (text, more) => [ASK, { role: "assistant", tool_calls: [{ name: "tide", arguments: text }], ...more }];
+  expect(render(called('{"days":1}')).text).toContain('"arguments": {"days": 1}');
+  expect(render(called("{days", { weight: 0 })).text).toContain("{days");
+  expect(() => render(called("{days"))).toThrow("are no JSON");
+});
+
+test("turns of another shape are not merged", () => {
+  expect(() => mergeConsecutiveMessages([ASK, ASK])).toThrow("readConversation with mergeTurns");
 });
 
 test("no value gives a bare TypeError", () => {

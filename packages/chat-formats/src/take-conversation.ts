@@ -103,8 +103,8 @@ function takeMessage(given: unknown, at: number): Message {
   if (!isTextOrUnset(reasoning) || !isTextOrUnset(name) || !isTextOrUnset(toolCallId)) {
     throw refuse(phrase`the reasoning, the name or the call's id of message ${at + 1} is no text`);
   }
-  if (images !== undefined && !(Array.isArray(images) && images.every((image) => typeof image?.at === "number"))) {
-    throw refuse(phrase`the pictures of message ${at + 1} have no places in its text`);
+  if (images !== undefined && !(Array.isArray(images) && images.every(isPlacedPicture))) {
+    throw refuse(phrase`the pictures of message ${at + 1} need a source, and a place in its text`);
   }
   if (weight !== undefined && weight !== 0 && weight !== 1)
     throw refuse(phrase`message ${at + 1} has the weight ${quote(weight)}`);
@@ -119,7 +119,8 @@ function takeMessage(given: unknown, at: number): Message {
     throw refuse(phrase`the reasoningTags of message ${at + 1} are no pair of texts`);
   }
   const content = takeContent(message.content, at);
-  const calls = toolCalls === undefined ? undefined : takeList(toolCalls, "calls", takeCall);
+  const calls =
+    toolCalls === undefined ? undefined : takeList(toolCalls, "calls", (call) => takeCall(call, weight === 0));
   return (content === message.content && calls === toolCalls
     ? message
     : { ...message, content, toolCalls: calls }) as unknown as Message;
@@ -133,7 +134,7 @@ function hasOurKeys(message: Given): boolean {
 function withOurKeys(given: Given, at: number): Given {
   const message: Given = {};
   for (const [key, value] of Object.entries(given)) {
-    if (isBlank(value)) continue;
+    if (isBlank(value) || (value === "" && OUR_KEYS.has(key))) continue;
     const ours = OUR_KEYS.get(key) ?? key;
     const clashes = ours in message && message[ours] !== value;
     if (clashes || !Object.hasOwn(MESSAGE_KEYS, ours))
@@ -146,25 +147,39 @@ function withOurKeys(given: Given, at: number): Given {
 function takeContent(content: unknown, at: number): string {
   if (isTextOrUnset(content)) return content ?? "";
   const isTextPart = (part: unknown): boolean =>
-    isRecord(part) && part.type === "text" && typeof part.text === "string";
+    isRecord(part) &&
+    part.type === "text" &&
+    typeof part.text === "string" &&
+    Object.entries(part).every(([key, value]) => key === "type" || key === "text" || isBlank(value));
   if (Array.isArray(content) && content.every(isTextPart)) return content.map(({ text }) => text).join("");
   throw refuse(phrase`the content of message ${at + 1} is not only text`);
 }
 
-function takeCall(given: unknown): ToolCall {
+/** A call that is not trained may keep arguments that are no JSON, as the model wrote them. */
+function takeCall(given: unknown, isMasked: boolean): ToolCall {
   const call = isRecord(given) ? given : {};
   const { name, arguments: values } = isRecord(call.function) ? call.function : call;
   const id = call.id ?? undefined;
   if (typeof name !== "string" || values === undefined || !isTextOrUnset(id)) {
     throw refuse(phrase`a call needs a name and arguments, and any id must be text`);
   }
-  if (!call.function && id === call.id) return call as unknown as ToolCall;
-  return { id, name, arguments: typeof values === "string" ? parseJson(values || "{}") : (values as JsonValue) };
+  if (typeof values !== "string") {
+    const isOurs = !call.function && id === call.id && values !== null;
+    return isOurs ? (call as unknown as ToolCall) : { id, name, arguments: (values ?? {}) as JsonValue };
+  }
+  try {
+    return { id, name, arguments: parseJson(values || "{}") };
+  } catch {
+    if (isMasked) return { id, name, arguments: values };
+    throw refuse(phrase`the arguments of a call to ${quote(name)} are no JSON`);
+  }
 }
 
 function takeTool(given: unknown, at: number): JsonObject {
   const tool = given as JsonValue;
   if (!isJsonObject(tool)) throw refuse(phrase`tool ${at + 1} is ${quote(given)}, and not its JSON schema`);
+  if (jsonField(tool, "input_schema") !== undefined)
+    throw refuse(phrase`tool ${at + 1} has "input_schema" for "parameters"`);
   const wrapped = jsonField(tool, "function");
   return isJsonObject(wrapped) ? wrapped : tool;
 }
@@ -178,6 +193,11 @@ function refuse(fault: Phrase): ChatError {
 
 function isRecord(value: unknown): value is Given {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isPlacedPicture(image: unknown): boolean {
+  if (!isRecord(image) || typeof image.at !== "number") return false;
+  return typeof image.source === "string" || ArrayBuffer.isView(image.source);
 }
 
 function isTextOrUnset(value: unknown): value is string | undefined {

@@ -29,6 +29,10 @@ export function mergeConsecutiveMessages<Turn extends ShareGptMessage>(
   options: MergeOptions = {},
 ): Turn[] {
   const { separator = "" } = optionChecks(ChatError).known(options, MERGE_OPTIONS);
+  if (!Array.isArray(messages) || !messages.every((turn) => typeof turn?.from === "string")) {
+    const remedy = "For other turns, use readConversation with mergeTurns";
+    throw new ChatError("invalid-row", `give a list of ShareGPT's turns, each with "from" and "value". ${remedy}`);
+  }
   return groupRuns(messages, ["value", "tool_calls"], () => true).map((run) => {
     const values = run.map(({ value }) => value);
     const areCalls = run.length > 1 && knownSender(run[0].from) === "function_call";
