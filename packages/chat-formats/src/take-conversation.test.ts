@@ -9,6 +9,7 @@ import {
   readConversation,
   writeConversation,
 } from "./index.js";
+import { takeConversation } from "./take-conversation.js";
 
 const { template, controlTokens } = await realTemplate("Qwen3");
 const tokenizer = (await loadTokenizer(EXAMPLE_TOKENIZER)).withTokens(controlTokens);
@@ -70,6 +71,85 @@ test("arguments as text are parsed in any shape of call, and stay text only wher
   expect(render(called('{"days":1}')).text).toContain('"arguments": {"days": 1}');
   expect(render(called("{days", { weight: 0 })).text).toContain("{days");
   expect(() => render(called("{days"))).toThrow("are no JSON");
+});
+
+const calling = (values) => ({
+  messages: [
+    ASK,
+    { role: "assistant", tool_calls: [{ type: "function", function: { name: "tide", arguments: values } }] },
+  ],
+});
+const ROUTES = [
+  ["as it is", (given) => given],
+  ["once read", readConversation],
+];
+
+test.each(ROUTES)("an app's values in arguments are written as JSON has them, or refused: %s", (_, route) => {
+  const values = { at: [new Date(0)], page: new URL("file:///a"), by: new Map([[2, { toJSON: () => 1n }]]) };
+  expect(render(route(calling(values))).text).toContain(
+    '{"at": ["1970-01-01T00:00:00.000Z"], "page": "file:///a", "by": {"2": 1}}',
+  );
+  for (const lost of [new Set([1]), /a/, new Uint8Array(1), new Date(Number.NaN), new Map([[{}, 1]]), () => 1]) {
+    expect(() => render(route(calling({ lost })))).toThrow(/JSON cannot hold .* in a call's arguments/);
+  }
+  const loop = {};
+  loop.self = loop;
+  expect(() => render(route(calling(loop)))).toThrow("levels deep");
+});
+
+test("variables reach the template, and are the remedy for a key of apply_chat_template", () => {
+  const { render } = createChatTemplate({ template: "{{ documents[0].day }} {{ messages[0].content }}" });
+  const documents = [{ day: new Date(0) }];
+  expect(() => render({ messages: [ASK], documents })).toThrow('put it in "variables"');
+  for (const variables of [{ documents }, new Map([["documents", documents]])]) {
+    expect(render({ messages: [ASK], variables }).text).toBe("1970-01-01T00:00:00.000Z Tide?");
+  }
+});
+
+test("a key that is null is not there", () => {
+  const nulls = { tools: null, preference: null, label: null, variables: null, kept: null, notices: null };
+  expect(takeConversation({ messages: [ASK], ...nulls })).toStrictEqual({ messages: [ASK] });
+});
+
+test("any row in OpenAI's shape is taken as it is read, and what was read is not copied", () => {
+  const word = fc.stringMatching(/^[a-z]{1,6}$/);
+  const date = fc.date({ noInvalidDate: true });
+  const values = fc.dictionary(fc.oneof(word, fc.constant("7")), fc.oneof(fc.jsonValue({ maxDepth: 2 }), date));
+  const content = fc.oneof(
+    word,
+    word.map((text) => [{ type: "text", text }]),
+  );
+  const maybe = (value) => fc.oneof(value, fc.constantFrom(null, undefined));
+  const call = fc.record({ name: word, arguments: fc.oneof(values, values.map(JSON.stringify), fc.constant("")) });
+  const step = fc
+    .tuple(content, maybe(word), maybe(word), fc.array(call, { maxLength: 2 }), word)
+    .map(([question, text, reasoning_content, calls, answer]) => {
+      const tool_calls = calls.map((one, at) => ({ id: `c${at}`, type: "function", function: one }));
+      const results = tool_calls.map(({ id }) => ({ role: "tool", tool_call_id: id, content: answer }));
+      return [
+        { role: "user", content: question },
+        ...(calls.length > 0 ? [{ role: "assistant", content: text, reasoning_content, tool_calls }, ...results] : []),
+        { role: "assistant", content: answer, refusal: null, tool_calls: null },
+      ];
+    });
+  const tool = fc
+    .tuple(word, word)
+    .map(([name, description]) => ({ name, description, parameters: { type: "object" } }))
+    .chain((one) => fc.constantFrom(one, { type: "function", ...one }, { type: "function", function: one }));
+  const row = fc.record({
+    messages: fc.array(step, { minLength: 1, maxLength: 3 }).map((steps) => steps.flat()),
+    tools: maybe(fc.array(tool, { maxLength: 2 })),
+    label: maybe(fc.boolean()),
+  });
+  fc.assert(
+    fc.property(row, (given) => {
+      const read = readConversation(given);
+      // Reading also carries the blank columns along, for a writer.
+      expect(takeConversation(given)).toEqual({ ...read, kept: undefined });
+      expect(takeConversation(read)).toBe(read);
+    }),
+    { numRuns: 300 },
+  );
 });
 
 test("turns of another shape are not merged", () => {

@@ -4,7 +4,9 @@ import {
   isJsonObject,
   type JsonObject,
   type JsonValue,
+  jsonEntries,
   jsonField,
+  jsonObject,
   type OptionNames,
   type Phrase,
   phrase,
@@ -13,6 +15,7 @@ import {
 import { ChatError } from "./chat-error.js";
 import type { Conversation, Message, ToolCall } from "./conversation.js";
 import { parseJson } from "./json/json.js";
+import { takeJson } from "./json/take-json.js";
 
 /** A message in the shape of OpenAI's API and of `apply_chat_template`. */
 export interface ApiMessage {
@@ -58,31 +61,56 @@ const OUR_KEYS = new Map<string, keyof Message>([
 ]);
 const ROLES: readonly unknown[] = ["system", "user", "assistant", "tool"];
 
+/** Gives the same object if nothing changes, and builds nothing on the way, since every row of a run comes through here. */
 export function takeConversation(value: ConversationLike): Conversation {
   const given: unknown = value;
   if (Array.isArray(given)) return { messages: takeMessages(given) };
   if (!isRecord(given)) throw refuse(phrase`the conversation is ${quote(given)}`);
+  let hasNull = false;
   for (const key in given) {
-    if (!Object.hasOwn(CONVERSATION_KEYS, key) && !isBlank(given[key]))
-      throw refuse(phrase`a conversation has no ${quote(key)}`);
+    if (given[key] === null) hasNull = true;
+    else if (!Object.hasOwn(CONVERSATION_KEYS, key) && !isBlank(given[key])) throw refuseKey(key);
   }
-  const conversation = given as unknown as Conversation;
-  const { preference, label, variables = {}, kept = {} } = conversation;
-  if (!isRecord(variables) || !isRecord(kept)) throw refuse(phrase`"variables" and "kept" must be objects`);
+  const conversation = (hasNull ? withoutNulls(given) : given) as unknown as Conversation;
+  const { label, kept } = conversation;
+  if (kept !== undefined && !isRecord(kept)) throw refuse(phrase`"kept" is ${quote(kept)}, and not an object`);
   if (label !== undefined && typeof label !== "boolean")
     throw refuse(phrase`the label is ${quote(label)}, and not true or false`);
   const messages = takeMessages(conversation.messages);
   const tools = isBlank(conversation.tools) ? undefined : takeList(conversation.tools, "tools", takeTool);
-  if (messages === conversation.messages && tools === conversation.tools && !preference) return conversation;
-  const sides = preference && { chosen: takeMessages(preference.chosen), rejected: takeMessages(preference.rejected) };
-  return { ...conversation, messages, tools, preference: sides };
+  const preference = takePreference(conversation.preference);
+  const variables = takeVariables(conversation.variables);
+  const isSame =
+    messages === conversation.messages &&
+    tools === conversation.tools &&
+    preference === conversation.preference &&
+    variables === conversation.variables;
+  return isSame ? conversation : { ...conversation, messages, tools, preference, variables };
+}
+
+function withoutNulls(given: Given): Given {
+  return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+}
+
+function takePreference(given: Conversation["preference"]): Conversation["preference"] {
+  if (!given) return undefined;
+  const chosen = takeMessages(given.chosen);
+  const rejected = takeMessages(given.rejected);
+  return chosen === given.chosen && rejected === given.rejected ? given : { chosen, rejected };
+}
+
+function takeVariables(given: unknown): Conversation["variables"] {
+  if (given === undefined) return undefined;
+  const variables = takeJson(given, '"variables"');
+  if (!isJsonObject(variables)) throw refuse(phrase`"variables" is ${quote(given)}, and not an object`);
+  const isPlain = Object.getPrototypeOf(variables) === Object.prototype;
+  return isPlain ? (variables as Conversation["variables"]) : Object.fromEntries(jsonEntries(variables));
 }
 
 export function takeMessages(given: readonly (Message | ApiMessage)[]): readonly Message[] {
   return takeList(given, "messages", takeMessage);
 }
 
-/** The same list if no item changes, since every row of a run comes through here. */
 function takeList<Item>(list: unknown, name: string, take: (item: unknown, at: number) => Item): readonly Item[] {
   if (!Array.isArray(list)) throw refuse(phrase`a list of ${name} is needed, and not ${quote(list)}`);
   let taken: Item[] = list;
@@ -120,7 +148,7 @@ function takeMessage(given: unknown, at: number): Message {
   }
   const content = takeContent(message.content, at);
   const calls =
-    toolCalls === undefined ? undefined : takeList(toolCalls, "calls", (call) => takeCall(call, weight === 0));
+    toolCalls === undefined ? undefined : takeList(toolCalls, "calls", weight === 0 ? takeMaskedCall : takeTrainedCall);
   return (content === message.content && calls === toolCalls
     ? message
     : { ...message, content, toolCalls: calls }) as unknown as Message;
@@ -146,29 +174,28 @@ function withOurKeys(given: Given, at: number): Given {
 
 function takeContent(content: unknown, at: number): string {
   if (isTextOrUnset(content)) return content ?? "";
-  const isTextPart = (part: unknown): boolean =>
-    isRecord(part) &&
-    part.type === "text" &&
-    typeof part.text === "string" &&
-    Object.entries(part).every(([key, value]) => key === "type" || key === "text" || isBlank(value));
   if (Array.isArray(content) && content.every(isTextPart)) return content.map(({ text }) => text).join("");
   throw refuse(phrase`the content of message ${at + 1} is not only text`);
 }
 
+const takeTrainedCall = (given: unknown): ToolCall => takeCall(given, false);
+const takeMaskedCall = (given: unknown): ToolCall => takeCall(given, true);
+
 /** A call that is not trained may keep arguments that are no JSON, as the model wrote them. */
 function takeCall(given: unknown, isMasked: boolean): ToolCall {
   const call = isRecord(given) ? given : {};
-  const { name, arguments: values } = isRecord(call.function) ? call.function : call;
+  const { name, arguments: raw } = isRecord(call.function) ? call.function : call;
   const id = call.id ?? undefined;
-  if (typeof name !== "string" || values === undefined || !isTextOrUnset(id)) {
+  if (typeof name !== "string" || raw === undefined || !isTextOrUnset(id)) {
     throw refuse(phrase`a call needs a name and arguments, and any id must be text`);
   }
+  const values = takeJson(raw, "a call's arguments") ?? {};
   if (typeof values !== "string") {
-    const isOurs = !call.function && id === call.id && values !== null;
-    return isOurs ? (call as unknown as ToolCall) : { id, name, arguments: (values ?? {}) as JsonValue };
+    const isOurs = !call.function && id === call.id && values === raw;
+    return isOurs ? (call as unknown as ToolCall) : { id, name, arguments: values };
   }
   try {
-    return { id, name, arguments: parseJson(values || "{}") };
+    return { id, name, arguments: parseJson(values || "{}") ?? {} };
   } catch {
     if (isMasked) return { id, name, arguments: values };
     throw refuse(phrase`the arguments of a call to ${quote(name)} are no JSON`);
@@ -181,7 +208,19 @@ function takeTool(given: unknown, at: number): JsonObject {
   if (jsonField(tool, "input_schema") !== undefined)
     throw refuse(phrase`tool ${at + 1} has "input_schema" for "parameters"`);
   const wrapped = jsonField(tool, "function");
-  return isJsonObject(wrapped) ? wrapped : tool;
+  const definition = takeJson(isJsonObject(wrapped) ? wrapped : tool, "a tool");
+  if (!isJsonObject(definition)) throw refuse(phrase`tool ${at + 1} is ${quote(definition)}, and not its JSON schema`);
+  // The Responses API has `type` beside the name. A template gets it on the wrapper, and would print it twice.
+  if (jsonField(definition, "type") !== "function") return definition;
+  return jsonObject(jsonEntries(definition).filter(([key]) => key !== "type"));
+}
+
+/** `apply_chat_template` hands any other key to the template, as it does `documents` and `enable_thinking`. */
+function refuseKey(key: string): ChatError {
+  return new ChatError(
+    "invalid-row",
+    phrase`a conversation has no ${quote(key)}. If the template reads it, put it in "variables". If this is a dataset's row, pass it through readConversation`,
+  );
 }
 
 function refuse(fault: Phrase): ChatError {
@@ -193,6 +232,11 @@ function refuse(fault: Phrase): ChatError {
 
 function isRecord(value: unknown): value is Given {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isTextPart(part: unknown): boolean {
+  if (!isRecord(part) || part.type !== "text" || typeof part.text !== "string") return false;
+  return Object.entries(part).every(([key, value]) => key === "type" || key === "text" || isBlank(value));
 }
 
 function isPlacedPicture(image: unknown): boolean {

@@ -11,6 +11,7 @@ import {
   phrase,
 } from "@x/contracts";
 import type { ToolCall } from "../../conversation.js";
+import { takeJson } from "../../json/take-json.js";
 import { describe, unsupported } from "../describe.js";
 import { readEmbedded, readList, readOptionalText, readText } from "./cells.js";
 import { type Fields, isBlank, isEmpty, isRecord, peekField, plainName } from "./fields.js";
@@ -165,6 +166,7 @@ export function readToolCall(outer: Fields, what: string, reading: Reading, isHi
 }
 
 function readArguments(given: JsonValue | undefined, what: string, isHistory: boolean): JsonValue | undefined {
+  if (typeof given === "object") return takeJson(given, "a call's arguments");
   try {
     return readEmbedded(given, `the arguments of ${what}`);
   } catch (error) {
