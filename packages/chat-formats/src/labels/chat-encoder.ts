@@ -3,6 +3,7 @@
 //   thinking ──▶ serve-turns ──▶ texts, with marks and spans ── tokenize-chat ──▶ ids, with spans ── samples ──▶ labels
 //                  └ prompts, find-spans, write-reply             └ pictures, typed-tokens, text-tokenizer
 //
+// A row whose shape has come before skips the middle: `layouts` puts its data into what those steps gave for a stand-in.
 // What they know of a template is in probed-template. Each step refuses a row rather than guess, and passes on its notices.
 
 import { type Notice, option, phrase } from "@x/contracts";
@@ -29,6 +30,7 @@ import { checkAnswer, type PromptAndAnswers, runIsSplit, runIsTooLong, splitProm
 import { type ChatEncoderOptions, splitsTurns } from "./chat-options.js";
 import { describeTemplate, type TemplateFacts } from "./describe-template.js";
 import { windowsOf } from "./encode-prompt.js";
+import { Layouts } from "./layouts.js";
 import type { ProbedTemplate, Switch } from "./probed-template.js";
 import { type PromptEncoder, preparePrompting } from "./prompt-encoder.js";
 import {
@@ -39,7 +41,7 @@ import {
   nothingToTrain,
   type PreferenceSample,
 } from "./samples.js";
-import { renderWhole, serveTurns } from "./serve-turns.js";
+import { type RenderedChat, renderWhole, serveTurns } from "./serve-turns.js";
 import { type ThinkingMode, thinkingMode } from "./thinking.js";
 import type { TokenizeChat, TokenizedChat } from "./tokenize-chat.js";
 import { refuseAllMasked, refuseEmptyAnswers, refuseUnfinishedThoughts } from "./unfit-answers.js";
@@ -114,12 +116,22 @@ const NOT_SERVED = note(
 export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOptions = {}): ChatEncoder {
   const { templateFor, tokenize, begin, adapt, encodePrompt } = preparePrompting(tokenizer, options);
   const splits = splitsTurns(options);
+  const layouts = new Layouts(tokenizer, options, { render: renderTurns, tokenize });
   let tokenizePrompt: TokenizeChat | undefined;
 
   /** The whole render as one sample is Python's, and so has only the variables that the user gave. */
   function chooseMode(template: ProbedTemplate, trained: readonly Message[]): ThinkingMode {
     refuseUnfinishedThoughts(trained);
     return splits ? thinkingMode(template, trained.some(hasReasoning)) : { template };
+  }
+
+  function renderTurns(
+    template: ProbedTemplate,
+    chat: Chat,
+    wanted: readonly number[],
+  ): { chats: RenderedChat[]; skipped: number } {
+    if (splits) return serveTurns(template, chat, wanted, options.maxLength);
+    return { chats: [renderWhole(template, chat, wanted)], skipped: 0 };
   }
 
   /** The samples that train the `wanted` messages. It adds to `notices`. */
@@ -129,17 +141,19 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     wanted: readonly number[],
     notices: Notice[],
   ): { chats: TokenizedChat[]; skipped: number } {
-    const rendered = splits
-      ? serveTurns(template, chat, wanted, options.maxLength)
-      : { chats: [renderWhole(template, chat, wanted)], skipped: 0 };
-    const chats: TokenizedChat[] = [];
-    let { skipped } = rendered;
-    for (const one of rendered.chats) {
-      const tokenized = tokenize(template, one, one !== rendered.chats[0]);
-      skipped += tokenized.skipped;
-      for (const piece of tokenized.chats) chats.push(piece);
-      for (const found of tokenized.chats.at(0)?.notices ?? []) notices.push(found);
+    const laidOut = layouts.tokenize(template, chat, wanted);
+    const chats = laidOut ?? [];
+    let skipped = 0;
+    if (!laidOut) {
+      const rendered = renderTurns(template, chat, wanted);
+      skipped = rendered.skipped;
+      for (const one of rendered.chats) {
+        const tokenized = tokenize(template, one, one !== rendered.chats[0]);
+        skipped += tokenized.skipped;
+        for (const piece of tokenized.chats) chats.push(piece);
+      }
     }
+    for (const piece of chats) for (const found of piece.notices) notices.push(found);
     for (const found of findUndefinedTools(chat, wanted)) notices.push(found);
     return { chats, skipped };
   }

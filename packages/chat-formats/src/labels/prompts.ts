@@ -3,6 +3,7 @@
 // Rendering the prompt of each of n turns takes n² time, only to find that most are the start of the whole render. So what
 // a prompt's render has shown is kept for the turn's situation, and stands for every turn in the same one. Where the
 // template has done anything that a situation does not settle, each prompt is rendered.
+import { isInspected } from "../jinja/values/inspection.js";
 import type { TracedText } from "../templates/origin.js";
 import type { Chat, RenderMessages } from "../templates/renderer.js";
 import { type SpanFinder, textAfter } from "./find-spans.js";
@@ -71,7 +72,7 @@ export class Prompts {
 
   private situationOf({ messages, isWritten }: SpanFinder, at: number): string | undefined {
     const { watch, hasNumbers } = this.template.loaded;
-    if (hasNumbers || watch.doubts !== this.doubts) return undefined;
+    if (hasNumbers || watch.doubts !== this.doubts || isInspected()) return undefined;
     this.row = this.situations.survey(this.chat, this.row);
     return this.row.situationOf(at, messages.length, isWritten);
   }

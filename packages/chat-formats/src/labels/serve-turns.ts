@@ -31,7 +31,7 @@ interface Draft {
 }
 
 /** Up to so many turns, it is cheaper to build a sample that is too long than to find that out beforehand. */
-const FEW_TURNS = 8;
+export const FEW_TURNS = 8;
 /** A run whose every turn is split grows by the square of its length, and all its samples are held at once. */
 const MOST_CHARACTERS = 500_000_000;
 

@@ -27,11 +27,16 @@ export function tokenAt(offsets: Uint32Array, position: number): number {
   return at;
 }
 
+/** The added tokens that are found whatever stands around them, with their texts. */
+export function anchorsOf({ addedTokens }: Tokenizer): ReadonlyMap<number, string> {
+  const firm = addedTokens.filter(({ text, singleWord, normalized }) => text.trim() && !singleWord && !normalized);
+  return new Map(firm.map(({ id, text }) => [id, text]));
+}
+
 export class TextTokenizer {
   /** The text of each added token. */
   readonly added: ReadonlyMap<number, string>;
-  /** The added tokens that are found whatever stands around them. */
-  private readonly anchors: ReadonlySet<number>;
+  private readonly anchors: ReadonlyMap<number, string>;
   private readonly headers = new Map<string, Int32Array>();
   /** A processor lets its tokenizer put BOS before a text that lacks it, as LLaVA's does. A tokenizer alone does not. */
   private readonly addedBos: string | undefined;
@@ -48,9 +53,8 @@ export class TextTokenizer {
     const addsBos = layout.single.length === 2 && "id" in layout.single[0];
     this.addedBos = hasProcessor && addsBos ? specialTokens.bos?.text : undefined;
     this.added = new Map(addedTokens.map(({ id, text }) => [id, text]));
-    const firm = addedTokens.filter(({ text, singleWord, normalized }) => text.trim() && !singleWord && !normalized);
     this.longestAdded = addedTokens.reduce((most, { text }) => Math.max(most, text.length), 0);
-    this.anchors = new Set(firm.map(({ id }) => id));
+    this.anchors = anchorsOf(tokenizer);
   }
 
   /**

@@ -25,14 +25,12 @@ export class TypedTokens {
   /** The first two characters of each added token. */
   private readonly tokenStart: RegExp;
 
-  constructor({ addedTokens }: Tokenizer) {
+  constructor(tokenizer: Tokenizer) {
+    const { addedTokens } = tokenizer;
     const visible = addedTokens.filter(({ text }) => text.trim());
     this.added = new Map(visible.map((token) => [token.id, token]));
     this.spellsSpecial = anyOf(addedTokens.filter(({ special }) => special).map(({ text }) => text));
-    const starts = addedTokens
-      .filter(({ text, special }) => special || text.trim())
-      .map(({ text }) => text.slice(0, 2));
-    this.tokenStart = anyOf(starts);
+    this.tokenStart = anyOf(startsOf(typableTexts(tokenizer)));
   }
 
   /** What to say of the tokens that are spelt in `data`, the marks that are not empty. It throws for one that breaks a turn. */
@@ -63,7 +61,16 @@ export class TypedTokens {
   }
 }
 
-function anyOf(texts: readonly string[]): RegExp {
+/** The added tokens that a message may spell. White space is text like any other. */
+export function typableTexts({ addedTokens }: Tokenizer): string[] {
+  return addedTokens.filter(({ text, special }) => special || text.trim()).map(({ text }) => text);
+}
+
+export function startsOf(texts: readonly string[]): string[] {
+  return [...new Set(texts.map((text) => text.slice(0, 2)))];
+}
+
+export function anyOf(texts: readonly string[]): RegExp {
   const escaped = Array.from(new Set(texts), (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   return new RegExp(escaped.join("|") || "(?!)");
 }

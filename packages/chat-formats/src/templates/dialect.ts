@@ -45,7 +45,12 @@ const PINNED_TOOLS = new WeakMap<readonly JsonObject[], Value>();
 
 export function adaptTools(tools: readonly JsonObject[] | undefined): Value {
   if (!tools?.length) return null;
-  return PINNED_TOOLS.get(tools) ?? tools.map((tool) => fromJson({ type: "function", function: tool }, TOOL_ORIGIN));
+  return PINNED_TOOLS.get(tools) ?? tools.map((tool) => fromJson(asFunctionTool(tool), TOOL_ORIGIN));
+}
+
+/** A tool's definition as templates get it. */
+export function asFunctionTool(tool: JsonObject): JsonObject {
+  return { type: "function", function: tool };
 }
 
 /** A copy of the list that is adapted, and written as JSON, only once, for a caller that renders it many times. */

@@ -1,7 +1,7 @@
 // A template comes with a model, and may loop for ever. So the evaluator pays for each round of a loop, each call, and
 // the size of what it hands to an operator or a filter. Those can then be plain functions that know of no limit.
 import { exceed } from "../errors.js";
-import { isTraced } from "../values/text.js";
+import { isTraced, sealed } from "../values/text.js";
 import { isDict, isList, isSequence, type Value } from "../values/value.js";
 
 /** A step is about one operation of the template. A conversation of 1,000 turns takes a few million. */
@@ -51,7 +51,7 @@ export class Budget {
   payForReading(value: Value): Value {
     if (typeof value === "string") this.spend(Math.floor(value.length / CHARACTERS_PER_STEP));
     else if (typeof value !== "object") return value;
-    else if (isTraced(value)) this.spend(Math.floor(value.text.length / CHARACTERS_PER_STEP) + value.marks.length);
+    else if (isTraced(value)) this.spend(Math.floor(sealed(value).length / CHARACTERS_PER_STEP) + value.marks.length);
     else if (isList(value)) this.payForItems(value);
     else if (isSequence(value)) this.payForItems(value.items);
     else if (isDict(value) && !value.isInput) this.payForItems([...value.fields].flat());

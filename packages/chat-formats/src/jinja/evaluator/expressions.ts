@@ -11,7 +11,7 @@ import type { Application, Arguments, Expression, Link, SliceBounds } from "../s
 import { COMPARISONS } from "../values/compare.js";
 import { getSlice } from "../values/items.js";
 import { toText } from "../values/print.js";
-import { isText, isTraced, type Text } from "../values/text.js";
+import { isText, isTraced, searched, type Text } from "../values/text.js";
 import {
   failFor,
   isAttributes,
@@ -228,7 +228,7 @@ function compileComparison(first: Evaluate, links: readonly Link[], context: Con
       const value = first(scope);
       if (!isTraced(value)) return (value === literal) === wantsEqual;
       watch.compares(value, literal);
-      return (value.text === literal) === wantsEqual;
+      return (searched(value, literal) === literal) === wantsEqual;
     };
   }
   const operands = links.map((link) => compileExpression(link.operand, context));

@@ -11,6 +11,7 @@ import {
   isText,
   join,
   plain,
+  searched,
   type Text,
   withMarkup,
 } from "../values/text.js";
@@ -40,7 +41,8 @@ const string = (value: Value): string => plain(asText(value));
 /** A method that looks at a text between an optional start and end. */
 function searching(run: (within: string, sought: Value, offset: number) => Value): Builtin<Text> {
   return signature({ sub: undefined, start: null, end: null }, (text, sought, start, end) => {
-    if (start === null && end === null) return run(plain(text), sought, 0);
+    if (start === null && end === null)
+      return run(typeof sought === "string" && sought !== "" ? searched(text, sought) : plain(text), sought, 0);
     return run(string(getSlice(text, start, end, null)), sought, sliceBounds(lengthOf(text), start, end, 1).from);
   });
 }

@@ -11,6 +11,8 @@ import {
   join,
   mapPieces,
   plain,
+  sealed,
+  searched,
   type Text,
   withMarkup,
 } from "../values/text.js";
@@ -19,9 +21,11 @@ import { asInteger, asText, type Value } from "../values/value.js";
 // biome-ignore lint/suspicious/noControlCharactersInRegex: Python breaks lines at the separators too.
 const LINE_BREAK = /\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]/g;
 
+const BLANKS = /^[ \t\r\n]*$/;
+
 export function strip(text: Text, chars: Value, sides: "left" | "right" | "both"): Text {
-  const whole = plain(text);
   const set = chars === null ? undefined : plain(asText(chars));
+  const whole = set === undefined || BLANKS.test(set) ? sealed(text) : plain(text);
   /** The width of the character at `at` if it is to go, else 0. */
   function strippedWidth(at: number): number {
     if (set === undefined) return isSpace(whole.charCodeAt(at)) ? 1 : 0;
@@ -41,12 +45,12 @@ export function strip(text: Text, chars: Value, sides: "left" | "right" | "both"
 }
 
 export function split(text: Text, separator: Value, limit: Value, fromRight = false): Text[] {
-  const whole = plain(text);
-  const most = asInteger(limit) < 0 ? whole.length : asInteger(limit);
+  const most = asInteger(limit) < 0 ? sealed(text).length : asInteger(limit);
+  const needle = separator === null ? undefined : plain(asText(separator)) || fail("the separator is empty");
   const edges =
-    separator === null
-      ? edgesOfWords(whole, most, fromRight)
-      : edgesBetween(whole, plain(asText(separator)) || fail("the separator is empty"), most, fromRight);
+    needle === undefined
+      ? edgesOfWords(plain(text), most, fromRight)
+      : edgesBetween(searched(text, needle), needle, most, fromRight);
   checkItemCount(edges.length / 2);
   const pieces: Text[] = [];
   for (let at = 0; at < edges.length; at += 2) pieces.push(cut(text, edges[at], edges[at + 1]));

@@ -1,7 +1,7 @@
 // Python's equality, order and `in`.
 import { compareCodePoints } from "@x/contracts";
 import { fail } from "../errors.js";
-import { isText, plain } from "./text.js";
+import { isText, plain, searched, type Text } from "./text.js";
 import {
   asText,
   isDict,
@@ -23,8 +23,12 @@ function itemsOfBoth(left: Value, right: Value): [readonly Value[], readonly Val
   return areAlike && left.type !== "generator" ? [left.items, right.items] : undefined;
 }
 
+function equalTexts(left: Text, right: Text): boolean {
+  return typeof left === "string" ? searched(right, left) === left : searched(left, plain(right)) === plain(right);
+}
+
 export function equals(left: Value, right: Value): boolean {
-  if (isText(left)) return isText(right) && plain(left) === plain(right);
+  if (isText(left)) return isText(right) && equalTexts(left, right);
   if (left === right) return true;
   if (isNumber(left)) return isNumber(right) && compare(left, right) === 0;
   if (isUndefined(left)) return isUndefined(right);
@@ -55,7 +59,10 @@ export function compare(left: Value, right: Value): number {
 }
 
 export function contains(container: Value, item: Value): boolean {
-  if (isText(container)) return plain(container).includes(plain(asText(item)));
+  if (isText(container)) {
+    const needle = plain(asText(item));
+    return searched(container, needle).includes(needle);
+  }
   if (isDict(container)) return container.fields.has(keyOf(item) as string);
   return itemsOf(container).some((other) => equals(other, item));
 }

@@ -1,5 +1,6 @@
 // Texts, and the marks that say which parts of them are data.
 import { checkItemCount, checkLength } from "../errors.js";
+import { isInspected, noteNeedle, noteReading } from "./inspection.js";
 
 /** Where a piece of data came from. The engine only carries it along. */
 export type Source = object;
@@ -16,7 +17,8 @@ export class Traced {
   readonly kind = "traced";
 
   constructor(
-    readonly text: string,
+    /** Get these by `plain`, `sealed` or `searched`, which tell an inspection what they are used for. */
+    readonly sealed: string,
     readonly marks: readonly Mark[],
     /** The result of `safe`. Python escapes any plain string that is added to one. */
     readonly isMarkup = false,
@@ -38,8 +40,29 @@ export function isText(value: unknown): value is Text {
   return typeof value === "string" || isTraced(value);
 }
 
+/** The characters, for a step that may learn anything from them. */
 export function plain(text: Text): string {
-  return typeof text === "string" ? text : text.text;
+  if (typeof text === "string") return text;
+  if (isInspected() && holdsData(text)) noteReading();
+  return text.sealed;
+}
+
+/** The characters, for a step that only copies them, or looks whether there are any, or at the white space at their ends. */
+export function sealed(text: Text): string {
+  return typeof text === "string" ? text : text.sealed;
+}
+
+/** The characters, for a step that does the same with all texts that lack `needle`. */
+export function searched(text: Text, needle: string): string {
+  if (typeof text === "string" || !isInspected() || needle === "") return sealed(text);
+  // A needle might be found across the end of a piece of data.
+  if (!text.marks.some(({ start, end }) => end - start === text.sealed.length)) return plain(text);
+  noteNeedle(needle);
+  return text.sealed;
+}
+
+function holdsData({ marks }: Traced): boolean {
+  return marks.some(({ start, end }) => start < end);
 }
 
 export function traced(text: string, source: Source | undefined): Text {
@@ -52,7 +75,7 @@ export function isMarkup(text: Text): boolean {
 
 export function withMarkup(text: Text, markup: boolean): Text {
   if (isMarkup(text) === markup) return text;
-  return new Traced(plain(text), typeof text === "string" ? [] : text.marks, markup);
+  return new Traced(sealed(text), typeof text === "string" ? [] : text.marks, markup);
 }
 
 /** Joins texts, and keeps their marks. */
@@ -62,8 +85,8 @@ export class TextBuilder {
 
   add(piece: Text): this {
     const shift = this.text.length;
-    checkLength(shift + plain(piece).length);
-    this.text += plain(piece);
+    checkLength(shift + sealed(piece).length);
+    this.text += sealed(piece);
     if (typeof piece === "string") return this;
     checkItemCount(this.marks.length + piece.marks.length);
     for (let at = 0; at < piece.marks.length; at++) {
@@ -80,8 +103,8 @@ export class TextBuilder {
 
 export function concat(left: Text, right: Text): Text {
   if (typeof right !== "string") return new TextBuilder().add(left).add(right).finish();
-  checkLength(plain(left).length + right.length);
-  return typeof left === "string" ? left + right : new Traced(left.text + right, left.marks);
+  checkLength(sealed(left).length + right.length);
+  return typeof left === "string" ? left + right : new Traced(left.sealed + right, left.marks);
 }
 
 export function join(pieces: readonly Text[], separator: Text = ""): Text {
@@ -90,10 +113,10 @@ export function join(pieces: readonly Text[], separator: Text = ""): Text {
   return joined.finish();
 }
 
-/** By UTF-16 units. */
-export function cut(text: Text, start: number, end: number = plain(text).length): Text {
+/** By UTF-16 units. Whoever has found `start` and `end` has done the reading. */
+export function cut(text: Text, start: number, end: number = sealed(text).length): Text {
   if (typeof text === "string") return text.slice(start, end);
-  if (start === 0 && end === text.text.length) return text;
+  if (start === 0 && end === text.sealed.length) return text;
   const marks: Mark[] = [];
   for (let at = firstMarkReaching(text.marks, start); at < text.marks.length && text.marks[at].start <= end; at++) {
     const mark = text.marks[at];
@@ -105,7 +128,7 @@ export function cut(text: Text, start: number, end: number = plain(text).length)
       source: mark.source,
     });
   }
-  return new Traced(text.text.slice(start, end), marks, text.isMarkup);
+  return new Traced(text.sealed.slice(start, end), marks, text.isMarkup);
 }
 
 function firstMarkReaching(marks: readonly Mark[], position: number): number {
@@ -122,12 +145,13 @@ function firstMarkReaching(marks: readonly Mark[], position: number): number {
 export function mapPieces(text: Text, change: (piece: string) => string): Text {
   if (typeof text === "string") return change(text);
   const changed = new TextBuilder();
+  const whole = plain(text);
   let done = 0;
   for (const { start, end, source } of text.marks) {
-    changed.add(change(text.text.slice(done, start))).add(traced(change(text.text.slice(start, end)), source));
+    changed.add(change(whole.slice(done, start))).add(traced(change(whole.slice(start, end)), source));
     done = end;
   }
-  return changed.add(change(text.text.slice(done))).finish();
+  return changed.add(change(whole.slice(done))).finish();
 }
 
 export function hasSurrogates(text: string): boolean {

@@ -9,6 +9,7 @@ import {
   WholeFloat,
 } from "@x/contracts";
 import { fail } from "../errors.js";
+import { noteReading } from "./inspection.js";
 import {
   characters,
   countCharacters,
@@ -17,6 +18,7 @@ import {
   kindOf,
   plain,
   type Source,
+  sealed,
   type Text,
   traced,
 } from "./text.js";
@@ -92,6 +94,7 @@ export class Dict {
   }
 
   private convert(): ReadonlyMap<Key, Value> {
+    if (this.source) noteReading();
     const fields = new Map<Key, Value>();
     for (const [key, value] of jsonEntries(this.json ?? {})) fields.set(key, fromJson(value, this.source));
     this.converted = fields;
@@ -213,7 +216,7 @@ function isNonEmpty(value: Value): boolean {
   if (typeof value !== "object") return Boolean(value) || Number.isNaN(value);
   if (value === null || isUndefined(value)) return false;
   if (isList(value)) return value.length > 0;
-  if (isTraced(value)) return value.text !== "";
+  if (isTraced(value)) return sealed(value) !== "";
   if (isWholeFloat(value)) return value.valueOf() !== 0;
   return isAttributes(value) || (isSequence(value) && value.type === "generator") || lengthOf(value) > 0;
 }

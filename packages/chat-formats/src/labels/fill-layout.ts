@@ -1,0 +1,109 @@
+// From a layout and a row's data to the row's samples. Only the blocks are tokenized, and all else is copied.
+import type { Tokenizer } from "@x/tokenizer-adapter";
+import type { Message } from "../conversation.js";
+import type { TurnSpan } from "./find-spans.js";
+import type { Block, Layout } from "./layout.js";
+import type { TokenizedChat } from "./tokenize-chat.js";
+
+/** How much text the preambles that are remembered may have in all. */
+const PREAMBLE_CHARACTERS = 2 ** 20;
+const NO_PICTURES: TokenizedChat["pictures"] = [];
+
+export class LayoutFiller {
+  /** The ids of the row's blocks, one after another, and then those of the sample in hand. */
+  private buffer = new Int32Array(0);
+  private readonly preambles = new Map<string, Int32Array>();
+  private preambleCharacters = 0;
+
+  constructor(
+    private readonly tokenizer: Tokenizer,
+    private readonly keepsDataAsText: boolean,
+  ) {}
+
+  /** Nothing if some data has merged with the template's text at the edge of a span. */
+  fill(
+    { blocks, samples }: Layout,
+    data: readonly string[],
+    messages: readonly Message[],
+  ): TokenizedChat[] | undefined {
+    const bounds = [0];
+    for (let at = 0; at < blocks.length; at++) {
+      const { head, closer } = blocks[at];
+      const ids = this.tokenize(blocks[at], data);
+      for (let token = 0; token < head.length; token++) if (ids[token] !== head[token]) return undefined;
+      if (closer !== undefined && ids[ids.length - 1] !== closer) return undefined;
+      this.roomFor(bounds[at] + ids.length).set(ids, bounds[at]);
+      bounds.push(bounds[at] + ids.length - (closer === undefined ? 0 : 1));
+    }
+
+    const from = bounds[blocks.length];
+    const chats: TokenizedChat[] = [];
+    for (const sample of samples) {
+      const starts: number[] = [];
+      let length = 0;
+      for (const part of sample.parts) {
+        starts.push(length);
+        const size = typeof part === "number" ? bounds[part + 1] - bounds[part] : part.length;
+        const buffer = this.roomFor(from + length + size);
+        if (typeof part === "number") buffer.copyWithin(from + length, bounds[part], bounds[part + 1]);
+        else for (let token = 0; token < size; token++) buffer[from + length + token] = part[token];
+        length += size;
+      }
+      const spans: TurnSpan[] = [];
+      for (const { message, start, answerStart, end, stop, closesThought, isUnserved } of sample.spans)
+        spans.push({
+          message,
+          start: starts[start.part] + start.offset,
+          answerStart: starts[answerStart.part] + answerStart.offset,
+          end: starts[end.part] + end.offset,
+          stop,
+          closesThought,
+          isUnserved,
+        });
+      chats.push({
+        messages: sample.messageCount < messages.length ? messages.slice(0, sample.messageCount) : messages,
+        ids: this.buffer.slice(from, from + length),
+        spans,
+        pictures: NO_PICTURES,
+        notices: sample.notices,
+        messageIndices: undefined,
+      });
+    }
+    return chats;
+  }
+
+  /** The ids are good until the tokenizer's next call. */
+  private tokenize({ before, gaps, isPreamble }: Block, data: readonly string[]): Int32Array {
+    let text = before;
+    const spans: { start: number; end: number }[] = [];
+    for (const { datum, lead, trail, after } of gaps) {
+      const core = lead + trail === 0 ? data[datum] : data[datum].slice(lead, data[datum].length - trail);
+      spans.push({ start: text.length, end: text.length + core.length });
+      text += core + after;
+    }
+    const known = isPreamble ? this.preambles.get(text) : undefined;
+    if (known) return known;
+    const specialTokensAsText = this.keepsDataAsText && spans;
+    const { ids } = this.tokenizer.encode(text, { addSpecialTokens: false, specialTokensAsText, borrow: true });
+    if (isPreamble) this.remember(text, ids);
+    return ids;
+  }
+
+  private remember(preamble: string, ids: Int32Array): void {
+    this.preambleCharacters += preamble.length;
+    if (this.preambleCharacters > PREAMBLE_CHARACTERS) {
+      this.preambles.clear();
+      this.preambleCharacters = preamble.length;
+    }
+    this.preambles.set(preamble, ids.slice());
+  }
+
+  private roomFor(length: number): Int32Array {
+    if (this.buffer.length < length) {
+      const larger = new Int32Array(2 * length);
+      larger.set(this.buffer);
+      this.buffer = larger;
+    }
+    return this.buffer;
+  }
+}
