@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defaultExclude, defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
-import { kernelDefinition } from "./packages/tokenizer-adapter/scripts/compile-kernel.js";
+import { kernelDefinition } from "./scripts/compile-kernel.js";
 
 const root: string = fileURLToPath(new URL(".", import.meta.url));
 

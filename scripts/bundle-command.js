@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { build } from "esbuild";
 import { inlineSecretlint } from "../packages/agent-logs/scripts/inline-secretlint.js";
-import { kernelDefinition } from "../packages/tokenizer-adapter/scripts/compile-kernel.js";
+import { kernelDefinition } from "./compile-kernel.js";
 import { ROOT } from "./set-up.js";
 
 /**

@@ -2,8 +2,8 @@ import { readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import type { PluginBuild } from "esbuild";
+import { compileKernel, kernelDefinition } from "../../scripts/compile-kernel.js";
 import { libraryBuild } from "../../tsup.base.js";
-import { compileKernel, kernelDefinition } from "./scripts/compile-kernel.js";
 
 // The GGUF parser's usual build imports `fs`, on which esbuild would fail in every app's bundle for the browser, and
 // its `exports` hide its other build. So that one is compiled into the chunk that reads GGUF files, with its licence.
@@ -24,7 +24,7 @@ function translatorLicences(): string {
 
 /** Edge runtimes take WebAssembly only as an imported module. `package.json` sends each to the entry that it can read. */
 async function writeEdgeEntries(): Promise<void> {
-  writeFileSync("dist/kernel.wasm", await compileKernel());
+  writeFileSync("dist/kernel.wasm", await compileKernel("tokenizer-adapter"));
   for (const [runtime, kernel] of Object.entries({ workerd: "./kernel.wasm", "edge-light": "./kernel.wasm?module" })) {
     const entry = `import { useKernelModule } from "./edge.js";
 import kernel from "${kernel}";
@@ -37,7 +37,7 @@ export * from "./index.js";
 
 export default {
   ...libraryBuild("index", "node", "byt5", "transformers", "edge"),
-  define: await kernelDefinition(),
+  define: await kernelDefinition(["tokenizer-adapter"]),
   async onSuccess(): Promise<void> {
     writeFileSync("dist/THIRD-PARTY-LICENSES.txt", translatorLicences());
     await writeEdgeEntries();

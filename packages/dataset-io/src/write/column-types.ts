@@ -30,3 +30,12 @@ export function nestedPairs(value: unknown): unknown {
     (flat[2 * at] | 0) === -1 ? null : [flat[2 * at], flat[2 * at + 1]],
   );
 }
+
+/** A `pairs` value that is flat, as 32-bit integers. Nothing if it is nested, or holds what those cannot. */
+export function flatPairs(value: unknown): Int32Array | undefined {
+  if (!(value instanceof Int32Array || value instanceof Uint32Array) || value.length % 2 !== 0) return undefined;
+  if (value instanceof Int32Array) return value;
+  const flat = new Int32Array(value.buffer, value.byteOffset, value.length);
+  for (let at = 0; at < flat.length; at += 2) if ((flat[at] | flat[at + 1]) < 0 && flat[at] !== -1) return undefined;
+  return flat;
+}

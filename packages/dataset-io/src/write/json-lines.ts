@@ -3,11 +3,13 @@ import type { Writable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import type { Row } from "../row.js";
 import type { Codec, EncodeOptions, Output } from "./codec.js";
+import { type ColumnType, flatPairs } from "./column-types.js";
 import { isFloatList, typedJson } from "./json-text.js";
+import { openWorkspace } from "./kernel.js";
 import { openSink } from "./sinks.js";
 
-const [MINUS, COMMA, ZERO, OPEN_LIST, CLOSE_LIST] = Buffer.from("-,0[]");
-const MAX_INT_BYTES = "-2147483648,".length;
+/** The most that a number takes, with its share of a pair's brackets. */
+const MAX_INT_BYTES = "-2147483648,]".length;
 
 export function jsonCodec(format: "json" | "jsonl" | "jsonl.gz", options: EncodeOptions): Codec<Uint8Array> {
   const lines = (rows: readonly Row[]): Uint8Array => encodeLines(rows, options);
@@ -37,16 +39,19 @@ function openArray(target: string | Writable): Output<Uint8Array> {
 }
 
 function encodeLines(rows: readonly Row[], { types = {} }: EncodeOptions): Uint8Array {
-  const out = new ByteBuilder();
+  const out = new LineWriter();
+  const keys = new Map<string, string>();
   for (const row of rows) {
     let lead = "{";
     for (const name of Object.keys(row)) {
       const value = row[name];
       if (value === undefined) continue;
       const type = Object.hasOwn(types, name) ? types[name] : undefined;
-      out.text(`${lead}${JSON.stringify(name)}:`);
+      if (!keys.has(name)) keys.set(name, `${JSON.stringify(name)}:`);
+      out.text(lead + keys.get(name));
       lead = ",";
-      if (isIntArray(value) && type !== "pairs" && !isFloatList(type)) out.ints(value);
+      const integers = integersOf(value, type);
+      if (integers) out.integers(integers, type === "pairs");
       else out.text(typedJson(value, type));
     }
     out.text(lead === "{" ? "{}\n" : "}\n");
@@ -54,51 +59,43 @@ function encodeLines(rows: readonly Row[], { types = {} }: EncodeOptions): Uint8
   return out.finish();
 }
 
-function isIntArray(value: unknown): value is Int32Array | Int8Array | Uint8Array {
-  return value instanceof Int32Array || value instanceof Int8Array || value instanceof Uint8Array;
+function integersOf(value: unknown, type: ColumnType | undefined): ArrayLike<number> | undefined {
+  if (type === "pairs") return flatPairs(value);
+  const areIntegers = value instanceof Int32Array || value instanceof Int8Array || value instanceof Uint8Array;
+  return areIntegers && !isFloatList(type) ? value : undefined;
 }
 
-class ByteBuilder {
-  #bytes = Buffer.allocUnsafeSlow(64 * 1024);
-  #length = 0;
+/** Most of a tokenized file is lists of integers. The kernel spells those, and the text between them is put in around. */
+class LineWriter {
+  readonly #lists: { before: string; values: ArrayLike<number>; arePairs: boolean }[] = [];
+  #text = "";
 
   text(text: string): void {
-    this.#reserve(text.length * 3);
-    this.#length += this.#bytes.write(text, this.#length);
+    this.#text += text;
   }
 
-  /** Most of a tokenized file is these lists, and writing the digits is several times as fast as `join`. */
-  ints(values: Int32Array | Int8Array | Uint8Array): void {
-    this.#reserve(values.length * MAX_INT_BYTES + 2);
-    const bytes = this.#bytes;
-    let at = this.#length;
-    bytes[at++] = OPEN_LIST;
-    for (let index = 0; index < values.length; index++) {
-      if (values[index] < 0) bytes[at++] = MINUS;
-      let rest = Math.abs(values[index]) >>> 0;
-      at++;
-      for (let bound = 10; rest >= bound; bound *= 10) at++;
-      for (let digit = at - 1; ; digit--) {
-        const tens = (rest / 10) >>> 0;
-        bytes[digit] = ZERO + rest - tens * 10;
-        if (tens === 0) break;
-        rest = tens;
-      }
-      bytes[at++] = COMMA;
-    }
-    if (values.length > 0) at--;
-    bytes[at++] = CLOSE_LIST;
-    this.#length = at;
+  integers(values: ArrayLike<number>, arePairs: boolean): void {
+    this.#lists.push({ before: this.#text, values, arePairs });
+    this.#text = "";
   }
 
   finish(): Uint8Array {
-    return this.#bytes.subarray(0, this.#length);
-  }
-
-  #reserve(count: number): void {
-    if (this.#length + count <= this.#bytes.length) return;
-    const larger = Buffer.allocUnsafeSlow(Math.max(this.#bytes.length * 4, this.#length + count));
-    this.#bytes.copy(larger, 0, 0, this.#length);
-    this.#bytes = larger;
+    if (this.#lists.length === 0) return Buffer.from(this.#text);
+    let [most, longest] = [Buffer.byteLength(this.#text), 0];
+    for (const { before, values } of this.#lists) {
+      most += Buffer.byteLength(before) + MAX_INT_BYTES * values.length + "[]".length;
+      longest = Math.max(longest, values.length);
+    }
+    const space = openWorkspace();
+    const [list, start] = [space.reserve(4 * longest), space.reserve(most)];
+    const [numbers, memory] = [space.integers(list, longest), space.bytes()];
+    let end = start;
+    for (const { before, values, arePairs } of this.#lists) {
+      end += memory.write(before, end);
+      numbers.set(values);
+      end = (arePairs ? space.kernel.spellPairs : space.kernel.spellList)(list, values.length, end);
+    }
+    end += memory.write(this.#text, end);
+    return Buffer.from(memory.subarray(start, end));
   }
 }

@@ -2,16 +2,9 @@
 // library puts the headers around them.
 import type * as Flechette from "@uwdata/flechette";
 import { loadArrowLibrary } from "../../arrow-library.js";
-import {
-  type Cell,
-  type Column,
-  hasNoNullItem,
-  joinLists,
-  listItems,
-  type StoredType,
-  type TableFile,
-  type TableFormat,
-} from "./table-format.js";
+import { nestedPairs } from "../column-types.js";
+import { copyNumbers, NULL_LENGTH, type Shredded, shred } from "./shred.js";
+import type { Cell, Column, StoredType, TableFile, TableFormat } from "./table-format.js";
 
 type Arrow = typeof Flechette;
 
@@ -54,24 +47,34 @@ function encodeChunk(arrow: Arrow, type: StoredType, cells: readonly Cell[]): Ch
     };
   }
 
-  const lists = cells as readonly (ArrayLike<Cell> | null)[];
-  const offsets = new Int32Array(lists.length + 1);
-  for (let at = 0; at < lists.length; at++) offsets[at + 1] = offsets[at] + (lists[at]?.length ?? 0);
-  const List = Object.entries(NUMBER_LISTS).find(([name]) => name === type.list)?.[1];
-  if (List && cells.every(hasNoNullItem)) {
-    const values = joinLists<InstanceType<typeof List>>(cells, List);
-    const items = { length: values.length, nullCount: 0, validity: new Uint8Array(), values };
-    return { ...validityOf(cells), offsets, children: [items] };
-  }
-  return { ...validityOf(cells), offsets, children: [encodeChunk(arrow, type.list, listItems(cells))] };
+  const shredded = shred(type, cells);
+  if (shredded && shredded.type !== "int64") return numberLists(shredded, NUMBER_LISTS[shredded.type]);
+  const lists = (typeof type.list === "string" ? cells : cells.map(nestedPairs)) as readonly (ArrayLike<Cell> | null)[];
+  const items: Cell[] = [];
+  for (const list of lists) for (let at = 0; list && at < list.length; at++) items.push(list[at]);
+  const lengths = Int32Array.from(lists, (list) => list?.length ?? NULL_LENGTH);
+  return listsOf(encodeChunk(arrow, type.list, items), lengths);
+}
+
+function numberLists(shredded: Shredded, List: (typeof NUMBER_LISTS)[keyof typeof NUMBER_LISTS]): Chunk {
+  const values = new List(shredded.count);
+  copyNumbers(shredded, values);
+  const numbers: Chunk = { length: values.length, nullCount: 0, validity: new Uint8Array(), values };
+  return shredded.lengths.reduceRight(listsOf, numbers);
+}
+
+function listsOf(items: Chunk, lengths: Int32Array): Chunk {
+  const offsets = new Int32Array(lengths.length + 1);
+  for (let at = 0; at < lengths.length; at++) offsets[at + 1] = offsets[at] + Math.max(0, lengths[at]);
+  return { ...validityOf(lengths, NULL_LENGTH), offsets, children: [items] };
 }
 
 /** A bit for each cell, which is set unless the cell is null. */
-function validityOf(cells: readonly Cell[]): Pick<Chunk, "length" | "nullCount" | "validity"> {
+function validityOf(cells: ArrayLike<Cell>, nullCell: Cell = null): Pick<Chunk, "length" | "nullCount" | "validity"> {
   const validity = new Uint8Array((cells.length + 7) >> 3);
   let nullCount = 0;
   for (let at = 0; at < cells.length; at++) {
-    if (cells[at] === null) nullCount++;
+    if (cells[at] === nullCell) nullCount++;
     else validity[at >> 3] |= 1 << (at & 7);
   }
   return { length: cells.length, nullCount, validity };

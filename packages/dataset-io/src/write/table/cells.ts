@@ -3,7 +3,7 @@
 import { isAscii } from "node:buffer";
 import { isWholeFloat, phrase, quote } from "@x/contracts";
 import { DatasetError } from "../../dataset-error.js";
-import { type ColumnType, nestedPairs } from "../column-types.js";
+import { type ColumnType, flatPairs, nestedPairs } from "../column-types.js";
 import type { Stringify } from "../json-text.js";
 import type { Cell, StoredType } from "./table-format.js";
 
@@ -49,7 +49,7 @@ export function cellMaker(column: string, columnType: ColumnType, stringify: Str
     const isNumber = typeof value === "number" || typeof value === "bigint";
     switch (type) {
       case "pairs":
-        return arePairs(value) ? value : nestedCell(nestedPairs(value), PAIRS);
+        return flatPairs(value) ?? (arePairs(value) ? value : nestedCell(nestedPairs(value), PAIRS));
       case "picture":
         return pictureCell(value);
       case "bool":
@@ -58,6 +58,7 @@ export function cellMaker(column: string, columnType: ColumnType, stringify: Str
       case "string":
         return typeof value === "string" || isNumber ? String(value) : undefined;
       case "int64":
+        if (Number.isSafeInteger(value)) return value;
         return isNumber && Number.isInteger(Number(value)) && BigInt.asIntN(64, BigInt(value)) === BigInt(value)
           ? BigInt(value)
           : undefined;

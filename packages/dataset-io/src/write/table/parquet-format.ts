@@ -1,7 +1,8 @@
 // Parquet. A chunk's pages say nothing of where they stand, so each is encoded as if it began a file. Only the index at
 // the file's end has offsets, and those are moved along as the chunks are written.
 import type * as Library from "hyparquet-writer";
-import { type ColumnMetaData, encodeTokenLists, type ParquetChunk, type RowGroup } from "./parquet-tokens.js";
+import { nestedPairs } from "../column-types.js";
+import { type ColumnMetaData, encodeNumbers, type ParquetChunk, type RowGroup } from "./parquet-numbers.js";
 import type { Cell, Column, StoredType, TableFile, TableFormat } from "./table-format.js";
 
 const LEAVES: Readonly<Record<Extract<StoredType, string>, Partial<Library.SchemaElement>>> = {
@@ -14,14 +15,19 @@ const LEAVES: Readonly<Record<Extract<StoredType, string>, Partial<Library.Schem
   string: { type: "BYTE_ARRAY", converted_type: "UTF8" },
   binary: { type: "BYTE_ARRAY" },
 };
+const HEADER_BYTES = 64;
 const SIGNATURE = new TextEncoder().encode("PAR1");
 
 export async function loadParquetFormat(): Promise<TableFormat<ParquetChunk>> {
   const library = await import("hyparquet-writer");
   const { writePageHeader } = await import("hyparquet-writer/src/datapage.js");
+  function spellHeader(header: Parameters<typeof writePageHeader>[1]): Uint8Array {
+    const bytes = new library.ByteWriter(HEADER_BYTES);
+    writePageHeader(bytes, header);
+    return bytes.getBytes();
+  }
   return {
-    encodeChunk: (column, cells) =>
-      encodeTokenLists(column, cells, new library.ByteWriter(), writePageHeader) ?? encodeChunk(library, column, cells),
+    encodeChunk: (column, cells) => encodeNumbers(column, cells, spellHeader) ?? encodeChunk(library, column, cells),
     startFile: (columns) => startFile(library, columns),
   };
 }
@@ -50,7 +56,7 @@ function encodeChunk(
 ): ParquetChunk {
   const bytes = new ByteWriter();
   const writer = new ParquetWriter({ writer: bytes, schema: schemaOf([column]), statistics: false });
-  const data = cells.map((cell) => withPlainLists(cell, column.type));
+  const data = cells.map((cell) => forLibrary(cell, column.type));
   writer.write({ columnData: [{ name: column.name, data, offsetIndex: false }], rowGroupSize: data.length });
   const leaves = writer.row_groups[0].columns.flatMap(({ meta_data }) => meta_data ?? []);
   return {
@@ -59,12 +65,16 @@ function encodeChunk(
   };
 }
 
-/** The library takes no typed array for a list. */
-function withPlainLists(cell: Cell, type: StoredType): Cell {
-  if (cell === null || typeof type === "string") return cell;
-  if ("list" in type) return Array.from(cell as ArrayLike<Cell>, (item) => withPlainLists(item, type.list));
+/** The library takes no typed array for a list, and only a `bigint` for int64. */
+function forLibrary(cell: Cell, type: StoredType): Cell {
+  if (cell === null) return cell;
+  if (typeof type === "string") return type === "int64" ? BigInt(cell as number | bigint) : cell;
+  if ("list" in type) {
+    const list = typeof type.list === "string" ? cell : nestedPairs(cell);
+    return Array.from(list as ArrayLike<Cell>, (item) => forLibrary(item, type.list));
+  }
   const fields = cell as Record<string, Cell>;
-  return Object.fromEntries(type.struct.map((field) => [field.name, withPlainLists(fields[field.name], field.type)]));
+  return Object.fromEntries(type.struct.map((field) => [field.name, forLibrary(fields[field.name], field.type)]));
 }
 
 function moved(leaf: ColumnMetaData, distance: number): ColumnMetaData {

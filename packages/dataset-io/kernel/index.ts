@@ -1,0 +1,8 @@
+// The writers' loops over every token, in AssemblyScript. `src/write/kernel.ts` lays out the memory.
+//
+// Lists are of 32-bit integers. A function that writes bytes at `out` returns their end, and may spoil 8 more.
+export { writeDeltas } from "./deltas";
+export { FREE, replaceByIndices } from "./dictionary";
+export { spellList, spellPairs } from "./digits";
+export { writeHybrid } from "./hybrid";
+export { listNestedLevels, writeDefinitions, writeRepetitions } from "./levels";
