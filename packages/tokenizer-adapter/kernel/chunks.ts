@@ -26,24 +26,24 @@ import { APOSTROPHE, BLANK, characterBefore, classesAt } from "./text";
 /** No pattern looks further ahead than this many words. */
 const WORDS_OF_LOOKAHEAD = 4;
 
-/** Writes the bounds of the chunks of the window, and returns how many chunks there are. */
-export function findChunks(end: usize): i32 {
-  write(BOUNDS, 0, i32(TEXT));
-  if (scanner !== NO_SCANNER) return findSafeBoundaries(end);
+/** Writes the bounds of the chunks of a text, and returns how many chunks there are. */
+export function findChunks(start: usize, end: usize): i32 {
+  write(BOUNDS, 0, i32(start));
+  if (scanner !== NO_SCANNER) return findSafeBoundaries(start, end);
   // Each part of the one word is a chunk, unless a part could then pass for a whole word that is a token.
   write(BOUNDS, 1, i32(end));
-  return triesWholeWord ? 1 : findCuts(TEXT, end, BOUNDS + 4);
+  return triesWholeWord ? 1 : findCuts(start, end, BOUNDS + 4);
 }
 
 export function boundAt(index: i32): usize {
   return usize(read(BOUNDS, index));
 }
 
-function findSafeBoundaries(end: usize): i32 {
+function findSafeBoundaries(start: usize, end: usize): i32 {
   // No rule cuts before a blank that a zero follows.
   store<u8>(end, 0);
   let out = BOUNDS + 4;
-  for (let block = TEXT + 1; block < end; block += 64) {
+  for (let block = start + 1; block < end; block += 64) {
     let bits: u64 = 0;
     for (let lane: usize = 0; lane < 64; lane += 16) bits |= u64(boundariesAt(block + lane)) << u64(lane);
     if (end - block < 64) bits &= (u64(1) << u64(end - block)) - 1;

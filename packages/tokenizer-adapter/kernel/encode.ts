@@ -8,12 +8,14 @@ import {
   BERT_SCANNER,
   GPT2_SCANNER,
   IDS_ONLY,
+  NEEDS_STAGES,
   NO_SCANNER,
   SEEDING_BYTES,
   SPACE,
   SPACE_MARKER,
   WITH_WORD_IDS,
 } from "../src/engine/kernel/protocol";
+import { findAddedTokens } from "./added-tokens";
 import { encodeByMerges, findAllReachableTokens, isBpe, triesWholeWord } from "./bpe";
 import { lookUpAll, makeRoom, mayKeep, PART, recall, remember, WORDS } from "./cache";
 import { boundAt, findChunks, lastSureWordEnd } from "./chunks";
@@ -24,6 +26,10 @@ import {
   BOUNDS,
   CHUNK_VALUES,
   CUTS,
+  MATCH_ENDS,
+  MATCH_IDS,
+  MATCH_PLACES,
+  MATCH_STARTS,
   NEW_CHUNKS,
   PIECE_ENDS,
   PIECE_STARTS,
@@ -54,22 +60,47 @@ let bytesSeen = 0;
 export function encodeText(bytes: usize, origin: i32, goesOn: bool): i32 {
   prepareCache(i32(bytes));
   moveTo(tokenCount, origin);
-  let chunks = findChunks(TEXT + bytes);
+  let chunks = findChunks(TEXT, TEXT + bytes);
   if (goesOn && --chunks === 0) {
     const sureEnd = lastSureWordEnd(TEXT + bytes);
     if (sureEnd === TEXT) return origin;
     write(BOUNDS, ++chunks, i32(sureEnd));
   }
-  if (detail === WITH_WORD_IDS) numberWords(boundAt(chunks), goesOn);
+  if (detail === WITH_WORD_IDS) numberWords(TEXT, boundAt(chunks), goesOn);
   else encodeChunks(chunks);
   return position;
 }
 
-/** Encodes a whole text that is at `TEXT`, in one call, and returns the number of its tokens. */
+/** Encodes a whole text at `TEXT`, with its added tokens, and returns the number of tokens, or `NEEDS_STAGES`. */
 export function encodeWhole(bytes: usize, wantedDetail: i32): i32 {
+  const matches = findAddedTokens(TEXT, TEXT + bytes);
+  if (matches === NEEDS_STAGES) return NEEDS_STAGES;
+  prepareCache(i32(bytes));
   beginTokens(0, wantedDetail);
-  if (bytes > 0) encodeText(bytes, 0, false);
+  moveTo(0, 0);
+  write(MATCH_PLACES, 0, matches);
+  let done = TEXT;
+  for (let match = 0; match < matches; match++) {
+    const start = usize(read(MATCH_STARTS, match));
+    const end = usize(read(MATCH_ENDS, match));
+    // The search for chunks writes over the byte after a segment.
+    const units = countUnits(start, end);
+    encodeSegment(done, start);
+    write(MATCH_PLACES, 1 + match, tokenCount);
+    addToken(read(MATCH_IDS, match), 0, units);
+    markWord(tokenCount - 1);
+    nextWord();
+    moveTo(tokenCount, position + units);
+    done = end;
+  }
+  encodeSegment(done, TEXT + bytes);
   return tokenCount;
+}
+
+function encodeSegment(start: usize, end: usize): void {
+  if (start === end) return;
+  if (detail === WITH_WORD_IDS) numberWords(start, end, false);
+  else encodeChunks(findChunks(start, end));
 }
 
 /** The same as `encodeText` for units `start` to `end` of the UTF-16 at `UNITS`. */
@@ -135,8 +166,8 @@ function encodeChunk(start: usize, end: usize): void {
 }
 
 /** The cache does not know where a chunk's words end, so word ids take the scanner over all the text. */
-function numberWords(end: usize, goesOn: bool): void {
-  for (let at = TEXT; at < end; ) {
+function numberWords(start: usize, end: usize, goesOn: bool): void {
+  for (let at = start; at < end; ) {
     for (const sectionEnd = endOfSection(at, end); at < sectionEnd; ) {
       const wordEnd = endOfWord(at, sectionEnd);
       const firstToken = tokenCount;

@@ -1,6 +1,6 @@
 // The map of the kernel's memory. Buffers have fixed addresses, which compile to constants, and the model's tables
 // follow them. The system gives a page only when it is first touched, so a buffer that is seldom filled costs little.
-import { WINDOW_BYTES, WINDOW_UNITS } from "../src/engine/kernel/protocol";
+import { MAX_TRIE_NODES, WINDOW_BYTES, WINDOW_UNITS } from "../src/engine/kernel/protocol";
 
 const PAGE_BYTES: usize = 1 << 16;
 const CACHE_LINE: usize = 64;
@@ -16,8 +16,17 @@ export const UNITS: usize = TEXT + SLOTS;
 /** The UTF-8 of a text that the kernel is to rewrite, and where in it each unit of the result came from. */
 export const SOURCE: usize = UNITS + 2 * WINDOW_UNITS + CACHE_LINE;
 export const SPANS: usize = SOURCE + SLOTS;
+
+// The added tokens in a text: where each starts and ends, its id, and its place among the tokens.
+export const MATCH_STARTS: usize = SPANS + 4 * SLOTS;
+export const MATCH_ENDS: usize = MATCH_STARTS + 4 * SLOTS;
+export const MATCH_IDS: usize = MATCH_ENDS + 4 * SLOTS;
+/** The first is their number. */
+export const MATCH_PLACES: usize = MATCH_IDS + 4 * SLOTS;
+export const TOKEN_TRIE: usize = MATCH_PLACES + 4 * SLOTS;
+
 /** The address at which each chunk starts, and then the end of the last. */
-export const BOUNDS: usize = SPANS + 4 * SLOTS;
+export const BOUNDS: usize = TOKEN_TRIE + 16 * usize(MAX_TRIE_NODES);
 /** The end of each part of a word. */
 export const CUTS: usize = BOUNDS + 4 * SLOTS;
 

@@ -17,6 +17,7 @@ import {
   LEADS,
   LOWER_ASCII,
   MAX_REPLACEMENT_BYTES,
+  NEEDS_STAGES,
   NEXT_CHARACTER,
   NO_PREFIX,
   NO_SCANNER,
@@ -25,11 +26,12 @@ import {
   WINDOW_UNITS,
 } from "../src/engine/kernel/protocol";
 import { areEqual, areWithin } from "./chunks";
-import { encodeWhole } from "./encode";
+import { encodeText } from "./encode";
 import { interacts, mapCharacter } from "./host";
 import { allocate, CODE_POINTS, OFFSETS, read, SOURCE, SPANS, TEXT, write } from "./memory";
 import { scanner } from "./scanners";
 import { BLANK, byteAt, characterBefore, countUnits, lengthAt, pointAt, widthAt } from "./text";
+import { beginTokens, tokenCount } from "./tokens";
 import { carryScore } from "./unigram";
 
 // A character's rule is:  the address of its replacement (20 bits) | its UTF-16 units (5) | LEADS | its bytes (6)
@@ -61,16 +63,18 @@ export function loadRewriting(ascii: i32, runsOfBlanks: i32, dropsFirstBlanks: b
 }
 
 /**
- * Rewrites and encodes the text at `SOURCE`, and returns the number of its tokens, or -1 if it gives up. A text that
+ * Rewrites and encodes the text at `SOURCE`, and returns the number of its tokens, or `NEEDS_STAGES`. A text that
  * `continues` another starts at a blank between two letters.
  */
 export function encodeSource(bytes: usize, origin: i32, prefix: i32, continues: bool, detail: i32): i32 {
   // A blank at the end must not seem to have a word after it.
   store<u8>(SOURCE + bytes, 0);
   const end = rewrite(SOURCE + bytes, prefix, continues);
-  if (end === 0) return -1;
+  if (end === 0) return NEEDS_STAGES;
   carryScore(continues && scanner === NO_SCANNER);
-  const tokens = encodeWhole(end - TEXT, detail);
+  beginTokens(0, detail);
+  encodeText(end - TEXT, 0, false);
+  const tokens = tokenCount;
   carryScore(false);
   if (detail === IDS_ONLY) return tokens;
   for (let at = 0; at < 2 * tokens; at += 2) {

@@ -66,6 +66,21 @@ export function isAscii(start: usize, end: usize): bool {
   return true;
 }
 
+/**
+ * Whether each character is below U+0300, or is a dash, a quote or their like (U+2010 to U+203F). NFC leaves such a
+ * text as it is, and it had no lone surrogate, which the host writes as U+FFFD.
+ */
+export function isLatin(start: usize, end: usize): bool {
+  for (let block = start; block < end; block += 16) {
+    let leads = i8x16.bitmask(i8x16.ge_u(v128.load(block), i8x16.splat(i8(0xcc))));
+    for (; leads !== 0; leads &= leads - 1) {
+      const at = block + usize(ctz(leads));
+      if (at < end && !(load<u16>(at) === 0x80e2 && byteAt(at + 2) >= 0x90)) return false;
+    }
+  }
+  return true;
+}
+
 /** The classes of the character at `at`, or none at the end of the text. */
 export function classesAt(at: usize, end: usize): i32 {
   if (at >= end) return 0;

@@ -1,5 +1,5 @@
 // Added tokens, such as `<|im_start|>`, are matched whole, before any other stage sees the text.
-import type { AddedToken } from "../tokenizer.js";
+import type { AddedToken, EncodeOptions } from "../tokenizer.js";
 import { Trie } from "./models/trie.js";
 import type { Vocabulary } from "./models/vocabulary.js";
 import type { StageConfig } from "./stage-config.js";
@@ -41,6 +41,18 @@ export function numberTokens(tokens: readonly UnnumberedToken[], vocabulary: Voc
   return [...byText.values()];
 }
 
+/** Whether the option `specialTokensAsText` has a special token in this place read as text. */
+export function staysText(asText: EncodeOptions["specialTokensAsText"], start: number, end: number): boolean {
+  if (typeof asText !== "object" || asText === null) return asText === true;
+  let low = 0;
+  for (let high = asText.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (asText[middle].end <= start) low = middle + 1;
+    else high = middle;
+  }
+  return low < asText.length && asText[low].start < end;
+}
+
 export interface TokenMatch {
   readonly id: number;
   readonly start: number;
@@ -49,8 +61,8 @@ export interface TokenMatch {
   readonly copies: number;
 }
 
-/** Finds added tokens, leftmost and longest first. `staysText` is asked about each match of a special token. */
-export type TokenFinder = (text: string, staysText: (start: number, end: number) => boolean) => TokenMatch[];
+/** Finds added tokens, leftmost and longest first. `isText` is asked about each match of a special token. */
+export type TokenFinder = (text: string, isText: (start: number, end: number) => boolean) => TokenMatch[];
 
 /** `spellings` has the text by which each token is found. */
 export function createTokenFinder(tokens: readonly AddedToken[], spellings: readonly string[]): TokenFinder {
@@ -63,7 +75,7 @@ export function createTokenFinder(tokens: readonly AddedToken[], spellings: read
   }
   const nextCandidate = candidateFinder(spellings.filter((spelling) => spelling !== ""));
 
-  return (text, staysText) => {
+  return (text, isText) => {
     const matches: TokenMatch[] = [];
     let taken = 0;
     for (let from = nextCandidate(text, 0), resume = 0; from >= 0; from = nextCandidate(text, resume)) {
@@ -82,13 +94,13 @@ export function createTokenFinder(tokens: readonly AddedToken[], spellings: read
       }
       resume = Math.max(end, start + 1);
       if (!token) continue;
-      if ((token.special && staysText(start, end)) || (token.singleWord && touchesWord(text, start, end))) continue;
+      if ((token.special && isText(start, end)) || (token.singleWord && touchesWord(text, start, end))) continue;
       if (at === end && text[end] === text[start] && !token.lstrip && !token.rstrip && !token.singleWord) {
         // A picture is hundreds of one token. The trie has just refused to go on into a second copy, so each copy that
         // another follows is a match too.
         const copies = countCopies(text, start, end) - 1;
         const last = start + copies * (end - start);
-        if (copies > 1 && !(token.special && staysText(start, last))) {
+        if (copies > 1 && !(token.special && isText(start, last))) {
           matches.push({ id: token.id, start, end, copies });
           resume = taken = last;
           continue;

@@ -54,10 +54,7 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
   const addedById = new Map(addedTokens.map((token) => [token.id, token]));
   const vocabSize = addedTokens.reduce((size, { id }) => Math.max(size, id + 1), vocabulary.size);
   const encoder = new StagedEncoder(addedTokens, core.stages.usual, trims.length > 0);
-  // The kernel keeps a text that it rewrites to itself, so no added token can be looked for in that.
-  const wholeText = once(() =>
-    encoder.needsNormalizedText && core.stages.kernel()?.rewriting ? undefined : core.stages.wholeText(),
-  );
+  const wholeText = once(() => core.stages.wholeTextEncoder(addedTokens));
   const toJson = (): Record<string, unknown> => ({ ...file.fields, added_tokens: addedTokens.map(writeAddedToken) });
 
   function idToToken(given: number | bigint): string | undefined {
@@ -76,17 +73,17 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
   const spell = (id: number): string => tokenToDecode(id, {}) as string;
 
   function encode(text: string, options: EncodeOptions = {}): Encoding {
-    checkText(text);
     checkEncodeOptions(options);
     const detail = options.wordIds ? WITH_WORD_IDS : options.offsets ? WITH_OFFSETS : IDS_ONLY;
-    const encodeWhole = text.length <= MAX_WHOLE_UNITS ? wholeText() : undefined;
-    const whole = encodeWhole && !encoder.mayHaveAddedToken(text) ? encodeWhole(text, detail) : undefined;
+    const isShort = typeof text === "string" && text.length <= MAX_WHOLE_UNITS;
+    const whole = isShort ? wholeText()?.(text, detail, options) : undefined;
     const tokens = whole ?? encodeInStages(text, detail, options);
     if (options.offsets && trims.length > 0) trim(text, tokens, whole ? undefined : encoder.matchedTexts);
     return frameTokens(text, tokens, layout, options);
   }
 
   function encodeInStages(text: string, detail: number, { specialTokensAsText }: EncodeOptions): TokenList {
+    checkText(text);
     const stages = core.stages.stagesFor(text);
     stages.tokens.clear(detail);
     encoder.encode(text, stages, specialTokensAsText);

@@ -1,12 +1,15 @@
 // The stages after the added tokens, and the choice between the kernel and the TypeScript engine for the last of them.
+import type { AddedToken } from "../tokenizer.js";
+import { createTokenTest } from "./added-tokens.js";
 import { KernelEncoder } from "./kernel/kernel-encoder.js";
 import { type Kernel, type KernelPlan, loadKernel } from "./kernel/load-kernel.js";
 import { BYTE_ALPHABET, MARKED_ALPHABET, PLAIN_ALPHABET } from "./kernel/protocol.js";
 import { marksSpaces, planRewriting } from "./kernel/rewriting.js";
 import { findScanner } from "./kernel/scanners.js";
 import {
+  createPlainEncoder,
+  createRewritingEncoder,
   createSegmentEncoder,
-  createWholeTextEncoder,
   type SegmentEncoder,
   type WholeTextEncoder,
 } from "./kernel/whole-text.js";
@@ -70,8 +73,6 @@ export class StageKeeper {
   /** It is loaded for the first text, so a tokenizer that only decodes, or is only handed to workers, has none. */
   readonly kernel: () => Kernel | undefined;
   readonly usual: Stages;
-  /** Set where all stages that could change a text are the kernel's, but for NFC, which seldom does. */
-  readonly wholeText: () => WholeTextEncoder | undefined;
   private readonly segments: () => SegmentEncoder | undefined;
   private spare: WeakRef<Stages> | undefined;
 
@@ -82,24 +83,29 @@ export class StageKeeper {
     wantsKernel: boolean,
   ) {
     this.kernel = once(() => (wantsKernel ? loadKernel(model, planKernel(normalizers, preTokenizers)) : undefined));
-    this.wholeText = once(() => {
-      const kernel = this.kernel();
-      const scansAll = kernel?.scanner.rules.length === createPreTokenizers(preTokenizers).steps.length;
-      const seldomChanges = normalizers.every(({ fields }) => fields.type === "NFC");
-      const isNormalized = (text: string): boolean =>
-        normalizers.length === 0 ||
-        (text.length <= MAX_NATIVE_UNITS
-          ? text.normalize() === text
-          : this.usual.normalize(text, 0, text.length).isOriginal);
-      return kernel && (kernel.rewriting || (scansAll && seldomChanges))
-        ? createWholeTextEncoder(kernel, isNormalized)
-        : undefined;
-    });
     this.segments = once(() => {
       const kernel = this.kernel();
       return kernel?.rewriting && createSegmentEncoder(kernel, kernel.rewriting);
     });
     this.usual = this.create();
+  }
+
+  /** There is one where all stages that could change a text are the kernel's, but for NFC, which seldom does. */
+  wholeTextEncoder(addedTokens: readonly AddedToken[]): WholeTextEncoder | undefined {
+    const { normalizers, preTokenizers, usual } = this;
+    const kernel = this.kernel();
+    if (kernel?.rewriting) {
+      // The kernel keeps a text that it rewrites to itself, so no added token can be looked for in that.
+      if (addedTokens.some(({ normalized }) => normalized)) return undefined;
+      return createRewritingEncoder(kernel, kernel.rewriting, createTokenTest(addedTokens.map(({ text }) => text)));
+    }
+    const scansAll = kernel?.scanner.rules.length === createPreTokenizers(preTokenizers).steps.length;
+    if (!kernel || !scansAll || normalizers.some(({ fields }) => fields.type !== "NFC")) return undefined;
+    const normalize = (text: string): AlignedText => usual.normalize(text, 0, text.length);
+    const isNormalized = (text: string): boolean =>
+      normalizers.length === 0 ||
+      (text.length <= MAX_NATIVE_UNITS ? text.normalize() === text : normalize(text).isOriginal);
+    return createPlainEncoder(kernel, addedTokens, (text) => normalize(text).toString(), isNormalized);
   }
 
   stagesFor({ length }: string): Stages {

@@ -11,6 +11,8 @@ export interface KernelExports {
   readonly TEXT: Exported;
   readonly UNITS: Exported;
   readonly SOURCE: Exported;
+  readonly TOKEN_TRIE: Exported;
+  readonly MATCH_PLACES: Exported;
   readonly IDS: Exported;
   readonly OFFSETS: Exported;
   readonly WORD_IDS: Exported;
@@ -31,6 +33,7 @@ export interface KernelExports {
   countTokens(): number;
   currentWord(): number;
   addToken(id: number, start: number, end: number): void;
+  isLatin(start: number, end: number): boolean;
   encodeText(bytes: number, origin: number, goesOn: boolean): number;
   encodeWhole(bytes: number, detail: number): number;
   encodeSource(bytes: number, origin: number, prefix: number, continues: boolean, detail: number): number;

@@ -161,6 +161,29 @@ test.each(REWRITINGS.map((stages, at) => [at, ...stages]))(
   },
 );
 
+test("the kernel finds added tokens as the TypeScript engine does, for tokenizers that share it", async () => {
+  const qwen3 = await loadTokenizer(realTokenizerFolder("qwen3"));
+  const bare = restoreTokenizer(qwen3.toSnapshot(), { webAssembly: false });
+  const textOf = (minLength, maxLength) =>
+    fc.string({ unit: fc.constantFrom(..."<<ab  é😀ü—", "e\u0301", "\u2001", "<think>"), minLength, maxLength });
+  const seldom = fc.nat(7).map((number) => number === 0);
+  const flags = { special: fc.boolean(), lstrip: seldom, rstrip: seldom, singleWord: seldom, normalized: seldom };
+  const tokens = fc.array(fc.record({ text: textOf(1, 3), ...flags }), { maxLength: 4 });
+  const span = fc.nat(20).map((start) => [{ start, end: start + 3 }]);
+  const options = fc.record({ wordIds: fc.boolean(), specialTokensAsText: fc.oneof(fc.boolean(), span) });
+  fc.assert(
+    fc.property(tokens, fc.array(fc.tuple(textOf(0, 30), options), { minLength: 8 }), (added, calls) => {
+      const [fast, definition] = [qwen3, bare].map((base) => [base, base.withTokens(added)]);
+      for (const [at, [text, given]] of calls.entries()) {
+        const [which, all] = [Math.min(at % 4, 1), { ...given, offsets: true }];
+        expect(fast[which].encode(text, all)).toEqual(definition[which].encode(text, all));
+      }
+    }),
+    { numRuns: 60 },
+  );
+  expect(() => qwen3.encode("é <think>\ud800")).toThrow("lone surrogate");
+});
+
 test("the kernel's short cuts are right for any merges, in any order", () => {
   // Few letters, so that merges compete, take parts of characters, and make tokens that their own text does not.
   const bytes = Array.from(CHARACTER_OF_BYTE, (unit) => String.fromCharCode(unit));

@@ -33,6 +33,10 @@ export interface Kernel extends KernelPlan {
   readonly ids: Int32Array;
   readonly offsets: Uint32Array;
   readonly wordIds: Int32Array;
+  /** The number of added tokens in the last whole text, and then the place of each among its tokens. */
+  readonly matchPlaces: Int32Array;
+  /** Tokenizers that share the kernel have added tokens of their own. */
+  useTokenTrie(trie: Int32Array): void;
   /** Whether a text that it rewrites can be cut before any blank between two letters. */
   hasSeams(): boolean;
 }
@@ -76,6 +80,13 @@ export function loadKernel(model: Model, plan: KernelPlan): Kernel | undefined {
   }
 
   const { buffer } = exports.memory;
+  const trieMemory = new Int32Array(buffer, exports.TOKEN_TRIE.value, 4 * protocol.MAX_TRIE_NODES);
+  let loadedTrie: Int32Array | undefined;
+  function useTokenTrie(trie: Int32Array): void {
+    if (trie !== loadedTrie) trieMemory.set(trie);
+    loadedTrie = trie;
+  }
+
   return {
     ...plan,
     exports,
@@ -85,6 +96,8 @@ export function loadKernel(model: Model, plan: KernelPlan): Kernel | undefined {
     ids: new Int32Array(buffer, exports.IDS.value, protocol.WINDOW_BYTES),
     offsets: new Uint32Array(buffer, exports.OFFSETS.value, 2 * protocol.WINDOW_BYTES),
     wordIds: new Int32Array(buffer, exports.WORD_IDS.value, protocol.WINDOW_BYTES),
+    matchPlaces: new Int32Array(buffer, exports.MATCH_PLACES.value, protocol.WINDOW_BYTES),
+    useTokenTrie,
     hasSeams: once(hasSeams),
   };
 }

@@ -17,6 +17,13 @@ export const SPELLING_HASH_FACTOR = 0x2c1b3c6d;
 /** In a slot of the table of spellings, the bits that hold an id plus 1. */
 export const INDEX_ID_MASK = 2 * MAX_KERNEL_IDS - 1;
 
+/** The most nodes in the trie of the added tokens. */
+export const MAX_TRIE_NODES = 1 << 16;
+// What a node of that trie may have in the place of an id.
+export const NO_TOKEN = -2;
+/** The kernel also gives this in the place of a number of tokens. */
+export const NEEDS_STAGES = -1;
+
 // The scanners, each of which stands for a way of splitting text into words.
 export const NO_SCANNER = 0;
 export const BERT_SCANNER = 1;
