@@ -94,6 +94,13 @@ export function encodeBatch(
   return encodeAll(tokenizer, inputs, options.windows ?? options.stride !== undefined, options);
 }
 
+/** `encodeInput` for one text's tokens, with their word ids if they have them. The options are already checked. */
+export function layOutTokens(tokenizer: Tokenizer, tokens: Encoding, options: InputOptions): ModelInput {
+  const ranges = planTruncation(tokenizer, [tokens.ids.length], options);
+  const plan = { parts: layoutParts(tokenizer, 1, options), encodings: [tokens], ranges, batchIndex: 0 };
+  return buildInput(plan, planPadding(tokenizer, unpaddedLength(plan), options), { wordIds: Boolean(tokens.wordIds) });
+}
+
 function encodeAll(
   tokenizer: Tokenizer,
   inputs: readonly TextOrPair[],

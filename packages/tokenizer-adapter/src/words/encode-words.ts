@@ -1,10 +1,11 @@
 import { type OptionNames, phrase, quote } from "@x/contracts";
 import { checkTokenizer } from "../arguments.js";
-import { encodeInput, type InputOptions, LAYOUT_OPTIONS } from "../inputs/encode-inputs.js";
+import { type InputOptions, LAYOUT_OPTIONS, layOutTokens } from "../inputs/encode-inputs.js";
 import type { ModelInput } from "../inputs/model-input.js";
-import { classStem, isAmong, ROBERTA_CLASSES } from "../pretrained/tokenizer-classes.js";
+import { classStem, ROBERTA_CLASSES } from "../pretrained/tokenizer-classes.js";
 import type { Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
+import { knownWordsOf } from "./known-words.js";
 
 /** Options of `encodeWords`. */
 export interface WordOptions extends Omit<InputOptions, "offsets" | "offsetUnit" | "wordIds"> {
@@ -22,7 +23,9 @@ export interface WordInput extends ModelInput {
 
 const WORD_OPTIONS: OptionNames<WordOptions> = { ...LAYOUT_OPTIONS, prefixSpace: true };
 
-const SPACED_CLASSES: string = `${ROBERTA_CLASSES} Blenderbot Bloom CodeGen Deberta GPT2`;
+const SPACED_CLASSES: ReadonlySet<string> = new Set(
+  `${ROBERTA_CLASSES} Blenderbot Bloom CodeGen Deberta GPT2`.split(" "),
+);
 
 /**
  * Encodes a text that is already split into words, as Python's `is_split_into_words` does.
@@ -35,32 +38,10 @@ export function encodeWords(tokenizer: Tokenizer, words: readonly string[], opti
   if (!Array.isArray(words)) {
     throw new TokenizerError("invalid-text", phrase`encodeWords takes an array of words, not ${quote(words)}.`);
   }
-  const { specialTokensAsText, prefixSpace = isAmong(classStem(tokenizer.config.tokenizerClass), SPACED_CLASSES) } =
-    check.known(options, WORD_OPTIONS);
-  const encoding = { addSpecialTokens: false, specialTokensAsText, borrow: true };
-  const addedIds = prefixSpace ? addedIdsOf(tokenizer, specialTokensAsText) : undefined;
-
-  const ids: number[] = [];
-  const wordIds: number[] = [];
-  for (const [at, word] of words.entries()) {
-    if (typeof word !== "string") {
-      throw new TokenizerError("invalid-text", phrase`Word ${at} must be text, but it is ${quote(word)}.`);
-    }
-    // A word that is an added token, such as <mask>, gets no space in Python either.
-    const needsSpace = addedIds && word !== "" && word[0] !== " " && !addedIds.has(tokenizer.tokenToId(word));
-    for (const id of tokenizer.encode(needsSpace ? ` ${word}` : word, encoding).ids) {
-      ids.push(id);
-      wordIds.push(at);
-    }
-  }
-  const joined = { ids: Int32Array.from(ids), wordIds: Int32Array.from(wordIds) };
-  return encodeInput(tokenizer, joined, {
-    ...options,
-    prefixSpace: undefined,
-    wordIds: true,
-  } as InputOptions) as WordInput;
-}
-
-function addedIdsOf({ addedTokens }: Tokenizer, specialTokensAsText = false): Set<number | undefined> {
-  return new Set(addedTokens.filter(({ special }) => !(special && specialTokensAsText)).map(({ id }) => id));
+  const { prefixSpace } = check.known(options, WORD_OPTIONS);
+  const specialTokensAsText = options.specialTokensAsText ?? false;
+  if (typeof specialTokensAsText !== "boolean") check.fail("specialTokensAsText", specialTokensAsText, "true or false");
+  const isSpaced = prefixSpace ?? SPACED_CLASSES.has(classStem(tokenizer.config.tokenizerClass));
+  const tokens = knownWordsOf(tokenizer, { prefixSpace: Boolean(isSpaced), specialTokensAsText }).encode(words);
+  return layOutTokens(tokenizer, tokens, options) as WordInput;
 }

@@ -27,15 +27,17 @@ export function labelWords(
   const { continueLabel } = check.known(options, { continueLabel: true });
   if (continueLabel && typeof continueLabel !== "function") check.fail("continueLabel", continueLabel, "a function");
   const spread = new Int32Array(wordIds.length).fill(IGNORED_LABEL);
-  for (let at = 0; at < wordIds.length; at++) {
+  for (let at = 0, previous = -1; at < wordIds.length; at++) {
     // Python's `word_ids()` has None for a special token.
     const word = toNumber(wordIds[at] ?? -1);
+    const startsWord = word !== previous;
+    previous = word;
     if (word < 0) continue;
     const label = toNumber(labels[word]);
     if (!Number.isInteger(label)) {
       throw new TokenizerError("invalid-labels", phrase`The label of word ${word} is ${quote(label)}. Give its id.`);
     }
-    if (wordIds[at] !== wordIds[at - 1]) spread[at] = label;
+    if (startsWord) spread[at] = label;
     else if (continueLabel) spread[at] = continueLabel(label);
   }
   return spread;

@@ -23,38 +23,60 @@ export async function* readConll(files: readonly InputFile[], options: BatchOpti
   for (const { path } of files) {
     const rows: RawRow[] = [];
     let row = 0;
-    for await (const { line, lines } of sentencesOf(path, options.encoding)) {
-      if (row % count === index) rows.push({ row, line, content: { value: { conll: lines } } });
-      row++;
-      if (rows.length === BATCH_ROWS) yield { file: path, rows: rows.splice(0) };
+    for await (const sentences of sentencesOf(path, options.encoding)) {
+      for (const { line, lines } of sentences) {
+        if (row % count === index) rows.push({ row, line, content: { value: { conll: lines } } });
+        row++;
+        if (rows.length === BATCH_ROWS) yield { file: path, rows: rows.splice(0) };
+      }
     }
     if (rows.length > 0) yield { file: path, rows };
   }
 }
 
-async function* sentencesOf(path: string, encoding?: string): AsyncGenerator<{ line: number; lines: string[] }> {
-  const lines: string[] = [];
+interface Sentence {
+  /** The number of its first line. */
+  readonly line: number;
+  readonly lines: readonly string[];
+}
+
+/** The sentences that each chunk of the file completes. */
+async function* sentencesOf(path: string, encoding?: string): AsyncGenerator<Sentence[]> {
+  let lines: string[] = [];
   let [number, size] = [0, 0];
-  for await (const some of readLines({ path }, encoding)) {
-    for (const line of some) {
+
+  function complete(chunk: readonly string[]): Sentence[] {
+    const sentences: Sentence[] = [];
+    for (const line of chunk) {
       number++;
       if (number === 1 && line.length < 200 && HEADER.test(line)) continue;
       const joined = lines.length === 0 && line.includes("|") ? splitJoinedWords(line) : undefined;
-      if (joined) yield { line: number, lines: joined };
-      else if (line.trim() !== "" && !line.startsWith("-DOCSTART-")) {
+      if (joined) sentences.push({ line: number, lines: joined });
+      else if (holdsWord(line)) {
         lines.push(line);
         size += line.length;
       } else if (lines.length > 0) {
-        yield { line: number - lines.length, lines: lines.splice(0) };
-        size = 0;
+        sentences.push({ line: number - lines.length, lines });
+        [lines, size] = [[], 0];
       }
     }
+    return sentences;
+  }
+
+  for await (const chunk of readLines({ path }, encoding)) {
+    yield complete(chunk);
     if (size > LONGEST_SENTENCE) {
       const message = phrase`${path}:${number}: a sentence is over the limit of 64 MiB. Put an empty line after each`;
       throw new PipelineError("limit-exceeded", message, { place: { file: path, line: number } });
     }
   }
-  if (lines.length > 0) yield { line: number + 1 - lines.length, lines };
+  if (lines.length > 0) yield [{ line: number + 1 - lines.length, lines }];
+}
+
+/** Most lines start with an ASCII letter or digit, which settles it. */
+function holdsWord(line: string): boolean {
+  const first = line.charCodeAt(0);
+  return (first >= 0x30 && first < 0x7f) || (line.trim() !== "" && !line.startsWith("-DOCSTART-"));
 }
 
 function splitJoinedWords(line: string): string[] | undefined {
@@ -127,14 +149,25 @@ function isUnlike(line: string, all: readonly string[]): boolean {
   return ENTITY_TAG.test(usualTag) ? !ENTITY_TAG.test(tag) : /^\d+$/.test(tag) && !/^\d+$/.test(usualTag);
 }
 
-/** Only ASCII spaces part columns: a word may be a no-break space. */
-function cellsOf(line: string): string[] {
-  const cells = line
-    .split(line.includes("\t") ? "\t" : " ")
-    .map((cell) => cell.replace(/^ | $/g, ""))
-    .filter(Boolean);
-  if (!line.includes('"') || !line.includes("\t")) return cells;
-  // A spreadsheet quotes every cell, or the word that is a quotation mark.
+const SPACE = 0x20;
+
+/** Tabs part the columns, or else ASCII spaces: a word may be a no-break space. */
+export function cellsOf(line: string): string[] {
+  const separator = line.includes("\t") ? "\t" : " ";
+  const cells: string[] = [];
+  for (let start = 0, end = 0; start < line.length; start = end + 1) {
+    end = line.indexOf(separator, start);
+    if (end < 0) end = line.length;
+    // A space may stand on either side of a tab.
+    const from = line.charCodeAt(start) === SPACE ? start + 1 : start;
+    const to = from < end && line.charCodeAt(end - 1) === SPACE ? end - 1 : end;
+    if (from < to) cells.push(line.slice(from, to));
+  }
+  return separator === "\t" && line.includes('"') ? unquote(cells) : cells;
+}
+
+/** A spreadsheet quotes every cell, or the word that is a quotation mark. */
+function unquote(cells: readonly string[]): string[] {
   const areQuoted = cells.every((cell) => /^".+"$/.test(cell));
   return cells.map((cell) => (areQuoted || cell === '""""' ? cell.slice(1, -1).replaceAll('""', '"') : cell));
 }

@@ -4,15 +4,20 @@ import type { LabelledSpan } from "@x/tokenizer-adapter";
 import { isRecord, isText } from "../../options/kinds.js";
 import { dataError } from "../../pipeline-error.js";
 
-export type Annotation =
-  | { readonly words: readonly string[]; readonly tags: readonly (string | number)[] }
-  | {
-      readonly text: string;
-      readonly spans: readonly LabelledSpan[];
-      /** Only the spans were judged, so the other tokens may be entities too. */
-      readonly isPartial?: boolean;
-      readonly notice?: Notice;
-    };
+export interface WordAnnotation {
+  readonly words: readonly string[];
+  readonly tags: readonly (string | number)[];
+}
+
+export interface SpanAnnotation {
+  readonly text: string;
+  readonly spans: readonly LabelledSpan[];
+  /** Only the spans were judged, so the other tokens may be entities too. */
+  readonly isPartial?: boolean;
+  readonly notice?: Notice;
+}
+
+export type Annotation = WordAnnotation | SpanAnnotation;
 
 /** A row that its tool exports, though nobody has accepted it. */
 export interface Unannotated {

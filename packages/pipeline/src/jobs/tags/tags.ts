@@ -1,15 +1,6 @@
 // Rows for token classification, such as named entities: each token's id, and the id of its label.
 
-import {
-  countTrained,
-  IGNORED_LABEL,
-  type LabelledTokens,
-  notice,
-  option,
-  phrase,
-  quote,
-  tokenColumnTypes,
-} from "@x/contracts";
+import { countTrained, IGNORED_LABEL, notice, option, phrase, quote, tokenColumnTypes } from "@x/contracts";
 import { type Row, writeWholeFile } from "@x/dataset-io";
 import type { LabelledSpan, ModelInput } from "@x/tokenizer-adapter";
 import * as v from "valibot";
@@ -27,7 +18,7 @@ import { formatCount } from "../../text.js";
 import { readAnnotation } from "./annotations.js";
 import { cutQuality, cutRows } from "./cut-rows.js";
 import { findLabelNames, labelsJson, readLabelNames } from "./label-names.js";
-import { type Annotation, longestSpans } from "./spans.js";
+import { longestSpans, type SpanAnnotation, type WordAnnotation } from "./spans.js";
 import { inputOf } from "./tag-files.js";
 
 const LABELS = kind<string | readonly string[]>(v.union([TEXT.schema, TEXTS.schema]), "a list of names, or a file", {
@@ -115,8 +106,11 @@ export const prepareTags = defineJob({
   },
 });
 
-/** A row's tokens and labels, before it is cut. */
-interface Tagged extends LabelledTokens {
+/** A whole row as the model would take it, before it is cut, and a label for each of its tokens. */
+interface Tagged {
+  readonly input: ModelInput;
+  readonly labels: Int32Array;
+  /** How well a row can start at one of the text's own tokens, which are counted without the special ones. */
   qualityAt(token: number): number;
 }
 
@@ -126,54 +120,69 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
   const { maxLength = tokenizer.config.maxLength, overflow, prefixSpace, alignment } = options;
   const names = options.labels as readonly string[] | undefined;
   const idOf = labelIds(names);
-  const encoding = { addSpecialTokens: false, specialTokensAsText: !options.parseSpecialTokens };
+  const specialTokensAsText = !options.parseSpecialTokens;
+  const textOptions = { addSpecialTokens: false, specialTokensAsText, offsets: true, borrow: true } as const;
   const insideIds = names?.map((name, id) => (names.includes(inside(name)) ? names.indexOf(inside(name)) : id));
   const continueLabel = options.labelAllTokens ? (id: number): number => insideIds?.[id] ?? id : undefined;
   // Python encodes each word alone, so under Qwen or Gemma the model would read "Romefell".
   const gluesWords =
-    prefixSpace === undefined && tokenizer.decode(encodeWords(tokenizer, ["a", "b"], encoding).ids) === "ab";
+    prefixSpace === undefined &&
+    tokenizer.decode(encodeWords(tokenizer, ["a", "b"], { addSpecialTokens: false }).ids) === "ab";
   const room = (maxLength ?? Number.POSITIVE_INFINITY) - encodeInput(tokenizer, "").ids.length;
   if (room < 1) throw optionError(phrase`${option("maxLength")} leaves no room beside the special tokens`);
   // Models take a missing column for zeros, and only XLNet and its like have others in a single text.
   const hasTypes = tokenizer.layout.single.some(({ typeId }) => typeId !== 0);
 
-  function label(annotation: Annotation, { warn }: RowContext): Tagged {
-    if ("spans" in annotation) {
-      const { text, isPartial, notice: remark } = annotation;
-      if (remark) warn(remark);
-      const spans = longestSpans(annotation.spans, text.length);
-      if (spans.length < annotation.spans.length) {
-        if (options.overlaps === "refuse") throw overlapError(text, annotation.spans, spans);
-        warn(SPAN_LEFT_OUT);
-      }
-      const { ids, offsets } = tokenizer.encode(text, { ...encoding, offsets: true });
-      const tags = tagSpans(text, offsets, spans, { alignment });
-      const startsWord = (at: number): boolean => /\s/.test(text.slice(offsets[2 * at] - 1, offsets[2 * at] + 1));
-      return {
-        ids,
-        labels: Int32Array.from(tags, (tag = "O") => (isPartial && tag === "O" ? IGNORED_LABEL : idOf(tag))),
-        qualityAt: (at) => cutQuality(startsWord(at), tags[at]),
-      };
+  function tagText(annotation: SpanAnnotation, { warn }: RowContext): Tagged {
+    const { text, isPartial, notice: remark } = annotation;
+    if (remark) warn(remark);
+    const spans = longestSpans(annotation.spans, text.length);
+    if (spans.length < annotation.spans.length) {
+      if (options.overlaps === "refuse") throw overlapError(text, annotation.spans, spans);
+      warn(SPAN_LEFT_OUT);
     }
-    const { tags } = annotation;
-    const words = gluesWords ? annotation.words.map(withSpace) : annotation.words;
-    const { ids, wordIds } = encodeWords(tokenizer, words, { ...encoding, prefixSpace });
-    if (new Set(wordIds).size < words.length) warn(WORD_WITHOUT_TOKENS);
-    const nameOf = (tag: string | number): string | undefined => (isText(tag) ? tag : names?.[tag]);
-    return {
-      ids,
-      labels: labelWords(wordIds, tags.map(idOf), { continueLabel }),
-      qualityAt: (at) => (wordIds[at] === wordIds[at - 1] ? 0 : cutQuality(true, nameOf(tags[wordIds[at]]))),
-    };
+    const { ids, offsets } = tokenizer.encode(text, textOptions);
+    const tags = tagSpans(text, offsets, spans, { alignment });
+    const input = encodeInput(tokenizer, { ids });
+    const labels = tags.map((tag = "O") => (isPartial && tag === "O" ? IGNORED_LABEL : idOf(tag)));
+    const startsWord = (at: number): boolean => /\s/.test(text.slice(offsets[2 * at] - 1, offsets[2 * at] + 1));
+    return { input, labels: placeLabels(input, labels), qualityAt: (at) => cutQuality(startsWord(at), tags[at]) };
   }
 
-  function toRow({ ids, attentionMask, typeIds, sequences }: ModelInput, all: Int32Array, context: RowContext): Row {
-    const [{ start, end, position }] = sequences;
-    const labels = new Int32Array(ids.length).fill(IGNORED_LABEL);
-    labels.set(all.subarray(start, end), position);
+  function tagWords({ words, tags }: WordAnnotation, { warn }: RowContext): Tagged {
+    const input = encodeWords(tokenizer, gluesWords ? words.map(withSpace) : words, {
+      specialTokensAsText,
+      prefixSpace,
+    });
+    const { wordIds, sequences } = input;
+    if (countWords(wordIds) < words.length) warn(WORD_WITHOUT_TOKENS);
+    function qualityAt(token: number): number {
+      const at = sequences[0].position + token;
+      const tag = tags[wordIds[at]];
+      return wordIds[at] === wordIds[at - 1] ? 0 : cutQuality(true, isText(tag) ? tag : names?.[tag]);
+    }
+    return { input, labels: labelWords(wordIds, tags.map(idOf), { continueLabel }), qualityAt };
+  }
+
+  function toRow({ ids, attentionMask, typeIds }: ModelInput, labels: Int32Array, context: RowContext): Row {
     context.count("tokens", ids.length);
     context.count("labelled", countTrained(labels));
     return { input_ids: ids, token_type_ids: hasTypes ? typeIds : undefined, attention_mask: attentionMask, labels };
+  }
+
+  function cutToFit({ input, labels, qualityAt }: Tagged, context: RowContext): Row[] {
+    if (overflow === "drop") return context.drop("too-long", phrase`it has more than ${maxLength ?? 0} tokens`);
+    const [{ position, end: length }] = input.sequences;
+    if (overflow === "truncate") {
+      const message = phrase`the row is cut to ${maxLength ?? 0} tokens, and its other labels are lost. To keep them, use ${option("overflow", "split")}`;
+      context.warn(notice("truncated", message));
+    }
+    const stretches = overflow === "split" ? cutRows(length, room, qualityAt) : [[0, length]];
+    return stretches.map(([from, to]) => {
+      const cut = encodeInput(tokenizer, { ids: input.ids.subarray(position + from, position + to) }, { maxLength });
+      const [{ start, end }] = cut.sequences;
+      return toRow(cut, placeLabels(cut, labels.subarray(position + from + start, position + from + end)), context);
+    });
   }
 
   return {
@@ -189,23 +198,26 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
     mapRow(row, context): Row | Row[] {
       const annotation = readAnnotation(row, options);
       if ("dropReason" in annotation) return context.drop("not-accepted", annotation.dropReason);
-      const { ids, labels, qualityAt } = label(annotation, context);
-      if (ids.length === 0) return context.drop("no-words", "it has no words");
-      if (overflow === "split" && ids.length > room) {
-        return cutRows(ids.length, room, qualityAt).map(([from, to]) =>
-          toRow(encodeInput(tokenizer, { ids: ids.subarray(from, to) }), labels.subarray(from, to), context),
-        );
-      }
-      const input = encodeInput(tokenizer, { ids }, { maxLength });
-      const [{ start, end }] = input.sequences;
-      if (end - start < ids.length) {
-        if (overflow === "drop") return context.drop("too-long", phrase`it has more than ${maxLength ?? 0} tokens`);
-        const message = phrase`the row is cut to ${maxLength ?? 0} tokens, and its other labels are lost. To keep them, use ${option("overflow", "split")}`;
-        context.warn(notice("truncated", message));
-      }
-      return toRow(input, labels, context);
+      const tagged = "spans" in annotation ? tagText(annotation, context) : tagWords(annotation, context);
+      const length = tagged.input.sequences[0].end;
+      if (length === 0) return context.drop("no-words", "it has no words");
+      return length > room ? cutToFit(tagged, context) : toRow(tagged.input, tagged.labels, context);
     },
   };
+}
+
+/** The labels of a text's own tokens, with -100 on the special tokens around them. */
+function placeLabels({ ids, sequences }: ModelInput, own: ArrayLike<number>): Int32Array {
+  const labels = new Int32Array(ids.length).fill(IGNORED_LABEL);
+  labels.set(own, sequences[0].position);
+  return labels;
+}
+
+/** How many words have a token. */
+function countWords(wordIds: Int32Array): number {
+  let words = 0;
+  for (let at = 0, last = -1; at < wordIds.length; last = wordIds[at++]) if (wordIds[at] > last) words++;
+  return words;
 }
 
 const SPAN_LEFT_OUT = notice("span-left-out", "a span was left out for a longer one that it overlaps");
