@@ -6,15 +6,18 @@ import type { Utf16Span } from "@x/tokenizer-adapter";
 const SPACE = /[\p{White_Space}\x1c-\x1f]/u;
 const SPACES = new RegExp(`${SPACE.source}+`, "u");
 
-export function isSpace(character: string): boolean {
-  return SPACE.test(character);
+/** Whether the character at `at` is white space. Most are visible ASCII, which needs no regular expression. */
+export function isSpaceAt(text: string, at: number): boolean {
+  const unit = text.charCodeAt(at);
+  return !(unit > 0x20 && unit < 0x80) && SPACE.test(text[at]);
 }
 
 /** The part of `text` from `start` to `end`, less the outer white space that Python's `strip` removes. */
 export function trimSpan(text: string, start = 0, end: number = text.length): Utf16Span {
-  let [first, last] = [start, end];
-  while (first < last && isSpace(text[first])) first++;
-  while (last > first && isSpace(text[last - 1])) last--;
+  let first = start;
+  let last = end;
+  while (first < last && isSpaceAt(text, first)) first++;
+  while (last > first && isSpaceAt(text, last - 1)) last--;
   return { start: first, end: last };
 }
 
@@ -30,6 +33,7 @@ export function splitWords(text: string): string[] {
 }
 
 const MARKS = /\p{M}*/uy;
+const FIRST_MARK = 0x300;
 
 /**
  * The text that a run of tokens stands for, given its offsets and the start of the token after it. Some tokenizers
@@ -37,7 +41,7 @@ const MARKS = /\p{M}*/uy;
  */
 export function spanOfTokens(text: string, start: number, end: number, nextStart: number = text.length): Utf16Span {
   MARKS.lastIndex = end;
-  const afterMarks = MARKS.test(text) ? MARKS.lastIndex : end;
+  const afterMarks = text.charCodeAt(end) >= FIRST_MARK && MARKS.test(text) ? MARKS.lastIndex : end;
   return trimSpan(text, start, Math.max(end, Math.min(afterMarks, nextStart)));
 }
 
@@ -54,7 +58,8 @@ export class CodePointIndex {
   readonly #pairs: number[];
 
   constructor(text: string) {
-    this.#pairs = Array.from(text.matchAll(SURROGATE_PAIRS), (match) => match.index);
+    this.#pairs = [];
+    while (SURROGATE_PAIRS.test(text)) this.#pairs.push(SURROGATE_PAIRS.lastIndex - 2);
   }
 
   toUtf16(codePoint: number): number {
@@ -67,7 +72,8 @@ export class CodePointIndex {
 
   /** A binary search. Pair number `k` starts `k` earlier in code points, which `shift` of 1 accounts for. */
   #pairsBefore(position: number, shift: 0 | 1): number {
-    let [low, high] = [0, this.#pairs.length];
+    let low = 0;
+    let high = this.#pairs.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (this.#pairs[middle] - shift * middle < position) low = middle + 1;

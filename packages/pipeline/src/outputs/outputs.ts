@@ -1,4 +1,5 @@
 // Where rows go: to a file, a stream or a function, or into a folder of several files.
+import { statSync } from "node:fs";
 import {
   type DraftFolder,
   draftFolder,
@@ -21,6 +22,17 @@ export function formatOf(output: Output | undefined): OutputFormat | undefined {
 /** Whether all rows of the format have the same columns, each of one type. */
 export function isTable(format: OutputFormat | undefined): boolean {
   return format === "parquet" || format === "arrow" || format === "save_to_disk";
+}
+
+/** Whether nobody sees a row before the whole run has succeeded. A stream, a function or a pipe gets each at once. */
+export function isDrafted(output: Output | undefined): boolean {
+  if (!isText(output) || output === "-") return output === undefined;
+  try {
+    const earlier = statSync(output);
+    return earlier.isFile() || earlier.isDirectory();
+  } catch {
+    return true;
+  }
 }
 
 /** An output that is open. */

@@ -53,7 +53,6 @@ export class BestSpans {
   readonly #index: CodePointIndex;
   readonly #size: number;
   readonly #spans: AnswerSpan[] = [];
-  readonly #byPlace = new Map<string, AnswerSpan>();
   /** A span must score more than this to be kept. */
   floor: number = Number.NEGATIVE_INFINITY;
 
@@ -72,13 +71,21 @@ export class BestSpans {
     const span = score > this.floor ? this.#spanOf(mapping, first, last, score, confidence) : undefined;
     if (!span) return;
     const spans = this.#spans;
-    const twin = this.#byPlace.get(placeOf(span));
-    if (twin && twin.score >= score) return;
-    if (twin) spans.splice(spans.indexOf(twin), 1);
-    spans.splice(spans.findLastIndex((kept) => kept.score >= score) + 1, 0, span);
-    this.#byPlace.set(placeOf(span), span);
-    for (const dropped of spans.splice(this.#size)) this.#byPlace.delete(placeOf(dropped));
+    const twin = spans.findIndex((kept) => kept.utf16Start === span.utf16Start && kept.utf16End === span.utf16End);
+    if (twin >= 0 && spans[twin].score >= score) return;
+    // It takes the place of its twin, or a new one, or that of the worst, and moves up from there.
+    let at = twin >= 0 ? twin : Math.min(spans.length, this.#size - 1);
+    for (; at > 0 && spans[at - 1].score < score; at--) spans[at] = spans[at - 1];
+    spans[at] = span;
     if (spans.length === this.#size) this.floor = spans[spans.length - 1].score;
+  }
+
+  /** Where a token of the context ends, in UTF-16 units. */
+  endOf(token: ArrayLike<number>): number {
+    const end = this.#index.toUtf16(Number(token[1]));
+    if (end <= this.#context.length) return end;
+    const fault = phrase`A feature has the offset ${token[1]}, which is outside the context`;
+    throw new QaError("invalid-logits", phrase`${fault}. Give the context that the features were made from.`);
   }
 
   #spanOf(
@@ -88,16 +95,14 @@ export class BestSpans {
     score: number,
     confidence: number,
   ): AnswerSpan | undefined {
-    const [opening, closing, next] = [mapping[first], mapping[last], mapping[last + 1]];
+    const opening = mapping[first];
+    const closing = mapping[last];
     if (!opening || !closing) return undefined;
-    const [context, index] = [this.#context, this.#index];
-    const toUtf16 = (offset: number): number => index.toUtf16(Number(offset));
-    if (!(toUtf16(closing[1]) <= context.length)) {
-      const fault = phrase`A feature has the offset ${closing[1]}, which is outside the context`;
-      throw new QaError("invalid-logits", phrase`${fault}. Give the context that the features were made from.`);
-    }
-    const nextStart = next ? toUtf16(next[0]) : undefined;
-    const { start, end } = spanOfTokens(context, toUtf16(opening[0]), toUtf16(closing[1]), nextStart);
+    const context = this.#context;
+    const index = this.#index;
+    const next = mapping[last + 1];
+    const nextStart = next ? index.toUtf16(Number(next[0])) : undefined;
+    const { start, end } = spanOfTokens(context, index.toUtf16(Number(opening[0])), this.endOf(closing), nextStart);
     if (start >= end) return undefined;
     return {
       text: context.slice(start, end),
@@ -109,8 +114,4 @@ export class BestSpans {
       confidence,
     };
   }
-}
-
-function placeOf(span: AnswerSpan): string {
-  return `${span.utf16Start} ${span.utf16End}`;
 }

@@ -97,7 +97,8 @@ export function createAnswerer(tokenizer: Tokenizer, options: AnswererOptions = 
       );
     }
     const start = paddingSide === "left" ? width - length : 0;
-    return Array.prototype.slice.call(logits, start, start + length);
+    const end = start + length;
+    return Array.isArray(logits) ? logits.slice(start, end) : (logits as Float32Array).subarray(start, end);
   }
 
   function find(context: string, windows: AnswerWindow[], outputs: readonly (SpanLogits | BeamOutput)[]): FoundAnswers {

@@ -58,14 +58,16 @@ export function findAnswers(
     for (let at = 0; at < mapping.length; at++) if (mapping[at]) inContext.push(at);
     const cls = locateCls(attentionMask, inContext.length);
     // As in Python's pipeline, only the context and CLS share the probability.
-    const logTotal = logSumExp(starts, [cls, ...inContext]) + logSumExp(ends, [cls, ...inContext]);
+    const logTotal = logSumExp(starts, cls, inContext) + logSumExp(ends, cls, inContext);
     const confidenceOf = (score: number): number => Math.min(1, Math.exp(score - logTotal) || 0);
 
-    for (const first of inContext) {
-      for (let last = first; last < first + maxAnswerLength && mapping[last]; last++) {
-        const score = starts[first] + ends[last];
-        if (score > best.floor) best.offer(mapping, first, last, score, confidenceOf(score));
-      }
+    if (inContext.length > 0) {
+      best.endOf(mapping[inContext[inContext.length - 1]] as ArrayLike<number>);
+      const scored = { mapping, inContext, starts, ends, maxAnswerLength, confidenceOf };
+      const likelyFloor = guessFloor(scored, nBest);
+      offerSpans(scored, likelyFloor, best);
+      // Some of the spans over it were blank, or stood for the same text, so there is room for lesser ones.
+      if (best.floor < likelyFloor) offerSpans(scored, Number.NEGATIVE_INFINITY, best);
     }
     nullScore = Math.min(nullScore, starts[cls] + ends[cls]);
     nullConfidence = Math.min(nullConfidence, confidenceOf(starts[cls] + ends[cls]));
@@ -75,9 +77,62 @@ export function findAnswers(
   return { spans, nullScore, nullConfidence, diff };
 }
 
-function logSumExp(logits: ArrayLike<number>, positions: readonly number[]): number {
-  const most = positions.reduce((highest, at) => Math.max(highest, logits[at]), Number.NEGATIVE_INFINITY);
-  return most + Math.log(positions.reduce((sum, at) => sum + Math.exp(logits[at] - most), 0));
+/** One window with its logits. */
+interface ScoredWindow {
+  readonly mapping: OffsetMapping;
+  /** The positions of the context's tokens. */
+  readonly inContext: readonly number[];
+  readonly starts: ArrayLike<number>;
+  readonly ends: ArrayLike<number>;
+  readonly maxAnswerLength: number;
+  confidenceOf(score: number): number;
+}
+
+/** Offers the spans that score at least `least`, in order. Most tokens start none, even with the best end of all. */
+function offerSpans(window: ScoredWindow, least: number, best: BestSpans): void {
+  const { mapping, inContext, starts, ends, maxAnswerLength } = window;
+  const bestEnd = ends[highestAt(ends, inContext)];
+  for (const first of inContext) {
+    const reach = starts[first] + bestEnd;
+    if (reach < least || reach <= best.floor) continue;
+    for (let last = first; last < first + maxAnswerLength && mapping[last]; last++) {
+      const score = starts[first] + ends[last];
+      if (score >= least && score > best.floor) best.offer(mapping, first, last, score, window.confidenceOf(score));
+    }
+  }
+}
+
+/** A score that `count` spans reach, found among those that have the best start or the best end. */
+function guessFloor({ mapping, inContext, starts, ends, maxAnswerLength }: ScoredWindow, count: number): number {
+  const [bestFirst, bestLast] = [highestAt(starts, inContext), highestAt(ends, inContext)];
+  const highest: number[] = [];
+  function weigh(score: number): void {
+    if (highest.length === count && score <= highest[count - 1]) return;
+    let at = Math.min(highest.length, count - 1);
+    for (; at > 0 && highest[at - 1] < score; at--) highest[at] = highest[at - 1];
+    highest[at] = score;
+  }
+  for (let last = bestFirst; last < bestFirst + maxAnswerLength && mapping[last]; last++) {
+    weigh(starts[bestFirst] + ends[last]);
+  }
+  for (let first = bestLast; first > bestLast - maxAnswerLength && mapping[first]; first--) {
+    if (first !== bestFirst) weigh(starts[first] + ends[bestLast]);
+  }
+  return highest[count - 1] ?? Number.NEGATIVE_INFINITY;
+}
+
+function highestAt(logits: ArrayLike<number>, positions: readonly number[]): number {
+  let highest = positions[0];
+  for (const at of positions) if (logits[at] > logits[highest]) highest = at;
+  return highest;
+}
+
+function logSumExp(logits: ArrayLike<number>, cls: number, inContext: readonly number[]): number {
+  let most = logits[cls];
+  for (const at of inContext) if (logits[at] > most) most = logits[at];
+  let sum = Math.exp(logits[cls] - most);
+  for (const at of inContext) sum += Math.exp(logits[at] - most);
+  return most + Math.log(sum);
 }
 
 /** The output of `XLNetForQuestionAnswering` or `XLMForQuestionAnswering` for one window. */

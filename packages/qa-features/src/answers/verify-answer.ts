@@ -60,7 +60,7 @@ export function verifyAnswer(
   const noAnswerScore = weighDoubts({ ext, diff: found.diff }, beta1, beta2);
   const span = noAnswerScore > threshold ? undefined : found.spans[0];
   const confidence = span ? span.confidence : found.nullConfidence;
-  return { ...found, answer: span?.text ?? "", span, confidence, noAnswerScore, ext };
+  return Object.assign({}, found, { answer: span?.text ?? "", span, confidence, noAnswerScore, ext });
 }
 
 export function weighDoubts({ ext, diff }: Pick<VerifiedAnswer, "ext" | "diff">, beta1: number, beta2: number): number {

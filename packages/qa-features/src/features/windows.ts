@@ -10,7 +10,7 @@ import {
   type Tokenizer,
 } from "@x/tokenizer-adapter";
 import { check, QaError } from "../qa-error.js";
-import { CodePointIndex, isSpace, trim, trimSpan } from "../text.js";
+import { CodePointIndex, isSpaceAt, trim, trimSpan } from "../text.js";
 import type { CodePointSpan, ReaderKind } from "./feature.js";
 import { contextSequence, type PaddingOption, paddingSideOf, specialTokenCount } from "./pair-layout.js";
 
@@ -182,7 +182,7 @@ function losesWordStarts(tokenizer: Tokenizer): boolean {
 function mendWordStarts(text: string, offsets: Uint32Array): void {
   for (let at = 0; at < offsets.length; at += 2) {
     const previousEnd = at === 0 ? 0 : offsets[at - 1];
-    while (offsets[at] > previousEnd && !isSpace(text[offsets[at] - 1])) offsets[at]--;
+    while (offsets[at] > previousEnd && !isSpaceAt(text, offsets[at] - 1)) offsets[at]--;
   }
 }
 
@@ -195,10 +195,10 @@ const ENTRY_COST = 64;
 function contextEncoder(tokenizer: Tokenizer, options: ContextOptions): (text: string) => EncodedContext {
   const remembered = new Map<string, EncodedContext>();
   let characters = 0;
-  return (text: string): EncodedContext => {
-    let context = remembered.get(text);
-    if (context) return context;
-    context = new EncodedContext(tokenizer, text, options);
+  let latest: EncodedContext | undefined;
+
+  function remember(text: string): EncodedContext {
+    const context = new EncodedContext(tokenizer, text, options);
     if (characters > REMEMBERED_CHARACTERS) {
       remembered.clear();
       characters = 0;
@@ -206,5 +206,11 @@ function contextEncoder(tokenizer: Tokenizer, options: ContextOptions): (text: s
     characters += text.length + ENTRY_COST;
     remembered.set(text, context);
     return context;
+  }
+
+  return (text: string): EncodedContext => {
+    // A context's questions mostly come together, and comparing a text is far quicker than hashing it.
+    if (latest?.text !== text) latest = remembered.get(text) ?? remember(text);
+    return latest;
   };
 }

@@ -18,6 +18,7 @@ import { count, NUMBER, TEXT } from "../../options/kinds.js";
 import { notRequired, optional, type Settled, valuesOf, withDefault } from "../../options/option.js";
 import { ROW_OPTIONS } from "../../options/rows.js";
 import { TOKENIZER_OPTIONS } from "../../options/tokenizer.js";
+import { isDrafted } from "../../outputs/outputs.js";
 import { optionError, type PipelineError, rowError } from "../../pipeline-error.js";
 import { defineJob } from "../../run/define-job.js";
 import type { JobInput, Mapping, RowContext } from "../../run/mapping.js";
@@ -108,7 +109,7 @@ export const answerQuestions = defineJob({
     const reader = await openExampleReader(options);
     const { answer, gatherer, batchRows } = await openAnswerSource(options, run);
     const gold: { id: number; answers: readonly object[] }[] = [];
-    const given: (Answer & { id: number })[] = [];
+    const given: (Omit<Answer, "nullScore"> & { id: number })[] = [];
 
     async function answerRow(row: Row, context: RowContext): Promise<Row> {
       const example = readExample(reader.read(row, context));
@@ -118,7 +119,8 @@ export const answerQuestions = defineJob({
       const answers = example.is_impossible ? [] : example.answers;
       if (answers) {
         gold.push({ id: gold.length, answers });
-        given.push({ ...found, id: given.length, spans: found.spans.slice(0, 1) });
+        const { answer: text, spans, noAnswerScore, ext, diff } = found;
+        given.push({ id: given.length, answer: text, spans: spans.slice(0, 1), noAnswerScore, ext, diff });
       }
       return toRow(found);
     }
@@ -140,21 +142,21 @@ export const answerQuestions = defineJob({
 });
 
 function toRow({ id, answer, span, spans, confidence, noAnswerScore, diff, ext }: Answer): Row {
-  const placeOf = (each?: AnswerSpan): Row => ({
-    answer_start: each?.codePointStart ?? null,
-    score: each?.score ?? null,
-  });
-  const best = spans.map((each) => ({ text: each.text, ...placeOf(each), confidence: each.confidence }));
   return {
     id: id ?? null,
     answer,
-    ...placeOf(span),
+    answer_start: span?.codePointStart ?? null,
+    score: span?.score ?? null,
     confidence,
     no_answer_score: noAnswerScore,
     diff,
     ext,
-    spans: best,
+    spans: spans.map(toSpanRow),
   };
+}
+
+function toSpanRow({ text, codePointStart, score, confidence }: AnswerSpan): Row {
+  return { text, answer_start: codePointStart, score, confidence };
 }
 
 function openAnswerSource(options: AnswerOptions, run: Run): Promise<AnswerSource> {
@@ -204,7 +206,7 @@ const keyOf = ({ file, row }: Pick<RowPlace, "file" | "row">): string => `${row}
 
 /**
  * One window too many or too few gives every later question the logits of another, and that shows only at the end. So
- * the answers are held back until then, and no such fault can be skipped as a bad row.
+ * nobody sees the answers until then, and no such fault can be skipped as a bad row.
  */
 async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): Promise<AnswerSource> {
   const { createAnswerer } = await import("@x/qa-features");
@@ -225,7 +227,7 @@ async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): 
     for (const queue of [intensive, features]) queue?.findStarts(counts.map(({ key, windows }) => [key, windows]));
     sketch?.findStarts(counts.map(({ key, sketchWindows }) => [key, sketchWindows]));
   }
-  const held: Row[] = [];
+  const held: Row[] | undefined = isDrafted(options.output) ? undefined : [];
   let misfit: PipelineError | undefined;
 
   return {
@@ -250,13 +252,15 @@ async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): 
     gatherer: {
       types: (namesFiles) => ({ ...(namesFiles && { file: "string" }), row: "int64", ...TYPES }),
       push(row, place): Row[] {
-        held.push({ ...place, ...row });
-        return [];
+        if (misfit) return [];
+        const placed = Object.assign({}, place, row);
+        held?.push(placed);
+        return held ? [] : [placed];
       },
       end(): Row[] {
         for (const queue of [intensive, sketch, features]) queue?.checkCount();
         if (misfit) throw misfit;
-        return held;
+        return held ?? [];
       },
     },
   };

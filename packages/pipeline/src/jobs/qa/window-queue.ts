@@ -55,14 +55,19 @@ export async function readFeatures(path: string): Promise<Row[]> {
   for await (const { value, ...place } of readRows(path, { jsonColumns: ["input_ids", "attention_mask"] })) {
     try {
       const mask = idsColumn(value, "attention_mask");
-      const ids = idsColumn(value, "input_ids").filter((_, at) => mask[at] === 1);
-      rows.push({ input_ids: ids, example_id: value.example_id });
+      rows.push({ input_ids: unpadded(idsColumn(value, "input_ids"), mask), example_id: value.example_id });
     } catch (error) {
       const problem = problemOf(error);
       throw problem ? rowError(problem, place) : error;
     }
   }
   return rows;
+}
+
+function unpadded(ids: Int32Array, mask: Int32Array): Int32Array {
+  let length = 0;
+  for (let at = 0; at < ids.length; at++) if (mask[at] === 1) ids[length++] = ids[at];
+  return ids.slice(0, length);
 }
 
 /** Logits belong to the tokens that the model saw, so the windows that are made here must be those very ones. */
