@@ -106,11 +106,16 @@ const REPORT_USAGE = `data:text/javascript,import { isMainThread } from "node:wo
 
 /** Runs `tokenprep` in a new process. */
 export function runCommand(args: readonly string[]): Usage {
-  const command = ["--import", REPORT_USAGE, resolve(REPOSITORY, "packages/cli/dist/main.js"), ...args];
+  return runNode([resolve(REPOSITORY, "packages/cli/dist/main.js"), ...args]);
+}
+
+export function runNode(args: readonly string[]): Usage {
   const started = performance.now();
-  const usage: NodeJS.ResourceUsage = JSON.parse(
-    execFileSync(process.execPath, command, { encoding: "utf8", stdio: "pipe" }),
-  );
+  const printed = execFileSync(process.execPath, ["--import", REPORT_USAGE, ...args], {
+    encoding: "utf8",
+    stdio: "pipe",
+  });
+  const usage: NodeJS.ResourceUsage = JSON.parse(printed.slice(printed.lastIndexOf("{")));
   return {
     seconds: (performance.now() - started) / 1000,
     cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6,
