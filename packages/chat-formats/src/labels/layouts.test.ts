@@ -144,6 +144,8 @@ test.each([
   ["m.content in {'Stop': 1}", "Stop"],
   ["m.content in 'Stop it'", "Stop"],
   ["('a' + m.content).startswith('ab')", "bc"],
+  ["'?!' in m.content + '!'", "Why?"],
+  ["(m.content + '|').find('|') == 2", "Hi"],
   ["m.content.strip('*') != m.content", "*Bold*"],
   ["m.content.split()|length == 2", "Two words"],
   ["m.content|lower == m.content", "small"],

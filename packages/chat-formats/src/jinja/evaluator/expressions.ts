@@ -11,7 +11,7 @@ import type { Application, Arguments, Expression, Link, SliceBounds } from "../s
 import { COMPARISONS } from "../values/compare.js";
 import { getSlice } from "../values/items.js";
 import { toText } from "../values/print.js";
-import { isText, isTraced, searched, type Text } from "../values/text.js";
+import { isText, isTraced, sealed, searched, type Text } from "../values/text.js";
 import {
   failFor,
   isAttributes,
@@ -154,8 +154,10 @@ function compileCompared(node: Expression, links: readonly Link[], context: Cont
   const isLength = node.kind === "filter" && node.filter.name === "length" && !hasArguments(node.filter);
   if (!isLength || links.some(({ operand }) => operand.kind !== "literal")) return compileExpression(node, context);
   const subject = compileExpression(node.subject, context);
+  const asksIfEmpty = links.length === 1 && links[0].operand.kind === "literal" && links[0].operand.value === 0;
   return (scope) => {
     const value = subject(scope);
+    if (asksIfEmpty && isText(value)) return sealed(value).length;
     return isList(value) ? value.length : lengthOf(context.budget.payForReading(value));
   };
 }

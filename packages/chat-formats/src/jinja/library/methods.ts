@@ -39,10 +39,14 @@ import { capitalizeWords, lower, pad, replace, split, splitLines, strip, titleCa
 const string = (value: Value): string => plain(asText(value));
 
 /** A method that looks at a text between an optional start and end. */
-function searching(run: (within: string, sought: Value, offset: number) => Value): Builtin<Text> {
+function searching(run: (within: string, sought: Value, offset: number) => Value, tellsPlace = false): Builtin<Text> {
   return signature({ sub: undefined, start: null, end: null }, (text, sought, start, end) => {
     if (start === null && end === null)
-      return run(typeof sought === "string" && sought !== "" ? searched(text, sought) : plain(text), sought, 0);
+      return run(
+        typeof sought === "string" && sought !== "" && !tellsPlace ? searched(text, sought) : plain(text),
+        sought,
+        0,
+      );
     return run(string(getSlice(text, start, end, null)), sought, sliceBounds(lengthOf(text), start, end, 1).from);
   });
 }
@@ -51,7 +55,7 @@ function finding(method: "indexOf" | "lastIndexOf", ifAbsent: () => number): Bui
   return searching((within, sought, offset) => {
     const at = within[method](string(sought));
     return at < 0 ? ifAbsent() : offset + countCharacters(within.slice(0, at));
-  });
+  }, true);
 }
 
 function matchingEnd(method: "startsWith" | "endsWith"): Builtin<Text> {

@@ -52,13 +52,23 @@ export function sealed(text: Text): string {
   return typeof text === "string" ? text : text.sealed;
 }
 
-/** The characters, for a step that does the same with all texts that lack `needle`. */
+/** The characters, for a step that asks only whether they hold `needle`, or cuts them there. */
 export function searched(text: Text, needle: string): string {
   if (typeof text === "string" || !isInspected() || needle === "") return sealed(text);
-  // A needle might be found across the end of a piece of data.
-  if (!text.marks.some(({ start, end }) => end - start === text.sealed.length)) return plain(text);
+  if (mayCross(text, needle)) return plain(text);
   noteNeedle(needle);
   return text.sealed;
+}
+
+/** Whether, with other data, the needle might be found across the end of a piece of data. */
+function mayCross({ sealed: whole, marks }: Traced, needle: string): boolean {
+  const data = marks.filter(({ start, end }) => start < end);
+  return data.some(
+    ({ start, end }, at) =>
+      data[at - 1]?.end === start ||
+      (start > 0 && needle.slice(0, -1).includes(whole[start - 1])) ||
+      (end < whole.length && needle.slice(1).includes(whole[end])),
+  );
 }
 
 function holdsData({ marks }: Traced): boolean {
