@@ -33,6 +33,8 @@ export interface EncodedPrompt {
   /** The conversation's messages that the prompt holds, and those that were dropped to fit it. */
   readonly messages: readonly Message[];
   readonly dropped: readonly Message[];
+  /** With `messageIndices`: the conversation's message that each token came from, or -1 for the template's text. */
+  readonly messageIndices?: Int32Array;
   /** In a conversation with pictures: those whose tokens the prompt holds, in order. */
   readonly images?: readonly MessageImage[];
   /** What was left out or changed, each with its remedy. */
@@ -108,11 +110,11 @@ export function encodePrompt(
 
   const dropped = messages.filter((message, at) => !isKept(message, at));
   const notices = dropped.length > 0 ? [...prompt.notices, TRIMMED] : prompt.notices;
-  return withImages(
-    { ids: prompt.ids, stopIds: template.stopIds(), messages: messages.filter(isKept), dropped, notices },
-    prompt,
-    prompt.ids.length,
-  );
+  const encoded = { ids: prompt.ids, stopIds: template.stopIds(), messages: messages.filter(isKept), dropped, notices };
+  if (!prompt.messageIndices) return withImages(encoded, prompt, prompt.ids.length);
+  const held = [...messages.keys()].filter((at) => isKept(messages[at], at));
+  const messageIndices = prompt.messageIndices.map((at) => (at < 0 ? -1 : (held[at] ?? -1)));
+  return withImages({ ...encoded, messageIndices }, prompt, prompt.ids.length);
 }
 
 /**

@@ -16,6 +16,8 @@ import { type ParsedReply, ReplyReader } from "./reply-reader.js";
 export interface ReplyOptions {
   /** What `encodePrompt` was given. The message then starts with that text. Default: none. */
   readonly prefill?: PromptOptions["prefill"];
+  /** The prompt's ids. They tell whether it opened a thought, so the conversation then needs no messages. Default: none. */
+  readonly promptIds?: TokenIds;
 }
 
 /** Reads one reply as it is sampled. */
@@ -37,13 +39,23 @@ export interface ReplyContext {
   readonly prefill?: string;
 }
 
+/** A prompt's header, and the thought that it may open, lie within so many tokens of its end. */
+const TAIL_TOKENS = 32;
+
 export function replyContext(template: ProbedTemplate, chat: Chat, options: ReplyOptions = {}): ReplyContext {
-  const { prefill } = optionChecks(ChatError).known(options, { prefill: true });
+  const { prefill, promptIds } = optionChecks(ChatError).known(options, { prefill: true, promptIds: true });
+  if (promptIds !== undefined) checkIds(promptIds);
   const { messages, tools = [] } = chat;
   if (prefill)
     return { tools, isThinking: () => false, prefill: prefill === true ? messages.at(-1)?.content : prefill };
   function isThinking(): boolean {
     if (!template.mayOpenThought()) return false;
+    if (promptIds) {
+      const ids: number[] = [];
+      for (let at = Math.max(0, promptIds.length - TAIL_TOKENS); at < promptIds.length; at++)
+        ids.push(toId(promptIds[at]));
+      return template.thoughtAfter(template.tokenizer.decode(ids, { skipUnknownIds: true })) === "open";
+    }
     const { text, marks } = template.renderer.prepare(chat)(messages.length, true);
     return template.thoughtAfter(text.slice(marks.findLast(({ start, end }) => start < end)?.end)) === "open";
   }

@@ -7,7 +7,7 @@ import { LEAD } from "../labels/text-tokenizer.js";
 import { createChatTokenizer, type TokenizeChat, type TokenizedChat } from "../labels/tokenize-chat.js";
 import { SPECIAL_TEXT } from "../labels/typed-tokens.js";
 
-/** Tokenizes prompts, which have no spans. */
+/** Tokenizes prompts, which have no spans. It always gives `messageIndices`. */
 export function createRolloutTokenizer(tokenizer: Tokenizer, options: ChatEncoderOptions): TokenizeChat {
   const tokenize = createChatTokenizer(tokenizer, { ...options, messageIndices: true });
   return (template, chat) => ({ chats: [keepAsText(tokenizer, tokenize(template, chat).chats[0])], skipped: 0 });
@@ -36,7 +36,9 @@ function keepAsText(tokenizer: Tokenizer, chat: TokenizedChat): TokenizedChat {
   }
   places.push(ids.length);
   const pictures = chat.pictures.map(({ image, start, end }) => ({ image, start: places[start], end: places[end] }));
-  return { ...chat, ids: Int32Array.from(ids), pictures, notices: [...notices], messageIndices: undefined };
+  const messageIndices = new Int32Array(ids.length);
+  chat.messageIndices?.forEach((message, at) => void messageIndices.fill(message, places[at], places[at + 1]));
+  return { ...chat, ids: Int32Array.from(ids), pictures, notices: [...notices], messageIndices };
 }
 
 /** The ids of a text in the middle of another, where it gains no prefix space. */

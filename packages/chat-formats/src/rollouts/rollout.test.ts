@@ -84,6 +84,34 @@ test.each(Object.keys(REAL_TEMPLATES))(
   },
 );
 
+test("each token knows its message, after a digest, a typed token and a trimmed history", () => {
+  const encoder = createChatEncoder(qwen.tokenizer, { template: qwen.template, messageIndices: true, maxLength: 2000 });
+  const textsOf = (ids, indices) =>
+    [...new Set(indices)]
+      .filter((index) => index >= 0)
+      .map((index) => [index, qwen.tokenizer.decode(ids.filter((_, at) => indices[at] === index))]);
+  const rollout = encoder.startRollout({ messages: [user("Old. ".repeat(2000)), assistant("Yes."), user("Tide?")] });
+  const reply = `<think>\nAsk.\n</think>\n\n${CALL}<|im_end|>`;
+  const expected = [[2, "Tide?"]];
+  for (let step = 0; step < 12; step++) {
+    rollout.addReply(qwen.idsOf(reply));
+    rollout.addMessages([result(`At<think>${step}`)]);
+    expected.push([3 + 2 * step, reply], [4 + 2 * step, `At<think>${step}`]);
+  }
+  expect(textsOf(rollout.promptIds(), rollout.promptMessageIndices())).toEqual(expected);
+  const [sample] = rollout.samples();
+  expect(textsOf(sample.ids, sample.messageIndices)).toEqual(expected.slice(0, -1));
+  const prompt = encoder.encodePrompt(rollout.messages.slice(0, 3));
+  expect(textsOf(prompt.ids, prompt.messageIndices)).toEqual([[2, "Tide?"]]);
+});
+
+test("a prompt's ids tell whether its reply starts in a thought", () => {
+  const { ids } = qwen.encoder.encodePrompt([user("Say <think>")]);
+  const parsed = (promptIds) => qwen.encoder.parseReply([], qwen.idsOf("Hm"), { promptIds }).message;
+  expect(parsed(ids)).toMatchObject({ content: "Hm" });
+  expect(parsed([...ids, ...qwen.idsOf("<think>\n")])).toMatchObject({ content: "", reasoning: "Hm" });
+});
+
 test("ids that no encoder would give stay, with their log-probabilities, and padding does not", () => {
   const sampled = qwen.idsOf("<think>\nAsk.\n</think>\n\n", CALL.slice(0, 52), CALL.slice(52), "<|im_end|>");
   const rollout = qwen.encoder.startRollout(ASKED);

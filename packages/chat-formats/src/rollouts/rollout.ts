@@ -35,6 +35,8 @@ export interface Rollout {
   promptIds(): Int32Array;
   /** The pictures whose tokens those ids hold, in order. */
   promptImages(): MessageImage[];
+  /** For each of those ids, the index in `messages` that it came from, or -1 for the template's text. */
+  promptMessageIndices(): Int32Array;
   /** Takes the ids that were sampled after `promptIds()`, with their stop token. Any that follow it are ignored. */
   addReply(ids: TokenIds, options?: SampledOptions): ParsedReply;
   /** Adds tools' results, or what a user says next. None of it is trained. */
@@ -110,7 +112,7 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
     report([...template.loaded.notices, ...prompt.notices]);
     transcript = new Transcript();
     transcripts.push(transcript);
-    transcript.addContext(prompt.ids, prompt.images);
+    transcript.addContext(prompt.ids, prompt.messageIndices, prompt.images);
     history = new History(template, tools, prompt.messages);
     last = undefined;
     context = replyContext(template, { messages: prompt.messages, tools });
@@ -122,7 +124,7 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
     if (context) return context;
     const bridge = last && history.bridgeAfter(last.at);
     if (!last || !bridge || losesThought(last, bridge)) return startSample();
-    const { ids, pictures, notices: found } = tokenize(template, bridge.chat).chats[0];
+    const { ids, messageIndices, pictures, notices: found } = tokenize(template, bridge.chat).chats[0];
     const start = startAfterLead(bridge, ids);
     const closing = closingIds(last, bridge);
     if (start === undefined || !closing) return startSample();
@@ -134,8 +136,12 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
     report(found);
     transcript.rewind();
     transcript.addContext(closing);
+    // A bridge counts the messages of a digest, which ends as the conversation does.
+    const leftOut = messages.length - bridge.chat.messages.length;
+    const firstNew = bridge.chat.messages.length - (history.length - last.at - 1);
     transcript.addContext(
       ids.subarray(start),
+      messageIndices?.subarray(start).map((at) => (at < firstNew ? -1 : at + leftOut)),
       pictures.map(({ image }) => image),
     );
     const isThinking = bridge.thought === "open";
@@ -195,7 +201,7 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
     const reply = parseReply(template, prompt(), ids);
     const at = history.length;
     const [message] = add([reply.message]);
-    transcript.addSampled(ids, kept);
+    transcript.addSampled(ids, messages.length - 1, kept);
     replyEnd = transcript.length;
     last = { at, ids, isStopped, parsed: reply.message, adapted: message };
     return reply;
@@ -210,9 +216,13 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
       prompt();
       return [...transcript.images];
     },
+    promptMessageIndices(): Int32Array {
+      prompt();
+      return transcript.messageIndices();
+    },
     addReply,
     addMessages: (added) => void add(takeMessages(added)),
-    samples: () => transcripts.flatMap((one) => one.sample() ?? []),
+    samples: () => transcripts.flatMap((one) => one.sample(options.messageIndices) ?? []),
     get messages(): readonly Message[] {
       return [...messages];
     },

@@ -6,6 +6,8 @@ import type { MessageImage } from "../conversation.js";
 export interface RolloutSample extends LabelledTokens {
   /** The sampler's log-probability of each trained token, or NaN if `addReply` got none; 0 for the other tokens. */
   readonly logprobs: Float64Array;
+  /** With `messageIndices`: the index in the rollout's `messages` that each token came from, or -1 for the template's text. */
+  readonly messageIndices?: Int32Array;
   /** In a conversation with pictures: those whose tokens the sample holds, in order. */
   readonly images?: readonly MessageImage[];
 }
@@ -20,7 +22,8 @@ interface Sampled {
 export class Transcript {
   length = 0;
   readonly images: MessageImage[] = [];
-  private buffer = new Int32Array(0);
+  private buffer: Int32Array = new Int32Array(0);
+  private origins: Int32Array = new Int32Array(0);
   private readonly replies: Sampled[] = [];
 
   /** A copy. */
@@ -28,20 +31,28 @@ export class Transcript {
     return this.buffer.slice(0, end);
   }
 
-  addContext(ids: ArrayLike<number>, images: readonly MessageImage[] = []): void {
-    if (this.length + ids.length > this.buffer.length) {
-      const larger = new Int32Array(2 * (this.length + ids.length));
-      larger.set(this.buffer);
-      this.buffer = larger;
+  /** A copy. */
+  messageIndices(end: number = this.length): Int32Array {
+    return this.origins.slice(0, end);
+  }
+
+  /** `origin` is the message of each token, or of all. */
+  addContext(ids: ArrayLike<number>, origin: Int32Array | number = -1, images: readonly MessageImage[] = []): void {
+    const end = this.length + ids.length;
+    if (end > this.buffer.length) {
+      this.buffer = grown(this.buffer, 2 * end);
+      this.origins = grown(this.origins, 2 * end);
     }
     this.buffer.set(ids, this.length);
-    this.length += ids.length;
+    if (typeof origin === "number") this.origins.fill(origin, this.length, end);
+    else this.origins.set(origin, this.length);
+    this.length = end;
     for (const image of images) this.images.push(image);
   }
 
-  addSampled(ids: Int32Array, logprobs: Float64Array | undefined): void {
+  addSampled(ids: Int32Array, message: number, logprobs: Float64Array | undefined): void {
     const start = this.length;
-    this.addContext(ids);
+    this.addContext(ids, message);
     this.replies.push({ start, end: this.length, logprobs, imageCount: this.images.length });
   }
 
@@ -53,7 +64,7 @@ export class Transcript {
   }
 
   /** It ends with the last sampled token. Without one there is nothing to train. */
-  sample(): RolloutSample | undefined {
+  sample(withIndices = false): RolloutSample | undefined {
     const last = this.replies.findLast(({ start, end }) => start < end);
     if (!last) return undefined;
     const ids = this.ids(last.end);
@@ -65,6 +76,18 @@ export class Transcript {
       else logprobs.fill(Number.NaN, start, end);
     }
     const images = this.images.slice(0, last.imageCount);
-    return images.length > 0 ? { ids, labels, logprobs, images } : { ids, labels, logprobs };
+    return {
+      ids,
+      labels,
+      logprobs,
+      ...(withIndices && { messageIndices: this.messageIndices(last.end) }),
+      ...(images.length > 0 && { images }),
+    };
   }
+}
+
+function grown(values: Int32Array, length: number): Int32Array {
+  const larger = new Int32Array(length);
+  larger.set(values);
+  return larger;
 }
