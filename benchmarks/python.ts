@@ -7,7 +7,7 @@ import { createChatEncoder, type Message } from "@x/chat-formats";
 import { installedPythonPackage, PYTHON, realTokenizerFolder, scratchFolder } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { contexts } from "./data.js";
-import { median, printTable, times } from "./harness.js";
+import { median, printTable } from "./harness.js";
 
 const ROWS = 50_000;
 const TURNS = 128;
@@ -61,6 +61,16 @@ const seconds: Record<"command" | "job" | "step", number[]> = JSON.parse(printed
 const [command, job] = [median(seconds.command), median(seconds.job)];
 const [node, python] = [inNode, seconds.step].map((all) => 1000 * median(all.slice(WARM_UPS)));
 printTable([
-  { work: "chat on a Dataset, s", Node: command.toFixed(2), Python: job.toFixed(2), cost: times(job / command) },
-  { work: "a rollout's step, ms", Node: node.toFixed(2), Python: python.toFixed(2), cost: (python - node).toFixed(2) },
+  {
+    Work: "`chat` on a `Dataset`",
+    Node: `${command.toFixed(2)} s`,
+    Python: `${job.toFixed(2)} s`,
+    "Python takes": `${(job / command).toFixed(2)} times as long`,
+  },
+  {
+    Work: "A rollout's step",
+    Node: `${node.toFixed(2)} ms`,
+    Python: `${python.toFixed(2)} ms`,
+    "Python takes": `${(python - node).toFixed(2)} ms more`,
+  },
 ]);

@@ -10,6 +10,7 @@ import datasets
 import tokenprep
 
 RUNS = 3
+datasets.disable_progress_bars()
 given = json.loads(Path("given.json").read_text())
 dataset = datasets.Dataset.from_list(given["rows"])
 dataset.save_to_disk("rows")

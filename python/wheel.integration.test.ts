@@ -1,20 +1,25 @@
 // Builds the wheel, and tests the Python package as it is installed.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { JOBS } from "@x/pipeline";
-import { installedPythonPackage, PYTHON, REPOSITORY } from "@x/testing";
-import { expect, test } from "vitest";
+import { installedPythonPackage, PYTHON, REPOSITORY, scratchFolder, writePictureModel } from "@x/testing";
+import { afterAll, expect, test } from "vitest";
+
+const scratch = scratchFolder();
+afterAll(scratch.remove);
+const PICTURE_MODEL = join(scratch.path, "model");
 
 function python(...words: string[]): string {
   const site = installedPythonPackage();
-  const env = { ...process.env, PYTHONPATH: site };
+  const env = { ...process.env, PYTHONPATH: site, PICTURE_MODEL };
   const { status, stdout, stderr } = spawnSync(PYTHON, words, { cwd: site, env, encoding: "utf8" });
   expect(status, stdout + stderr).toBe(0);
   return stdout;
 }
 
 test("the package's own tests pass", () => {
+  writePictureModel(PICTURE_MODEL);
   python("-m", "unittest", "discover", "--start-directory", join(REPOSITORY, "python/tests"));
 });
 
@@ -25,7 +30,9 @@ print(json.dumps({name: [key for key in inspect.signature(job).parameters if f" 
   const functions: Record<string, string[]> = JSON.parse(python("-c", program));
   expect(Object.keys(functions)).toHaveLength(JOBS.length);
   for (const { declaration } of JOBS) {
-    const flags = Object.keys(declaration.options).filter((name) => declaration.options[name].form);
+    const flags = Object.keys(declaration.options).filter(
+      (name) => declaration.options[name].form && name !== "interactive",
+    );
     const keywords = functions[declaration.name.replace(" ", "_")].map((name) => name.replaceAll("_", ""));
     expect(keywords).toEqual(expect.arrayContaining(flags.map((name) => name.toLowerCase())));
   }
@@ -35,8 +42,21 @@ test("the generated functions have sound types", () => {
   python("-m", "mypy", "--strict", "--ignore-missing-imports", "--no-site-packages", "tokenprep/__init__.py");
 });
 
+test("an sdist installs with no repository around it", () => {
+  const [sources, site] = ["sdist", "site"].map((name) => join(scratch.path, name));
+  const build = "import os, sys, hatchling.build as b; os.chdir(sys.argv[1]); print(b.build_sdist(sys.argv[2]))";
+  const sdist = join(sources, python("-c", build, join(REPOSITORY, "python"), sources).trim());
+  python("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, sdist);
+  const filesIn = (folder: string): string[] =>
+    readdirSync(join(folder, "tokenprep"), { recursive: true, encoding: "utf8" })
+      .filter((name) => !name.includes("__pycache__"))
+      .sort();
+  expect(filesIn(site)).toEqual(filesIn(installedPythonPackage()));
+});
+
 test("it has the command's version", () => {
   const { version } = JSON.parse(readFileSync(join(REPOSITORY, "packages/cli/package.json"), "utf8"));
   expect(python("-m", "tokenprep", "--version").trim()).toBe(version);
+  expect(python("-c", "import tokenprep; print(tokenprep.__version__)").trim()).toBe(version);
   expect(python("-c", "import importlib.metadata as m; print(m.version('tokenprep'))").trim()).toBe(version);
 });

@@ -1,5 +1,6 @@
 // Writes the source of Python's functions from the registry. It runs as the wheel is built, so they are never out of date.
 import { describeOption, JOBS, jsonSchemaOf, type Option, type OptionTable } from "@x/pipeline";
+import cli from "../packages/cli/package.json" with { type: "json" };
 import { ENCODER_OPTIONS } from "../packages/pipeline/src/bridge/encoder.js";
 import { keywordOf, keywordTable, spellKeyword } from "../packages/pipeline/src/bridge/keywords.js";
 
@@ -44,7 +45,7 @@ from ._run import run_job`;
 
 export async function writePythonJobs(): Promise<string> {
   const names = JOBS.map(({ declaration }) => declaration.name.replaceAll(/\W/g, "_"));
-  const blocks = [`${HEAD}\n\n__all__ = ${JSON.stringify(names)}`];
+  const blocks = [`${HEAD}\n\n__all__ = ${JSON.stringify(names)}\n__version__ = "${cli.version}"`];
   for (const [at, { declaration }] of JOBS.entries()) {
     const parameters = await parametersOf(keywordTable(declaration));
     const signature = [

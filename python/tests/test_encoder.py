@@ -5,6 +5,7 @@ import pickle
 import signal
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import datasets
 import numpy
@@ -59,6 +60,19 @@ class Encoder(unittest.TestCase):
         whole = self.encoder.encode_prompt([*ASKED, reply.message, RESULT, *added], tools=TOOLS)
         self.assertEqual(self.encoder.decode(rollout.prompt_ids()), self.encoder.decode(whole.ids))
 
+    def test_a_result_may_be_a_dict_or_spell_a_pictures_marker(self):
+        rollout, _ = self.half_a_rollout()
+        for content, text in (({"depth": 2.0}, '{"depth": 2.0}'), ("<image>", "<image>")):
+            rollout.add_messages([{"role": "tool", "content": content}])
+            self.assertIn(f"tool\n{text}<|im_end|>", self.encoder.decode(rollout.prompt_ids()))
+
+    def test_an_interrupted_step_is_not_taken(self):
+        rollout, _ = self.half_a_rollout()
+        prompt = rollout.prompt_ids()
+        with mock.patch.object(self.encoder._child, "receive", side_effect=KeyboardInterrupt):
+            self.assertRaises(KeyboardInterrupt, rollout.add_reply, self.answer_ids)
+        self.assertEqual(rollout.prompt_ids(), prompt)
+
     def test_a_reply_may_be_cut_or_empty(self):
         self.assertEqual(self.encoder.parse_reply(ASKED, self.answer_ids[:2]).finish_reason, "length")
         self.assertEqual(self.encoder.parse_reply(ASKED, self.answer_ids[-1:]).message["content"], "")
@@ -73,6 +87,7 @@ class Encoder(unittest.TestCase):
         with self.assertRaisesRegex(tokenprep.OptionError, "logprobs"):
             rollout.add_reply(self.answer_ids, logprobs=[0.0])
         self.assertEqual(rollout.prompt_ids(), prompt)
+        self.assertRaisesRegex(tokenprep.Error, "a row is a dict", self.encoder.encode, None)
         with self.assertRaisesRegex(tokenprep.OptionError, "Did you mean max_length"):
             tokenprep.Encoder(MODEL, max_len=5)
 

@@ -9,8 +9,10 @@ import unittest
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 import datasets
+import pandas
 import pyarrow
 import tokenprep
 
@@ -39,7 +41,7 @@ class Jobs(unittest.TestCase):
         self.assertEqual(len(expected), 4)
         reordered = datasets.Dataset.from_list([*ROWS[::-1], exchange("Not", "chosen")]).select([3, 2, 1, 0])
         table = pyarrow.Table.from_pylist(ROWS)
-        for inputs in (path, iter(ROWS), table, reordered):
+        for inputs in (path, iter(ROWS), table, reordered, pandas.DataFrame(ROWS), table.to_pandas()):
             with self.subTest(type(inputs).__name__):
                 self.assertEqual(tokenprep.chat(inputs, tokenizer=MODEL).dataset.to_list(), expected)
 
@@ -50,6 +52,20 @@ class Jobs(unittest.TestCase):
             warnings.simplefilter("ignore")
             text = tokenprep.render([row], tokenizer=MODEL).table["text"][0].as_py()
         self.assertIn('{"sum": 100.0, "times": 2}', text)
+
+    def test_a_data_frames_whole_number_stays_one(self):
+        calls = [{"name": "pay", "arguments": {"sum": value}} for value in (1, 1.5)]
+        asked = {"role": "user", "content": "Pay"}
+        frame = pandas.DataFrame([{"messages": [asked, {"role": "assistant", "tool_calls": [one]}]} for one in calls])
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            self.assertIn('{"sum": 1}', tokenprep.render(frame, tokenizer=MODEL).table["text"][0].as_py())
+
+    def test_a_tilde_is_the_home_folder(self):
+        with mock.patch.dict(os.environ, HOME=str(self.folder)):
+            tokenprep.chat(ROWS, tokenizer=MODEL, output="~/rows.jsonl")
+            self.assertEqual(tokenprep.decode(["~/rows.jsonl"], tokenizer=MODEL).rows.read, 4)
+        self.assertTrue((self.folder / "rows.jsonl").exists())
 
     def test_workers_write_a_file(self):
         output = self.folder / "train.parquet"
@@ -73,6 +89,8 @@ class Jobs(unittest.TestCase):
         with self.assertRaisesRegex(tokenprep.OptionError, "^max_length is 0") as caught:
             tokenprep.chat(ROWS, tokenizer=MODEL, max_length=0)
         self.assertEqual(caught.exception.option, "max_length")
+        with self.assertRaisesRegex(tokenprep.OptionError, "^tokenizer: .* Give its name"):
+            tokenprep.chat(ROWS, tokenizer=object())
         with self.assertRaisesRegex(tokenprep.OptionError, "for the command"):
             tokenprep.chat("-", tokenizer=MODEL)
         with self.assertRaisesRegex(tokenprep.OptionError, "one split"):
@@ -97,7 +115,15 @@ class Jobs(unittest.TestCase):
         source, outputs = self.folder / "long.jsonl", self.folder / "out"
         source.write_text((json.dumps(ROWS[0]) + "\n") * 300_000)
         outputs.mkdir()
-        program = "import sys, tokenprep as t; t.chat(sys.argv[1], tokenizer=sys.argv[2], output='rows.jsonl')"
+        self.interrupt(source, outputs)
+        os.mkfifo(pipe := self.folder / "silent.jsonl")
+        self.interrupt(pipe, outputs)
+
+    def interrupt(self, source, outputs):
+        # The child must end by itself, and not because Python has stopped waiting for it.
+        program = """import sys, tokenprep
+tokenprep._child.SECONDS_TO_CLEAN_UP = 90
+tokenprep.chat(sys.argv[1], tokenizer=sys.argv[2], output="rows.jsonl")"""
         with subprocess.Popen(
             [sys.executable, "-c", program, source, MODEL],
             cwd=outputs,

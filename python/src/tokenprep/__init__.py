@@ -8,6 +8,7 @@ from ._encoder import Prompt as Prompt
 from ._encoder import Reply as Reply
 from ._encoder import Rollout as Rollout
 from ._jobs import *  # noqa: F403
+from ._jobs import __version__ as __version__
 from ._problems import Error as Error
 from ._problems import Notice as Notice
 from ._problems import NoticeWarning as NoticeWarning

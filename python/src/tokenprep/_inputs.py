@@ -9,10 +9,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-from ._child import to_line
+from ._json import to_line
 from ._problems import Error, OptionError, Place
 
 if TYPE_CHECKING:
+    import pandas
     import pyarrow
 
 BATCH_ROWS = 1000
@@ -32,7 +33,9 @@ def stage_inputs(inputs: object, folder: Path) -> tuple[list[object], str | None
     """The paths to read, and the scratch file if the rows were put in one."""
     if isinstance(inputs, str | os.PathLike):
         return [inputs], None
-    datasets = sys.modules.get("datasets")
+    datasets, pandas = sys.modules.get("datasets"), sys.modules.get("pandas")
+    if pandas and isinstance(inputs, pandas.DataFrame) and _holds_json(inputs):
+        inputs = inputs.astype(object).where(inputs.notna(), None).to_dict("records")
     # A dataset's transform runs only as its rows are read one by one.
     if datasets and isinstance(inputs, datasets.Dataset) and inputs.format["type"] != "custom":
         tables = inputs.with_format("arrow").iter(BATCH_ROWS)
@@ -52,6 +55,12 @@ def stage_inputs(inputs: object, folder: Path) -> tuple[list[object], str | None
             return [*first, *rows], None
         path = _write_lines(chain(first, rows), folder)
     return [path], path
+
+
+def _holds_json(frame: pandas.DataFrame) -> bool:
+    """Whether its cells are a program's own lists and dicts. Those of a frame from Arrow are arrays."""
+    kinds = {type(cell) for _, column in frame.items() if column.dtype == object for cell in column}
+    return bool(kinds & {list, dict}) and not any(hasattr(kind, "ndim") for kind in kinds)
 
 
 def _write_arrow(schema: pyarrow.Schema, tables: Iterable[pyarrow.Table], folder: Path) -> str:

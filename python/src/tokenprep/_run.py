@@ -9,8 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from ._child import Child, to_line
+from ._child import Child
 from ._inputs import stage_inputs
+from ._json import check_options, to_line
 from ._problems import to_error, to_notice, warn
 from ._report import Report, Rows
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 def run_job(job: str, keywords: dict[str, object]) -> Report:
     options = {name: value for name, value in keywords.items() if value is not None}
+    check_options({name: value for name, value in options.items() if name != "inputs"})
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="tokenprep-")))
         # Node starts while the rows are written.

@@ -1,4 +1,5 @@
 // Options as Python spells them.
+import { homedir } from "node:os";
 import { isJsonObject, isWholeFloat, type JsonValue, jsonEntries, type OptionMention } from "@x/contracts";
 import { isRecord } from "../options/kinds.js";
 import type { OptionTable } from "../options/option.js";
@@ -31,19 +32,27 @@ function literalOf(value: unknown): string {
 /** The options that Python's function takes: those that need no callback and no terminal. */
 export function keywordTable({ options, printOptions }: AnyJob["declaration"]): OptionTable {
   const { color: _color, json: _json, ...printing } = printOptions ?? {};
-  return Object.fromEntries(Object.entries({ ...options, ...printing }).filter(([, { form }]) => form));
+  const { interactive: _interactive, ...others } = options;
+  return Object.fromEntries(Object.entries({ ...others, ...printing }).filter(([, { form }]) => form));
 }
 
 /** A table's options from Python's keywords. An unknown one is passed on, to be refused with the others. */
 export function optionsOf(table: OptionTable, keywords: JsonValue): Record<string, unknown> {
   const names = new Map(Object.keys(table).map((name) => [keywordOf(name), name]));
-  const entries = Object.entries(loosen(keywords) as object).flatMap(([keyword, value]) => {
+  const entries = Object.entries(loosen(keywords) as object).flatMap(([keyword, given]) => {
     const name = names.get(keyword) ?? keyword;
+    const value = table[name]?.path ? withHome(given) : given;
     if (name === "recipe") return [[name, withOptionNames(value)]];
     const isLoneItem = table[name]?.form === "list" && typeof value === "string";
     return value === null ? [] : [[name, isLoneItem ? [value] : value]];
   });
   return Object.fromEntries(entries);
+}
+
+/** No shell has expanded `~`, and an output would go to a folder of that name. */
+function withHome(path: unknown): unknown {
+  if (Array.isArray(path)) return path.map(withHome);
+  return typeof path === "string" ? path.replace(/^~(?=$|[/\\])/, homedir) : path;
 }
 
 /** A recipe's keys are keywords too, since that is how its messages name them. */
