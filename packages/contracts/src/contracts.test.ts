@@ -1,7 +1,9 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   BaseError,
   isProblem,
+  JsonReader,
   notice,
   option,
   optionChecks,
@@ -51,4 +53,34 @@ test.each([
 test("exact values survive the trip to another thread", () => {
   const text = '{"sum":100.0,"by":{"2024":12345678901234567890,"2023":-0.0}}';
   expect(stringifyExactJson(structuredClone(parseExactJson(text)))).toBe(text);
+});
+
+test("the quick way through exact JSON gives what the reader gives", () => {
+  const numbers = [
+    "0",
+    "-0",
+    "-0.5",
+    "-0.0",
+    "7",
+    "-12",
+    "1.0",
+    "1.5",
+    "2e3",
+    "2E-3",
+    "1e-400",
+    "0.99999999999999999999",
+  ];
+  const texts = ["", "\\", '"', '\\"', ": 1.0,", "-0", "e"].map((text) => JSON.stringify(text));
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(...numbers, ...texts, "true", "null"),
+      fc.array(tie("value"), { maxLength: 4 }).map((items) => `[${items.join()}]`),
+      fc.tuple(fc.constantFrom(...texts), tie("value")).map(([key, item]) => `{${key}: ${item} }`),
+    ),
+  }));
+  fc.assert(
+    fc.property(value, (text) => void expect(parseExactJson(text)).toStrictEqual(new JsonReader(text).readValue())),
+    { numRuns: 2000 },
+  );
 });

@@ -5,6 +5,7 @@ import { HashSlots, mix } from "./hashing.js";
 
 /** The numbers in a fingerprint. */
 export const FINGERPRINT_LENGTH = 4;
+const SEEDS = [0x243f6a88, 0x13198a2e, 0x03707344, 0x299f31d0];
 
 /**
  * Four numbers that stand for some lists of token ids, or texts. Where each list ends counts too.
@@ -13,9 +14,11 @@ export const FINGERPRINT_LENGTH = 4;
  * fingerprint(promptIds, chosenIds, rejectedIds);
  */
 export function fingerprint(...parts: readonly (ArrayLike<number> | string)[]): Int32Array {
-  const lanes = Int32Array.of(0x243f6a88, 0x13198a2e, 0x03707344, 0x299f31d0);
+  const lanes = new Int32Array(FINGERPRINT_LENGTH);
+  for (let at = 0; at < FINGERPRINT_LENGTH; at++) lanes[at] = SEEDS[at];
   for (const part of parts) absorb(lanes, typeof part === "string" ? unitsOf(part) : part);
-  return lanes.map(mix);
+  for (let at = 0; at < FINGERPRINT_LENGTH; at++) lanes[at] = mix(lanes[at]);
+  return lanes;
 }
 
 function unitsOf(text: string): Int32Array {

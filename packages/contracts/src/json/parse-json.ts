@@ -4,8 +4,9 @@ import { isIndexKey, type JsonErrorClass, type JsonValue, MAX_JSON_DEPTH } from 
 const HAS_WHOLE_NUMBER = 1;
 const NEEDS_READER = 2;
 
-/** A float or a negative zero where a value can start. A match inside a string only costs time. */
-const FLOAT_LITERAL = /(?:^|[:,[])\s*(-?\d+[.eE][-+\d.eE]*|-0)/g;
+const [QUOTE, BACKSLASH, MINUS, DOT, ZERO, NINE, LETTER_E] = Array.from('"\\-.09e', (each) => each.charCodeAt(0));
+const LOWER_CASE = 0x20;
+const NUMBER = /[-+.\deE]+/y;
 
 /**
  * Parses JSON and keeps what Python keeps: `100.0` stays a float, a big integer stays exact, and keys stay in order.
@@ -27,9 +28,33 @@ export function parseExactJson(text: string, Failure?: JsonErrorClass): JsonValu
   return exact;
 }
 
+/** Whether valid JSON has a float with a whole value, or a negative zero. Strings are most of it, and are leapt over. */
 function hasWholeFloat(text: string): boolean {
-  for (const [, literal] of text.matchAll(FLOAT_LITERAL)) if (Number.isInteger(Number(literal))) return true;
+  for (let at = 0; at < text.length; at++) {
+    let code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      do at = text.indexOf('"', at + 1);
+      while (isEscaped(text, at));
+    } else if (code === MINUS || (code >= ZERO && code <= NINE)) {
+      const start = at;
+      const isNegativeZero = code === MINUS && text.charCodeAt(at + 1) === ZERO;
+      do code = ++at < text.length ? text.charCodeAt(at) : 0;
+      while (code >= ZERO && code <= NINE);
+      if (code !== DOT && (code | LOWER_CASE) !== LETTER_E && !isNegativeZero) continue;
+      NUMBER.lastIndex = start;
+      const [literal] = NUMBER.exec(text) as RegExpExecArray;
+      if (Number.isInteger(Number(literal))) return true;
+      at = NUMBER.lastIndex;
+    }
+  }
   return false;
+}
+
+/** Whether a backslash takes the character at this place of a JSON string. */
+export function isEscaped(text: string, at: number): boolean {
+  let first = at;
+  while (text.charCodeAt(first - 1) === BACKSLASH) first--;
+  return (at - first) % 2 === 1;
 }
 
 function parseNatively(text: string): JsonValue | undefined {
@@ -49,7 +74,7 @@ function findDoubts(value: unknown, depth: number): number {
   if (depth >= MAX_JSON_DEPTH) return NEEDS_READER;
   let doubts = 0;
   if (Array.isArray(value)) {
-    for (const item of value) doubts |= findDoubts(item, depth + 1);
+    for (const item of value) if (typeof item !== "string") doubts |= findDoubts(item, depth + 1);
     return doubts;
   }
   for (const key in value) {

@@ -1,9 +1,11 @@
 // Which files a path stands for. A file that is named is always read. In a folder, each file that looks like data is
 // either read or named in a notice.
+import { statSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join, relative, sep } from "node:path";
 import { isProblem, type Notice, notice, type Phrase, phrase, toPhrase } from "@x/contracts";
 import { DatasetError, errorAt, unreadable } from "../dataset-error.js";
+import { takeTurn } from "./small-files.js";
 import { chooseSplits, type SplitOptions, splitKindOf } from "./splits.js";
 
 /** A file to read. The path `-` is standard input. */
@@ -84,7 +86,7 @@ async function filesAt(path: string, options: FindOptions): Promise<InputFile[]>
 }
 
 async function walk(folder: string, found: Findings, split?: string): Promise<void> {
-  const names = (await readdir(folder)).filter((name) => !name.startsWith(".")).sort(byNumberedName);
+  const names = sortByNumbers((await readdir(folder)).filter((name) => !name.startsWith(".")));
   // `save_to_disk` gives each split a folder.
   const holdsSplits = names.includes("dataset_dict.json");
   const isRunOutput = RUN_RECORDS.every((name) => names.includes(name));
@@ -97,13 +99,15 @@ async function walk(folder: string, found: Findings, split?: string): Promise<vo
   for (const name of (names.includes("state.json") && (await savedFiles(folder))) || names) {
     if (ABOUT_THE_DATA.test(name) || (isRunOutput && RUN_RECORDS.includes(name))) continue;
     const path = join(folder, name);
-    const status = await stat(path);
+    await takeTurn();
+    // After a plain stat of a pipe, Node's module loader stops following links.
+    const status = statSync(path, { bigint: true });
     if (status.isDirectory()) {
       if (WORK_FOLDER.test(name)) passOver(path, phrase`such a folder holds a tool's own files`);
       else await walk(path, found, holdsSplits ? name : split);
     } else if (DATA_FILE.test(name)) {
       const [, shardSplit, firstWord = ""] = SPLIT_SHARD.exec(name) ?? [];
-      const bytes = status.isFile() ? status.size : undefined;
+      const bytes = status.isFile() ? Number(status.size) : undefined;
       found.files.push({ path, bytes, split: split ?? (splitKindOf(firstWord) && shardSplit) });
     } else if (DATA_LIKE_FILE.test(name))
       passOver(path, phrase`its name is not that of JSON, CSV, TSV, Parquet or Arrow. To try it, give it as an input`);
@@ -132,9 +136,9 @@ function missingParts(files: readonly InputFile[]): Notice[] {
 }
 
 /** `part-2` before `part-10`, and the same under every locale, since shards on different machines must agree. */
-function byNumberedName(a: string, b: string): number {
-  const key = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, "0")) + name;
-  return key(a) < key(b) ? -1 : 1;
+function sortByNumbers(names: readonly string[]): string[] {
+  const keyed = names.map((name) => ({ name, key: name.replace(/\d+/g, (digits) => digits.padStart(20, "0")) + name }));
+  return keyed.sort((first, second) => (first.key < second.key ? -1 : 1)).map(({ name }) => name);
 }
 
 /** Such a folder may also hold cache files from `map`, which are no part of the dataset. */

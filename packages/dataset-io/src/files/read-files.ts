@@ -1,7 +1,7 @@
 // Reading in Node: files and standard input become sources for the readers, and their rows come out in batches.
 
 import { createReadStream, type ReadStream } from "node:fs";
-import { open, readFile } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import {
@@ -38,6 +38,7 @@ import { holdsRow } from "../read/share.js";
 import type { PlacedRow } from "../row.js";
 import { type FindOptions, findInputs, type InputFile } from "./find-inputs.js";
 import { type FileShare, type Shard, shareFiles } from "./shards.js";
+import { readSmallFile, SMALL_FILE_BYTES } from "./small-files.js";
 
 const CHUNK_BYTES = 256 * 1024;
 const BATCH_BYTES = 512 * 1024;
@@ -119,7 +120,8 @@ async function* inBatches(steps: AsyncIterable<ReadStep>, batchRows: number): As
   let before = 0;
   try {
     for await (const { rows, progress } of steps) {
-      for (const [at, row] of rows.entries()) {
+      for (let at = 0; at < rows.length; at++) {
+        const row = rows[at];
         bytes += sizeOf("json" in row.content ? row.content.json : row.content);
         if (batch.push(row) < batchRows && bytes < BATCH_BYTES) continue;
         bytes = 0;
@@ -156,8 +158,7 @@ async function* withSource<Item>(
 ): AsyncGenerator<Item> {
   let stream: ReadStream | typeof process.stdin | undefined;
   async function* chunks(): Chunks {
-    // A source tree has thousands of small files, for which a stream takes longer to start than to read.
-    if (bytes !== undefined && bytes <= CHUNK_BYTES) return yield readFile(path);
+    if (bytes !== undefined && bytes <= SMALL_FILE_BYTES) return yield readSmallFile(path);
     stream = path === "-" ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES });
     yield* stream;
   }

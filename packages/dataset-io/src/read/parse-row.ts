@@ -16,7 +16,7 @@ import { DatasetError, type DatasetErrorCode, errorAt, reasonOf } from "../datas
 import type { PlacedRow, Row } from "../row.js";
 import { NOT_UTF8, strictText } from "./bytes/byte-stream.js";
 import { columnNamer } from "./column-names.js";
-import { findRepeatedKey } from "./json/repeated-key.js";
+import { countKeys, findRepeatedKey } from "./json/repeated-key.js";
 import type { RawBatch, RawContent } from "./raw-row.js";
 
 /** How rows are parsed. */
@@ -56,14 +56,18 @@ export function createRowParser(options: ParseOptions = {}): (content: RawConten
   function parseText(text: string, column?: string): unknown {
     const inColumn = (): Phrase => (column === undefined ? toPhrase("") : phrase`column ${quote(column)}: `);
     let value: unknown;
+    let keyCount: number;
     try {
-      // The exact parser has the limit on nesting built in.
-      value = exact ? parseExactJson(text) : withinDepth(JSON.parse(text));
+      value = exact ? parseExactJson(text) : JSON.parse(text);
+      keyCount = countKeys(value);
+      if (keyCount === Number.POSITIVE_INFINITY) {
+        throw new DatasetError("limit-exceeded", `the JSON nests deeper than the limit of ${MAX_JSON_DEPTH} levels`);
+      }
     } catch (cause) {
       const code = isProblem(cause, "limit-exceeded") ? "limit-exceeded" : "invalid-row";
       throw new DatasetError(code, phrase`${inColumn()}${describeBadJson(text, cause)}`, { cause });
     }
-    const key = findRepeatedKey(text, value);
+    const key = findRepeatedKey(text, keyCount);
     if (key === undefined) return value;
     const reason = phrase`${inColumn()}an object has the key ${quote(key)} twice, with different values. Keep one`;
     throw new DatasetError("invalid-row", reason);
@@ -94,19 +98,18 @@ export async function* parseBatches(
 ): AsyncGenerator<PlacedRow> {
   const parseRow = createRowParser(pickOptions<ParseOptions>(options, PARSE_OPTIONS));
   for await (const { file, rows } of batches) {
-    for (const { content, ...inFile } of rows) {
-      const place = { file, ...inFile };
+    for (const { row, line, content } of rows) {
       let value: Row;
       try {
         value = parseRow(content);
       } catch (cause) {
         if (!isProblem<DatasetErrorCode>(cause)) throw cause;
-        const error = errorAt(place, cause.code, cause.phrase, cause);
+        const error = errorAt({ file, row, ...(line !== undefined && { line }) }, cause.code, cause.phrase, cause);
         if (!options.onBadRow) throw error;
         options.onBadRow(error, content);
         continue;
       }
-      yield { ...place, value };
+      yield line === undefined ? { file, row, value } : { file, row, line, value };
     }
   }
 }
@@ -122,21 +125,6 @@ function describeBadJson(text: string, cause: unknown): Phrase {
   const reason = isProblem(cause) ? cause.phrase : phrase`invalid JSON: ${reasonOf(cause)}`;
   if (!/^\s*[[{]+\s*'/.test(text)) return reason;
   return phrase`${reason}. It looks like Python's repr: write it with json.dumps`;
-}
-
-function withinDepth(value: unknown): unknown {
-  if (!nestsDeeperThan(MAX_JSON_DEPTH, value)) return value;
-  throw new DatasetError("limit-exceeded", `the JSON nests deeper than the limit of ${MAX_JSON_DEPTH} levels`);
-}
-
-function nestsDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  if (levels === 0) return true;
-  const children = Array.isArray(value) ? value : Object.values(value);
-  for (let at = 0; at < children.length; at++) {
-    if (typeof children[at] === "object" && nestsDeeperThan(levels - 1, children[at])) return true;
-  }
-  return false;
 }
 
 /** An exact value as `JSON.parse` would give it. */

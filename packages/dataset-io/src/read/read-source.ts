@@ -68,7 +68,8 @@ export async function* readSource(source: Source, share: Share, options: FileOpt
       return;
     }
     for await (const rows of await readStream(stream, unpacked, options)) {
-      yield { rows: rows.filter(({ row }) => holdsRow(share, row)), progress: source.progress() };
+      const isWhole = share.from === 0 && share.to === 1;
+      yield { rows: isWhole ? rows : rows.filter(({ row }) => holdsRow(share, row)), progress: source.progress() };
     }
   } catch (error) {
     throw isProblem(error) ? error : errorAt({ file: source.name }, "read-failed", reasonOf(error), error);

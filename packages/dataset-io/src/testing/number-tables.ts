@@ -9,6 +9,7 @@ export const NUMBER_TYPES: ColumnTypes = {
   scores: { list: "float32" },
   spans: "pairs",
   groups: { list: { list: "int32" } },
+  rows: { list: "int64" },
   row: "int64",
   size: "int32",
   flag: "int8",
@@ -35,6 +36,7 @@ export const numberTables: fc.Arbitrary<Row[]> = fc
       scores: fc.option(runs(float)),
       spans: fc.option(fc.array(fc.option(fc.tuple(fc.nat(), fc.nat())))),
       groups: fc.option(fc.array(fc.option(fc.array(integer)))),
+      rows: fc.option(fc.array(integer)),
     });
     const singles = fc.record({
       row: fc.option(bits === 31 ? fc.maxSafeInteger() : integer, { freq: 200 }),

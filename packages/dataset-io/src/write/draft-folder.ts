@@ -5,6 +5,7 @@ import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { phrase } from "@x/contracts";
 import { DatasetError } from "../dataset-error.js";
+import { readSmallFile, SMALL_FILE_BYTES } from "../files/small-files.js";
 import { draftPath, writeWholeFile, writing } from "./sinks.js";
 
 /** A file of a manifest, by its path within the folder. */
@@ -176,6 +177,9 @@ const EMPTY_INFO_HASH = createHash("sha256").update(EMPTY_INFO).digest("hex");
 /** A file's SHA-256, in hexadecimal. */
 export async function hashFile(path: string, signal?: AbortSignal): Promise<string> {
   const hash = createHash("sha256");
+  signal?.throwIfAborted();
+  const isSmall = fs.statSync(path, { bigint: true }).size <= SMALL_FILE_BYTES;
+  if (isSmall) return hash.update(await readSmallFile(path)).digest("hex");
   for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20, signal })) hash.update(chunk);
   return hash.digest("hex");
 }

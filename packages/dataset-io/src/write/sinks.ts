@@ -31,19 +31,26 @@ function streamSink(stream: Writable): Sink {
   };
 }
 
+/** Options of `writeWholeFile`. */
+export interface FileWriteOptions {
+  /** Wait until the disk has the file, so that it outlasts a power cut. A cache with checksums need not. Default: true. */
+  readonly sync?: boolean;
+}
+
 /** Writes a file that appears, or replaces an earlier one, only when it is whole. */
-export function writeWholeFile(path: string, content: string | Uint8Array): void {
-  const sink = fileSink(path);
+export function writeWholeFile(path: string, content: string | Uint8Array, options?: FileWriteOptions): void {
+  const sink = fileSink(path, options);
   try {
     sink.write(typeof content === "string" ? Buffer.from(content) : content);
     sink.commit();
-  } finally {
+  } catch (error) {
     sink.abort();
+    throw error;
   }
 }
 
 /** Writes to a hidden file beside the target and renames it at the end, so the target is old or whole, never partial. */
-export function fileSink(path: string): Sink {
+export function fileSink(path: string, { sync = true }: FileWriteOptions = {}): Sink {
   const attempt = <Result>(action: () => Result): Result => writing(path, action);
   const earlier = attempt(() => fs.statSync(path, { throwIfNoEntry: false, bigint: true }));
   const target = earlier?.isFile() ? fs.realpathSync(path) : path;
@@ -69,7 +76,7 @@ export function fileSink(path: string): Sink {
     write: (bytes: Uint8Array): void => whileOpen(() => fs.writeFileSync(descriptor, bytes)),
     commit: (): void =>
       whileOpen(() => {
-        if (draft) fs.fsyncSync(descriptor);
+        if (draft && sync) fs.fsyncSync(descriptor);
         close();
         if (draft) replaceFile(draft, target);
       }),

@@ -35,7 +35,8 @@ export async function openPacker({
     push(sample, place, startsRow = place.row !== row[0]?.place.row || place.file !== row[0].place.file): Row[] {
       if (sample.kind !== "sft") throw new Error(`a ${sample.kind} sample reached the packer`);
       const packs = startsRow ? finishRow() : [];
-      row.push({ ...sample, place });
+      const { ids, labels, images, kept } = sample;
+      row.push({ ids, labels, images, kept, place });
       return packs;
     },
     end: () => [...finishRow(), ...packer.end().map(packToRow)],
@@ -45,7 +46,7 @@ export async function openPacker({
 function packToRow({ ids, labels, positionIds, samples }: Pack<Placed>): Row {
   const places = samples.map(({ place }) => place);
   // A column that was kept becomes a list, with a value for each sample.
-  const keptNames = new Set(samples.flatMap(({ kept = {} }) => Object.keys(kept)));
+  const keptNames = new Set(samples.filter(({ kept }) => kept).flatMap(({ kept = {} }) => Object.keys(kept)));
   return {
     ...(places[0].dataset !== undefined && { datasets: places.map(({ dataset }) => dataset) }),
     rows: places.map(({ row }) => row),

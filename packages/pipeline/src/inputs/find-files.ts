@@ -10,7 +10,7 @@ import { chooseSplits, findInputs, type InputFile, splitKindOf } from "@x/datase
 import { optionError } from "../pipeline-error.js";
 import type { JobInput } from "../run/mapping.js";
 import { CARD_FILES, type FindFilesOptions, type FoundFile } from "./found-file.js";
-import { findLogs, markLogs } from "./log-files.js";
+import { createLogMarker, findLogs } from "./log-files.js";
 
 export interface Found {
   readonly files: FoundFile[];
@@ -28,6 +28,7 @@ export async function findFiles(
     throw optionError('standard input can be read once: give "-" once');
   const finder = trees && (await (await import("./source-tree.js")).createTreeFinder(trees, options));
   const dataFolders: string[] = [];
+  const markLogs = createLogMarker(options);
   let usesConfig = false;
 
   async function datasetAt(path: string): Promise<FoundFile[]> {
@@ -42,7 +43,7 @@ export async function findFiles(
       existsSync(join(path, name)) ? readFileSync(join(path, name), "utf8") : "",
     );
     if (!cards.some((card) => /^configs:/m.test(card))) {
-      return (logs && (await findLogs(path, options, logs))) ?? findInputs([path], options);
+      return (logs && (await findLogs(path, options, logs, markLogs))) ?? findInputs([path], options);
     }
 
     const { chooseFromCard } = await import("./dataset-card.js");
@@ -70,7 +71,7 @@ export async function findFiles(
   if (options.config !== undefined && !usesConfig) {
     throw optionError(phrase`${option("config")} is for hf://datasets/, or for a folder whose card declares configs`);
   }
-  const files = logs ? await markLogs(found.flat(), options) : found.flat();
+  const files = logs ? await markLogs(found.flat()) : found.flat();
   finder?.finish(files, paths);
   return { files, dataFolders };
 }

@@ -22,6 +22,8 @@ const TABLE = /\.(?:(?:csv|tsv)(?:\.\w+)?|parquet|arrow|feather)$/i;
 const SPLIT_NAME = /^[a-z]+(?:-\d+-of-\d+)?(?:\.\w+)*$/i;
 
 const parseRow = createRowParser();
+/** Each `import` looks for its package on the disk again. */
+let library: typeof import("@x/agent-logs") | undefined;
 
 /** Those of the rows that can be parsed. */
 export function parseSome(rows: readonly RawRow[]): JsonValue[] {
@@ -41,7 +43,8 @@ async function kindOf(
   isConversation: LogInput["isConversation"] = (): boolean => true,
 ): Promise<"log" | "dataset" | "other"> {
   if (file.bytes === undefined || TABLE.test(file.path)) return "dataset";
-  const { detectLogFormat, RECORDS_TO_DETECT } = await import("@x/agent-logs");
+  library ??= await import("@x/agent-logs");
+  const { detectLogFormat, RECORDS_TO_DETECT } = library;
   const reading = { encoding, batchRows: RECORDS_TO_DETECT, maxRowBytes: MAX_LOG_RECORD_BYTES, listColumn: "messages" };
   try {
     for await (const { rows } of readBatches([file], reading)) {
@@ -57,10 +60,20 @@ async function kindOf(
   return "dataset";
 }
 
-export async function markLogs(files: readonly FoundFile[], search: FindFilesOptions): Promise<FoundFile[]> {
-  const marked: FoundFile[] = [];
-  for (const file of files) marked.push({ ...file, isLog: file.isLog ?? (await kindOf(file, search)) === "log" });
-  return marked;
+/** Gives each file its `isLog`. It looks into a file once, however often it is asked. */
+export type LogMarker = (files: readonly FoundFile[]) => Promise<FoundFile[]>;
+
+export function createLogMarker(search: FindFilesOptions): LogMarker {
+  const verdicts = new Map<string, boolean>();
+  return async (files) => {
+    const marked: FoundFile[] = [];
+    for (const file of files) {
+      const isLog = file.isLog ?? verdicts.get(file.path) ?? (await kindOf(file, search)) === "log";
+      verdicts.set(file.path, isLog);
+      marked.push({ ...file, isLog });
+    }
+    return marked;
+  };
 }
 
 /** In folders below its log, an agent saves its tools' output and copies of its requests, which may look like datasets. */
@@ -77,13 +90,14 @@ export async function findLogs(
   folder: string,
   search: FindFilesOptions,
   logs: LogInput,
+  markLogs: LogMarker,
 ): Promise<FoundFile[] | undefined> {
   const others: string[] = [];
   const files: (FoundFile & { name: string })[] = [];
   function onNotice({ code, subject = "" }: Notice): void {
     if (code === "file-not-read") others.push(subject);
   }
-  const marked = await markLogs(await findInputs([folder], { split: "all", onNotice }), search);
+  const marked = await markLogs(await findInputs([folder], { split: "all", onNotice }));
   if (!marked.some(({ isLog }) => isLog)) return undefined;
   for (const { split: _, ...file } of marked) {
     const kind = file.isLog ? "log" : await kindOf(file, search, logs.isConversation);

@@ -15,14 +15,13 @@ export async function withLogs(
 ): Promise<{ read: Read; notices(): Notice[] }> {
   const library = await import("@x/agent-logs");
   const holdsLogs = files.some(({ isLog }) => isLog);
+  // Of a file that is given twice, the first index counts.
+  const indexes = new Map(files.map(({ path }, at) => [path, at] as const).reverse());
   /** The latest reading, and the index of the first file that it has not read. */
   let latest: { pass: LogPass; next: number } | undefined;
 
   async function* read(shard?: Shard, some: readonly InputFile[] = files): AsyncGenerator<RawBatch> {
-    const first = Math.max(
-      0,
-      files.findIndex(({ path }) => path === some[0]?.path),
-    );
+    const first = indexes.get(some[0]?.path) ?? 0;
     if (!latest || first === 0 || latest.next > first) latest = { pass: new LogPass(library, input), next: 0 };
     const reading = latest;
     const { pass } = reading;

@@ -4,17 +4,10 @@
 import { existsSync } from "node:fs";
 import type { Sample } from "../chat/sample.js";
 import { addTally, emptyTally, type Tally } from "../run/report.js";
-import {
-  joinArrays,
-  lostPart,
-  type PartIndex,
-  type PartReader,
-  readCheckedIndex,
-  readSamples,
-  type SampleLocation,
-} from "./part-file.js";
+import { joinArrays, lostPart, type PartIndex, type PartReader, readCheckedIndex } from "./part-file.js";
 import { partPath } from "./parts-folder.js";
 import type { Plan, PlannedDataset, PlannedFile } from "./plan.js";
+import { readSamples, type SampleLocations } from "./stored-samples.js";
 
 export interface CatalogPart {
   readonly path: string;
@@ -48,7 +41,8 @@ export interface Catalog
   readonly sampleStarts: Float64Array;
   readonly rowOfSample: Int32Array;
   partOf(row: number): CatalogPart;
-  locate(sample: number): SampleLocation;
+  locate(samples: Int32Array): Omit<SampleLocations, "parts"> & { readonly parts: readonly CatalogPart[] };
+  sampleBytes(sample: number): number;
   readSample(sample: number): Sample;
   readShingles(row: number): Int32Array;
 }
@@ -128,12 +122,20 @@ export function openCatalog(
     tokens: integers((index) => index.tokens),
     trained: integers((index) => index.trained),
     partOf: (row) => parts[partOfRow[row]],
-    locate(sample: number): SampleLocation {
-      const { path, firstRow } = catalog.partOf(rowOfSample[sample]);
-      const start = sampleOffsets[sample] - sampleOffsets[sampleStarts[firstRow]];
-      return { path, start, length: sampleOffsets[sample + 1] - sampleOffsets[sample] };
+    locate(samples: Int32Array): ReturnType<Catalog["locate"]> {
+      const used = new Map<CatalogPart, number>();
+      const [partIndexes, starts, lengths]: number[][] = [[], [], []];
+      for (const sample of samples) {
+        const part = catalog.partOf(rowOfSample[sample]);
+        if (!used.has(part)) used.set(part, used.size);
+        partIndexes.push(used.get(part) as number);
+        starts.push(sampleOffsets[sample] - sampleOffsets[sampleStarts[part.firstRow]]);
+        lengths.push(catalog.sampleBytes(sample));
+      }
+      return { parts: [...used.keys()], partIndexes, starts, lengths };
     },
-    readSample: (sample) => readSamples(reader, [catalog.locate(sample)])[0],
+    sampleBytes: (sample) => sampleOffsets[sample + 1] - sampleOffsets[sample],
+    readSample: (sample) => readSamples(reader, catalog.locate(Int32Array.of(sample)))[0],
     readShingles(row: number): Int32Array {
       const isInOrder = row === lastAsked + 1;
       lastAsked = row;

@@ -11,13 +11,15 @@ import { dataError } from "../pipeline-error.js";
 import { runLoop } from "../run/loop.js";
 import { addTally, countRows, emptyTally, type Tally } from "../run/report.js";
 import type { BatchResult, BatchSettings } from "../run/run-batch.js";
-import { type PartRow, type PictureStamp, readCheckedIndex, writePart } from "./part-file.js";
-import { hashPicture, RECIPE_PART } from "./part-mapping.js";
+import { readCheckedIndex, writePart } from "./part-file.js";
+import { hashPicture, type PartSummary, RECIPE_PART } from "./part-mapping.js";
 import { partPath, readPartCount, writePartCount } from "./parts-folder.js";
 import type { Plan, PlannedDataset, PlannedFile } from "./plan.js";
 
 /** At most 16,384 rows or about 16 MB: a kill loses a few seconds, and a gigabyte is 64 files. */
 const BATCHES_PER_PART = 32;
+/** To count the parts of so small a file again takes less time than to keep that count in a file of its own. */
+const RECOUNTED_BYTES = 32 * 1024;
 
 export interface PartSettings {
   readonly workers?: number;
@@ -85,7 +87,8 @@ async function makeDatasetParts(
         if (!verdicts[part] && !made.has(path)) reused.add(path);
         return verdicts[part];
       };
-      let partCount = readPartCount(partsFolder, file.key);
+      const keepsCount = file.isLog || (file.bytes ?? 0) > RECOUNTED_BYTES;
+      let partCount = keepsCount ? readPartCount(partsFolder, file.key) : undefined;
       if (partCount === undefined || Array.from({ length: partCount }, (_, part) => isMissing(part)).includes(true)) {
         let batches = 0;
         for await (const batch of source.read(undefined, [file])) {
@@ -98,7 +101,7 @@ async function makeDatasetParts(
         }
         checkUnchanged(file);
         partCount = Math.ceil(batches / BATCHES_PER_PART);
-        writePartCount(partsFolder, file.key, partCount);
+        if (keepsCount) writePartCount(partsFolder, file.key, partCount);
       }
       counts.set(file, partCount);
       done += bytesOf([file]);
@@ -106,7 +109,7 @@ async function makeDatasetParts(
     }
   }
 
-  let open: { path: string; file: PlannedFile; results: BatchResult<PartRow>[] } | undefined;
+  let open: { path: string; file: PlannedFile; results: BatchResult[] } | undefined;
   function finishPart(): void {
     if (!open) return;
     const { path, file, results } = open;
@@ -114,14 +117,13 @@ async function makeDatasetParts(
     for (const result of results) addTally(partTally, result.tally);
     const leftOut = results.flatMap(({ rejects }) => rejects.map(({ place, reason }) => ({ row: place.row, reason })));
     checkUnchanged(file);
-    const rows = results.flatMap((result) => result.items.map(({ item }) => item));
-    const pictures = results.flatMap(({ summary }) => summary as PictureStamp[]);
-    writePart(path, rows, { tally: partTally, leftOut, pictures });
+    const pieces = results.map(({ summary }) => summary as PartSummary);
+    writePart(path, pieces, { tally: partTally, leftOut, pictures: pieces.flatMap(({ pictures }) => pictures) });
     made.add(path);
     open = undefined;
   }
 
-  const settings: BatchSettings = { gives: "items", skipsBadRows: options.onError === "skip", keepsRejects: true };
+  const settings: BatchSettings = { gives: "summary", skipsBadRows: options.onError === "skip", keepsRejects: true };
   const task = { job: RECIPE_PART.name, options };
   await runLoop({ batches: missingBatches(), mapping, settings, task, threads: workers }, run, async (result) => {
     const [{ path, file, share }] = underWay.splice(0, 1);

@@ -39,14 +39,16 @@ export function createKeyMaker(inputs: KeyInputs, run: Run): (file: FoundFile, f
   const sideFiles = pathsOfOptions(DATASET_KEYS, settings).reads.filter(
     (path) => existsSync(path) && statSync(path).isFile(),
   );
-  const shared = stringifyExactJson([
-    PART_VERSION,
-    others,
-    Object.entries({ ...settings, now: settings.now?.toString() }).sort(),
-    sideFiles.map((path) => sha256(readFileSync(path))),
-    // The environment can change the special tokens.
-    tokenizerFiles ? [tokenizerFiles, vocabularyOf(chat.tokenizer), chat.tokenizer.specialTokens] : randomUUID(),
-  ] as unknown as JsonValue);
+  const shared = sha256(
+    stringifyExactJson([
+      PART_VERSION,
+      others,
+      Object.entries({ ...settings, now: settings.now?.toString() }).sort(),
+      sideFiles.map((path) => sha256(readFileSync(path))),
+      // The environment can change the special tokens.
+      tokenizerFiles ? [tokenizerFiles, vocabularyOf(chat.tokenizer), chat.tokenizer.specialTokens] : randomUUID(),
+    ] as unknown as JsonValue),
+  );
 
   /** A user's format is a program, which may import or read anything. So what it makes of the rows is hashed. */
   async function hashConversations(file: FoundFile): Promise<string> {
@@ -61,10 +63,16 @@ export function createKeyMaker(inputs: KeyInputs, run: Run): (file: FoundFile, f
 
   // A log does not train the answers that it copies from the logs before it.
   let logsSoFar = "";
+  const folders = new Map<string, string>();
+  function folderOf(path: string): string {
+    const folder = dirname(path);
+    if (!folders.has(folder)) folders.set(folder, relative(outputFolder, realPath(folder)));
+    return folders.get(folder) as string;
+  }
   return async (file, fileHash) => {
     if (file.isLog) logsSoFar = sha256(logsSoFar + fileHash);
     // The name may change, but the folder decides where pictures are found, and the extension can choose the reader.
-    const folder = file.name ? posix.dirname(file.name) : relative(outputFolder, realPath(dirname(file.path)));
+    const folder = file.name ? posix.dirname(file.name) : folderOf(file.path);
     const extension = /\..*/.exec(basename(file.path))?.[0];
     const conversations = formats && (await hashConversations(file));
     // Where a limit ends a file depends on the files before it.

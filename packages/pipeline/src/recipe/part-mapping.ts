@@ -15,7 +15,9 @@ import type { Inputs } from "../options/rows.js";
 import { dataError } from "../pipeline-error.js";
 import type { JobThread, Mapping, RowContext, SharedMapping } from "../run/mapping.js";
 import { openChatMapping } from "../setup/chat.js";
-import { NO_IDS, type PartRow, type PictureStamp, storeSample } from "./part-file.js";
+import type { PartPiece, PictureStamp } from "./part-file.js";
+import { type PartRow, PieceBuilder } from "./part-piece.js";
+import { NO_IDS } from "./stored-samples.js";
 
 export interface PartOptions extends ChatOptions {
   readonly inputs: Inputs;
@@ -32,7 +34,12 @@ export const RECIPE_PART: SharedMapping<PartOptions> = {
   map: (options, thread) => setUpPart(options, thread, thread.received("questions") ?? []),
 };
 
-/** The mapping of `chat`, whose items are what a part keeps of a row. */
+/** What the mapping says of each batch. */
+export interface PartSummary extends PartPiece {
+  readonly pictures: readonly PictureStamp[];
+}
+
+/** The mapping of `chat`, whose items are what a part keeps of a row. They reach the sink in the batch's summary. */
 export interface PartMapping extends Mapping<PartRow> {
   readonly chat: ChatMapping;
 }
@@ -46,6 +53,7 @@ export async function setUpPart(
   const usedColumns = [options.group ?? [], options.best ?? []].flat();
   const chat = await openChatMapping({ ...options, usedColumns }, thread);
   thread.handOver("questions", () => questions);
+  const piece = new PieceBuilder();
   let findOverlap: ReturnType<typeof createOverlapFinder> | undefined;
 
   /** The hash of each picture's file that the batch in hand has read, by its full path. */
@@ -58,24 +66,22 @@ export async function setUpPart(
     return hashes.get(path) ?? (hashes.set(path, hashPicture(path)).get(path) as string);
   }
 
-  function summarize(): PictureStamp[] {
-    const stamps = Array.from(hashes, ([path, hash]) => ({ path: relative(options.outputFolder, path), hash }));
+  function summarize(): PartSummary {
+    const pictures = Array.from(hashes, ([path, hash]) => ({ path: relative(options.outputFolder, path), hash }));
     hashes.clear();
-    return stamps;
+    return { ...piece.take(), pictures };
   }
 
   function mapRow(given: Row, context: RowContext): PartRow[] {
     const conversation = chat.read(given, context);
     const turns = turnsOf(conversation);
     // A row may be left out for its picture's size, so even then the part depends on that picture.
-    for (const { images = [] } of turns) for (const { source } of images) if (isText(source)) identify(source);
+    for (const { images } of turns) if (images) for (const { source } of images) if (isText(source)) identify(source);
     const samples = chat.samplesOf(conversation, context);
     if (samples.length === 0) return [];
     // Rows with the same tokens still differ if their pictures, their verdicts or their masked turns do.
-    const pictures = samples.map(({ images = [] }) => images.map(identify).join());
-    const masked = turns
-      .filter(({ role }) => role === "assistant")
-      .flatMap(({ weight }, at) => (weight === 0 ? at : []));
+    const pictures = samples.map(({ images }) => images?.map(identify).join() ?? "");
+    const masked = listMasked(turns);
     const besides = samples.map((sample, at) => `${sample.kind === "kto" ? sample.label : masked}${pictures[at]}`);
     if (questions.length > 0) findOverlap ??= createOverlapFinder(questions);
     const runs = options.comparesRows ? shingles(turns.map(spell), besides.at(-1)) : undefined;
@@ -89,7 +95,7 @@ export async function setUpPart(
         return {
           tokens,
           trained,
-          bytes: storeSample(sample),
+          sample,
           fingerprint: fingerprint(besides[at], ...idListsOf(sample)),
         };
       }),
@@ -101,6 +107,7 @@ export async function setUpPart(
       score: options.best === undefined ? undefined : scoreOf(given, options.best),
       record: typeof given.log_record === "number" ? given.log_record : undefined,
     };
+    piece.add(row);
     return [row];
   }
   return { chat, input: chat.input, mapRow, output: { summarize } };
@@ -109,6 +116,13 @@ export async function setUpPart(
 /** The kinds of sample, and what messages call them. A part stores the index. */
 export const SAMPLE_KINDS: readonly Sample["kind"][] = ["sft", "preference", "kto"];
 export const KINDS = ["conversation", "preference pair", "KTO example"];
+
+/** Which of the assistant's turns are masked, such as `0,2`. */
+function listMasked(turns: readonly Message[]): string {
+  if (turns.every(({ weight }) => weight !== 0)) return "";
+  const answers = turns.filter(({ role }) => role === "assistant");
+  return answers.flatMap(({ weight }, at) => (weight === 0 ? at : [])).join();
+}
 
 /** Each list has a position of its own, so that samples of two kinds never look alike. */
 function idListsOf(sample: Sample): Int32Array[] {

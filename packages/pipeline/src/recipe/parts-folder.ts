@@ -2,7 +2,7 @@
 // whoever writes it.
 //
 //   KEY-0.part, KEY-1.part, …   the parts of one input file
-//   KEY.json                    how many they are
+//   KEY.json                    how many they are, unless the file is tiny
 //   time/now.txt                what a template that prints the time was given
 //   ….lock                      the runs that are under way; see `lock.ts`
 import { createHash } from "node:crypto";
@@ -28,7 +28,7 @@ export function readPartCount(folder: string, key: string): number | undefined {
 }
 
 export function writePartCount(folder: string, key: string, parts: number): void {
-  writeWholeFile(join(folder, `${key}.json`), countText(key, parts));
+  writeWholeFile(join(folder, `${key}.json`), countText(key, parts), { sync: false });
 }
 
 /** The local time of the first run. With the clock's time instead, a resumed run would print two dates. */

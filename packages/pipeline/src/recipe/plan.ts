@@ -4,9 +4,10 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { phrase, quote } from "@x/contracts";
-import { hashFile, type InputFile } from "@x/dataset-io";
+import { hashFile } from "@x/dataset-io";
 import type { PretrainedTokenizer, Tokenizer } from "@x/tokenizer-adapter";
 import type { ChatMapping } from "../chat/chat-mapping.js";
+import type { FoundFile } from "../inputs/found-file.js";
 import { openSource, type Source } from "../inputs/inputs.js";
 import { usesPairMasks } from "../options/chat.js";
 import { isText } from "../options/kinds.js";
@@ -23,7 +24,7 @@ import { type Question, readQuestions } from "./questions.js";
 import type { CheckedDataset, CheckedRecipe } from "./read-recipe.js";
 import { DATASET_KEYS, type DatasetOptions } from "./recipe.js";
 
-export interface HashedFile extends InputFile {
+export interface HashedFile extends FoundFile {
   /** Its path from the recipe, or its `hf://` name, as the output names it. */
   readonly name: string;
   readonly sha256: string;

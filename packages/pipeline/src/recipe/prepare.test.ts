@@ -151,7 +151,7 @@ describe("kept parts", () => {
     write("b.jsonl", numbered("Plum", 10));
     expect((await prepare("datasets: [c.jsonl, b.jsonl]")).parts).toEqual({ made: 1, reused: 1 });
     expect((await prepare("datasets: [{ path: c.jsonl, train: all }, b.jsonl]")).parts).toEqual({ made: 1, reused: 1 });
-    expect(readdirSync(at("out.parts"))).toHaveLength(4);
+    expect(readdirSync(at("out.parts"))).toHaveLength(2);
   });
 
   test("a stopped run, shards and workers all lead to the same bytes", { timeout: 120_000 }, async () => {
@@ -180,11 +180,13 @@ describe("kept parts", () => {
   });
 
   test("a damaged count of parts loses no row", async () => {
-    await prepare(MIX);
-    for (const name of readdirSync(at("out.parts")).filter((each) => each.endsWith(".json"))) {
-      write(`out.parts/${name}`, readFileSync(at(`out.parts/${name}`), "utf8").replace(":1", ":0"));
-    }
-    expect((await prepare(MIX)).rows.written).toBe(20);
+    // Only a file of some size has its count kept.
+    write("padded.jsonl", `${JSON.stringify({ instruction: "Add 2 and 2.", output: "4" })}${" ".repeat(40_000)}\n`);
+    const recipe = "datasets: [padded.jsonl]";
+    await prepare(recipe);
+    const count = `out.parts/${readdirSync(at("out.parts")).find((each) => each.endsWith(".json"))}`;
+    write(count, readFileSync(at(count), "utf8").replace(":1", ":0"));
+    expect((await prepare(recipe)).rows.written).toBe(1);
   });
 
   test("parts that are removed during a run are an error, and the next run makes them again", async () => {

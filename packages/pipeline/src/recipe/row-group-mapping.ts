@@ -9,7 +9,8 @@ import { type Sample, sampleToRow } from "../chat/sample.js";
 import type { TokenizerOptions } from "../options/tokenizer.js";
 import type { Mapping, PlaceColumns, SharedMapping } from "../run/mapping.js";
 import { openTokenizer } from "../setup/tokenizer.js";
-import { PartReader, readSamples, type SampleLocation } from "./part-file.js";
+import { PartReader } from "./part-file.js";
+import { readSamples, type SampleLocations } from "./stored-samples.js";
 
 export interface RowGroupOptions {
   /** The first dataset's, from which a worker makes its tokenizer. */
@@ -20,11 +21,15 @@ export interface RowGroupOptions {
   readonly keepsColumns: boolean;
 }
 
-export type RowGroup = {
-  readonly samples: readonly (SampleLocation & { readonly place: PlaceColumns; readonly startsRow: boolean })[];
+/** A row group's samples, column by column, which is quick to send to another thread. */
+export interface RowGroup extends SampleLocations {
+  readonly parts: readonly { readonly path: string; readonly dataset: string; readonly file?: string }[];
+  /** For each sample: its row's index in its file, and 1 if it is that row's first. */
+  readonly rows: Float64Array;
+  readonly startsRow: Int32Array;
   /** Given if its packs are to be shuffled. */
   readonly seed?: string;
-};
+}
 
 /** What the audit of some rows found. */
 export interface AuditSummary {
@@ -48,21 +53,22 @@ export async function setUpRowGroup(options: RowGroupOptions, tokenizer: Tokeniz
   const summaries: AuditSummary[] = [];
   return {
     output: { addsPlace: false, keepsColumns, summarize: (): AuditSummary | undefined => summaries.shift() },
-    mapRow(group: Row): Row[] {
-      const { samples, seed } = group as RowGroup;
+    mapRow(given: Row): Row[] {
+      const group = given as unknown as RowGroup;
+      const { seed, startsRow } = group;
       const reader = new PartReader();
       let read: Sample[];
       try {
-        read = readSamples(reader, samples);
+        read = readSamples(reader, group);
       } finally {
         reader.close();
       }
       const rows = packer
         ? [
-            ...read.flatMap((sample, at) => packer.push(sample, samples[at].place, samples[at].startsRow)),
+            ...read.flatMap((sample, at) => packer.push(sample, placeOf(group, at), startsRow[at] === 1)),
             ...packer.end(),
           ]
-        : read.map((sample, at): Row => Object.assign(samples[at].place, sampleToRow(sample)));
+        : read.map((sample, at): Row => Object.assign(placeOf(group, at), sampleToRow(sample)));
       // The packer gives the packs with the longest samples first, which a trainer should not meet in that order.
       if (packer && seed !== undefined) shuffle(rows, seed);
       const auditor = createAuditor(tokenizer, auditOptions);
@@ -79,6 +85,11 @@ export async function setUpRowGroup(options: RowGroupOptions, tokenizer: Tokeniz
       return rows;
     },
   };
+}
+
+function placeOf({ parts, partIndexes, rows }: RowGroup, sample: number): PlaceColumns {
+  const { dataset, file } = parts[partIndexes[sample]];
+  return file === undefined ? { dataset, row: rows[sample] } : { dataset, file, row: rows[sample] };
 }
 
 export function joinAudits(first: AuditSummary, second: AuditSummary): AuditSummary {

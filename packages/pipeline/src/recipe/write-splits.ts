@@ -92,29 +92,48 @@ export async function writeSplits(
   return { rows, audit };
 }
 
-async function* rowGroupsOf(order: Int32Array, { plan, catalog }: Selection): AsyncGenerator<RawBatch> {
+async function* rowGroupsOf(order: Int32Array, selection: Selection): AsyncGenerator<RawBatch> {
+  const { plan, catalog } = selection;
   const { pack, packWindow, maxLength = 0, shuffle, seed = 0 } = plan.recipe;
   const mostTokens = Math.max(GROUP_TOKENS, pack ? PACKS_PER_GROUP * maxLength : 0);
-  const withFile = namesFiles(plan);
-  const samples: RowGroup["samples"][number][] = [];
-  let [tokens, bytes] = [0, 0];
-  for (const [at, sample] of order.entries()) {
-    const row = catalog.rowOfSample[sample];
-    const { dataset, file } = catalog.partOf(row);
-    const { path, start, length } = catalog.locate(sample);
-    const [name, index] = [dataset.name, catalog.rows[row]];
-    const place = withFile ? { dataset: name, file: file.name, row: index } : { dataset: name, row: index };
-    samples.push({ path, start, length, place, startsRow: sample === catalog.sampleStarts[row] });
-    tokens += catalog.tokens[sample];
-    bytes += length;
-    const isFull = pack && packWindow ? samples.length >= packWindow : tokens >= mostTokens || bytes >= MAX_GROUP_BYTES;
-    // A row's samples stay in one group, so that they can share a pack.
-    const goesOn = pack && sample + 1 < catalog.sampleStarts[row + 1] && bytes < MAX_GROUP_BYTES;
-    if ((!isFull || goesOn) && at + 1 < order.length) continue;
-    const group: RowGroup = { samples: samples.splice(0), seed: shuffle ? `${seed} packs ${at}` : undefined };
-    yield { file: "", rows: [{ row: 0, content: { value: group } }], progress: (at + 1) / order.length };
-    [tokens, bytes] = [0, 0];
+
+  function endOfGroup(first: number): number {
+    let [tokens, bytes] = [0, 0];
+    for (let end = first + 1; end < order.length; end++) {
+      const sample = order[end - 1];
+      tokens += catalog.tokens[sample];
+      bytes += catalog.sampleBytes(sample);
+      const isFull = pack && packWindow ? end - first >= packWindow : tokens >= mostTokens || bytes >= MAX_GROUP_BYTES;
+      if (!isFull) continue;
+      // A row's samples stay in one group, so that they can share a pack.
+      const goesOn = sample + 1 < catalog.sampleStarts[catalog.rowOfSample[sample] + 1];
+      if (!(pack && goesOn && bytes < MAX_GROUP_BYTES)) return end;
+    }
+    return order.length;
   }
+
+  for (let first = 0, end = 0; first < order.length; first = end) {
+    end = endOfGroup(first);
+    const group = rowGroupOf(order.subarray(first, end), selection, shuffle ? `${seed} packs ${end - 1}` : undefined);
+    yield { file: "", rows: [{ row: 0, content: { value: group } }], progress: end / order.length };
+  }
+}
+
+function rowGroupOf(samples: Int32Array, { plan, catalog }: Selection, seed: string | undefined): RowGroup {
+  const withFile = namesFiles(plan);
+  const { parts, ...locations } = catalog.locate(samples);
+  const rows = samples.map((sample) => catalog.rowOfSample[sample]);
+  return {
+    ...locations,
+    parts: parts.map(({ path, dataset, file }) => ({
+      path,
+      dataset: dataset.name,
+      file: withFile ? file.name : undefined,
+    })),
+    rows: new Float64Array(rows).map((row) => catalog.rows[row]),
+    startsRow: samples.map((sample, at) => Number(sample === catalog.sampleStarts[rows[at]])),
+    seed,
+  };
 }
 
 function namesFiles({ datasets }: Plan): boolean {

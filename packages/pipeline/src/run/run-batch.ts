@@ -22,8 +22,8 @@ import type { RunOptions } from "./run.js";
 
 /** What every thread must know of a run, as plain data. */
 export interface BatchSettings {
-  /** What the sink takes: the mapping's items, the rows for them, or those rows encoded in a format. */
-  readonly gives: "items" | "rows" | OutputFormat;
+  /** What the sink takes: the mapping's summary alone, its items, the rows for them, or those rows encoded in a format. */
+  readonly gives: "summary" | "items" | "rows" | OutputFormat;
   readonly types?: ColumnTypes;
   /** The columns of a table whose schema is settled. Each row gets them all, and may have no other. */
   readonly columns?: readonly string[];
@@ -69,14 +69,14 @@ export async function createBatchRunner<Item extends object>(
   const { exact, jsonColumns, listColumn } = input;
   const { gives, columns, namesFiles } = settings;
   const parseRow = createRowParser({ exact, columns: input.columns, jsonColumns, listColumn });
-  const isFormat = gives !== "items" && gives !== "rows";
+  const isFormat = gives !== "summary" && gives !== "items" && gives !== "rows";
   const encode = isFormat ? await createEncoder(gives, encodeOptionsOf(output, settings)) : undefined;
 
   function mapChosen(row: Row, notes: RowNotes): ReturnType<typeof mapping.mapRow> {
     return input?.where?.(row, notes) === false ? [] : mapping.mapRow(row, notes);
   }
 
-  function rowOf(item: Item, place: PlaceColumns): Row {
+  function rowOf(item: Item, place: RowPlace): Row {
     const own = output.toRow ? output.toRow(item) : (item as Row);
     const { file, row: index } = place;
     let row = output.addsPlace === false ? own : namesFiles ? { file, row: index, ...own } : { row: index, ...own };
@@ -105,14 +105,16 @@ export async function createBatchRunner<Item extends object>(
       const notes = new RowNotes(place);
       try {
         const step = (): ReturnType<typeof mapping.mapRow> => mapChosen(parseRow(content), notes);
-        const isLongRow = runLongStep !== undefined && sizeOf(content) > LONG_ROW_SIZE;
+        const isLongRow =
+          runLongStep !== undefined && ("json" in content ? content.json.length : sizeOf(content)) > LONG_ROW_SIZE;
         isLong ||= isLongRow;
         const pending = isLongRow ? runLongStep(step) : step();
         const result = pending instanceof Promise ? await pending : pending;
         const given = (Array.isArray(result) ? result : [result]) as readonly Item[];
-        const from = settings.namesLines ? place : namesFiles ? { file, row } : { row };
-        if (gives === "items") for (const item of given) items.push({ item, place: from });
-        else for (const made of given.map((item) => rowOf(item, from))) rows.push(made);
+        if (gives === "items") {
+          const from = settings.namesLines ? place : namesFiles ? { file, row } : { row };
+          for (const item of given) items.push({ item, place: from });
+        } else if (gives !== "summary") for (const made of given.map((item) => rowOf(item, place))) rows.push(made);
         notes.addTo(tally, given.length > 0);
         if (given.length === 0) keep(place, notes.dropReason, content);
       } catch (error) {
@@ -137,7 +139,7 @@ export async function createBatchRunner<Item extends object>(
   };
 }
 
-/** Roughly the bytes of a raw row, whether it is still JSON or a table's values. */
+/** Roughly the bytes of a table's values. */
 function sizeOf(value: unknown, depth = 0): number {
   if (typeof value === "string") return value.length;
   if (ArrayBuffer.isView(value)) return value.byteLength;

@@ -45,6 +45,7 @@ export abstract class JsonSplitter {
   }
 
   protected release(last: Uint8Array, line: number): Uint8Array {
+    if (this.#held.length === 0 && last.length <= this.options.maxRowBytes) return last;
     this.hold(last, line);
     const whole = joinBytes(this.#held);
     this.#held = [];
@@ -53,7 +54,8 @@ export abstract class JsonSplitter {
   }
 
   protected addRow(json: Uint8Array, line: number): void {
-    if (json.some((byte) => byte > SPACE)) this.#rows.push({ row: this.#rowCount++, line, content: { json } });
+    if (json[0] > SPACE || json.some((byte) => byte > SPACE))
+      this.#rows.push({ row: this.#rowCount++, line, content: { json } });
   }
 }
 

@@ -1,11 +1,12 @@
 // A JSON parser keeps the last of two values under one key, and the first is lost.
+import { isEscaped, isWholeFloat, MAX_JSON_DEPTH } from "@x/contracts";
 
-const [QUOTE, BACKSLASH, SPACE] = [0x22, 0x5c, 0x20];
+const [QUOTE, SPACE] = [0x22, 0x20];
 
-/** A key that some object in the text has twice, with different values. `value` is what the text was parsed into. */
-export function findRepeatedKey(text: string, value: unknown): string | undefined {
+/** A key that some object in the text has twice, with different values. `keyCount` is that of its parsed value. */
+export function findRepeatedKey(text: string, keyCount: number): string | undefined {
   // Counting is several times as fast as reading the text again, and settles nearly every row.
-  if (countKeyEnds(text) === countKeys(value)) return undefined;
+  if (countKeyEnds(text) === keyCount) return undefined;
   const open: { values: Map<string, string>; key?: string; start: number }[] = [];
   let lastText = "";
   const marks = /["{}[\]:,]/g;
@@ -30,12 +31,6 @@ export function findRepeatedKey(text: string, value: unknown): string | undefine
   return undefined;
 }
 
-function isEscaped(text: string, at: number): boolean {
-  let first = at;
-  while (text.charCodeAt(first - 1) === BACKSLASH) first--;
-  return (at - first) % 2 === 1;
-}
-
 /** The colons that follow a quote. It is too many only if a string starts with a colon. */
 function countKeyEnds(text: string): number {
   let count = 0;
@@ -47,12 +42,15 @@ function countKeyEnds(text: string): number {
   return count;
 }
 
-function countKeys(value: unknown): number {
-  if (typeof value !== "object" || value === null) return 0;
+/** The keys of all the objects in a value. It is infinite if they nest too deep, so that one walk serves both checks. */
+export function countKeys(value: unknown, depth = 0): number {
+  if (typeof value !== "object" || value === null || isWholeFloat(value)) return 0;
+  if (depth === MAX_JSON_DEPTH) return Number.POSITIVE_INFINITY;
   let count = 0;
   if (Array.isArray(value)) {
-    for (let at = 0; at < value.length; at++) if (typeof value[at] === "object") count += countKeys(value[at]);
-  } else if (value instanceof Map) for (const item of value.values()) count += 1 + countKeys(item);
-  else for (const key in value) count += 1 + countKeys((value as Record<string, unknown>)[key]);
+    for (let at = 0; at < value.length; at++)
+      if (typeof value[at] === "object") count += countKeys(value[at], depth + 1);
+  } else if (value instanceof Map) for (const item of value.values()) count += 1 + countKeys(item, depth + 1);
+  else for (const key in value) count += 1 + countKeys((value as Record<string, unknown>)[key], depth + 1);
   return count;
 }

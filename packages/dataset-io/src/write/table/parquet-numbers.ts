@@ -2,8 +2,8 @@
 // with an entry for every token, which cost as much as all the rest of a run.
 //
 // A chunk of tokens is a dictionary of its distinct values, then each value's index in it, in as few bits as the dictionary
-// needs. Repeats, such as a mask's ones or a prompt's -100s, become runs, and so do the levels. A column of single integers
-// is the steps from each to the next. Little is left for Snappy to gain, so it is not used.
+// needs. Repeats, such as a mask's ones or a prompt's -100s, become runs, and so do the levels. Other integers, such as
+// the numbers of rows, are the steps from each to the next. Little is left for Snappy to gain, so it is not used.
 import type { ParquetWriter } from "hyparquet-writer";
 import type { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { joinBytes } from "../../read/bytes/byte-stream.js";
@@ -39,13 +39,14 @@ export function encodeNumbers(
   const isList = !isNumberType(type);
   const column = isList ? shred(type, cells) : asListsOfOne(type, cells);
   if (!column || column.count === 0 || column.type === "float64") return undefined;
-  if (column.type === "int64" && (isList || !cells.every(isInt32))) return undefined;
+  if (column.type === "int64" && !column.pieces.every(holdsOnlyInt32)) return undefined;
   const nulls = column.lengths.reduce((sum, lengths) => sum + countItemless(lengths), 0);
   const entries = column.count + nulls;
   if (entries > MAX_ENTRIES) return undefined;
 
   const space = openWorkspace();
-  const values = isList || column.type === "float32" ? writeIndices(space, column) : writeDeltas(space, column);
+  const isTokens = column.type === "float32" || (isList && column.type !== "int64");
+  const values = isTokens ? writeIndices(space, column) : writeDeltas(space, column);
   if (!values) return undefined;
   const [repetitions, definitions] = writeLevels(space, column.lengths, entries, isList);
 
@@ -94,8 +95,9 @@ function asListsOfOne(type: NumberType, cells: readonly Cell[]): Shredded {
   return { type, lengths: [lengths], pieces: [numbers], count: numbers.length };
 }
 
-function isInt32(cell: Cell): boolean {
-  return cell === null || (typeof cell === "number" && (cell | 0) === cell);
+/** The cells of int64 are plain arrays. */
+function holdsOnlyInt32(list: Cell): boolean {
+  return list === null || (list as Cell[]).every((item) => typeof item === "number" && (item | 0) === item);
 }
 
 /** A list that is null or empty has levels, but no value. */
