@@ -81,9 +81,16 @@ export function createCodeTokenizer(gpt2: PretrainedTokenizer, options: CodeToke
       throw new CodeTokenizerError("invalid-option", "decodeCode takes a list of lists of ids. For one, give [ids].");
     }
     return batch.map((given: ArrayLike<number | bigint>) => {
-      const ids = Array.from(given, (id) => (typeof id === "bigint" ? Number(id) : id));
-      const end = stopAtEos ? ids.findIndex((id, at) => id === EOS_ID && at > 0 && ids[at - 1] !== EOS_ID) : -1;
-      return extended.decode((end < 0 ? ids : ids.slice(0, end)).filter(isCode));
+      const code: number[] = [];
+      for (let at = 0, previous = EOS_ID; at < given.length; at++) {
+        const item = given[at];
+        const id = typeof item === "bigint" ? Number(item) : item;
+        // An EOS that follows no code pads a prompt on the left.
+        if (stopAtEos && id === EOS_ID && previous !== EOS_ID) break;
+        if (isCode(id)) code.push(id);
+        previous = id;
+      }
+      return extended.decode(code);
     });
   }
 

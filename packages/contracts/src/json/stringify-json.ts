@@ -41,7 +41,11 @@ export function stringifyExactJson(
 export function formatFloat(value: number): string {
   if (value === 0) return Object.is(value, -0) ? "-0.0" : "0.0";
   const size = Math.abs(value);
-  if (size < 1e-4 || size >= 1e16) return value.toExponential().replace(/(?<=e[+-])\d$/, "0$&");
+  if (size < 1e-4 || size >= 1e16) {
+    // Python gives an exponent at least two digits.
+    const text = value.toExponential();
+    return size >= 1e-9 && size < 1 ? `${text.slice(0, -1)}0${text.slice(-1)}` : text;
+  }
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
 

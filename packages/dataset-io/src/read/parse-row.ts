@@ -131,7 +131,7 @@ function describeBadJson(text: string, cause: unknown): Phrase {
 function plainValue(value: unknown): unknown {
   if (typeof value === "bigint" || isWholeFloat(value)) return Number(value);
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(plainValue);
+  if (Array.isArray(value)) return value.every((item) => typeof item === "number") ? value : value.map(plainValue);
   const entries: [string, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
   return Object.fromEntries(entries.map(([key, item]) => [key, plainValue(item)]));
 }

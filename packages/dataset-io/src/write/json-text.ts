@@ -16,9 +16,15 @@ export function typedJson(value: unknown, type: ColumnType | undefined): string 
   if (type === "picture" && value instanceof Uint8Array) return `"${dataUrl(value)}"`;
   const item = typeof type === "object" && "list" in type ? type.list : undefined;
   if (ArrayBuffer.isView(value) || (item && Array.isArray(value))) {
-    return `[${Array.from(value as ArrayLike<unknown>, (element) => typedJson(element, item)).join(",")}]`;
+    return listJson(value as ArrayLike<unknown>, (element) => typedJson(element, item));
   }
   return stringifyValue(value ?? null);
+}
+
+function listJson(items: ArrayLike<unknown>, stringify: Stringify): string {
+  const texts: string[] = [];
+  for (let at = 0; at < items.length; at++) texts.push(stringify(items[at]));
+  return `[${texts.join(",")}]`;
 }
 
 function isFloat(type: ColumnType | undefined): boolean {
@@ -39,12 +45,16 @@ export function stringifyValue(value: unknown): string {
   if (isPlain(value)) return JSON.stringify(value) ?? "null";
   if (typeof value === "bigint") return String(value);
   if (typeof value === "number" || isWholeFloat(value)) return stringifyExactJson(value);
-  if (Array.isArray(value) || ArrayBuffer.isView(value)) {
-    return `[${Array.from(value as ArrayLike<unknown>, stringifyValue).join(",")}]`;
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) return listJson(value as ArrayLike<unknown>, stringifyValue);
+  let members = "";
+  for (const [key, item] of value instanceof Map ? value : Object.entries(value as object)) {
+    if (item !== undefined) members += `${members && ","}${quoteKey(String(key))}:${stringifyValue(item)}`;
   }
-  const entries: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value as object);
-  const present = entries.filter(([, item]) => item !== undefined);
-  return `{${present.map(([key, item]) => `${JSON.stringify(String(key))}:${stringifyValue(item)}`).join(",")}}`;
+  return `{${members}}`;
+}
+
+function quoteKey(key: string): string {
+  return /^\w*$/.test(key) ? `"${key}"` : JSON.stringify(key);
 }
 
 function isPlain(value: unknown): boolean {
@@ -54,5 +64,7 @@ function isPlain(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return typeof value !== "bigint";
   if (Array.isArray(value)) return value.every(isPlain);
   if (value instanceof Map || isWholeFloat(value) || ArrayBuffer.isView(value)) return false;
-  return "toJSON" in value || Object.values(value).every(isPlain);
+  if ("toJSON" in value) return true;
+  for (const key in value) if (!isPlain((value as Record<string, unknown>)[key])) return false;
+  return true;
 }

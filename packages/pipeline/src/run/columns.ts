@@ -17,9 +17,14 @@ export function idsColumn(row: Row, name: string): Int32Array {
   if (value instanceof Int32Array) return value;
   if (!Array.isArray(value))
     throw dataError(phrase`${quote(name)} must be a list of token ids, but it is ${quote(value)}`);
-  const wrong = value.findIndex((id) => typeof id !== "number" || (id | 0) !== id);
-  if (wrong < 0) return new Int32Array(value);
-  throw dataError(phrase`${quote(name)} must be a list of token ids, but item ${wrong} is ${quote(value[wrong])}`);
+  const ids = new Int32Array(value.length);
+  for (let at = 0; at < ids.length; at++) {
+    const id: unknown = value[at];
+    if (typeof id !== "number" || (id | 0) !== id)
+      throw dataError(phrase`${quote(name)} must be a list of token ids, but item ${at} is ${quote(id)}`);
+    ids[at] = id;
+  }
+  return ids;
 }
 
 function columnOf(row: Row, name: string): unknown {

@@ -9,6 +9,7 @@ import { check } from "../tokenizer-error.js";
 import { numberTokens, readAddedToken, type UnnumberedToken, writeAddedToken } from "./added-tokens.js";
 import { createDecoder, type Decoder } from "./decoders/create-decoder.js";
 import { streamTokens } from "./decoders/stream-tokens.js";
+import { TokenBytes } from "./decoders/token-bytes.js";
 import { IDS_ONLY, WITH_OFFSETS, WITH_WORD_IDS } from "./kernel/protocol.js";
 import { MAX_WHOLE_UNITS } from "./kernel/whole-text.js";
 import { createModel } from "./models/create-model.js";
@@ -70,6 +71,8 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
     return options.skipSpecialTokens && addedById.get(id)?.special ? undefined : token;
   }
 
+  const isByteDecoder = core.decoder.types.join() === "ByteLevel";
+  const tokenBytes = once(() => new TokenBytes(vocabSize, (id) => addedById.get(id)?.special ?? false));
   const spell = (id: number): string => tokenToDecode(id, {}) as string;
 
   function encode(text: string, options: EncodeOptions = {}): Encoding {
@@ -111,6 +114,7 @@ function assemble(core: Core, file: StageConfig, tokensToAdd: readonly Unnumbere
     decode(ids: TokenIds, options: DecodeOptions = {}): string {
       checkList("ids", ids);
       check.known(options, DECODE_OPTIONS);
+      if (isByteDecoder) return tokenBytes().decode(ids, (id) => tokenToDecode(id, options));
       const tokens: string[] = [];
       for (let at = 0; at < ids.length; at++) {
         const token = tokenToDecode(ids[at], options);

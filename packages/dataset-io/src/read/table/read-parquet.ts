@@ -83,9 +83,9 @@ function converterOf(node: SchemaTree, source: Source): values.Convert {
   if (!repeated) return leafConverter(node.element, source);
   if (annotation === "VARIANT") return variantConverter(source);
   if (annotation === "LIST") {
-    return values.list(
-      repeated.children.length === 1 ? fieldsOf(repeated, source)[0][1] : converterOf(repeated, source),
-    );
+    const item = repeated.children.length === 1 ? fieldsOf(repeated, source)[0][1] : converterOf(repeated, source);
+    // The library gives a plain array, so a list of token ids needs no copy.
+    return item === values.same ? values.same : values.list(item);
   }
   if (!annotation.startsWith("MAP") || repeated.children.length !== 2) return values.struct(fieldsOf(node, source));
 

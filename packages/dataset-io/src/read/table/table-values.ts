@@ -31,7 +31,10 @@ function orNull(convert: Convert, value: unknown): JsonValue {
 
 export const same: Convert = (value) => value as JsonValue;
 
-export const integer: Convert = (value) => (Number.isSafeInteger(Number(value)) ? Number(value) : (value as bigint));
+export const integer: Convert = (value) => {
+  const number = Number(value);
+  return Number.isSafeInteger(number) ? number : (value as bigint);
+};
 
 export const float: Convert = (value) => (Number.isSafeInteger(value) ? new WholeFloat(value as number) : same(value));
 

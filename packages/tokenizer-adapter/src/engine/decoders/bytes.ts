@@ -31,19 +31,21 @@ export function decodeByteLevel(tokens: readonly string[]): string[] {
 
 /** The byte that a token such as `<0x0A>` stands for, or -1. */
 export function fallbackByte(token: string): number {
-  return token.length === 6 && /^<0x[\da-fA-F]{2}>$/.test(token) ? Number.parseInt(token.slice(3, 5), 16) : -1;
+  return token.length === 6 && token[0] === "<" && /^<0x[\da-fA-F]{2}>$/.test(token)
+    ? Number.parseInt(token.slice(3, 5), 16)
+    : -1;
 }
 
 /** A run of byte tokens becomes its text or, unless all of it is valid, one U+FFFD for each byte. */
 export function decodeByteFallback(tokens: readonly string[]): string[] {
   const decoded: string[] = [];
   for (let at = 0; at < tokens.length; ) {
-    const bytes: number[] = [];
-    while (at < tokens.length && fallbackByte(tokens[at]) >= 0) bytes.push(fallbackByte(tokens[at++]));
-    if (bytes.length === 0) {
+    if (fallbackByte(tokens[at]) < 0) {
       decoded.push(tokens[at++]);
       continue;
     }
+    const bytes: number[] = [];
+    while (at < tokens.length && fallbackByte(tokens[at]) >= 0) bytes.push(fallbackByte(tokens[at++]));
     const text = DECODER.decode(Uint8Array.from(bytes));
     if (!text.includes("\ufffd") || ENCODER.encode(text).join() === bytes.join()) decoded.push(text);
     else for (const _ of bytes) decoded.push("\ufffd");

@@ -45,6 +45,23 @@ export function createDecoder(config: StageConfig | undefined): Decoder {
   };
 }
 
+/** A vocabulary's tokens are short, and few of them are common. */
+const [LONGEST_REMEMBERED, MOST_REMEMBERED] = [32, 2 ** 17];
+
+/** `change`, which is run only once for each token. */
+function remembering(change: (token: string) => string): (token: string) => string {
+  const known = new Map<string, string>();
+  return (token) => {
+    if (token.length > LONGEST_REMEMBERED) return change(token);
+    let changed = known.get(token);
+    if (changed === undefined) {
+      changed = change(token);
+      if (known.size < MOST_REMEMBERED) known.set(token, changed);
+    }
+    return changed;
+  };
+}
+
 function cleanUp(text: string): string {
   return CLEAN_UPS.reduce((cleaned, [dirty, clean]) => cleaned.replaceAll(dirty, clean), text);
 }
@@ -52,7 +69,8 @@ function cleanUp(text: string): string {
 function replace(config: StageConfig): Step {
   const pattern = readRegex(config);
   const content = config.text("content");
-  return (tokens) => tokens.map((token) => token.replace(pattern, () => content));
+  const replaced = remembering((token) => token.replace(pattern, () => content));
+  return (tokens) => tokens.map(replaced);
 }
 
 function strip(config: StageConfig): Step {
@@ -70,17 +88,17 @@ function strip(config: StageConfig): Step {
 function metaspace(config: StageConfig): Step {
   const marker = config.character("replacement");
   const inFirstToken = readPrependScheme(config) === "never" ? " " : "";
-  return (tokens) => tokens.map((token, index) => token.replaceAll(marker, index === 0 ? inFirstToken : " "));
+  const later = remembering((token) => token.replaceAll(marker, " "));
+  return (tokens) =>
+    tokens.map((token, index) => (index === 0 ? token.replaceAll(marker, inFirstToken) : later(token)));
 }
 
 function wordPiece(config: StageConfig): Step {
   const prefix = config.text("prefix", "##");
   const cleans = config.flag("cleanup", true);
-  return (tokens) =>
-    tokens.map((token, index) => {
-      const text = index === 0 ? token : token.startsWith(prefix) ? token.slice(prefix.length) : ` ${token}`;
-      return cleans ? cleanUp(text) : text;
-    });
+  const tidy = (text: string): string => (cleans ? cleanUp(text) : text);
+  const later = remembering((token) => tidy(token.startsWith(prefix) ? token.slice(prefix.length) : ` ${token}`));
+  return (tokens) => tokens.map((token, index) => (index === 0 ? tidy(token) : later(token)));
 }
 
 function endOfWord(config: StageConfig): Step {
