@@ -198,14 +198,13 @@ importers:
     publishDirectory: .packed
 
   packages/chat-formats:
-    dependencies:
-      '@x/tokenizer-adapter':
-        specifier: workspace:^
-        version: link:../tokenizer-adapter
     devDependencies:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@x/tokenizer-adapter':
+        specifier: workspace:*
+        version: link:../tokenizer-adapter
     publishDirectory: .packed
 
   packages/cli:
@@ -312,9 +311,6 @@ importers:
 
   packages/label-debug:
     dependencies:
-      '@x/tokenizer-adapter':
-        specifier: workspace:^
-        version: link:../tokenizer-adapter
       ansi-styles:
         specifier: ^5.2.0
         version: 5.2.0
@@ -322,6 +318,9 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@x/tokenizer-adapter':
+        specifier: workspace:*
+        version: link:../tokenizer-adapter
     publishDirectory: .packed
 
   packages/pipeline:
@@ -407,14 +406,13 @@ importers:
     publishDirectory: .packed
 
   packages/regex-synth:
-    dependencies:
-      '@x/tokenizer-adapter':
-        specifier: workspace:^
-        version: link:../tokenizer-adapter
     devDependencies:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+      '@x/tokenizer-adapter':
+        specifier: workspace:*
+        version: link:../tokenizer-adapter
     publishDirectory: .packed
 
   packages/tokenizer-adapter:

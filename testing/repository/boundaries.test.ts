@@ -31,7 +31,18 @@ test.each(LIBRARIES.filter(({ name }) => name !== "@x/pipeline"))(
   },
 );
 
-describe.each(PACKAGES)("$name", ({ folder, dependencies, peers }) => {
+/** These use only the adapter's types and its ByT5, which their builds inline. */
+const INLINE_THE_ADAPTER = ["@x/chat-formats", "@x/label-debug", "@x/regex-synth"];
+
+test.each(INLINE_THE_ADAPTER)("%s has none of the adapter's engine in its build", (name) => {
+  const { folder } = PACKAGES.find((each) => each.name === name);
+  for (const file of ["index.js", "index.cjs"]) {
+    expect(readFileSync(join(folder, "dist", file), "utf8")).not.toMatch(/WebAssembly|"@x\/tokenizer-adapter/);
+  }
+});
+
+describe.each(PACKAGES)("$name", ({ name, folder, dependencies, peers }) => {
+  const bundled = INLINE_THE_ADAPTER.includes(name) ? [...BUNDLED, "@x/tokenizer-adapter"] : BUNDLED;
   const imports = importsOf(folder);
   const packageOf = (specifier) => /^(?:@[^/]+\/)?[^/]+/.exec(specifier)[0];
 
@@ -39,7 +50,7 @@ describe.each(PACKAGES)("$name", ({ folder, dependencies, peers }) => {
     const strays = imports.filter(({ file, specifier }) =>
       specifier.startsWith(".")
         ? relative(folder, resolve(dirname(file), specifier)).startsWith("..")
-        : !specifier.startsWith("node:") && ![...dependencies, ...peers, ...BUNDLED].includes(packageOf(specifier)),
+        : !specifier.startsWith("node:") && ![...dependencies, ...peers, ...bundled].includes(packageOf(specifier)),
     );
     expect(strays).toEqual([]);
   });

@@ -8,6 +8,7 @@ import { installAlone, installApp, packAll, run, tool } from "./install.js";
 import { BROWSER_LIBRARIES, LIBRARIES, PACKAGES } from "./packages.js";
 import { addExampleFiles, asCommonJs, readExamples } from "./readme-examples.js";
 
+const ADAPTER = "@x/tokenizer-adapter";
 const outside = scratchFolder();
 const appOf = (name) => join(outside.path, basename(name));
 let tarballs = {};
@@ -44,9 +45,21 @@ describe.each(PACKAGES)("$name, installed alone,", ({ name }) => {
 });
 
 describe.each(LIBRARIES)("$name", ({ name, folder, entries }) => {
-  const app = appOf(name);
   const [{ code, output }] = readExamples(join(folder, "README.md"));
-  beforeAll(() => addExampleFiles(app));
+  const flags = ["--noEmit", "--strict", "--module", "node16", "--target", "es2022"];
+  const types = ["--types", "node", "--typeRoots", join(REPOSITORY, "node_modules/@types")];
+  const addsAdapter = code.includes(ADAPTER) && !withOurDependencies(name).includes(ADAPTER);
+  const app = addsAdapter ? `${appOf(name)}-with-adapter` : appOf(name);
+  beforeAll(() => {
+    if (addsAdapter) installApp(app, [tarballs[name], tarballs[ADAPTER]]);
+    addExampleFiles(app);
+  });
+
+  test.runIf(addsAdapter)("has declarations that need no adapter", () => {
+    const files = ["alone.mts", "alone.cts"];
+    for (const file of files) writeFileSync(join(appOf(name), file), `export * from "${name}";\n`);
+    expect(run(tool("tsc"), [...flags, ...types, ...files], appOf(name))).toBe("");
+  });
 
   test.each([
     ["example.mjs", code],
@@ -60,9 +73,7 @@ describe.each(LIBRARIES)("$name", ({ name, folder, entries }) => {
     const [imports] = /^(?:import [^;]*;\n)*/.exec(code);
     writeFileSync(join(app, "example.mts"), code);
     writeFileSync(join(app, "example.cts"), `${imports}async function main() {\n${code.slice(imports.length)}}\n`);
-    const types = ["--types", "node", "--typeRoots", join(REPOSITORY, "node_modules/@types")];
-    const flags = ["--noEmit", "--strict", "--module", "node16", "--target", "es2022", ...types];
-    expect(run(tool("tsc"), [...flags, "example.mts", "example.cts"], app)).toBe("");
+    expect(run(tool("tsc"), [...flags, ...types, "example.mts", "example.cts"], app)).toBe("");
   });
 
   test("has the same exports from import and require", () => {
