@@ -33,11 +33,13 @@ export async function withLogs(
     if (earlierLogs.length > 0) await drain(pass.convert(readFiles(undefined, earlierLogs), undefined, signal));
     const batches = pass.convert(readFiles(undefined, some), undefined, signal);
     const { index, count } = shard ?? { index: 0, count: 1 };
+    let at = 0;
     try {
-      for (let step = await batches.next(), at = 0; !step.done; step = await batches.next()) {
+      for (let step = await batches.next(); !step.done; step = await batches.next()) {
         const rows = step.value.rows.filter(() => at++ % count === index);
         if (rows.length > 0) yield { ...step.value, rows };
       }
+      if (at === 0 && some.length === files.length) throw pass.noRowsError();
     } finally {
       // Whoever reads file by file may leave one early, and go on to the next.
       await (some.length < files.length ? drain(batches) : batches.return(undefined));

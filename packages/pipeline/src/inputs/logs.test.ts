@@ -140,3 +140,16 @@ test("what an agent saved below its log, and a log cut in its first line, are co
   expect(rows).toHaveLength(1);
   expect(report.notices.find(({ code }) => code === "file-not-read").message).toContain("(2, ");
 });
+
+test("logs that give no row are an error with the cause, and the output stays as it was", async () => {
+  const gap = [HEADER, say("a", "lost", "user", "And then?"), say("b", "a", "assistant", "Done.")];
+  const at = folderOf({ "gap.jsonl": gap, "asked.jsonl": FIRST.slice(0, 2), "good.jsonl": FIRST, "out.jsonl": [] });
+  const into = (name) => prepareChat({ inputs: [at(name)], tokenizer: EXAMPLE_TOKENIZER, output: at("out.jsonl") });
+  await into("good.jsonl");
+  const before = readFileSync(at("out.jsonl"), "utf8");
+  await expect(into("gap.jsonl")).rejects.toThrow(/no row: 1 of 1 answers .* not in the log.* allowGaps/);
+  await expect(into("asked.jsonl")).rejects.toThrow("hold no answer");
+  expect(readFileSync(at("out.jsonl"), "utf8")).toBe(before);
+  expect((await chat(at("gap.jsonl"), { allowGaps: true })).rows).toHaveLength(1);
+  expect((await chat(at("gap.jsonl"), { inputs: [at("gap.jsonl"), at("good.jsonl")] })).rows).toHaveLength(1);
+});

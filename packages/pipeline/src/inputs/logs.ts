@@ -3,7 +3,7 @@
 import type { LogNotice, LogReader, LogRow, OpenLog } from "@x/agent-logs";
 import { describePlace, type JsonValue, type Notice, notice, option, phrase } from "@x/contracts";
 import { createRowParser, type RawBatch, type RawRow, type Shard } from "@x/dataset-io";
-import { optionError, problemOf, rowError } from "../pipeline-error.js";
+import { dataError, optionError, problemOf, rowError } from "../pipeline-error.js";
 import type { JobInput, LogInput } from "../run/mapping.js";
 import { parseSome } from "./log-files.js";
 import { Redactor, textOfRaw } from "./redact.js";
@@ -12,6 +12,18 @@ type Library = typeof import("@x/agent-logs");
 
 const BATCH_ROWS = 512;
 const BATCH_CHARACTERS = 512 * 1024;
+
+/** Why a log may give no row. Those that the user can mend come first. */
+const CAUSES_OF_NO_ROW: readonly LogNotice["code"][] = [
+  "missing-context",
+  "no-content",
+  "unread-answer",
+  "unfinished-answer",
+  "unasked-answer",
+  "harness-answer",
+  "copied-answer",
+  "unknown-line",
+];
 
 const parseRecord = createRowParser({ exact: true });
 
@@ -64,6 +76,15 @@ export class LogPass {
     const loss = this.logs?.strict && this.reader.notices().find(({ isLoss }) => isLoss);
     if (loss)
       throw rowError({ ...loss, phrase: phrase`${loss.phrase}, which ${option("strict")} refuses` }, loss.place ?? {});
+  }
+
+  /** An answer that is left out is no row, so the count of rows would show nothing amiss. */
+  noRowsError(): Error {
+    const notices = this.reader.notices();
+    const [cause] = CAUSES_OF_NO_ROW.flatMap((wanted) => notices.filter(({ code }) => code === wanted));
+    if (!cause) return dataError("the logs hold no answer. Give those of runs in which the model replied");
+    const remedy = cause.code === "missing-context" || cause.code === "no-content" ? "" : ". Give other logs";
+    return dataError(phrase`the logs give no row: ${withCount(cause).phrase}${remedy}`);
   }
 
   notices(): Notice[] {
