@@ -48,13 +48,14 @@ test("true answers about a log's time keep every day of the month", () => {
   expect(comparePatterns(answerAll(target, examples).pattern, target)).toEqual({ equivalent: true });
 });
 
-test("the questions end even if every answer is a surprise", () => {
+test("the questions end, and in doubt, if every answer is a surprise", () => {
   let [interview, count] = [startInterview(examplesOf(["a1", "b22"])), 0];
   for (; interview.question !== undefined; count++) {
     const matches = new RegExp(`^(?:${interview.candidates[0].pattern})$`, "u").test(interview.question);
     interview = interview.answer([interview.question, matches ? "-" : "+"]);
   }
   expect(count).toBeLessThanOrEqual(20);
+  expect(interview.candidates[0].score).toBeLessThan(0.5);
 });
 
 test("an answer that contradicts an example is refused", () => {

@@ -12,6 +12,11 @@ import { findCandidates, readOptions, type SynthesizeOptions } from "./synthesiz
 /** Whoever has answered this many is better served by giving more examples. */
 const MAX_QUESTIONS = 20;
 const POOL_SIZE = 60;
+/**
+ * Each new search spends the doubt that was left, though a refuted best pattern is a sign that the one meant is beyond
+ * the search. So each refutation leaves this share of every score that is shown. It was fitted on the tuning tasks.
+ */
+const TRUST_AFTER_SURPRISE = 0.88;
 
 /** Where a round of questions stands. It never changes, so an earlier one can be kept to take an answer back. */
 export interface Interview {
@@ -67,8 +72,9 @@ export function startInterview(examples: readonly Example[], options: Synthesize
   ): Interview {
     const rivals = pool.flatMap(({ automaton, score }) => (automaton ? [{ automaton, score }] : []));
     let asked: { readonly text: string | undefined } | undefined;
+    const shown = scaled(pool.slice(0, top), TRUST_AFTER_SURPRISE ** surprises.length);
     return {
-      candidates: pool.slice(0, top).map(({ automaton, ...candidate }) => candidate),
+      candidates: shown.map(({ automaton, ...candidate }) => candidate),
       get question(): string | undefined {
         asked ??= { text: answers.length < MAX_QUESTIONS ? questionFor(rivals, given.positives) : undefined };
         return asked.text;
