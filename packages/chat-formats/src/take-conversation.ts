@@ -2,6 +2,7 @@
 // into our shape. Anything else is refused, since a key that nobody reads would vanish from the prompt.
 import {
   isJsonObject,
+  isRecord,
   type JsonObject,
   type JsonValue,
   jsonEntries,
@@ -228,10 +229,6 @@ function refuse(fault: Phrase): ChatError {
     "invalid-row",
     phrase`${fault}. Give { messages, tools }, or pass it through readConversation, which reads more shapes`,
   );
-}
-
-function isRecord(value: unknown): value is Given {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function isTextPart(part: unknown): boolean {

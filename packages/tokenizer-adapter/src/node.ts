@@ -1,3 +1,3 @@
 export { type HubDataset, openHubDataset } from "./hub/open-dataset.js";
 export { type InitOptions, initTokenizer, type LoadOptions, loadTokenizer } from "./node/load-tokenizer.js";
-export { saveTokenizer } from "./node/save-tokenizer.js";
+export { filesToSave, saveTokenizer } from "./node/save-tokenizer.js";

@@ -36,6 +36,11 @@ export const MAX_JSON_DEPTH = 200;
 /** The error that bad JSON throws, so that each package throws its own. */
 export type JsonErrorClass = ErrorClass<"invalid-json" | "limit-exceeded">;
 
+/** Any object but a list, for a value whose type is not known yet. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 export function isJsonArray(value: JsonValue | undefined): value is readonly JsonValue[] {
   return Array.isArray(value);
 }

@@ -1,7 +1,6 @@
 // Options as Python spells them.
 import { homedir } from "node:os";
-import { isJsonObject, isWholeFloat, type JsonValue, jsonEntries, type OptionMention } from "@x/contracts";
-import { isRecord } from "../options/kinds.js";
+import { isJsonObject, isRecord, isWholeFloat, type JsonValue, jsonEntries, type OptionMention } from "@x/contracts";
 import type { OptionTable } from "../options/option.js";
 import { hyphenate } from "../options/spelling.js";
 import type { AnyJob } from "../run/define-job.js";

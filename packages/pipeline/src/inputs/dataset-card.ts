@@ -7,11 +7,11 @@
 //
 // Where it does not, they follow from the files' names. `chooseSplits` then says which splits are read.
 import { posix } from "node:path";
-import { notice, option, type Phrase, phrase, quote } from "@x/contracts";
+import { isRecord, notice, option, type Phrase, phrase, quote } from "@x/contracts";
 import { chooseSplits, DATA_FILE, type SplitFile, splitKindOf } from "@x/dataset-io";
 import picomatch from "picomatch";
 import { parse } from "yaml";
-import { isRecord, isText } from "../options/kinds.js";
+import { isText } from "../options/kinds.js";
 import { PipelineError } from "../pipeline-error.js";
 import type { FindFilesOptions } from "./found-file.js";
 

@@ -1,7 +1,7 @@
 // From the `inputs` option to batches of rows that are not parsed yet.
-import type { Notice } from "@x/contracts";
+import { isRecord, type Notice } from "@x/contracts";
 import { type InputFile, type RawBatch, type RawRow, type Row, readBatches, type Shard } from "@x/dataset-io";
-import { isRecord, isText } from "../options/kinds.js";
+import { isText } from "../options/kinds.js";
 import type { InputOptions, Inputs } from "../options/rows.js";
 import type { JobInput, JobThread } from "../run/mapping.js";
 import { findFiles } from "./find-files.js";

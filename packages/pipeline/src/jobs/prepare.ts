@@ -4,11 +4,11 @@
 //
 // Only making parts is slow, and only it is kept between runs or shared among machines. Each step is in `../recipe`.
 import { join } from "node:path";
-import { option, phrase, quote } from "@x/contracts";
+import { isRecord, option, phrase, quote } from "@x/contracts";
 import { type Shard, writeWholeFile } from "@x/dataset-io";
 import { openPacker } from "../chat/packing.js";
 import { describeSplits } from "../chat/split-rows.js";
-import { isRecord, isText, textOr } from "../options/kinds.js";
+import { isText, textOr } from "../options/kinds.js";
 import { optional, required, type Settled } from "../options/option.js";
 import { INPUT_OPTIONS } from "../options/rows.js";
 import { spellKey } from "../options/spelling.js";

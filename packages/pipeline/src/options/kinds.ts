@@ -1,5 +1,6 @@
 // The kinds of value that options take. A kind says what a script may give, what a file may hold, and how typed text is
 // read, so that every front end agrees.
+import { isRecord } from "@x/contracts";
 import * as v from "valibot";
 import { optionError } from "../pipeline-error.js";
 
@@ -21,10 +22,6 @@ export interface Kind<Value = unknown> {
 }
 
 export const isText = (value: unknown): value is string => typeof value === "string";
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** A kind that scripts and files give alike. */
 export function kind<Value>(schema: v.GenericSchema<Value>, wanted: string, more?: Partial<Kind<Value>>): Kind<Value> {

@@ -1,9 +1,18 @@
 // An option is declared once, in a table. Its type, its check, its flag, its help and its recipe key all come from there.
-import { option as mention, type OptionMention, type Phrase, phrase, quote, spell, toPhrase } from "@x/contracts";
+import {
+  isRecord,
+  option as mention,
+  type OptionMention,
+  type Phrase,
+  phrase,
+  quote,
+  spell,
+  toPhrase,
+} from "@x/contracts";
 import { closest, distance } from "fastest-levenshtein";
 import * as v from "valibot";
 import { optionError, PipelineError } from "../pipeline-error.js";
-import { isRecord, isText, type Kind } from "./kinds.js";
+import { isText, type Kind } from "./kinds.js";
 
 /** What an option may say beside its kind and its help. */
 export interface OptionDetails extends Pick<Kind, "placeholder"> {

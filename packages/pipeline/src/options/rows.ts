@@ -1,9 +1,11 @@
 // The options that say where rows come from and where they go.
+
 import type { Writable } from "node:stream";
+import { isRecord } from "@x/contracts";
 import type { Row, Shard } from "@x/dataset-io";
 import * as v from "valibot";
 import { optionError } from "../pipeline-error.js";
-import { choice, count, isRecord, type Kind, kind, TEXT, TEXTS, textOr } from "./kinds.js";
+import { choice, count, type Kind, kind, TEXT, TEXTS, textOr } from "./kinds.js";
 import { type Given, headed, optional, required, withDefault } from "./option.js";
 
 /** Files, folders, `hf://datasets/OWNER/NAME` and `-` for standard input; or the rows themselves. */

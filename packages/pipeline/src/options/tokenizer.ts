@@ -1,6 +1,7 @@
 // The options that choose a tokenizer and set up its special tokens.
+import { isRecord } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { isRecord, SWITCH, TEXT, TEXTS, textOr } from "./kinds.js";
+import { SWITCH, TEXT, TEXTS, textOr } from "./kinds.js";
 import { type Given, headed, optional, required } from "./option.js";
 
 const HEADING = "Tokenizer";

@@ -13,10 +13,8 @@ export async function saveOnSuccess(
   thread: JobThread,
 ): Promise<void> {
   if (folder === undefined || !thread.onSuccess) return;
-  const { saveTokenizer } = await import("@x/tokenizer-adapter/node");
-  const files = { ...tokenizer.toFiles() };
-  // A model's own generation config holds more than its stop tokens.
-  if (existsSync(join(folder, "generation_config.json"))) delete files["generation_config.json"];
+  const { filesToSave, saveTokenizer } = await import("@x/tokenizer-adapter/node");
+  const files = filesToSave(tokenizer, folder);
   const replaces = Object.entries(files)
     .filter(([name, text]) => !existsSync(join(folder, name)) || readFileSync(join(folder, name), "utf8") !== text)
     .map(([name]) => name);

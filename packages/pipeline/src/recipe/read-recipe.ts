@@ -3,8 +3,8 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { option, type Phrase, type Place, phrase, quote, WholeFloat } from "@x/contracts";
-import { isRecord, isText } from "../options/kinds.js";
+import { isRecord, option, type Phrase, type Place, phrase, quote, WholeFloat } from "@x/contracts";
+import { isText } from "../options/kinds.js";
 import { checkOption, nearestName, type OptionTable } from "../options/option.js";
 import { hyphenate } from "../options/spelling.js";
 import { jobOption, optionError, PipelineError, problemOf, rowError } from "../pipeline-error.js";

@@ -1,9 +1,10 @@
 // What a recipe may hold. Its keys are the options of `chat`, and a few more. The same tables check a recipe and make
 // its JSON Schema.
+import { isRecord } from "@x/contracts";
 import * as v from "valibot";
 import { CHAT_OPTIONS, PACK_OPTIONS, TRAINER_OPTIONS } from "../options/chat.js";
 import { jsonSchemaOf, storedSchemaOf } from "../options/json-schema.js";
-import { choice, count, isRecord, isText, type Kind, kind, number, SWITCH, TEXT } from "../options/kinds.js";
+import { choice, count, isText, type Kind, kind, number, SWITCH, TEXT } from "../options/kinds.js";
 import { type Given, notRequired, type OptionTable, optional, required, without } from "../options/option.js";
 
 export const RECIPE_VERSION = 1;

@@ -1,7 +1,7 @@
 // What every job does around its own work: it checks the options and their paths, collects notices, stops at the signal,
 // and leaves no unfinished file behind.
-import { type Notice, type OptionMention, type Problem, spell } from "@x/contracts";
-import { callback, inScript, isRecord } from "../options/kinds.js";
+import { isRecord, type Notice, type OptionMention, type Problem, spell } from "@x/contracts";
+import { callback, inScript } from "../options/kinds.js";
 import { type OptionTable, optional, pathsOfOptions, type Settled, settleOptions } from "../options/option.js";
 import type { OutputOwner } from "../outputs/outputs.js";
 import { protectInputs } from "../outputs/paths.js";

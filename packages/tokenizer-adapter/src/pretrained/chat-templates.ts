@@ -1,4 +1,5 @@
-import { invalidFile, isObject, readJson, readText, TEMPLATE_FOLDER, type TokenizerFiles } from "./tokenizer-files.js";
+import { isRecord } from "@x/contracts";
+import { invalidFile, readJson, readText, TEMPLATE_FOLDER, type TokenizerFiles } from "./tokenizer-files.js";
 
 const DEFAULT_FILE = "chat_template.jinja";
 const FILE_SAFE_NAME = /^[^/\\:\p{Cc}]+$/u;
@@ -24,7 +25,7 @@ export function readChatTemplates(files: TokenizerFiles, stated: unknown): Recor
   if (typeof templates === "string") return { default: templates };
   const entries = Array.isArray(templates)
     ? templates.map((entry) => [entry?.name, entry?.template])
-    : isObject(templates)
+    : isRecord(templates)
       ? Object.entries(templates)
       : undefined;
   if (entries?.flat().every((part) => typeof part === "string")) return Object.fromEntries(entries);

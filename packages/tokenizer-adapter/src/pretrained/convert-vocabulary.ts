@@ -1,5 +1,5 @@
 // Older models have `vocab.json` and `merges.txt`, or `vocab.txt`, in place of `tokenizer.json`.
-import { notice, phrase, quote } from "@x/contracts";
+import { isRecord, notice, phrase, quote } from "@x/contracts";
 import { createPipeline } from "../engine/create-pipeline.js";
 import { QWEN2_PATTERN } from "../engine/patterns/split-patterns.js";
 import type { Pipeline } from "../engine/pipeline.js";
@@ -16,7 +16,7 @@ import {
   ROLES,
   type RoleTexts,
 } from "./tokenizer-classes.js";
-import { invalidFile, isObject, type JsonObject, readJson, readText, type TokenizerFiles } from "./tokenizer-files.js";
+import { invalidFile, type JsonObject, readJson, readText, type TokenizerFiles } from "./tokenizer-files.js";
 
 /**
  * The pipeline that Python converts a folder without `tokenizer.json` into. Such files hold no splitting rules, so
@@ -41,8 +41,8 @@ export function convertVocabulary(files: TokenizerFiles, settings: Settings, not
     const text = tokenText(special);
     if (text === undefined || (!tokens.has(text) && bare.tokenToId(text) === undefined)) continue;
     // RoBERTa's mask stands for a word, so it takes the space before it.
-    const flags = isObject(special) ? special : { lstrip: text === roles.mask && isAmong(stem, ROBERTA_CLASSES) };
-    const listed = isObject(settings.values.added_tokens_decoder) ? tokens.get(text) : undefined;
+    const flags = isRecord(special) ? special : { lstrip: text === roles.mask && isAmong(stem, ROBERTA_CLASSES) };
+    const listed = isRecord(settings.values.added_tokens_decoder) ? tokens.get(text) : undefined;
     tokens.set(text, { ...(listed ?? withFlags(text, { ...flags, special: true })), special: true });
   }
 

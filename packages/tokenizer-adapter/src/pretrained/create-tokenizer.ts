@@ -1,6 +1,6 @@
 // From the contents of a model's files to its tokenizer. `tokenizer.json` decides the ids. Where the files beside it
 // disagree, so that Python may give other ids, a notice says so.
-import { notice, type OptionNames, option, phrase, quote } from "@x/contracts";
+import { isRecord, notice, type OptionNames, option, phrase, quote } from "@x/contracts";
 import { createPipeline } from "../engine/create-pipeline.js";
 import { readPackedJson } from "../engine/packed-json.js";
 import type { Pipeline } from "../engine/pipeline.js";
@@ -13,7 +13,7 @@ import { assembleTokenizer, type PretrainedTokenizer } from "./pretrained-tokeni
 import { readRoleTexts, readSettings, type Settings } from "./read-settings.js";
 import { findRebuild } from "./rebuilt-stages.js";
 import { classDefaults, classStem } from "./tokenizer-classes.js";
-import { isObject, type JsonObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
+import { type JsonObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
 
 /** Options of `createTokenizer`. */
 export interface CreateOptions {
@@ -36,7 +36,7 @@ export const CREATE_OPTIONS: OptionNames<CreateOptions> = { followConfig: true, 
  * const tokenizer = createTokenizer({ "tokenizer.json": await (await fetch(url)).text() });
  */
 export function createTokenizer(files: TokenizerFiles, options: CreateOptions = {}): PretrainedTokenizer {
-  if (!isObject(files) || "model" in files) {
+  if (!isRecord(files) || "model" in files) {
     throw new TokenizerError(
       "invalid-option",
       'Give files by name, as in createTokenizer({ "tokenizer.json": text }).',

@@ -1,11 +1,10 @@
 // A loaded tokenizer, and how it gains tokens. It never changes: each gain makes a new one that shares its model.
-import { notice, phrase, quote } from "@x/contracts";
+import { isRecord, notice, phrase, quote } from "@x/contracts";
 import type { Pipeline } from "../engine/pipeline.js";
 import type { AddedToken, SpecialTokenRole, Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError, type TokenizerNotice } from "../tokenizer-error.js";
 import { type TokenizerSnapshot, takeSnapshot } from "./snapshot.js";
 import { ROLES } from "./tokenizer-classes.js";
-import { isObject } from "./tokenizer-files.js";
 import { type TokenizerParts, writeFiles } from "./write-files.js";
 
 /** A token to add: its text, or its text and flags. Flags are off by default, but an ordinary token is `normalized`. */
@@ -60,9 +59,9 @@ export function assembleTokenizer(parts: TokenizerParts, notices: readonly Token
       const kept = template === config.chatTemplates.default ? values : { ...values, response_template: undefined };
       return assembleTokenizer({ ...parts, config: changed, values: kept }, notices);
     },
-    responseTemplate: isObject(values.response_template) ? values.response_template : undefined,
+    responseTemplate: isRecord(values.response_template) ? values.response_template : undefined,
     withResponseTemplate(template: object): PretrainedTokenizer {
-      if (!isObject(template)) check.fail("template", template, "an object");
+      if (!isRecord(template)) check.fail("template", template, "an object");
       return assembleTokenizer({ ...parts, values: { ...values, response_template: template } }, notices);
     },
     toFiles: () => writeFiles(parts),
@@ -102,7 +101,7 @@ function assignRoles(
   earlier: readonly TokenizerNotice[],
   texts: SpecialTokenTexts,
 ): PretrainedTokenizer {
-  if (!isObject(texts)) check.fail("specialTokens", texts, 'the token of each role, as in { pad: "<pad>" }');
+  if (!isRecord(texts)) check.fail("specialTokens", texts, 'the token of each role, as in { pad: "<pad>" }');
   const assigned = Object.entries(texts)
     .filter(([, text]) => text !== undefined)
     .map(([role, text]) => ({ role: check.choice("role", role, ROLES), text }));

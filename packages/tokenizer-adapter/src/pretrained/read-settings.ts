@@ -1,10 +1,10 @@
 // Reads the files beside the vocabulary, with the precedence that Python gives them.
-import { notice, phrase, quote } from "@x/contracts";
+import { isRecord, notice, phrase, quote } from "@x/contracts";
 import type { AddedToken, ProcessorFiles, TokenizerConfig } from "../tokenizer.js";
 import type { TokenizerError, TokenizerNotice } from "../tokenizer-error.js";
 import { readChatTemplates } from "./chat-templates.js";
 import { classDefaults, classOfModelType, ROLES, type RoleTexts } from "./tokenizer-classes.js";
-import { invalidFile, isObject, type JsonObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
+import { invalidFile, type JsonObject, readJson, type TokenizerFiles } from "./tokenizer-files.js";
 
 /** What the files beside the vocabulary say. */
 export interface Settings {
@@ -24,8 +24,8 @@ const LONGEST_REAL_LENGTH = 2 ** 31 - 1;
 export function readSettings(files: TokenizerFiles, padding: unknown, notices: TokenizerNotice[]): Settings {
   const stated = readJson(files, CONFIG) ?? {};
   // `added_tokens_decoder` replaced the two older files, and Python ignores them where it is present.
-  const older = isObject(stated.added_tokens_decoder) ? {} : files;
-  const stored = isObject(padding) && {
+  const older = isRecord(stated.added_tokens_decoder) ? {} : files;
+  const stored = isRecord(padding) && {
     pad_token: padding.pad_token,
     padding_side: padding.direction === "Left" ? "left" : "right",
   };
@@ -39,7 +39,7 @@ export function readSettings(files: TokenizerFiles, padding: unknown, notices: T
 
 /** A token as the files spell it: a string, or an object with its `content` and flags. */
 export function tokenText(token: unknown): string | undefined {
-  const text = isObject(token) ? token.content : token;
+  const text = isRecord(token) ? token.content : token;
   return typeof text === "string" && text !== "" ? text : undefined;
 }
 
@@ -71,7 +71,7 @@ export function spellToken({ text, singleWord, lstrip, rstrip, normalized, speci
 }
 
 function readListedTokens(values: JsonObject, idsByText: JsonObject): AddedToken[] {
-  const byId = isObject(values.added_tokens_decoder) ? Object.entries(values.added_tokens_decoder) : [];
+  const byId = isRecord(values.added_tokens_decoder) ? Object.entries(values.added_tokens_decoder) : [];
   const entries = [...byId, ...Object.entries(idsByText).map(([text, id]) => [id, text])];
   const tokens = entries.map(([id, token]) => {
     const text = tokenText(token);
@@ -81,7 +81,7 @@ function readListedTokens(values: JsonObject, idsByText: JsonObject): AddedToken
         phrase`has a malformed added token at id ${String(id)}.`,
       );
     }
-    return { id: Number(id), ...withFlags(text, isObject(token) ? token : {}) };
+    return { id: Number(id), ...withFlags(text, isRecord(token) ? token : {}) };
   });
   return tokens.sort((a, b) => a.id - b.id);
 }
@@ -116,7 +116,7 @@ function readConfig(files: TokenizerFiles, values: JsonObject, notices: Tokenize
 
 /** A model names its own tokenizer's module in `auto_map`. DeepSeek keeps a folder of code, which no config names. */
 function readPromptCode(values: JsonObject, modelType: string | undefined): string | undefined {
-  const [ownClass] = [isObject(values.auto_map) ? values.auto_map.AutoTokenizer : values.auto_map].flat();
+  const [ownClass] = [isRecord(values.auto_map) ? values.auto_map.AutoTokenizer : values.auto_map].flat();
   const module = tokenText(ownClass)?.match(/(\w+)\.\w+$/)?.[1];
   if (module) return `${module}.py`;
   return /^deepseek_v(?:32|4)/.test(modelType ?? "") ? "the folder encoding" : tokenText(values.prompt_code);
@@ -137,7 +137,7 @@ function readSideFile(files: TokenizerFiles, name: string, notices: TokenizerNot
 function readStopTokenIds(configs: readonly unknown[]): number[] | undefined {
   const isId = (id: unknown): id is number => Number.isInteger(id) && (id as number) >= 0;
   return configs
-    .map((config) => (isObject(config) ? [config.eos_token_id].flat().filter(isId) : []))
+    .map((config) => (isRecord(config) ? [config.eos_token_id].flat().filter(isId) : []))
     .find((ids) => ids.length > 0);
 }
 
@@ -149,7 +149,7 @@ function readNamedTokens(values: JsonObject): Record<string, string> | undefined
   const isNamed = (key: string): boolean => key.endsWith("_token") && !ROLES.some((role) => key === `${role}_token`);
   const loose = Object.fromEntries(Object.entries(values).filter(([key]) => isNamed(key)));
   const named = [loose, values.model_specific_special_tokens, values.extra_special_tokens]
-    .filter(isObject)
+    .filter(isRecord)
     .flatMap((tokens) => Object.entries(tokens).map(([name, token]) => [name, tokenText(token)]))
     .filter(([, text]) => text !== undefined);
   return named.length > 0 ? Object.fromEntries(named) : undefined;
@@ -163,7 +163,7 @@ function readProcessor(files: TokenizerFiles, notices: TokenizerNotice[]): Proce
   const processor = {
     preprocessorConfig: readSideFile(files, "preprocessor_config.json", notices),
     processorConfig: given && processorConfig,
-    chatTemplate: tokenText(isObject(template) ? template.default : template),
+    chatTemplate: tokenText(isRecord(template) ? template.default : template),
   };
   return Object.values(processor).some(Boolean) ? processor : undefined;
 }

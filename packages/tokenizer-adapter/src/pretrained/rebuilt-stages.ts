@@ -1,9 +1,10 @@
 // Python's `transformers` 5 takes only the vocabulary from `tokenizer.json`, and builds the stages before it anew from
 // the tokenizer's class and config. Version 4 takes the file as it is, and so do we. This finds where the two differ.
+import { isRecord } from "@x/contracts";
 import { QWEN2_PATTERN, TEKKEN_PATTERN } from "../engine/patterns/split-patterns.js";
 import { metaspaceStage, type PrependScheme, sentencePieceDecoder, splitStage } from "./stages.js";
 import { classStem, isAmong } from "./tokenizer-classes.js";
-import { isObject, type JsonObject } from "./tokenizer-files.js";
+import type { JsonObject } from "./tokenizer-files.js";
 
 /** How the stages that Python builds differ from the file's. */
 export interface Rebuild {
@@ -31,14 +32,14 @@ const SPACE_RULES: Readonly<Record<PrependScheme, string>> = {
 export function findRebuild(json: JsonObject, values: JsonObject, modelType: string | undefined): Rebuild | undefined {
   const splitters = stagesOf(json.pre_tokenizer, "pretokenizers");
   const isByteLevel = splitters.some(({ type }) => type === "ByteLevel");
-  const pattern = splitters.map(({ pattern }) => (isObject(pattern) ? pattern.Regex : undefined))[0];
+  const pattern = splitters.map(({ pattern }) => (isRecord(pattern) ? pattern.Regex : undefined))[0];
   const mayBeMistral = modelType === undefined || isAmong(modelType, MISTRAL_MODELS);
   if (values.fix_mistral_regex === true && mayBeMistral && isByteLevel && pattern && pattern !== TEKKEN_PATTERN) {
     const pretokenizers = [splitStage(TEKKEN_PATTERN), ...splitters.slice(1)];
     const stages = { pre_tokenizer: { type: "Sequence", pretokenizers } };
     return { subject: "fix_mistral_regex", difference: "splits words by Mistral's corrected pattern", stages };
   }
-  if (isAmong(modelType ?? "", UNREBUILT_MODELS) || !isObject(json.model) || json.model.type !== "BPE")
+  if (isAmong(modelType ?? "", UNREBUILT_MODELS) || !isRecord(json.model) || json.model.type !== "BPE")
     return undefined;
 
   const stem = classStem(typeof values.tokenizer_class === "string" ? values.tokenizer_class : undefined);
@@ -81,6 +82,6 @@ function rebuildLlama(normalizers: JsonObject[], splitters: JsonObject[], values
 }
 
 function stagesOf(stage: unknown, key: string): JsonObject[] {
-  if (!isObject(stage)) return [];
-  return Array.isArray(stage[key]) ? stage[key].filter(isObject) : [stage];
+  if (!isRecord(stage)) return [];
+  return Array.isArray(stage[key]) ? stage[key].filter(isRecord) : [stage];
 }

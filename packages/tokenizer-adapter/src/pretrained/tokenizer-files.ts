@@ -1,4 +1,4 @@
-import { type Phrase, phrase } from "@x/contracts";
+import { isRecord, type Phrase, phrase } from "@x/contracts";
 import { TokenizerError } from "../tokenizer-error.js";
 
 /**
@@ -40,10 +40,6 @@ export const VOCABULARY_FILES: readonly (readonly string[])[] = [
 export const TEMPLATE_FOLDER = "additional_chat_templates";
 
 const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|-?Infinity|NaN/g;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function invalidFile(name: string, reason: string | Phrase, cause?: unknown): TokenizerError {
   return new TokenizerError("invalid-tokenizer", phrase`${name} ${reason}`, { cause });
@@ -89,7 +85,7 @@ export function readJson(files: TokenizerFiles, name: string): JsonObject | unde
       throw invalidFile(name, `is not valid JSON (${reason}). Download or save it again.`, cause);
     }
   }
-  if (!isObject(value)) throw invalidFile(name, "must hold a JSON object.");
+  if (!isRecord(value)) throw invalidFile(name, "must hold a JSON object.");
   return value;
 }
 

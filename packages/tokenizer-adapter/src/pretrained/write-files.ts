@@ -1,5 +1,6 @@
 // The files of a folder that Python loads with the same ids. Python rebuilds parts of a tokenizer from its class and its
 // settings, so the settings must say what `tokenizer.json` does.
+import { isRecord } from "@x/contracts";
 import type { Pipeline } from "../engine/pipeline.js";
 import type { SpecialTokens, TokenizerConfig } from "../tokenizer.js";
 import { writeChatTemplates } from "./chat-templates.js";
@@ -7,7 +8,7 @@ import { edgeTokensOf, isSameLayout, layoutWithEdges } from "./edge-tokens.js";
 import { spellToken, tokenText } from "./read-settings.js";
 import { findRebuild } from "./rebuilt-stages.js";
 import { classDefaults, classStem, ROLES } from "./tokenizer-classes.js";
-import { isObject, type JsonObject } from "./tokenizer-files.js";
+import type { JsonObject } from "./tokenizer-files.js";
 
 /** All that a tokenizer's files hold. */
 export interface TokenizerParts {
@@ -82,7 +83,7 @@ function classSettings({ pipeline, specialTokens, config, values }: TokenizerPar
 
 /** Python overwrites these parts of `tokenizer.json` with the config's values or its own defaults, so state them. */
 function stageSettings({ normalizer, pre_tokenizer, post_processor }: JsonObject): JsonObject {
-  const ofType = (stage: unknown, type: string): JsonObject => (isObject(stage) && stage.type === type ? stage : {});
+  const ofType = (stage: unknown, type: string): JsonObject => (isRecord(stage) && stage.type === type ? stage : {});
   const bert = ofType(normalizer, "BertNormalizer");
   return {
     do_lower_case: bert.lowercase,

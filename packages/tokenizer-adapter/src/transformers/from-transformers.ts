@@ -1,6 +1,6 @@
+import { isRecord } from "@x/contracts";
 import { CREATE_OPTIONS, type CreateOptions, createTokenizer } from "../pretrained/create-tokenizer.js";
 import type { PretrainedTokenizer } from "../pretrained/pretrained-tokenizer.js";
-import { isObject } from "../pretrained/tokenizer-files.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 
 /** What is read from a `PreTrainedTokenizer` of `@huggingface/transformers` 4. */
@@ -26,7 +26,7 @@ export interface BridgeOptions extends CreateOptions {
 export function fromTransformers(loaded: TransformersTokenizer, options: BridgeOptions = {}): PretrainedTokenizer {
   const { modelConfig, ...others } = check.known(options, { ...CREATE_OPTIONS, modelConfig: true });
   const [json, stated] = [loaded?._tokenizerJSON, loaded?._tokenizerConfig];
-  if (!isObject(json) || !isObject(stated)) {
+  if (!isRecord(json) || !isRecord(stated)) {
     throw new TokenizerError(
       "invalid-option",
       "Give a tokenizer of @huggingface/transformers 4, as `await AutoTokenizer.from_pretrained(name)` returns it.",

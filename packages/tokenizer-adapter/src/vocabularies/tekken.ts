@@ -1,14 +1,8 @@
 // Mistral's `tekken.json`, as `mistral-common` reads it: the special tokens come first, and tiktoken's ranks follow
 // them, up to the size that the model has. The file lists more ranks than that.
-import { phrase, quote } from "@x/contracts";
+import { isRecord, phrase, quote } from "@x/contracts";
 import { readSettings } from "../pretrained/read-settings.js";
-import {
-  invalidFile,
-  isObject,
-  type JsonObject,
-  readJson,
-  type TokenizerFiles,
-} from "../pretrained/tokenizer-files.js";
+import { invalidFile, type JsonObject, readJson, type TokenizerFiles } from "../pretrained/tokenizer-files.js";
 import { addedToken, frameTexts } from "./conversion.js";
 import { HIGHEST_RANK, rankedStages, readRankedTokens, tiktokenSplit } from "./ranked-tokens.js";
 
@@ -27,7 +21,7 @@ const damaged = (reason: string): Error => invalidFile(FILE, `is damaged: ${reas
 /** `files` are those beside it in a model's folder, if any. */
 export function convertTekken(content: Uint8Array, files: TokenizerFiles): TokenizerFiles {
   const { config, vocab, special_tokens: named } = readJson({ [FILE]: content }, FILE) as JsonObject;
-  if (!isObject(config) || !Array.isArray(vocab) || typeof config.pattern !== "string" || config.pattern === "") {
+  if (!isRecord(config) || !Array.isArray(vocab) || typeof config.pattern !== "string" || config.pattern === "") {
     throw damaged("it needs a vocab, and a config with a pattern");
   }
   const [specialCount, size] = [config.default_num_special_tokens, config.default_vocab_size].map((count) => {

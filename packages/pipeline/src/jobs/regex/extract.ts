@@ -1,6 +1,6 @@
 // Learns a pattern from a few marked texts, and finds its spans in many. Rows count spans in code points, as Python and
 // the labelling tools do; the library counts UTF-16 units.
-import { notice, option, phrase, quote } from "@x/contracts";
+import { isRecord, notice, option, phrase, quote } from "@x/contracts";
 import {
   type BatchOptions,
   type InputFile,
@@ -11,7 +11,7 @@ import {
   readRows,
 } from "@x/dataset-io";
 import type { Extractor, MarkedText } from "@x/regex-synth";
-import { isRecord, SWITCH, TEXT, TEXTS } from "../../options/kinds.js";
+import { SWITCH, TEXT, TEXTS } from "../../options/kinds.js";
 import { type Given, notRequired, optional, type Settled, settleOptions, withDefault } from "../../options/option.js";
 import { inputsThatAre, ROW_OPTIONS } from "../../options/rows.js";
 import { dataError, optionError } from "../../pipeline-error.js";

@@ -1,7 +1,7 @@
 // A row's annotation: a tag for each word, or labelled spans of a text, as annotation tools export them.
-import { IGNORED_LABEL, option, phrase, quote } from "@x/contracts";
+import { IGNORED_LABEL, isRecord, option, phrase, quote } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import { isRecord, isText } from "../../options/kinds.js";
+import { isText } from "../../options/kinds.js";
 import { dataError } from "../../pipeline-error.js";
 import { parseBrat } from "./brat.js";
 import { type ColumnOptions, parseSentence } from "./conll.js";

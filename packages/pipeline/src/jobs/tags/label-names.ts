@@ -2,10 +2,10 @@
 // example script finds them.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { notice, option, phrase } from "@x/contracts";
+import { isRecord, notice, option, phrase } from "@x/contracts";
 import { createRowParser, type InputFile, splitKindOf } from "@x/dataset-io";
 import { openSource, pathsOf, type Source } from "../../inputs/inputs.js";
-import { isRecord, isText } from "../../options/kinds.js";
+import { isText } from "../../options/kinds.js";
 import type { InputOptions } from "../../options/rows.js";
 import { optionError, problemOf, rowError } from "../../pipeline-error.js";
 import type { JobInput } from "../../run/mapping.js";

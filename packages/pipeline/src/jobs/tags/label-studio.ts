@@ -1,7 +1,7 @@
 // A task of Label Studio's full export: its `data`, and the `annotations` that people made of it.
-import { notice, option, phrase, quote } from "@x/contracts";
+import { isRecord, notice, option, phrase, quote } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
-import { isRecord, isText } from "../../options/kinds.js";
+import { isText } from "../../options/kinds.js";
 import { dataError } from "../../pipeline-error.js";
 import { type Annotation, readSpans, type Unannotated } from "./spans.js";
 

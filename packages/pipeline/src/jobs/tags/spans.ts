@@ -1,7 +1,7 @@
 // What all formats are read into, and labelled spans as files hold them: `[start, end, label]`, or an object with such keys.
-import { type Notice, type Phrase, phrase, quote } from "@x/contracts";
+import { isRecord, type Notice, type Phrase, phrase, quote } from "@x/contracts";
 import type { LabelledSpan } from "@x/tokenizer-adapter";
-import { isRecord, isText } from "../../options/kinds.js";
+import { isText } from "../../options/kinds.js";
 import { dataError } from "../../pipeline-error.js";
 
 export interface WordAnnotation {
