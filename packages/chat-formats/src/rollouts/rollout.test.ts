@@ -105,6 +105,21 @@ test("each token knows its message, after a digest, a typed token and a trimmed 
   expect(textsOf(prompt.ids, prompt.messageIndices)).toEqual([[2, "Tide?"]]);
 });
 
+test("a template that finds a result's call by its id gets ids, though it prints none", () => {
+  const template = `{% for m in messages %}<|im_start|>{{ m.role }}
+{% for c in m.tool_calls or [] %}<tool_call>{{ c.function | tojson }}</tool_call>{% endfor %}
+{%- if m.role == "tool" %}{% for one in messages %}{% for c in one.tool_calls or [] if c.id == m.tool_call_id %}
+{{- "for " ~ messages.index(one) ~ ": " }}{% endfor %}{% endfor %}{% endif %}{{ m.content }}<|im_end|>
+{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant
+{% endif %}`;
+  const rollout = createChatEncoder(qwen.tokenizer, { template }).startRollout(ASKED);
+  for (const port of ["Brest", "Cork"]) {
+    rollout.addReply(qwen.idsOf(CALL.replace("Brest", port), "<|im_end|>"));
+    rollout.addMessages([result(port)]);
+  }
+  expect(qwen.tokenizer.decode(rollout.promptIds()).match(/for .*(?=<)/g)).toEqual(["for 1: Brest", "for 3: Cork"]);
+});
+
 test("a prompt's ids tell whether its reply starts in a thought", () => {
   const { ids } = qwen.encoder.encodePrompt([user("Say <think>")]);
   const parsed = (promptIds) => qwen.encoder.parseReply([], qwen.idsOf("Hm"), { promptIds }).message;

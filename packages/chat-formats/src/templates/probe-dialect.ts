@@ -50,7 +50,9 @@ function probeCalls(render: Render): Change | undefined {
 }
 
 function probeCallIds(render: Render): Change | undefined {
-  if (render({ callIds: "unused" }, traceWith(CALL)) === render({}, traceWith(CALL))) return { callIds: "unused" };
+  // A template may print no id, and still find a result's call by it, which shows only once there are two calls.
+  const traces = [traceWith(CALL), [QUESTION, CALL, RESULT, CALL, RESULT, ANSWER]];
+  if (traces.every((trace) => render({ callIds: "unused" }, trace) === render({}, trace))) return { callIds: "unused" };
   return render({}, traceWith(callTurn(LONG_ID))) === "" ? { callIds: "nine-characters" } : undefined;
 }
 
