@@ -66,6 +66,18 @@ class Encoder(unittest.TestCase):
             rollout.add_messages([{"role": "tool", "content": content}])
             self.assertIn(f"tool\n{text}<|im_end|>", self.encoder.decode(rollout.prompt_ids()))
 
+    def test_results_take_the_order_of_their_calls(self):
+        calling = {**CALL, "tool_calls": CALL["tool_calls"] * 3}
+        rollout = self.encoder.start_rollout(ASKED, tools=TOOLS)
+        reply = rollout.add_reply(trained(self.encoder.encode({"messages": [*ASKED, calling], "tools": TOOLS})[0]))
+        ids = [call["id"] for call in reply.message["tool_calls"]]
+        results = [{"role": "tool", "tool_call_id": one, "content": f"For {one}"} for one in ids]
+        self.assertRaisesRegex(tokenprep.Error, "place of another call", rollout.add_messages, results[2:])
+        rollout.add_messages(results[:1])
+        rollout.add_messages(results[:0:-1])
+        whole = self.encoder.encode_prompt([*ASKED, reply.message, *results], tools=TOOLS)
+        self.assertEqual(rollout.prompt_ids(), whole.ids)
+
     def test_an_interrupted_step_is_not_taken(self):
         rollout, _ = self.half_a_rollout()
         prompt = rollout.prompt_ids()

@@ -14,7 +14,7 @@ import { openPictureFiles } from "../setup/pictures.js";
 import { optionsOf, spellKeyword } from "./keywords.js";
 import { describeError, describeProblem } from "./messages.js";
 import { createRendererCalls, lastMessageIndices, type RendererCalls } from "./renderer.js";
-import { createMessageReader, describeReply } from "./turns.js";
+import { createMessageReader, describeReply, inCallOrder, leadingResults } from "./turns.js";
 
 /** Those of `chat` that are about one row. */
 export const ENCODER_OPTIONS = without(SAMPLE_OPTIONS, {
@@ -44,6 +44,8 @@ interface OpenRollout {
   readonly rollout: Rollout;
   /** The prompt that Python has. Only what differs from it is sent, so a step's cost does not grow. */
   sent: Int32Array;
+  /** The ids that Python has for the calls that await their results. */
+  calls: readonly string[];
 }
 
 export type EncoderServer = (request: EncoderRequest) => object;
@@ -84,7 +86,7 @@ export async function openEncoder(keywords: JsonValue): Promise<EncoderServer> {
   }
 
   function hold(number: number, rollout: Rollout, notes: RowNotes): readonly number[] {
-    rollouts.set(number, { rollout, sent: new Int32Array(0) });
+    rollouts.set(number, { rollout, sent: new Int32Array(0), calls: [] });
     for (const found of rollout.notices) notes.warn(found);
     return rollout.stopIds;
   }
@@ -144,10 +146,14 @@ export async function openEncoder(keywords: JsonValue): Promise<EncoderServer> {
         return sourcesOf(rollout.promptImages());
       case "addReply": {
         const logprobs = request.logprobs?.map((one) => one?.valueOf() as number);
-        return describeReply(rollout.addReply(request.ids, { logprobs }));
+        const reply = describeReply(rollout.addReply(request.ids, { logprobs }));
+        open.calls = reply.message.tool_calls?.map(({ id }) => id) ?? [];
+        return reply;
       }
       case "addMessages":
-        return useMessages(request.messages, notes, rollout.addMessages);
+        useMessages(inCallOrder(request.messages, open.calls), notes, rollout.addMessages);
+        open.calls = open.calls.slice(leadingResults(request.messages).length);
+        return null;
       case "samples":
         return rollout.samples().map(({ ids, labels, logprobs, images }) => ({
           input_ids: ids,
