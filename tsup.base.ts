@@ -20,6 +20,10 @@ export function libraryBuild(...entries: string[]): Options {
     target: "node20",
     removeNodeProtocol: false,
     dts: { resolve: Object.keys(paths), compilerOptions: { paths } },
+    // Or esbuild turns such a literal into a call of `RegExp`, which runs each time that the code reaches it.
+    esbuildOptions(options): void {
+      options.supported = { ...options.supported, "regexp-unicode-property-escapes": true };
+    },
     clean: true,
   };
 }

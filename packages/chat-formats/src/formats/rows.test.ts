@@ -607,3 +607,26 @@ test.each([
   const conversation = readPromptRow(row, { strict: true });
   expect([conversation.messages, conversation.kept, conversation.preference]).toEqual([[ASK], kept, undefined]);
 });
+
+test("a plain turn is read as it would be with a further key", () => {
+  const text = fc.constantFrom("Hi", "", " ", "<think>Hm</think>So", "<think></think>", '{"a": 1}');
+  const turn = fc.record(
+    {
+      role: fc.constantFrom("system", "user", "assistant", "tool", "human", "gpt"),
+      content: text,
+      reasoning_content: text,
+    },
+    { requiredKeys: ["role", "content"] },
+  );
+  const read = (messages) => {
+    try {
+      return readConversation({ messages });
+    } catch (error) {
+      return error.message;
+    }
+  };
+  const property = fc.property(fc.array(turn, { minLength: 1, maxLength: 3 }), (messages) => {
+    expect(read(messages)).toEqual(read(messages.map((message) => ({ ...message, note: null }))));
+  });
+  fc.assert(property, { numRuns: 400, seed: 1 });
+});

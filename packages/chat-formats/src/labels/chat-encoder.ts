@@ -205,39 +205,43 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     checkIsExample(conversation);
     const { template, chat } = begin(conversation);
     const { messages } = chat;
-    const answers: number[] = [];
-    for (let at = 0; at < messages.length; at++)
-      if (messages[at].role === "assistant" && (messages[at].weight !== 0 || options.train === "all")) answers.push(at);
-    if (answers.length === 0 && options.train !== "all") {
-      refuseAllMasked(messages);
-      throw nothingToTrain();
-    }
-    const wanted = options.train === "last" ? answers.slice(-1) : answers;
-    const trained = wanted.map((at) => messages[at]);
+    const wanted = turnsToTrain(messages, options);
+    const trained: Message[] = [];
+    for (const at of wanted) trained.push(messages[at]);
     refuseEmptyAnswers(trained);
     const mode = chooseMode(template, trained);
 
     const notices: Notice[] = [];
-    const { maxLength = Number.POSITIVE_INFINITY, overflow } = options;
-    const tokenizeAll: typeof tokenizeWindows = overflow === "window" ? tokenizeWindows : tokenizeTurns;
+    const tokenizeAll: typeof tokenizeWindows = options.overflow === "window" ? tokenizeWindows : tokenizeTurns;
     const { chats, skipped, windows = 1 } = tokenizeAll(mode.template, chat, wanted, notices);
-    const samples = chats.map((tokenized) => makeSample(tokenized, options)).filter((sample) => sample !== undefined);
-    if (samples.length === 0 && overflow !== "drop") throw noAnswerFits(maxLength, helpForLongRun(messages, overflow));
-    const isAnyDropped = samples.length < chats.length + skipped;
-    if (samples.length > 0 && isAnyDropped) notices.push(LONG_SAMPLES);
-    if (
-      options.train !== "all" &&
-      (isAnyDropped || chats.some(({ spans }) => spans[spans.length - 1].end > maxLength))
-    ) {
-      const help = helpForLongRun(messages, overflow);
-      if (help) notices.push(note("answers-cut-off", "answers of a long run are cut off, and are not trained", help));
+    const samples: ChatSample[] = [];
+    for (const tokenized of chats) {
+      const sample = makeSample(tokenized, options);
+      if (sample) samples.push(sample);
     }
+    if (options.maxLength !== undefined) noteOverflow(messages, chats, samples.length, skipped, notices);
     if (samples.length < 2) return finish(samples, chats, mode, notices);
     if (chats.length > windows)
       notices.push(splitNotice(trained.some(hasReasoning) ? mode.template.historySwitch() : undefined));
-    const lengths = samples.map(({ ids }) => ids.length);
-    const extraTokens = lengths.reduce((sum, length) => sum + length) - lengths.reduce((a, b) => Math.max(a, b));
-    return finish(samples, chats, mode, notices, { extraTokens });
+    return finish(samples, chats, mode, notices, { extraTokens: tokensBeyondLongest(samples) });
+  }
+
+  /** Says what `maxLength` has cost a row that gave `kept` samples, or refuses it if that is everything. */
+  function noteOverflow(
+    messages: readonly Message[],
+    chats: readonly TokenizedChat[],
+    kept: number,
+    skipped: number,
+    notices: Notice[],
+  ): void {
+    const { maxLength = Number.POSITIVE_INFINITY, overflow, train } = options;
+    if (kept === 0 && overflow !== "drop") throw noAnswerFits(maxLength, helpForLongRun(messages, overflow));
+    const isAnyDropped = kept < chats.length + skipped;
+    if (kept > 0 && isAnyDropped) notices.push(LONG_SAMPLES);
+    if (train === "all" || !(isAnyDropped || chats.some(({ spans }) => spans[spans.length - 1].end > maxLength)))
+      return;
+    const help = helpForLongRun(messages, overflow);
+    if (help) notices.push(note("answers-cut-off", "answers of a long run are cut off, and are not trained", help));
   }
 
   /** `endings` are the messages that follow the conversation's on each side. With none, its own last is the answer. */
@@ -343,6 +347,27 @@ function checkIsExample({ preference, label }: Conversation): void {
   if (preference) throw new ChatError("invalid-row", "the row is a preference pair, not an example to imitate");
   if (label === false)
     throw new ChatError("invalid-row", "the row is an undesirable KTO example, not an example to imitate");
+}
+
+function turnsToTrain(messages: readonly Message[], { train }: ChatEncoderOptions): number[] {
+  const answers: number[] = [];
+  for (let at = 0; at < messages.length; at++)
+    if (messages[at].role === "assistant" && (messages[at].weight !== 0 || train === "all")) answers.push(at);
+  if (answers.length === 0 && train !== "all") {
+    refuseAllMasked(messages);
+    throw nothingToTrain();
+  }
+  return train === "last" ? answers.slice(-1) : answers;
+}
+
+function tokensBeyondLongest(samples: readonly ChatSample[]): number {
+  let sum = 0;
+  let longest = 0;
+  for (const { ids } of samples) {
+    sum += ids.length;
+    longest = Math.max(longest, ids.length);
+  }
+  return sum - longest;
 }
 
 /** The late text of a call is a span of its own, but no further turn. */

@@ -61,7 +61,7 @@ export class LayoutFiller {
           isUnserved,
         });
       chats.push({
-        messages: sample.messageCount < messages.length ? messages.slice(0, sample.messageCount) : messages,
+        messages,
         ids: this.buffer.slice(from, from + length),
         spans,
         pictures: NO_PICTURES,
@@ -77,7 +77,7 @@ export class LayoutFiller {
     let text = before;
     const spans: { start: number; end: number }[] = [];
     for (const { datum, lead, trail, after } of gaps) {
-      const core = lead + trail === 0 ? data[datum] : data[datum].slice(lead, data[datum].length - trail);
+      const core = data[datum].slice(lead, data[datum].length - trail);
       spans.push({ start: text.length, end: text.length + core.length });
       text += core + after;
     }

@@ -10,6 +10,7 @@ import type { Tokenizer } from "@x/tokenizer-adapter";
 import type { TurnSpan } from "./find-spans.js";
 import type { RenderedChat } from "./serve-turns.js";
 import { spaceAround } from "./shapes.js";
+import type { Tokens } from "./text-tokenizer.js";
 import type { TokenizedChat } from "./tokenize-chat.js";
 
 /** The place of one piece of data, less the white space at its ends, and the template's text after it. */
@@ -34,25 +35,26 @@ export interface Block {
 }
 
 /** A place between tokens. */
-export interface Edge {
+interface Edge {
   readonly part: number;
   readonly offset: number;
 }
 
-export interface SampleLayout {
+const EDGES = ["start", "answerStart", "end"] as const;
+
+type SpanLayout = Omit<TurnSpan, (typeof EDGES)[number]> & Record<(typeof EDGES)[number], Edge>;
+
+interface SampleLayout {
   /** Each is ids, or the index of a block. */
   readonly parts: readonly (Int32Array | number)[];
-  readonly spans: readonly (Omit<TurnSpan, EdgeName> & Record<EdgeName, Edge>)[];
+  readonly spans: readonly SpanLayout[];
   readonly notices: readonly Notice[];
-  readonly messageCount: number;
 }
 
 export interface Layout {
   readonly blocks: readonly Block[];
   readonly samples: readonly SampleLayout[];
 }
-
-type EdgeName = "start" | "answerStart" | "end";
 
 /** Where a piece of data stands in a sample's text. */
 interface Placed extends Omit<Gap, "after"> {
@@ -61,101 +63,121 @@ interface Placed extends Omit<Gap, "after"> {
   readonly isPreamble: boolean;
 }
 
-/** The tokens of one part, and where in the text its first gap starts. */
+/** The tokens of one part. */
 interface Stretch {
   readonly first: number;
   end: number;
-  readonly block?: number;
+  readonly block: number | undefined;
+  /** Where in the text its first gap starts. */
   readonly gapStart: number;
 }
 
-/**
- * The layout of a stand-in's samples, which are given as text and as tokens. Nothing if the template has changed some
- * data, or if an edge of a span has data between it and the added token before it.
- */
+/** One sample of a stand-in, as the long way gave it. */
+interface StandIn {
+  readonly rendered: RenderedChat;
+  readonly tokenized: TokenizedChat;
+}
+
+/** Nothing if the template has changed some data, or an edge of a span has data between it and the added token before it. */
 export function findLayout(
   tokenizer: Tokenizer,
   anchors: ReadonlyMap<number, string>,
   data: readonly string[],
-  standIns: readonly { readonly rendered: RenderedChat; readonly tokenized: TokenizedChat }[],
+  standIns: readonly StandIn[],
 ): Layout | undefined {
+  const cores = data.map((datum) => {
+    const { lead, trail } = spaceAround(datum);
+    return datum.slice(lead, datum.length - trail);
+  });
   const blocks: Block[] = [];
-  const blockTexts: string[] = [];
-  const samples: SampleLayout[] = [];
-  for (const { rendered, tokenized } of standIns) {
-    const { text } = rendered;
-    const placed = placeData(rendered, data);
-    const { ids, offsets } = tokenizer.encode(text, { addSpecialTokens: false, offsets: true });
-    if (!placed || ids.length !== tokenized.ids.length) return undefined;
+  const blockByText = new Map<string, number>();
 
+  function layOut({ rendered, tokenized }: StandIn): SampleLayout | undefined {
+    const placed = placeData(rendered, data, cores);
+    const tokens = tokenizer.encode(rendered.text, { addSpecialTokens: false, offsets: true });
+    if (!placed || tokens.ids.length !== tokenized.ids.length) return undefined;
+    const stretches = cutAtAnchors(rendered.text, tokens, placed);
+    const spans: SpanLayout[] = [];
+    for (const [at, { message, stop, closesThought, isUnserved, ...inTokens }] of tokenized.spans.entries()) {
+      const inText = rendered.spans[at];
+      const [start, answerStart, end] = EDGES.map((name) => findEdge(stretches, tokens, inTokens[name], inText[name]));
+      if (!start || !answerStart || !end) return undefined;
+      spans.push({ message, start, answerStart, end, stop, closesThought, isUnserved });
+    }
+    const parts = Array.from(stretches, ({ first, end, block }) => block ?? tokens.ids.slice(first, end));
+    return { parts, spans, notices: tokenized.notices };
+  }
+
+  function cutAtAnchors(text: string, { ids, offsets }: Tokens, placed: readonly Placed[]): Stretch[] {
     const stretches: Stretch[] = [];
     const startOf = (token: number): number => text.indexOf(anchors.get(ids[token]) ?? "", offsets[2 * token]);
-    for (let first = 0, end = 1; first < ids.length; first = end++) {
-      while (end < ids.length && !anchors.has(ids[end])) end++;
-      const closer = end < ids.length ? ids[end] : undefined;
+    for (let first = 0, end = 0; first < ids.length; first = end) {
+      end = nextAnchor(ids, first, anchors);
+      const closer = ids.at(end);
       const from = first === 0 ? 0 : startOf(first);
       const to = closer === undefined ? text.length : startOf(end) + (anchors.get(closer) as string).length;
       const inside = placed.filter(({ start }) => from <= start && start < to);
       const last = stretches.at(-1);
       if (inside.length > 0) {
-        if (!blockTexts.includes(text.slice(from, to))) {
-          blockTexts.push(text.slice(from, to));
-          blocks.push({
-            before: text.slice(from, inside[0].start),
-            gaps: inside.map(({ datum, lead, trail, end }, at) => {
-              return { datum, lead, trail, after: text.slice(end, inside[at + 1]?.start ?? to) };
-            }),
-            closer,
-            isPreamble: inside.every(({ isPreamble }) => isPreamble),
-            head: ids.slice(first, anchors.has(ids[first]) ? first + 1 : first),
-          });
-        }
-        stretches.push({ first, end, block: blockTexts.indexOf(text.slice(from, to)), gapStart: inside[0].start });
+        const head = ids.slice(first, anchors.has(ids[first]) ? first + 1 : first);
+        const own = text.slice(from, to);
+        if (!blockByText.has(own)) blockByText.set(own, blocks.push(blockOf(own, from, inside, head, closer)) - 1);
+        stretches.push({ first, end, block: blockByText.get(own), gapStart: inside[0].start });
       } else if (last && last.block === undefined) last.end = end;
-      else stretches.push({ first, end, gapStart: text.length });
+      else stretches.push({ first, end, block: undefined, gapStart: text.length });
     }
+    return stretches;
+  }
 
-    /** `token` is the edge in tokens, and `position` in the text. */
-    function edgeAt(token: number, position: number): Edge | undefined {
-      const part = stretches.findIndex(({ end }) => token <= end);
-      const { first, block, gapStart } = stretches[part];
-      if (block === undefined) return { part, offset: token - first };
+  /** `token` is the edge in tokens, and `position` in the text. The tokens before it in a block become part of its head. */
+  function findEdge(stretches: Stretch[], { ids, offsets }: Tokens, token: number, position: number): Edge | undefined {
+    const part = stretches.findIndex(({ end }) => token <= end);
+    const { first, block, gapStart } = stretches[part];
+    if (block !== undefined) {
       const reached = token === 0 ? 0 : offsets[2 * token - 1];
       if (reached < position || reached > gapStart) return undefined;
       if (token - first > blocks[block].head.length) blocks[block].head = ids.slice(first, token);
-      return { part, offset: token - first };
     }
-
-    const spans: SampleLayout["spans"][number][] = [];
-    for (const [at, span] of tokenized.spans.entries()) {
-      const [start, answerStart, end] = EDGE_NAMES.map((name) => edgeAt(span[name], rendered.spans[at][name]));
-      if (!start || !answerStart || !end) return undefined;
-      spans.push({ ...span, start, answerStart, end });
-    }
-    const parts = stretches.map(({ first, end, block }) => block ?? ids.slice(first, end));
-    samples.push({ parts, spans, notices: tokenized.notices, messageCount: tokenized.messages.length });
+    return { part, offset: token - first };
   }
-  return { blocks, samples };
+
+  const samples = Array.from(standIns, layOut);
+  return samples.every((sample) => sample !== undefined) ? { blocks, samples } : undefined;
 }
 
-const EDGE_NAMES: readonly EdgeName[] = ["start", "answerStart", "end"];
+function nextAnchor(ids: Int32Array, after: number, anchors: ReadonlyMap<number, string>): number {
+  let at = after + 1;
+  while (at < ids.length && !anchors.has(ids[at])) at++;
+  return at;
+}
+
+/** `text` stands at `from` in its sample. */
+function blockOf(text: string, from: number, inside: readonly Placed[], head: Int32Array, closer?: number): Block {
+  const gaps = Array.from(inside, ({ datum, lead, trail, end }, at): Gap => {
+    const next = inside[at + 1]?.start ?? from + text.length;
+    return { datum, lead, trail, after: text.slice(end - from, next - from) };
+  });
+  const isPreamble = inside.every((placed) => placed.isPreamble);
+  return { before: text.slice(0, inside[0].start - from), gaps, closer, isPreamble, head };
+}
 
 /** Nothing if some mark is not a whole piece of data. White space is part of the shape, so it needs no gap. */
-function placeData({ text, marks, messages }: RenderedChat, data: readonly string[]): Placed[] | undefined {
-  const cores = data.map((datum) => {
-    const { lead, trail } = spaceAround(datum);
-    return { lead, trail, core: datum.slice(lead, datum.length - trail) };
-  });
+function placeData(
+  { text, marks, messages }: RenderedChat,
+  data: readonly string[],
+  cores: readonly string[],
+): Placed[] | undefined {
   const placed: Placed[] = [];
   for (const mark of marks) {
     const space = spaceAround(text.slice(mark.start, mark.end));
     const [start, end] = [mark.start + space.lead, mark.end - space.trail];
     if (start === end) continue;
-    const datum = cores.findIndex(({ core }) => core === text.slice(start, end));
+    const datum = cores.indexOf(text.slice(start, end));
     if (datum < 0) return undefined;
+    const { lead, trail } = spaceAround(data[datum]);
     const { field, message } = mark.source;
     const isPreamble = field === "tool" || (message === 0 && messages[0].role === "system");
-    placed.push({ datum, lead: cores[datum].lead, trail: cores[datum].trail, start, end, isPreamble });
+    placed.push({ datum, lead, trail, start, end, isPreamble });
   }
   return placed;
 }

@@ -8,7 +8,7 @@ import type { Chat } from "../templates/renderer.js";
 import type { ChatEncoderOptions } from "./chat-options.js";
 import { LayoutFiller } from "./fill-layout.js";
 import { findLayout, type Layout } from "./layout.js";
-import type { ProbedTemplate } from "./probed-template.js";
+import { once, type ProbedTemplate } from "./probed-template.js";
 import { FEW_TURNS, type RenderedChat } from "./serve-turns.js";
 import { shapeOf, standInFor } from "./shapes.js";
 import { anchorsOf } from "./text-tokenizer.js";
@@ -36,7 +36,10 @@ export class Layouts {
   /** For each shape: how often it has come, its layout, or null if it has none. */
   private readonly shapes = new WeakMap<ProbedTemplate, Map<string, number | Learnt | null>>();
   private readonly filler: LayoutFiller;
-  private added: { readonly starts: readonly string[]; readonly any: RegExp } | undefined;
+  private readonly added = once(() => {
+    const texts = typableTexts(this.tokenizer);
+    return { anchors: anchorsOf(this.tokenizer), starts: startsOf(texts), any: anyOf(texts) };
+  });
 
   constructor(
     private readonly tokenizer: Tokenizer,
@@ -70,7 +73,7 @@ export class Layouts {
   private fill({ layout, needles, starts }: Learnt, data: readonly string[], chat: Chat): TokenizedChat[] | undefined {
     for (const text of data) {
       if (!starts.test(text)) continue;
-      if (this.added?.any.test(text) || needles.some((needle) => text.includes(needle))) return undefined;
+      if (this.added().any.test(text) || needles.some((needle) => text.includes(needle))) return undefined;
     }
     return this.filler.fill(layout, data, chat.messages);
   }
@@ -84,15 +87,14 @@ export class Layouts {
       const pieces = result.map((rendered) => longWay.tokenize(template, rendered));
       if (pieces.some(({ chats, skipped }) => chats.length !== 1 || skipped > 0)) return undefined;
       const samples = result.map((rendered, at) => ({ rendered, tokenized: pieces[at].chats[0] }));
-      const layout = findLayout(tokenizer, anchorsOf(tokenizer), data, samples);
+      const layout = findLayout(tokenizer, this.added().anchors, data, samples);
       if (!layout) return undefined;
 
       // The long way has a few texts of its own to look for.
       const { opener, closer } = template.reasoning();
       const own = ["<think>", "</think>", opener.trim(), closer.trim(), template.header().trim()];
       const needles = [...new Set([...sought, ...own])].filter((needle) => needle !== "");
-      this.added ??= { starts: startsOf(typableTexts(tokenizer)), any: anyOf(typableTexts(tokenizer)) };
-      const learnt = { layout, needles, starts: anyOf([...this.added.starts, ...startsOf(needles)]) };
+      const learnt = { layout, needles, starts: anyOf([...this.added().starts, ...startsOf(needles)]) };
       const filled = this.fill(learnt, data, standIn);
       return filled?.every(({ ids }, at) => ids.join() === samples[at].tokenized.ids.join()) ? learnt : undefined;
     } catch (error) {

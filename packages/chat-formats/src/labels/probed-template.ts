@@ -36,7 +36,7 @@ export function probeTemplates(tokenizer: Tokenizer, load: Load): (needs: RowNee
   };
 }
 
-function once<Result>(find: () => Result): () => Result {
+export function once<Result>(find: () => Result): () => Result {
   let found: { readonly result: Result } | undefined;
   return () => {
     found ??= { result: find() };

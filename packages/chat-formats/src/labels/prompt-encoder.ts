@@ -3,7 +3,6 @@ import { optionChecks } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import type { Conversation, Message } from "../conversation.js";
-import { copyWith } from "../formats/copy-with.js";
 import { withReasoningApart } from "../formats/think-block.js";
 import { type ConversationLike, takeConversation } from "../take-conversation.js";
 import { loadTemplates, needsOf, type RowNeeds } from "../templates/load-templates.js";
@@ -59,9 +58,13 @@ export function preparePrompting(tokenizer: Tokenizer, options: ChatEncoderOptio
   }
 
   function adapt(messages: readonly Message[], maxToolTokens = options.maxToolTokens): readonly Message[] {
-    let apart = messages.map(withReasoningApart);
-    if (maxToolTokens !== undefined) apart = apart.map((message) => shortenResult(message, maxToolTokens, tokenizer));
-    return options.reasoning === "drop" ? apart.map((message) => copyWith(message, { reasoning: undefined })) : apart;
+    const adapted: Message[] = [];
+    for (const given of messages) {
+      const apart = withReasoningApart(given);
+      const message = maxToolTokens === undefined ? apart : shortenResult(apart, maxToolTokens, tokenizer);
+      adapted.push(withAllKeys(message, options.reasoning === "drop" ? undefined : message.reasoning));
+    }
+    return adapted;
   }
 
   return {
@@ -80,4 +83,10 @@ export function preparePrompting(tokenizer: Tokenizer, options: ChatEncoderOptio
       return { ...prompt, notices: reportNotices([...template.loaded.notices, ...found], options.strict) };
     },
   };
+}
+
+/** All later steps then meet one hidden class, so V8 need not compile them again for each new kind of turn. */
+function withAllKeys(message: Message, reasoning: string | undefined): Record<keyof Message, unknown> & Message {
+  const { role, content, images, reasoningTags, toolCalls, toolCallId, name, weight } = message;
+  return { role, content, images, reasoning, reasoningTags, toolCalls, toolCallId, name, weight };
 }

@@ -65,7 +65,8 @@ function fillLabels(
     const isMasked = reasoning === "mask" || closesThought;
     const firstTrained = messages[message].weight === 0 ? end : isMasked ? answerStart : start;
     const kept = Math.min(end, labels.length);
-    for (let at = start; at < kept; at++) labels[at] = at < firstTrained ? IGNORED_LABEL : ids[at];
+    if (train === "all") labels.fill(IGNORED_LABEL, start, Math.min(firstTrained, kept));
+    else if (firstTrained < kept) labels.set(ids.subarray(firstTrained, kept), firstTrained);
   }
   for (const { start, end } of pictures) labels.fill(IGNORED_LABEL, start, end);
 }

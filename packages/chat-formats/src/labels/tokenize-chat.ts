@@ -15,6 +15,7 @@ import { TypedTokens } from "./typed-tokens.js";
 
 /** A sample as tokens. The spans count tokens here. */
 export interface TokenizedChat {
+  /** They may go on beyond the sample. */
   readonly messages: readonly Message[];
   readonly ids: Int32Array;
   readonly spans: readonly TurnSpan[];

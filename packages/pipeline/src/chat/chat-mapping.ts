@@ -89,16 +89,14 @@ export function createChatMapping(
     for (const found of encoded.notices) if (!isSaid(found)) warn(found);
     if (samples.length === 0) return drop("too-long", phrase`longer than ${option("maxLength")}`);
     if (options.pack && kind !== "sft") throw dataError("preference and KTO rows cannot be packed");
-    if (encoded.kind === "sft" && encoded.split) {
-      const sizes = encoded.samples.map(({ ids }) => ids.length);
-      countSplit(sizes, count);
-    }
     if (unservedTurns > 0) count("unserved_turns", unservedTurns);
     const kept = conversation.kept && keptColumns(conversation, ["label"]);
-    return tokensOf(encoded).map((tokens, at): Sample => {
-      const { cutTokens, images = [] } = samples[at];
+    const made: Sample[] = [];
+    const sizes: number[] = [];
+    for (const tokens of tokensOf(encoded)) {
+      const { cutTokens, images = [] } = samples[made.length];
       const named = images.length > 0 || keepsImages ? pictures.column(images) : undefined;
-      const sample = Object.assign(tokens, { images: named, kept });
+      const sample = named || kept ? Object.assign(tokens, { images: named, kept }) : tokens;
       const size = measure(sample);
       if (images.length > 0) count("pictures", images.length);
       if (cutTokens > 0) {
@@ -108,8 +106,11 @@ export function createChatMapping(
       count("tokens", size.tokens);
       count("trained_tokens", size.trained);
       if (kind === "sft" && size.length > modelLength) warn(overModelLength);
-      return sample;
-    });
+      made.push(sample);
+      sizes.push(size.length);
+    }
+    if (encoded.split) countSplit(sizes, count);
+    return made;
   }
 
   return {

@@ -44,7 +44,7 @@ export const IMAGE_TYPES: ColumnTypes = { images: { list: "picture" } };
 export function tokensOf({ kind, samples }: EncodedAny): SampleTokens[] {
   switch (kind) {
     case "sft":
-      return samples.map(({ ids, labels }) => ({ kind, ids, labels }));
+      return Array.from(samples, ({ ids, labels }) => ({ kind, ids, labels }));
     case "preference":
       return samples.map(({ promptIds, chosenIds, rejectedIds, chosenMask, rejectedMask }) => ({
         kind,

@@ -17,6 +17,8 @@ const TEMPLATED = orPair(ANSWER_TO_TEMPLATE);
 export function findReader(row: Fields, plan: ReadPlan, fresh: () => Fields): Reader {
   if (plan.prompt) return TEMPLATED;
   if (plan.forced) return plan.forced;
+  const isUsual = plan.custom.length === 0 && !plan.columns && row.keys.every(isUsualColumn);
+  if (isUsual && MESSAGES.detect(row)) return MESSAGES;
   let found = plan.custom.filter((reader) => reader.detect(row));
   if (found.length === 0 && PREFERENCE.detect(row)) return PREFERENCE;
   if (found.length === 0) found = plan.builtIn.filter((reader) => reader.detect(row));
@@ -26,6 +28,11 @@ export function findReader(row: Fields, plan: ReadPlan, fresh: () => Fields): Re
   if (ANY_EXCHANGE.detect(row)) return ANY_EXCHANGE;
   if (adoptTurnList(row)) return MESSAGES;
   throw unknownFormat(row);
+}
+
+/** No other format is detected by these. */
+function isUsualColumn(key: string): boolean {
+  return key === "messages" || key === "tools";
 }
 
 /** Names under which turns are only a question, or an answer that is not to be imitated. */

@@ -56,8 +56,6 @@ export interface ReadPlan extends ReadSettings, Adjustments {
   readonly builtIn: readonly Reader[];
   /** The reader that `from` names. Hermes tags and TRL's shapes have none: they ride on other formats. */
   readonly forced?: Reader;
-  /** The user's own names for a row's columns. */
-  readonly columns?: ReadonlyMap<string, string>;
   readonly prompt?: PromptTemplate;
 }
 

@@ -18,7 +18,8 @@ export interface ReadSettings {
   /** The names of the roles that are left out. */
   readonly droppedNames?: ReadonlySet<string>;
   readonly masksFailedCalls?: boolean;
-  /** The user's own names for a turn's keys. */
+  /** The user's own names for a row's columns, and for a turn's keys. */
+  readonly columns?: ReadonlyMap<string, string>;
   readonly turnKeys?: ReadonlyMap<string, string>;
   /** The keys that are left out without a word. */
   readonly ignored?: ReadonlySet<string>;

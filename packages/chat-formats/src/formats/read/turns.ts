@@ -24,6 +24,11 @@ const ROLE_KEYS = ["role", "from", "speaker"];
 const CONTENT_KEYS = ["parts", "content", "content_blocks", "value", "text", "refusal"];
 const CALL_KEYS = ["tool_calls", "function_call", "function_calls", "tool_call"];
 const PLAIN_KEYS: ReadonlySet<string> = new Set([...ROLE_KEYS, ...CONTENT_KEYS, ...CALL_KEYS, ...REASONING_KEYS]);
+const PLAIN_SPEAKERS: ReadonlyMap<unknown, Role> = new Map([
+  ...(["system", "user", "assistant", "tool"] as const).map((role) => [role, role] as const),
+  ["human", "user"],
+  ["gpt", "assistant"],
+]);
 const MEDIA_KEYS = ["videos", "video", "audios", "audio", "attachments", "experimental_attachments"];
 
 /** Reads a list of turns. Items with no role are `defaultRole`'s, in a format that has such a rule. */
@@ -33,19 +38,39 @@ export function readTurns(
   reading: Reading,
   defaultRole?: Role,
 ): Message[] {
-  const items = readList(value, `"${column}"`).map(parseIfJson);
-  if (items.length > 0 && items.every((item) => typeof item === "string"))
-    return readAlternating(items, column, reading);
+  const items = readList(value, `"${column}"`);
+  if (items.length > 0 && items.every(isBareText)) return readAlternating(items, column, reading);
   const messages: Message[] = [];
-  items.forEach((item, at) => {
-    const what = `turn ${at + 1} of "${column}"`;
-    for (const message of isJsonArray(item)
-      ? readTuple(item, what, reading)
-      : readItem(item, what, reading, defaultRole)) {
-      messages.push(message);
+  for (let at = 0; at < items.length; at++) {
+    const plain = readPlainTurn(items[at], reading);
+    if (plain) messages.push(plain);
+    else {
+      const item = parseIfJson(items[at]);
+      const what = `turn ${at + 1} of "${column}"`;
+      const read = isJsonArray(item) ? readTuple(item, what, reading) : readItem(item, what, reading, defaultRole);
+      for (const message of read) messages.push(message);
     }
-  });
+  }
   return messages;
+}
+
+function isBareText(item: JsonValue): item is string {
+  return typeof item === "string" && typeof parseIfJson(item) === "string";
+}
+
+/** Most turns are only a speaker and a text, perhaps with reasoning. They leave no key to account for. */
+function readPlainTurn(item: JsonValue, { settings }: Reading): Message | undefined {
+  const isRenamed = settings.turnKeys ?? settings.columns ?? settings.roles ?? settings.droppedNames;
+  if (isRenamed || typeof item !== "object" || item === null) return undefined;
+  const turn = item as Readonly<Record<string, unknown>>;
+  const [speaker, text, reasoning] = [turn.role ?? turn.from, turn.content ?? turn.value, turn.reasoning_content];
+  const role = PLAIN_SPEAKERS.get(speaker);
+  if (!role || typeof text !== "string" || Object.getPrototypeOf(turn) !== Object.prototype) return undefined;
+  if (Object.keys(turn).length !== (reasoning === undefined ? 2 : 3)) return undefined;
+  const message = textMessage(role, text);
+  if (reasoning === undefined) return message;
+  const isOwn = role === "assistant" && typeof reasoning === "string" && reasoning !== "" && !message.reasoning;
+  return isOwn ? { role, content: text, reasoning } : undefined;
 }
 
 /** UltraChat and LIMA list only the texts. */
