@@ -19,6 +19,7 @@ import {
   MOST_BUCKET_BITS,
   RECORDS_END,
   read,
+  touch,
   write,
 } from "./memory";
 import { hashBytes } from "./text";
@@ -69,6 +70,7 @@ export function makeRoom(expected: i32): bool {
 
 /** A bucket's entries go to twice its index, or the next. So from the last bucket down, none is overwritten. */
 function doubleBuckets(): void {
+  touch(BUCKETS + (BUCKET_BYTES << bucketBits), BUCKET_BYTES << bucketBits);
   for (let bucket = BUCKETS + (BUCKET_BYTES << bucketBits++); bucket > BUCKETS; ) {
     bucket -= BUCKET_BYTES;
     const newerKey = v128.load(bucket);
@@ -143,24 +145,24 @@ export function lookUpAll(starts: usize, ends: usize, count: i32, values: usize,
   const highFactor = highMultiplier;
   const shift = u64(64 - bucketBits);
   // Until they are looked up, the keys stand in the place of the values, and their buckets in that of the indexes.
-  for (let index = 0; index < count; index++) {
-    const start = usize(read(starts, index)) & ~PART;
+  for (let at: usize = 0; at < 4 * usize(count); at += 4) {
+    const start = usize(load<u32>(starts + at));
     // A longer text gets a key that no entry has.
-    const length = min(usize(read(ends, index)) - start, MAX_INLINE_BYTES + 1);
-    const low = lowKey(start, length);
-    const high = inline.always(highKey(start, length, usize(read(starts, index)) & PART));
-    store<u64>(values + 16 * usize(index), low);
-    store<u64>(values + 16 * usize(index), high, 8);
-    write(lacking, index, i32(BUCKETS + BUCKET_BYTES * usize((low * lowFactor + high * highFactor) >> shift)));
+    const length = min(usize(load<u32>(ends + at)) - (start & ~PART), MAX_INLINE_BYTES + 1);
+    const text = v128.and(v128.load(start & ~PART), v128.load(16 * length, KEY_MASKS));
+    const key = i8x16.replace_lane(text, 15, u8(length | ((start & PART) >> 24)));
+    const hash = i64x2.extract_lane(key, 0) * lowFactor + i64x2.extract_lane(key, 1) * highFactor;
+    const bucket = BUCKETS + BUCKET_BYTES * usize(hash >>> shift);
+    v128.store(values + 4 * at, key);
+    store<u32>(lacking + at, bucket);
   }
   fetchAll(lacking, count);
-  for (let index = 0; index < count; index++) {
-    const key = v128.load(values + 16 * usize(index));
-    const bucket = usize(read(lacking, index));
-    const isNotNewer = i32(v128.any_true(v128.xor(key, v128.load(bucket))));
-    const isNotOlder = i32(v128.any_true(v128.xor(key, v128.load(bucket, ENTRY_BYTES))));
-    v128.store(values + 16 * usize(index), v128.load(bucket + ENTRY_BYTES * usize(isNotNewer), VALUE));
-    write(lacking, index, isNotNewer & isNotOlder);
+  for (let at: usize = 0; at < 4 * usize(count); at += 4) {
+    const key = v128.load(values + 4 * at);
+    const bucket = usize(load<u32>(lacking + at));
+    const entry = select(bucket + ENTRY_BYTES, bucket, v128.any_true(v128.xor(key, v128.load(bucket))));
+    v128.store(values + 4 * at, v128.load(entry, VALUE));
+    store<i32>(lacking + at, i32(v128.any_true(v128.xor(key, v128.load(entry)))));
   }
   return lookUpLongTexts(starts, ends, values, lacking, listMarked(lacking, count));
 }

@@ -76,6 +76,11 @@ export function allocate(bytes: usize): usize {
   return address;
 }
 
+/** For new memory that will all be used. A page that is read before it is written is asked of the system twice. */
+export function touch(address: usize, bytes: usize): void {
+  memory.fill(address, 0, bytes);
+}
+
 /** Entry `index` of an array of 32-bit numbers. */
 export function read(array: usize, index: i32): i32 {
   return load<i32>(array + (usize(index) << 2));

@@ -6,7 +6,7 @@
 //
 // The pairs that are there are mostly the same few, and stay in the processor's cache. Those that are not there would
 // each fetch a bucket at random, so a Bloom filter, of a twentieth of the size, sends them to one empty bucket instead.
-import { allocate, ZEROS } from "./memory";
+import { allocate, touch, ZEROS } from "./memory";
 
 const VALUE_BITS: u64 = 22;
 /** The value of a pair that is not in the table. It is higher than any other. */
@@ -22,6 +22,7 @@ let filterWords: u64 = 0;
 export function createPairTable(pairs: i32): void {
   bucketCount = u64((2 * pairs) / 3 + 2);
   buckets = allocate(BUCKET_BYTES * usize(bucketCount));
+  touch(buckets, BUCKET_BYTES * usize(bucketCount));
   filterWords = u64(pairs / 4 + 1);
   filter = allocate(4 * usize(filterWords));
 }
