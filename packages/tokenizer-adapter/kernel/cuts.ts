@@ -6,7 +6,7 @@
 import { allocate, read, write } from "./memory";
 import { leftIds, mergeCount, rightIds } from "./merges";
 import { ABSENT } from "./pair-table";
-import { byteAt, isContinuation, lengthAt, pointAt } from "./text";
+import { byteAt, isContinuation, lengthAt, pointAt, TOP_BITS } from "./text";
 import { endOfToken, startOfToken } from "./vocabulary";
 
 const HASH_BITS: u32 = 21;
@@ -93,6 +93,20 @@ export function findCuts(start: usize, end: usize, ends: usize): i32 {
   const known = knownCharacters;
   let out = ends;
   for (let left = start, at = bytePairs ? start + lengthAt(start) : end; at < end; ) {
+    if (at + 8 <= end && ((load<u64>(at - 1) | load<u64>(at)) & TOP_BITS) === 0) {
+      // Eight joints of ASCII. Prose seldom has more than three cuts among them.
+      let cuts =
+        ~(inline.always(joinedOfFour(bytePairs, at)) | (inline.always(joinedOfFour(bytePairs, at + 4)) << 4)) & 0xff;
+      const cutsEnd = out + 4 * usize(popcnt(cuts));
+      do {
+        cuts = writeCut(out + 8, at, writeCut(out + 4, at, writeCut(out, at, cuts)));
+        out += 12;
+      } while (cuts !== 0);
+      out = cutsEnd;
+      left = at + 7;
+      at += 8;
+      continue;
+    }
     const bytes = u32(load<u16>(at - 1));
     let isJoined = byteAt(bytePairs + bytes);
     store<u32>(out, at);
@@ -109,6 +123,21 @@ export function findCuts(start: usize, end: usize, ends: usize): i32 {
   }
   store<u32>(out, end);
   return i32((out - ends) >> 2) + 1;
+}
+
+/** A bit for each of four joints of ASCII, the first of which is before `at`. */
+function joinedOfFour(bytePairs: usize, at: usize): u32 {
+  return (
+    byteAt(bytePairs + load<u16>(at - 1)) |
+    (byteAt(bytePairs + load<u16>(at)) << 1) |
+    (byteAt(bytePairs + load<u16>(at, 1)) << 2) |
+    (byteAt(bytePairs + load<u16>(at, 2)) << 3)
+  );
+}
+
+function writeCut(out: usize, at: usize, cuts: u32): u32 {
+  store<u32>(out, at + ctz(cuts));
+  return cuts & (cuts - 1);
 }
 
 /** The character's bytes, as one number. */

@@ -109,18 +109,24 @@ function rewrite(end: usize, prefix: i32, continues: bool): usize {
     if (rule === IN_CONTEXT || (mayLead && byteAt(at) >= 0x80 && !followsFreely(at))) return 0;
     mayLead = (rule & LEADS) !== 0;
     const replacement = replacements + usize(rule >>> ADDRESS_SHIFT);
-    const isBlank = (rule & BYTES_MASK) === 1 && byteAt(replacement) === BLANK;
+    const bytes = usize(rule & BYTES_MASK);
+    const startsWithBlank = bytes > 0 && byteAt(replacement) === BLANK;
+    // A loose accent becomes a blank and a mark. Such a blank joins the run, as one of the text would.
+    const joinsRun = startsWithBlank && blanks !== KEEP_BLANKS;
     const span = unit | ((unit + widthAt(at)) << 16);
     unit += widthAt(at);
     at += lengthAt(at);
-    if (isBlank && blanks !== KEEP_BLANKS) {
-      if (run === 0 || blanks !== FIRST_BLANK) run = span;
-      continue;
-    }
+    if (joinsRun && (run === 0 || blanks !== FIRST_BLANK)) run = span;
+    if (joinsRun && bytes === 1) continue;
 
     let blank = blanks === NEXT_CHARACTER && run !== 0 ? span : run;
     if (out === TEXT && dropsFirstBlanks) blank = 0;
-    if (out === TEXT && blank === 0 && prefix !== NO_PREFIX && (prefix >= ALWAYS_PREFIX || !isBlank)) {
+    if (
+      out === TEXT &&
+      blank === 0 &&
+      prefix !== NO_PREFIX &&
+      (prefix >= ALWAYS_PREFIX || !startsWithBlank || joinsRun)
+    ) {
       blank = -1;
     }
     if (blank !== 0) {
@@ -128,10 +134,11 @@ function rewrite(end: usize, prefix: i32, continues: bool): usize {
       write(SPANS, units++, blank !== -1 ? blank : prefix === EMPTY_PREFIX ? (span & 0xffff) * 0x10001 : span);
     }
     run = 0;
-    for (let byte: usize = 0; byte < usize(rule & BYTES_MASK); byte += 16)
-      v128.store(out + byte, v128.load(replacement + byte));
-    out += usize(rule & BYTES_MASK);
-    for (const last = units + ((rule >>> UNITS_SHIFT) & 31); units < last; units++) write(SPANS, units, span);
+    const rest = replacement + usize(joinsRun);
+    for (let byte: usize = 0; byte < bytes; byte += 16) v128.store(out + byte, v128.load(rest + byte));
+    out += bytes - usize(joinsRun);
+    const last = units + ((rule >>> UNITS_SHIFT) & 31) - i32(joinsRun);
+    for (; units < last; units++) write(SPANS, units, span);
   }
   // A text of blanks alone is left to the stages, which each have their own way with it.
   if (out === TEXT) return 0;

@@ -4,7 +4,7 @@ import { CLASSES, CODE_POINTS } from "./memory";
 
 export const BLANK: u32 = 0x20;
 export const APOSTROPHE: u32 = 0x27;
-const TOP_BITS: u64 = 0x8080808080808080;
+export const TOP_BITS: u64 = 0x8080808080808080;
 
 export function byteAt(at: usize): u32 {
   return load<u8>(at);

@@ -14,7 +14,7 @@ import { CHARACTER_OF_BYTE } from "../engine/text/byte-alphabet.js";
 
 /** Something of each class that a pattern or a normalizer tells apart, and each end of a range of UTF-8. */
 export const HARD_PIECES: readonly string[] = [
-  ..."aeZQ19 \n\r\t'./-_`@[{~!$▁éÉßǅʰΣİſяЯ٣½Ⅷ²—’€",
+  ..."aeZQ19 \n\r\t'./-_`@[{~!$▁éÉßǅʰΣİſяЯ٣½Ⅷ²—’€´",
   ..."\0\v\f\x1c\x7f\x85\xa0\xad\u1680\u2003\u2028\u3000\u200b\u200d\ufeff\ufffd\u07ff\u0800\uffff",
   ..."\u0301\u0323\u0308\u0345\u05b4\u064e\u0651\u093f\u094d\u0e33\u0e49\u0600\u0f73\u1ad0\u20e3\ufe0f",
   ..."한\u1112\u1161\u11abｶﾞﬁﷺ㋿नกب六七々〇⺀の\u3099・カ。，\u9fa6😀🏽𠀀𝟗𝐀\u{1d165}\u{e0041}\u{10ffff}",

@@ -102,18 +102,17 @@ function readModel(bytes: Uint8Array): Model {
   try {
     // Half of a file may be its table of rules, in which zeros would parse, and mean that there is no rule.
     if (hasRunOfZeros(bytes, LOST_BYTES)) throw new RangeError("a part is all zeros");
-    const model = new Message(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), 0, bytes.length);
-    const entries = model.all(MODEL.piece);
+    const model = new Message(new DataView(bytes.buffer, bytes.byteOffset, bytes.length)).read(0, bytes.length);
+    const [pieces, scores, types]: [string[], number[], number[]] = [[], [], []];
+    model.forEach(MODEL.piece, (piece) => {
+      pieces.push(utf8.decode(piece.bytes(PIECE.text)));
+      scores.push(piece.number(PIECE.score, 0));
+      types.push(piece.number(PIECE.type, PIECE_TYPES.normal));
+    });
     // These come last, so a file that was cut between two pieces lacks them.
-    const [[trainer], [normalizer]] = [model.all(MODEL.trainer), model.all(MODEL.normalizer)];
-    if (entries.length === 0 || !trainer || !normalizer) throw new RangeError("a part is missing");
-    return {
-      pieces: entries.map((piece) => utf8.decode(piece.bytes(PIECE.text))),
-      scores: entries.map((piece) => piece.number(PIECE.score, 0)),
-      types: entries.map((piece) => piece.number(PIECE.type, PIECE_TYPES.normal)),
-      trainer,
-      normalizer,
-    };
+    const [trainer, normalizer] = [model.message(MODEL.trainer), model.message(MODEL.normalizer)];
+    if (pieces.length === 0 || !trainer || !normalizer) throw new RangeError("a part is missing");
+    return { pieces, scores, types, trainer, normalizer };
   } catch (cause) {
     throw invalidFile("The file", "is cut short, damaged, or no SentencePiece model. Download it again.", cause);
   }
@@ -127,15 +126,15 @@ function readModel(bytes: Uint8Array): Model {
  */
 class Message {
   /** For each field: its number, its value or else where its bytes start, and where those end or else -1. */
-  private readonly fields: number[] = [];
-  private at: number;
+  private fields: number[] = [];
+  private at = 0;
+  private end = 0;
 
-  /** A file has a message for each piece, so all share one view, and none copies its bytes. */
-  constructor(
-    private readonly view: DataView,
-    start: number,
-    private readonly end: number,
-  ) {
+  constructor(private readonly view: DataView) {}
+
+  read(start: number, end: number): this {
+    this.fields = [];
+    this.end = end;
     for (this.at = start; this.at < end; ) {
       const tag = this.varint();
       const field = tag >>> 3;
@@ -144,18 +143,28 @@ class Message {
       if (wireType === 0) this.fields.push(field, this.varint(), -1);
       else if (wireType === 1) this.take(8);
       else if (wireType === 2) this.fields.push(field, this.take(this.varint()), this.at);
-      else if (wireType === 5) this.fields.push(field, view.getFloat32(this.take(4), true), -1);
+      else if (wireType === 5) this.fields.push(field, this.view.getFloat32(this.take(4), true), -1);
       else throw new RangeError("a field has an unknown wire type");
+    }
+    return this;
+  }
+
+  /** A file has a message for each piece, so one object stands for each in turn. */
+  forEach(field: number, visit: (message: Message) => void): void {
+    const { fields } = this;
+    const message = new Message(this.view);
+    for (let at = 0; at < fields.length; at += 3) {
+      if (fields[at] === field && fields[at + 2] >= 0) visit(message.read(fields[at + 1], fields[at + 2]));
     }
   }
 
-  all(field: number): Message[] {
-    const { fields, view } = this;
-    const messages: Message[] = [];
-    for (let at = 0; at < fields.length; at += 3) {
-      if (fields[at] === field && fields[at + 2] >= 0) messages.push(new Message(view, fields[at + 1], fields[at + 2]));
-    }
-    return messages;
+  /** A message that is given several times has the fields of all, and the later ones hold. */
+  message(field: number): Message | undefined {
+    const whole = new Message(this.view);
+    this.forEach(field, (part) => {
+      for (const number of part.fields) whole.fields.push(number);
+    });
+    return this.last(field) < 0 ? undefined : whole;
   }
 
   number(field: number, fallback: number): number {

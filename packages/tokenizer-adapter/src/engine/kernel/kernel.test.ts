@@ -132,7 +132,7 @@ test.each(REWRITINGS.map((stages, at) => [at, ...stages]))(
   "the kernel rewrites a text as stages %i do, and runs SentencePiece's models",
   (at, normalizers, pretokenizers) => {
     const below = seededNumbers(at);
-    const plain = [..."aabbeeé六A    ", "  ", "\n"];
+    const plain = [..."aabbeeé六A´    ", "  ", "\n"];
     const textOf = (length, pieces) => Array.from({ length }, () => pieces[below(pieces.length)]).join("");
     const texts = [
       ...Array.from({ length: 200 }, () => textOf(below(30), plain)),
@@ -211,6 +211,15 @@ test("the kernel's short cuts are right for any merges, in any order", () => {
     }),
     { numRuns: 50 },
   );
+});
+
+test("a vocabulary of as many bytes as XLM-RoBERTa's runs in the kernel", () => {
+  const vocab = Array.from({ length: 20_000 }, (_, id) => [
+    id === 0 ? "<unk>" : `${"六".repeat(44)}${id}`,
+    -1 - (id % 7),
+  ]);
+  const agrees = comparer(fromJson({ pre_tokenizer: metaspace, model: { type: "Unigram", unk_id: 0, vocab } }));
+  expect(agrees(`a ${vocab[19_999][0]}${vocab[12][0]}3 b`)).toBe(true);
 });
 
 test("results stay right when long words fill the cache's records and it starts over", () => {

@@ -59,9 +59,8 @@ export function loadKernel(model: Model, plan: KernelPlan): Kernel | undefined {
     referWord: (start, end) => encodeInTypeScript(exports as KernelExports, start, end, encodeWord(), alphabet),
   });
   const spellings = exports && (tables.spellings ?? vocabulary.spellings());
-  if (!exports || !spellings) return undefined;
-  const entries = tables.type === "BPE" ? tables.merges.mergedIds : spellings.bytes;
-  if (entries.length > protocol.MAX_KERNEL_ENTRIES) return undefined;
+  if (!exports || !spellings || spellings.bytes.length > protocol.MAX_KERNEL_SPELLINGS) return undefined;
+  if (tables.type === "BPE" && tables.merges.mergedIds.length > protocol.MAX_KERNEL_MERGES) return undefined;
 
   exports.initializeCache(Math.random() * 2 ** 32, Math.random() * 2 ** 32);
   exports.chooseScanner(scanner.kind, scanner.maxDigits ?? 1);

@@ -6,8 +6,10 @@ export const WINDOW_BYTES = 3 * WINDOW_UNITS;
 
 /** The word cache packs an id into 20 bits. */
 export const MAX_KERNEL_IDS = 1 << 20;
-/** The most merges, or bytes of all tokens of a trie, that the kernel can number. */
-export const MAX_KERNEL_ENTRIES = (1 << 21) - 2;
+/** The most merges that the kernel can number. */
+export const MAX_KERNEL_MERGES = (1 << 21) - 2;
+/** The most bytes of all tokens. XLM-RoBERTa's have 2.6 MB. */
+export const MAX_KERNEL_SPELLINGS = 1 << 26;
 
 /** The cache is given the vocabulary's own words after this much text. Less would not repay the time. */
 export const SEEDING_BYTES = 1 << 18;

@@ -33,7 +33,7 @@ const AS_THEY_ARE: Spacing = {
   prefix: protocol.NO_PREFIX,
   prefixesOnce: false,
 };
-const ASCII: readonly string[] = Array.from({ length: 0x80 }, (_, unit) => String.fromCharCode(unit));
+const VISIBLE_ASCII: readonly string[] = Array.from({ length: 0x5f }, (_, at) => String.fromCharCode(0x20 + at));
 
 /** A stage's type or, where only some of its settings can be followed, a name for those. */
 function nameOf({ fields }: StageConfig): string {
@@ -76,21 +76,25 @@ export function planRewriting(
 
   const names = rest.map(nameOf);
   const context = maps[0]?.context ?? { leads: (): boolean => false, joins: (): boolean => false };
+  function joinsAscii(point: number): boolean {
+    for (let next = 0; next < 0x80; next++) if (context.joins(point, next)) return true;
+    return false;
+  }
   function replace(character: string, point: number): string | undefined {
     // The kernel asks about a pair only if its second is beyond ASCII.
-    if (context.leads(point) && ASCII.some((_, next) => context.joins(point, next))) return undefined;
+    if (context.leads(point) && joinsAscii(point)) return undefined;
     const text = applyMaps(maps, character);
     if (text === undefined || names[0] === "BertPreTokenizer") return text;
-    const hasSpace = pointsOf(text).some((one) => WHITE_SPACE.of(one));
+    // The kernel takes one blank before the rest of a replacement.
+    const hasSpace = pointsOf(text.replace(/^ (?!$)/, "")).some((one) => WHITE_SPACE.of(one));
     if (text === "" || text.includes(MARKER) || (hasSpace && text.length > 1)) return undefined;
     if (hasSpace && names.includes("WhitespaceSplit")) return " ";
     return hasSpace && text !== " " && names.includes("Strip") ? undefined : text;
   }
 
-  const visible = ASCII.slice(0x20, 0x7f);
-  const results = visible.map((character) => replace(character, character.charCodeAt(0)));
+  const results = VISIBLE_ASCII.map((character) => replace(character, character.charCodeAt(0)));
   const isLike = (spell: (character: string) => string): boolean =>
-    visible.every((one, at) => results[at] === spell(one));
+    VISIBLE_ASCII.every((one, at) => results[at] === spell(one));
   const lowers = isLike((character) => character.toLowerCase());
   const symbols = isSentencePiece ? rest[0].list("user_defined_symbols", []).map(String) : [];
   return {

@@ -21,30 +21,34 @@ const NO_MERGE = 2 ** 31 - 1;
  */
 export function deriveMerges({ symbols, bounds }: SpelledTokens, ranks?: Int32Array): Merges & { isComplete: boolean } {
   const size = bounds.length - 1;
-  const merged = new PairTable(size);
-  const [lefts, rights] = [new Int32Array(size).fill(-1), new Int32Array(size)];
-  // Shorter tokens come first, so the merges inside a token are known by the time that it comes.
   const order = sortByLength(bounds);
   const longest = order.length > 0 ? bounds[order[order.length - 1] + 1] - bounds[order[order.length - 1]] : 0;
+  const merged = new PairTable(size);
+  const [lefts, rights] = [new Int32Array(size), new Int32Array(size)];
   const [parts, pairs] = [new Int32Array(longest), new Int32Array(longest)];
-  let count = 0;
 
-  for (const id of order) {
+  /** The place of the pair that merges first, or -1. */
+  function firstToMerge(length: number): number {
+    let lowest = NO_MERGE;
+    let place = -1;
+    for (let at = 0; at + 1 < length; at++) {
+      const rank = pairs[at] < 0 ? NO_MERGE : ranks ? ranks[pairs[at]] : pairs[at];
+      if (rank >= lowest) continue;
+      lowest = rank;
+      place = at;
+    }
+    return place;
+  }
+
+  /** Finds the token's last step, and says whether it has one. */
+  function derive(id: number): boolean {
     let length = bounds[id + 1] - bounds[id];
     for (let at = 0; at < length; at++) parts[at] = symbols[bounds[id] + at];
     for (let at = 0; at + 1 < length; at++) pairs[at] = merged.get(parts[at], parts[at + 1]);
     while (length > 2) {
-      let lowest = NO_MERGE;
-      let place = -1;
-      for (let at = 0; at + 1 < length; at++) {
-        const rank = pairs[at] < 0 ? NO_MERGE : ranks ? ranks[pairs[at]] : pairs[at];
-        if (rank >= lowest) continue;
-        lowest = rank;
-        place = at;
-      }
-      if (place < 0) break;
+      const place = firstToMerge(length--);
+      if (place < 0) return false;
       parts[place] = pairs[place];
-      length--;
       for (let at = place + 1; at < length; at++) {
         parts[at] = parts[at + 1];
         pairs[at] = pairs[at + 1];
@@ -53,21 +57,16 @@ export function deriveMerges({ symbols, bounds }: SpelledTokens, ranks?: Int32Ar
       if (place > 0) pairs[place - 1] = merged.get(parts[place - 1], parts[place]);
       if (place + 1 < length) pairs[place] = merged.get(parts[place], parts[place + 1]);
     }
-    if (length > 2) continue;
     merged.set(parts[0], parts[1], id);
     lefts[id] = parts[0];
     rights[id] = parts[1];
-    count++;
+    return true;
   }
 
-  const [leftIds, rightIds, mergedIds] = [0, 1, 2].map(() => new Int32Array(count));
-  for (let id = 0, at = 0; id < size; id++) {
-    if (lefts[id] < 0) continue;
-    leftIds[at] = lefts[id];
-    rightIds[at] = rights[id];
-    mergedIds[at++] = id;
-  }
-  return { leftIds, rightIds, mergedIds, isComplete: count === order.length };
+  // Shorter tokens come first, so the merges inside a token are known by the time that it comes.
+  const mergedIds = order.filter(derive).sort();
+  const [leftIds, rightIds] = [lefts, rights].map((column) => mergedIds.map((id) => column[id]));
+  return { leftIds, rightIds, mergedIds, isComplete: mergedIds.length === order.length };
 }
 
 /** The tokens of at least two symbols, by a counting sort. */

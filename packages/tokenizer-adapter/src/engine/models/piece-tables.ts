@@ -61,19 +61,22 @@ function spellInCharacters({ texts, types }: Pieces): SpelledTokens | undefined 
   }
   const symbols = new Int32Array(texts.reduce((sum, { length }) => sum + length, 0));
   const bounds = new Int32Array(texts.length + 1);
-  for (let id = 0; id < texts.length; id++) {
+
+  /** Says whether all its characters are pieces. */
+  function spellPiece(text: string, id: number): boolean {
     let end = bounds[id];
     let mayMerge = types[id] === NORMAL;
-    for (let at = 0; mayMerge && at < texts[id].length; ) {
-      const point = texts[id].codePointAt(at) as number;
+    for (let at = 0; mayMerge && at < text.length; ) {
+      const point = text.codePointAt(at) as number;
       const character = characterIds.get(point);
-      if (character === undefined) return undefined;
+      if (character === undefined) return false;
       // A user-defined symbol merges with nothing.
       mayMerge = types[character] === NORMAL;
       symbols[end++] = character;
       at += widthOf(point);
     }
     bounds[id + 1] = mayMerge ? end : bounds[id];
+    return true;
   }
-  return { symbols, bounds };
+  return texts.every(spellPiece) ? { symbols, bounds } : undefined;
 }

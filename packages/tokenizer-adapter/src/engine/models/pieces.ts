@@ -16,7 +16,8 @@ export interface Pieces {
 
 export function readPieces(config: StageConfig): Pieces {
   const [texts, scores, types] = ["pieces", "scores", "types"].map((key) => config.list(key));
-  for (const [id, text] of texts.entries()) {
+  for (let id = 0; id < texts.length; id++) {
+    const text = texts[id];
     if (typeof text !== "string" || text === "" || !Number.isFinite(scores[id]) || !Number.isInteger(types[id])) {
       throw config.invalid(`needs a text, a score and a type for piece ${id}`);
     }
@@ -30,7 +31,7 @@ export function isSpellable(type: number): boolean {
 
 /** For BPE: a piece's rank is the number of pieces that score better. */
 export function rankPieces({ scores }: Pieces): Int32Array {
-  const sorted = Float64Array.from(scores).sort();
+  const sorted = new Float64Array(scores).sort();
   const ranks = new Int32Array(scores.length);
   for (let id = 0; id < scores.length; id++) {
     let low = 0;
@@ -53,7 +54,7 @@ export function pathScores(
   const stated = config.fields.lowest_score;
   const symbolScore = (text: string): number => Math.fround(0.1 * (new TextEncoder().encode(text).length - 1));
   return {
-    scores: Float64Array.from(texts, (text, id) => (types[id] === USER_DEFINED ? symbolScore(text) : scores[id])),
+    scores: new Float64Array(texts.map((text, id) => (types[id] === USER_DEFINED ? symbolScore(text) : scores[id]))),
     unknownScore: Math.fround((typeof stated === "number" ? stated : lowest) - UNKNOWN_PENALTY),
   };
 }

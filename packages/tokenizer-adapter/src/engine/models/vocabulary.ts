@@ -70,7 +70,8 @@ export function readVocabulary(model: StageConfig): Vocabulary {
 
 /** A vocabulary whose ids are the places in a list. Of two equal tokens, the later is found. */
 export function listedVocabulary(tokens: readonly string[]): Vocabulary {
-  const ids = new Map(tokens.map((token, id) => [token, id]));
+  const ids = new Map<string, number>();
+  for (let id = 0; id < tokens.length; id++) ids.set(tokens[id], id);
   return {
     count: tokens.length,
     size: tokens.length,

@@ -6,8 +6,8 @@ import { utf8Byte, utf8Length, widthOf } from "../text/code-points.js";
 export interface CompiledRules {
   readonly trie: Uint32Array;
   replacementAt(place: number): string;
-  /** Whether some rule is for these characters, or for more that start so. */
-  startsRule(...points: number[]): boolean;
+  /** Whether some rule is for this character or these two, or for more that start so. */
+  startsRule(first: number, second?: number): boolean;
 }
 
 /** The table is the size of the trie, the trie, and then the replacements, each ended by a zero. */
@@ -21,7 +21,10 @@ export function readCompiledRules(config: StageConfig): CompiledRules {
     const trie = new Uint32Array(bytes.buffer, 4, trieSize / 4);
     return {
       trie,
-      startsRule: (...points) => hasPath(trie, points),
+      startsRule(first: number, second?: number): boolean {
+        const node = follow(trie, childrenOf(trie[0]), first);
+        return node >= 0 && (second === undefined || follow(trie, node, second) >= 0);
+      },
       replacementAt: (place) => decoder.decode(replacements.subarray(place, replacements.indexOf(0, place))),
     };
   } catch {
@@ -29,16 +32,15 @@ export function readCompiledRules(config: StageConfig): CompiledRules {
   }
 }
 
-function hasPath(trie: Uint32Array, points: readonly number[]): boolean {
-  let node = childrenOf(trie[0]);
-  for (const point of points) {
-    for (let index = 0, length = utf8Length(point); index < length; index++) {
-      const byte = utf8Byte(point, length, index);
-      if (byte === 0 || (trie[node ^ byte] & 0x800000ff) !== byte) return false;
-      node ^= byte ^ childrenOf(trie[node ^ byte]);
-    }
+/** The node that a character leads to, or -1. */
+function follow(trie: Uint32Array, from: number, point: number): number {
+  let node = from;
+  for (let index = 0, length = utf8Length(point); index < length; index++) {
+    const byte = utf8Byte(point, length, index);
+    if (byte === 0 || (trie[node ^ byte] & 0x800000ff) !== byte) return -1;
+    node ^= byte ^ childrenOf(trie[node ^ byte]);
   }
-  return true;
+  return node;
 }
 
 /** How far a unit of the trie is from its children. */

@@ -37,7 +37,8 @@ export function sentencePieceNormalizer(config: StageConfig): Normalizer {
       const rewrite = protectSymbol(text, at) ?? applyRule(text, at);
       const next = rewrite?.end ?? at + widthOf(pointAt(units, at));
       const piece = rewrite?.replacement ?? text.toString().slice(at, next);
-      const [start, end] = [starts[at], ends[next - 1]];
+      const start = starts[at];
+      const end = ends[next - 1];
       at = next;
       if (!hasBegun && tidiesSpaces && piece === " ") continue;
       if (!hasBegun && addsSpace && !addsAtEnd) output.addUnit(marker, start, start);
@@ -97,7 +98,9 @@ function longestRule({ trie, replacementAt }: CompiledRules): Rules {
       }
       at += widthOf(point);
       const isWholeRule = (unit & 0x100) !== 0;
-      if (isWholeRule) [end, place] = [at, trie[node] & 0x7fffffff];
+      if (!isWholeRule) continue;
+      end = at;
+      place = trie[node] & 0x7fffffff;
     }
     if (end === start) return undefined;
     return { end, replacement: replacementAt(place) };
