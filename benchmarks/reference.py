@@ -60,12 +60,28 @@ def encode(folder: str, corpora: list[list[list[str]]], library: str) -> Row:
     return {"load": load, "seconds": times, "tokens": tokens, "megabytes": resident_megabytes() - memory}
 
 
-def chat(folder: str, rows: list[Row]) -> float:
+def chat(folder: str, rows: list[Row], template: str | None = None, each_turn: bool = False) -> float:
+    """With `each_turn`, every answer takes a call, as it must under a template that forgets reasoning."""
     from transformers import PreTrainedTokenizerFast
 
-    template = json.loads(Path(folder, "tokenizer_config.json").read_text())["chat_template"]
+    template = template or json.loads(Path(folder, "tokenizer_config.json").read_text())["chat_template"]
     tokenizer = PreTrainedTokenizerFast(tokenizer_file=f"{folder}/tokenizer.json", chat_template=template)
-    return seconds(lambda: [len(tokenizer.apply_chat_template(row["messages"], row.get("tools"))) for row in rows])
+
+    def encode_row(messages: list[Row], tools: list[Row] | None) -> None:
+        for end in range(2, len(messages) + 1, 2) if each_turn else [len(messages)]:
+            tokenizer.apply_chat_template(messages[:end], tools)
+
+    return seconds(lambda: [encode_row(row["messages"], row.get("tools")) for row in rows])
+
+
+def tml(renderer: str, rows: list[Row]) -> float:
+    """Its training examples stay native objects: no list of ids is made."""
+    read = import_module("tml_renderers.chat").OpenAIMessage.from_openai_chat_dicts
+    render = getattr(import_module("tml_renderers.renderers"), renderer)().render_for_sft
+    for message in (message for row in rows for message in row["messages"]):
+        for call in message.get("tool_calls", []):
+            call["function"]["arguments"] = json.dumps(call["function"]["arguments"])
+    return seconds(lambda: [len(render(read(row["messages"], tools=row.get("tools")))) for row in rows])
 
 
 def qa(folder: str, rows: list[Row]) -> float:
@@ -135,6 +151,7 @@ def rollouts(folder: str, family: str, tools: list[Row], episodes: list[Row]) ->
 TASKS: dict[str, Callable[..., object]] = {
     "encode": encode,
     "chat": chat,
+    "tml": tml,
     "qa": qa,
     "code": code,
     "teich": teich,
