@@ -105,10 +105,10 @@ class Jobs(unittest.TestCase):
     def test_show_and_audit_display_themselves(self):
         shown = tokenprep.show(ROWS, tokenizer=MODEL, rows=[1])
         self.assertIn("⟦0 1", repr(shown))
-        self.assertRegex(shown._repr_html_(), "^<div.*")
+        self.assertRegex(shown._repr_html_(), "(?s)^<div.*class=.tokens")
         audited = tokenprep.audit(EXAMPLES / "faulty-labels.jsonl", tokenizer=MODEL)
         self.assertTrue(audited.failed and audited.details["audit"]["findings"])
-        self.assertRegex(audited._repr_html_(), "^<iframe")
+        self.assertRegex(audited._repr_html_(), "^<div[^>]*><iframe")
 
     @unittest.skipUnless(sys.platform == "linux", "it looks for the child in /proc")
     def test_ctrl_c_leaves_no_process_and_no_file(self):

@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     import datasets
     import pyarrow
 
+# The colours follow the system's theme, which need not be the notebook's. The classes keep MathJax off a row's `$`.
+FRAME = (
+    '<div class="tex2jax_ignore mathjax_ignore" '
+    'style="color-scheme:light dark;background:Canvas;color:CanvasText;padding:8px">'
+)
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -71,7 +77,10 @@ class Report:
         return self._text
 
     def _repr_html_(self) -> str | None:
-        if self._html is None or not self._html.lower().startswith("<!doctype"):
-            return self._html
+        if self._html is None:
+            return None
+        shown = self._html
         # A whole page has styles that would change the notebook's own.
-        return f'<iframe sandbox srcdoc="{html.escape(self._html)}" style="width:100%;height:40em;border:0"></iframe>'
+        if shown.lower().startswith("<!doctype"):
+            shown = f'<iframe sandbox srcdoc="{html.escape(shown)}" style="width:100%;height:40em;border:0"></iframe>'
+        return f"{FRAME}{shown}</div>"

@@ -6,18 +6,20 @@ import { terminalSafe } from "../text.js";
 import { keywordOf } from "./keywords.js";
 
 export function toLine(message: object): string {
-  return `${stringifyExactJson(toJson(message))}\n`;
+  return `${toJson(message)}\n`;
 }
 
-function toJson(value: unknown): JsonValue {
-  if (value === undefined || typeof value === "function") return null;
-  if (typeof value !== "object" || value === null || isWholeFloat(value)) return value as JsonValue;
-  if (value instanceof RegExp) return value.source;
-  if (value instanceof Uint8Array) return { $bytes: Buffer.from(value).toString("base64") };
-  if (ArrayBuffer.isView(value)) return Array.from(value as Int32Array);
-  if (Array.isArray(value) || value instanceof Set) return Array.from(value, toJson);
-  const entries = value instanceof Map ? [...value] : Object.entries(value);
-  return new Map(entries.flatMap(([key, item]) => (item === undefined ? [] : [[String(key), toJson(item)]])));
+function toJson(value: unknown): string {
+  if (value === undefined || typeof value === "function") return "null";
+  if (typeof value !== "object" || value === null || isWholeFloat(value)) return stringifyExactJson(value as JsonValue);
+  // Ids are most of what is sent, and are written much faster in one call.
+  if (value instanceof Int32Array || value instanceof Int8Array) return `[${value.join()}]`;
+  if (value instanceof RegExp) return toJson(value.source);
+  if (value instanceof Uint8Array) return toJson({ $bytes: Buffer.from(value).toString("base64") });
+  if (Array.isArray(value) || value instanceof Set || ArrayBuffer.isView(value))
+    return `[${Array.from(value as Iterable<unknown>, toJson).join()}]`;
+  const entries = (value instanceof Map ? [...value] : Object.entries(value)).filter(([, item]) => item !== undefined);
+  return `{${entries.map(([key, item]) => `${toJson(String(key))}:${toJson(item)}`).join()}}`;
 }
 
 /** A notice or an error, once its message names Python's keywords. Python prints it, so it is safe for a terminal. */
