@@ -63,9 +63,10 @@ export function packModel(file: usize, bytes: usize): void {
   expect(COMMA);
   if (hasEqualTokens || readKey(scratch) !== MERGES) unreachable();
 
-  leftIds = allocate((4 * bytes) / LEAST_MERGE_BYTES);
-  rightIds = allocate((4 * bytes) / LEAST_MERGE_BYTES);
-  mergedIds = allocate((4 * bytes) / LEAST_MERGE_BYTES);
+  const column = 4 * ((file + bytes - cursor) / LEAST_MERGE_BYTES + 1);
+  leftIds = allocate(3 * column);
+  rightIds = leftIds + column;
+  mergedIds = rightIds + column;
   expect(OPEN_LIST);
   const areTexts = peek() === QUOTE;
   let mergeCount = 0;
