@@ -148,7 +148,7 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
       const rendered = renderTurns(template, chat, wanted);
       skipped = rendered.skipped;
       for (const one of rendered.chats) {
-        const tokenized = tokenize(template, one, one !== rendered.chats[0]);
+        const tokenized = tokenize(template, one);
         skipped += tokenized.skipped;
         for (const piece of tokenized.chats) chats.push(piece);
       }

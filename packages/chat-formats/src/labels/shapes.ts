@@ -5,7 +5,7 @@ import { isJsonObject, type JsonObject, jsonEntries, PYTHON_LAYOUT, stringifyExa
 import { ChatError } from "../chat-error.js";
 import type { Message } from "../conversation.js";
 import { isSpace } from "../jinja/values/text.js";
-import { asFunctionTool } from "../templates/dialect.js";
+import { adaptTool } from "../templates/known-tools.js";
 import type { Chat } from "../templates/renderer.js";
 
 /** Longer conversations seldom share a shape. */
@@ -24,7 +24,7 @@ export interface Shaped {
 export function shapeOf({ messages, tools = [] }: Chat, trained: readonly number[]): Shaped | undefined {
   if (messages.length > MOST_MESSAGES) return undefined;
   const data: string[] = [];
-  for (const tool of tools) data.push(spell(asFunctionTool(tool)));
+  for (const tool of tools) data.push(adaptTool(tool).text);
   let key = String(tools.length);
   let names: string[] | undefined;
 

@@ -41,8 +41,11 @@ export class TextTokenizer {
   /** A processor lets its tokenizer put BOS before a text that lacks it, as LLaVA's does. A tokenizer alone does not. */
   private readonly addedBos: string | undefined;
   private readonly longestAdded: number;
+  /** The last text, with its data and its tokens. */
+  private last: { readonly text: string; readonly data: readonly DataMark[] } = { text: "", data: [] };
+  private count = 0;
+  private ids = new Int32Array(0);
   private offsets = new Uint32Array(0);
-  private last: { readonly text: string; readonly ids: Int32Array } = { text: "", ids: new Int32Array(0) };
 
   constructor(
     private readonly tokenizer: Tokenizer,
@@ -58,41 +61,43 @@ export class TextTokenizer {
   }
 
   /**
-   * `data` are the marks that are not empty. The ids are the caller's, and the offsets good until the next call.
-   * `follows` says that the last call was for another sample of the same row, whose history need not be tokenized again.
+   * `data` are the marks that are not empty. The ids are the caller's, and the offsets good until the next call. What the
+   * text shares with the last one, such as a history or the tools, is not tokenized again.
    */
-  encode(text: string, data: readonly DataMark[], follows: boolean): Tokens {
-    const kept = follows ? this.sharedTokens(text) : 0;
+  encode(text: string, data: readonly DataMark[]): Tokens {
+    const kept = this.sharedTokens(text, data);
     const from = kept === 0 ? 0 : this.offsets[2 * kept];
     const rest = this.borrow(text, data, from, text.length);
-    const ids = kept === 0 ? rest.ids.slice() : new Int32Array(kept + rest.ids.length);
-    if (this.offsets.length < 2 * ids.length) {
-      const larger = new Uint32Array(4 * ids.length);
-      larger.set(this.offsets.subarray(0, 2 * kept));
-      this.offsets = larger;
-    }
-    const { offsets } = this;
+    const count = kept + rest.ids.length;
+    if (this.ids.length < count) this.grow(2 * count);
+    const { ids, offsets } = this;
+    ids.set(rest.ids, kept);
     offsets.set(rest.offsets, 2 * kept);
-    if (kept > 0) {
-      ids.set(this.last.ids.subarray(0, kept));
-      ids.set(rest.ids, kept);
-      for (let at = 2 * kept; at < 2 * ids.length; at++) offsets[at] += from;
-    }
-    this.last = { text, ids };
-    return { ids, offsets: offsets.subarray(0, 2 * ids.length) };
+    if (kept > 0) for (let at = 2 * kept; at < 2 * count; at++) offsets[at] += from;
+    this.last = { text, data };
+    this.count = count;
+    return { ids: ids.slice(0, count), offsets: offsets.subarray(0, 2 * count) };
+  }
+
+  private grow(room: number): void {
+    const { ids, offsets } = this;
+    this.ids = new Int32Array(room);
+    this.offsets = new Uint32Array(2 * room);
+    this.ids.set(ids);
+    this.offsets.set(offsets);
   }
 
   /** How many tokens of the last text stand before an added token that this text has in the same place. */
-  private sharedTokens(text: string): number {
-    const { text: other, ids } = this.last;
+  private sharedTokens(text: string, data: readonly DataMark[]): number {
+    const other = this.last.text;
     let shared = 0;
-    for (let most = Math.min(text.length, other.length); shared < most; ) {
+    for (let most = Math.min(text.length, other.length, sameDataUpTo(data, this.last.data)); shared < most; ) {
       const middle = (shared + most + 1) >> 1;
       if (text.slice(shared, middle) === other.slice(shared, middle)) shared = middle;
       else most = middle - 1;
     }
-    let at = tokenAt(this.offsets.subarray(0, 2 * ids.length), shared - this.longestAdded) - 1;
-    while (at > 0 && !this.anchors.has(ids[at])) at--;
+    let at = tokenAt(this.offsets.subarray(0, 2 * this.count), shared - this.longestAdded) - 1;
+    while (at > 0 && !this.anchors.has(this.ids[at])) at--;
     return at > 0 && this.offsets[2 * at] > 0 ? at : 0;
   }
 
@@ -167,6 +172,15 @@ export class TextTokenizer {
     const options = { addSpecialTokens, offsets: true, specialTokensAsText, borrow: true } as const;
     return this.tokenizer.encode(lead + text.slice(from, end), options);
   }
+}
+
+/** Up to here, two texts have data in the same places. That matters, since a special token in data stays text. */
+function sameDataUpTo(ours: readonly DataMark[], theirs: readonly DataMark[]): number {
+  let at = 0;
+  while (at < ours.length && ours[at].start === theirs[at]?.start && ours[at].end === theirs[at].end) at++;
+  const [own, other] = [ours.at(at), theirs.at(at)];
+  if (own && own.start === other?.start) return Math.min(own.end, other.end);
+  return Math.min(own?.start ?? Number.POSITIVE_INFINITY, other?.start ?? Number.POSITIVE_INFINITY);
 }
 
 function firstEndingAfter(data: readonly DataMark[], position: number): number {

@@ -25,11 +25,10 @@ export interface TokenizedChat {
   readonly messageIndices: Int32Array | undefined;
 }
 
-/** `skipped` counts the samples that are not built, since their prompts alone are over `maxLength`. `follows` is set for each sample of a row but the first. */
+/** `skipped` counts the samples that are not built, since their prompts alone are over `maxLength`. */
 export type TokenizeChat = (
   template: ProbedTemplate,
   chat: RenderedChat,
-  follows?: boolean,
 ) => { chats: TokenizedChat[]; skipped: number };
 
 export function createChatTokenizer(tokenizer: Tokenizer, options: ChatEncoderOptions): TokenizeChat {
@@ -37,12 +36,12 @@ export function createChatTokenizer(tokenizer: Tokenizer, options: ChatEncoderOp
   const texts = new TextTokenizer(tokenizer, typedTokens !== undefined);
   const { maxLength = Number.POSITIVE_INFINITY } = options;
 
-  return (template, given, follows = false) => {
+  return (template, given) => {
     const expander = given.messages.some(({ images }) => images?.length) && options.pictures;
     const { chat, pictures } = expander ? expandPictures(given, expander) : { chat: given, pictures: [] };
     const { text, messages } = chat;
     const data = chat.marks.filter(({ start, end }) => start < end);
-    const whole = texts.encode(text, data, follows);
+    const whole = texts.encode(text, data);
     const typed = typedTokens?.check(template, chat, data, whole) ?? [];
     const notices = typed.length > 0 ? [...chat.notices, ...typed] : chat.notices;
 

@@ -7,6 +7,7 @@ import { THINK_TAGS } from "../formats/think-block.js";
 import { concat, cut, join, plain, type Text, traced } from "../jinja/values/text.js";
 import { Dict, fromJson, isList, type Value } from "../jinja/values/value.js";
 import { stringifyJson } from "../json/json.js";
+import { adaptTool } from "./known-tools.js";
 import type { Origin } from "./origin.js";
 
 /** The shape in which a template wants its messages. */
@@ -38,22 +39,16 @@ export interface ProbedDialect extends Dialect {
   readonly joinsCallText?: boolean;
 }
 
-const TOOL_ORIGIN: Origin = { message: -1, field: "tool" };
 const EMPTY_THINK_BLOCK = /^\s*<think>\s*<\/think>\s*/;
 
 const PINNED_TOOLS = new WeakMap<readonly JsonObject[], Value>();
 
 export function adaptTools(tools: readonly JsonObject[] | undefined): Value {
   if (!tools?.length) return null;
-  return PINNED_TOOLS.get(tools) ?? tools.map((tool) => fromJson(asFunctionTool(tool), TOOL_ORIGIN));
+  return PINNED_TOOLS.get(tools) ?? tools.map((tool) => adaptTool(tool).value);
 }
 
-/** A tool's definition as templates get it. */
-export function asFunctionTool(tool: JsonObject): JsonObject {
-  return { type: "function", function: tool };
-}
-
-/** A copy of the list that is adapted, and written as JSON, only once, for a caller that renders it many times. */
+/** A copy of the list that is looked at only once, for a caller that renders it many times. */
 export function pinTools(tools: readonly JsonObject[]): readonly JsonObject[] {
   const pinned = [...tools];
   PINNED_TOOLS.set(pinned, adaptTools(tools));

@@ -1,9 +1,11 @@
 // Jinja's filters, by name. Those that go through a list are in `sequence-filters.ts`.
 import type { StringifyJsonOptions } from "@x/contracts";
+import { stringifyJson } from "../../json/json.js";
 import { checkLength, fail } from "../errors.js";
 import { equals } from "../values/compare.js";
+import { noteReading } from "../values/inspection.js";
 import { toJson, toText } from "../values/print.js";
-import { concat, escapeHtml, isMarkup, isText, join, plain, type Text, withMarkup } from "../values/text.js";
+import { concat, escapeHtml, isMarkup, isText, join, plain, type Text, traced, withMarkup } from "../values/text.js";
 import {
   asInteger,
   asText,
@@ -108,7 +110,9 @@ function dump(value: Value, ensureAscii: Value, indentation: Value, given: Value
   };
   if (!isDict(value) || !value.json) return toJson(value, options);
   const layout = JSON.stringify(options);
-  if (value.laidOut?.layout !== layout) value.laidOut = { layout, text: toJson(value, options) };
+  if (value.laidOut?.layout !== layout)
+    value.laidOut = { layout, text: traced(stringifyJson(value.json, options), value.source) };
+  noteReading();
   return value.laidOut.text;
 }
 
