@@ -12,3 +12,4 @@ export type { AnyJob, OptionsOf } from "./run/define-job.js";
 export type { Report, RowNotice } from "./run/report.js";
 export type { Progress, RunOptions } from "./run/run.js";
 export { formatCount, terminalSafe } from "./text.js";
+export { tuneV8 } from "./tune-v8.js";

@@ -5,8 +5,11 @@ import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { phrase } from "@x/contracts";
 import { DatasetError } from "../dataset-error.js";
-import { readSmallFile, SMALL_FILE_BYTES } from "../files/small-files.js";
+import { takeTurn } from "../files/small-files.js";
 import { draftPath, writeWholeFile, writing } from "./sinks.js";
+
+/** All files are hashed through this one buffer. */
+const HASHED_BYTES = new Uint8Array(2 ** 19);
 
 /** A file of a manifest, by its path within the folder. */
 export interface HashedFile {
@@ -177,9 +180,16 @@ const EMPTY_INFO_HASH = createHash("sha256").update(EMPTY_INFO).digest("hex");
 /** A file's SHA-256, in hexadecimal. */
 export async function hashFile(path: string, signal?: AbortSignal): Promise<string> {
   const hash = createHash("sha256");
-  signal?.throwIfAborted();
-  const isSmall = fs.statSync(path, { bigint: true }).size <= SMALL_FILE_BYTES;
-  if (isSmall) return hash.update(await readSmallFile(path)).digest("hex");
-  for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20, signal })) hash.update(chunk);
-  return hash.digest("hex");
+  const descriptor = fs.openSync(path, "r");
+  try {
+    for (;;) {
+      await takeTurn();
+      signal?.throwIfAborted();
+      const length = fs.readSync(descriptor, HASHED_BYTES);
+      hash.update(HASHED_BYTES.subarray(0, length));
+      if (length === 0) return hash.digest("hex");
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }

@@ -38,10 +38,14 @@ export interface FileWriteOptions {
 }
 
 /** Writes a file that appears, or replaces an earlier one, only when it is whole. */
-export function writeWholeFile(path: string, content: string | Uint8Array, options?: FileWriteOptions): void {
+export function writeWholeFile(
+  path: string,
+  content: string | Uint8Array | readonly Uint8Array[],
+  options?: FileWriteOptions,
+): void {
   const sink = fileSink(path, options);
   try {
-    sink.write(typeof content === "string" ? Buffer.from(content) : content);
+    for (const bytes of [content].flat()) sink.write(typeof bytes === "string" ? Buffer.from(bytes) : bytes);
     sink.commit();
   } catch (error) {
     sink.abort();

@@ -3,6 +3,7 @@
 // it, and how it learns that Python has died.
 import { Console } from "node:console";
 import { type JsonValue, parseExactJson } from "@x/contracts";
+import { tuneV8 } from "../tune-v8.js";
 import type { EncoderRequest } from "./encoder.js";
 import type { JobRequest } from "./job.js";
 import { describeError } from "./messages.js";
@@ -19,6 +20,7 @@ async function serveJob(request: JobRequest): Promise<void> {
   process.on("SIGTERM", stop);
   process.stdin.on("end", stop).resume();
   const { runJob } = await import("./job.js");
+  tuneV8();
   send({ result: await runJob(request, controller.signal, send) });
 }
 

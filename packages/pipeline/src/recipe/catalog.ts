@@ -1,7 +1,6 @@
 // All the parts' indexes as one table. It lists the input rows that gave samples, numbered from 0 in the order of the
 // recipe's datasets and their files. It takes about 80 bytes for each row, and 132 more if rows are compared.
 
-import { existsSync } from "node:fs";
 import type { Sample } from "../chat/sample.js";
 import { addTally, emptyTally, type Tally } from "../run/report.js";
 import { joinArrays, lostPart, type PartIndex, type PartReader, readCheckedIndex } from "./part-file.js";
@@ -51,7 +50,7 @@ export interface Catalog
 const ROWS_READ_AHEAD = 64;
 
 function readIndex(path: string): PartIndex {
-  const index = existsSync(path) ? readCheckedIndex(path) : undefined;
+  const index = readCheckedIndex(path);
   if (!index) throw lostPart(path);
   return index;
 }

@@ -3,8 +3,8 @@
 //   samples │ shingles │ index │ the index's size (4 bytes) │ SHA-1 of its name and all that (20 bytes)
 //
 // Rows are chosen from the indexes alone, which are small. A sample is read only when it is written out.
-import { createHash } from "node:crypto";
-import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
+import { createHash, type Hash } from "node:crypto";
+import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
 import { basename } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { type Notice, phrase } from "@x/contracts";
@@ -16,7 +16,8 @@ import type { Tally } from "../run/report.js";
 export const PART_VERSION = 4;
 
 const CHECKSUM_BYTES = 20;
-const TAIL_BYTES = 4 + CHECKSUM_BYTES;
+const SIZE_BYTES = 4;
+const TAIL_BYTES = SIZE_BYTES + CHECKSUM_BYTES;
 /** Well under the 256 open files that some systems allow. */
 const MAX_OPEN_PARTS = 128;
 
@@ -79,27 +80,45 @@ export function writePart(path: string, pieces: readonly PartPiece[], notes: Par
   const index: PartIndex = { ...notes, ...joinColumns(pieces.map(({ columns }) => columns)) };
   const indexBytes = serialize(index);
   const numbers = [...pieces.map(({ samples }) => samples), ...pieces.map(({ shingles }) => shingles)];
-  const content = Buffer.concat([
-    ...numbers.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength)),
+  const indexSize = Buffer.alloc(SIZE_BYTES);
+  indexSize.writeUInt32LE(indexBytes.length);
+  const content = [
+    ...numbers.map((each) => new Uint8Array(each.buffer, each.byteOffset, each.byteLength)),
     indexBytes,
-    Buffer.alloc(TAIL_BYTES),
-  ]);
-  content.writeUInt32LE(indexBytes.length, content.length - TAIL_BYTES);
-  checksumOf(path, content).copy(content, content.length - CHECKSUM_BYTES);
-  writeWholeFile(path, content, { sync: false });
+    indexSize,
+  ];
+  const checksum = content.reduce((hash, bytes) => hash.update(bytes), startChecksum(path)).digest();
+  // A write for each piece would slow a small part, and joining them a large one.
+  const all = [...content, checksum];
+  writeWholeFile(path, pieces.length === 1 ? Buffer.concat(all) : all, { sync: false });
 }
 
-function checksumOf(path: string, content: Buffer): Buffer {
-  return createHash("sha1").update(basename(path)).update(content.subarray(0, -CHECKSUM_BYTES)).digest();
+function startChecksum(path: string): Hash {
+  return createHash("sha1").update(basename(path));
 }
+
+/** Parts are checked through this one buffer, since a new one for each would soon start the garbage collector. */
+let scratch: Buffer | undefined;
 
 /** The index of a part that is as it was written. A damaged one would give wrong tokens without a word. */
 export function readCheckedIndex(path: string): PartIndex | undefined {
-  const content = readFileSync(path);
-  if (!checksumOf(path, content).equals(content.subarray(-CHECKSUM_BYTES))) return undefined;
-  const end = content.length - TAIL_BYTES;
-  // The copy lets the samples' bytes be freed, since the index's arrays are views of what it is read from.
-  return deserialize(Buffer.from(content.subarray(end - content.readUInt32LE(end), end)));
+  const reader = new PartReader();
+  try {
+    const size = reader.sizeOf(path);
+    if (size < TAIL_BYTES) return undefined;
+    const hash = startChecksum(path);
+    scratch ??= Buffer.allocUnsafeSlow(2 ** 18);
+    for (let at = 0; at < size - CHECKSUM_BYTES; at += scratch.length) {
+      const length = Math.min(scratch.length, size - CHECKSUM_BYTES - at);
+      reader.readInto(scratch, 0, path, at, length);
+      hash.update(scratch.subarray(0, length));
+    }
+    const tail = reader.read(path, size - TAIL_BYTES, TAIL_BYTES);
+    if (!hash.digest().equals(tail.subarray(SIZE_BYTES))) return undefined;
+    return deserialize(reader.read(path, size - TAIL_BYTES - tail.readUInt32LE(), tail.readUInt32LE()));
+  } finally {
+    reader.close();
+  }
 }
 
 export function lostPart(path: string): PipelineError {
@@ -122,6 +141,10 @@ export class PartReader {
 
   readInto(bytes: Uint8Array, offset: number, path: string, start: number, length: number): void {
     if (readSync(this.open(path), bytes, offset, length, start) < length) throw lostPart(path);
+  }
+
+  sizeOf(path: string): number {
+    return fstatSync(this.open(path)).size;
   }
 
   close(): void {
