@@ -21,8 +21,10 @@ export function promptKeys(row: Int32Array): Float64Array {
   const turns = turnsOf(row);
   const keys = new Float64Array(PROMPT_KEYS).fill(groupOf(row));
   let [all, answers] = [keys[0], 0];
+  const lastAnswer = turns.findLastIndex(({ role }) => role === ANSWER);
   for (const [at, { role, words }] of turns.entries()) {
     if (role === ANSWER && turns[at - 1]?.role !== ANSWER) keys.fill(all, ++answers <= 2 ? 2 : 3);
+    if (at === lastAnswer) break;
     all = keyOf(words, all);
     if (answers > 0) continue;
     if (role !== SYSTEM) keys[0] = keyOf(words, keys[0]);

@@ -11,6 +11,8 @@ const BATCHES_PER_WORKER = 3;
 /** Under this much work, a worker would spend most of its life starting. */
 const SECONDS_WORTH_A_WORKER = 1;
 const TRIAL_SECONDS = 0.5;
+/** The first batches take up to this many times as long as later ones, since their code is not compiled yet. */
+const COLD_SLOWNESS = 10;
 /** A thread with one of the largest tokenizers holds about this much. */
 const BYTES_PER_THREAD = 512 * 2 ** 20;
 
@@ -41,12 +43,13 @@ const NO_WORKERS: Pool = { workers: 0, offer: () => undefined, close(): void {} 
 /** The main thread works alone at first, which tells how long the rest would take. */
 export function threadsWorthUsing(started: number, share: number | undefined): number {
   const seconds = (performance.now() - started) / 1000;
-  if (seconds < TRIAL_SECONDS) return 1;
   const secondsLeft = share ? (seconds * (1 - share)) / share : Number.POSITIVE_INFINITY;
   const memory = Math.min(process.constrainedMemory() || Number.POSITIVE_INFINITY, totalmem());
-  return Math.floor(
-    Math.min(availableParallelism(), memory / BYTES_PER_THREAD, 1 + secondsLeft / SECONDS_WORTH_A_WORKER),
-  );
+  const most = Math.floor(Math.min(availableParallelism(), memory / BYTES_PER_THREAD));
+  const worthFor = (work: number): number => Math.min(most, Math.floor(1 + work / SECONDS_WORTH_A_WORKER));
+  if (seconds >= TRIAL_SECONDS) return worthFor(secondsLeft);
+  // There is no need to wait if the input is plainly enough for every thread.
+  return share && worthFor(secondsLeft / COLD_SLOWNESS) === most ? most : 1;
 }
 
 export async function startPool(workers: number, task: WorkerTask, settings: BatchSettings, run: Run): Promise<Pool> {

@@ -13,6 +13,7 @@ import { type BatchResult, type BatchSettings, createBatchRunner } from "./run-b
 const RESULTS_PER_WORKER = 12;
 /** About what the main thread does while a worker starts and warms up. */
 const RESULTS_DURING_START = 48;
+const MOST_OF_INPUT = 0.5;
 
 /** What goes through the loop. */
 export interface Loop<Item extends object> {
@@ -47,7 +48,8 @@ export async function runLoop<Item extends object>(loop: Loop<Item>, run: Run, s
     for await (const read of loop.batches) {
       const batch = mapping.input?.screen?.(read) ?? read;
       // An input of one batch needs no worker, however many are allowed.
-      const threads = pool || isFirst ? 1 : (loop.threads ?? threadsWorthUsing(started, batch.progress));
+      const mayBeAll = isFirst && (loop.threads === undefined || (batch.progress ?? 1) > MOST_OF_INPUT);
+      const threads = pool || mayBeAll ? 1 : (loop.threads ?? threadsWorthUsing(started, batch.progress));
       isFirst = false;
       if (task && threads > 1) pool = await startPool(threads - 1, task, settings, run);
       const result = (pool?.offer(batch) as Promise<BatchResult<Item>> | undefined) ?? (await runBatch(batch));
