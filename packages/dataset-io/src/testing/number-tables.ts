@@ -1,4 +1,4 @@
-// Made-up tables with every shape of number column that the kernel writes.
+// Made-up tables with every shape of column that the kernel writes.
 import fc from "fast-check";
 import type { Row } from "../row.js";
 import type { ColumnTypes } from "../write/column-types.js";
@@ -10,10 +10,12 @@ export const NUMBER_TYPES: ColumnTypes = {
   spans: "pairs",
   groups: { list: { list: "int32" } },
   rows: { list: "int64" },
+  names: { list: "string" },
   row: "int64",
   size: "int32",
   flag: "int8",
   score: "float32",
+  name: "string",
 };
 
 /** Runs of equal values between others, as labels have. */
@@ -30,6 +32,7 @@ export const numberTables: fc.Arbitrary<Row[]> = fc
   .chain(([bits, length]) => {
     const integer = fc.integer({ min: -(2 ** bits), max: 2 ** bits - 1 });
     const float = fc.integer({ min: -999, max: 999 }).map((eighths) => eighths / 8);
+    const name = fc.constantFrom("", "a.jsonl", "é😀", "long".repeat(5 * bits));
     const lists = fc.record({
       ids: fc.option(runs(fc.oneof(integer, fc.constant(-100)))),
       mask: fc.option(runs(fc.nat(1))),
@@ -37,12 +40,14 @@ export const numberTables: fc.Arbitrary<Row[]> = fc
       spans: fc.option(fc.array(fc.option(fc.tuple(fc.nat(), fc.nat())))),
       groups: fc.option(fc.array(fc.option(fc.array(integer)))),
       rows: fc.option(fc.array(integer)),
+      names: fc.option(fc.array(fc.option(name, { freq: 50 }))),
     });
     const singles = fc.record({
       row: fc.option(bits === 31 ? fc.maxSafeInteger() : integer, { freq: 200 }),
       size: fc.option(integer),
       flag: fc.option(fc.nat(1)),
       score: fc.option(float),
+      name: fc.option(name),
     });
     return fc
       .tuple(

@@ -9,6 +9,7 @@ import type { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { joinBytes } from "../../read/bytes/byte-stream.js";
 import type { NumberType } from "../column-types.js";
 import { openWorkspace, type Workspace } from "../kernel.js";
+import { indexFewTexts } from "./few-texts.js";
 import { copyNumbers, isNumberType, NULL_LENGTH, type Shredded, shred } from "./shred.js";
 import type { Cell, Column } from "./table-format.js";
 
@@ -32,10 +33,11 @@ const MAX_ENTRIES = 2 ** 25;
 
 /** Nothing for a column of another kind, which is left to the library. */
 export function encodeNumbers(
-  { name, type }: Column,
-  cells: readonly Cell[],
+  { name, type: givenType }: Column,
+  givenCells: readonly Cell[],
   spellHeader: (header: PageHeader) => Uint8Array,
 ): ParquetChunk | undefined {
+  const { type, cells, texts } = indexFewTexts(givenType, givenCells) ?? { type: givenType, cells: givenCells };
   const isList = !isNumberType(type);
   const column = isList ? shred(type, cells) : asListsOfOne(type, cells);
   if (!column || column.count === 0 || column.type === "float64") return undefined;
@@ -46,7 +48,7 @@ export function encodeNumbers(
 
   const space = openWorkspace();
   const isTokens = column.type === "float32" || (isList && column.type !== "int64");
-  const values = isTokens ? writeIndices(space, column) : writeDeltas(space, column);
+  const values = texts ? writeTexts(space, column, texts) : (isTokens ? writeTokens : writeDeltas)(space, column);
   if (!values) return undefined;
   const [repetitions, definitions] = writeLevels(space, column.lengths, entries, isList);
 
@@ -59,8 +61,8 @@ export function encodeNumbers(
   const { encoding, data, dictionary } = values;
   const dictionaryPage = dictionary
     ? page(
-        { type: "DICTIONARY_PAGE", dictionary_page_header: { num_values: sizeOf(dictionary) / 4, encoding: "PLAIN" } },
-        dictionary,
+        { type: "DICTIONARY_PAGE", dictionary_page_header: { num_values: dictionary.size, encoding: "PLAIN" } },
+        dictionary.range,
       )
     : [];
   const header: PageHeader["data_page_header_v2"] = {
@@ -76,7 +78,7 @@ export function encodeNumbers(
   const bytes = joinBytes([...dictionaryPage, ...dataPage]);
 
   const leaf: ColumnMetaData = {
-    type: PHYSICAL_TYPES[column.type],
+    type: texts ? "BYTE_ARRAY" : PHYSICAL_TYPES[column.type],
     encodings: dictionary ? ["PLAIN", "RLE", encoding] : ["RLE", encoding],
     path_in_schema: [name, ...(isList ? column.lengths.flatMap(() => ["list", "element"]) : [])],
     codec: "UNCOMPRESSED",
@@ -111,23 +113,43 @@ function sizeOf([start, end]: Range): number {
   return end - start;
 }
 
+interface Dictionary {
+  readonly range: Range;
+  readonly size: number;
+}
+
 interface Values {
   readonly encoding: "RLE_DICTIONARY" | "DELTA_BINARY_PACKED";
   readonly data: Range;
-  readonly dictionary?: Range;
+  readonly dictionary?: Dictionary;
 }
 
-function writeIndices(space: Workspace, column: Shredded): Values | undefined {
-  const { count } = column;
+function writeTokens(space: Workspace, column: Shredded): Values | undefined {
   const values = putNumbers(space, column);
-  const distinct = space.reserve(4 * count);
-  const size = space.kernel.replaceByIndices(values, count, distinct);
+  const distinct = space.reserve(4 * column.count);
+  const size = space.kernel.replaceByIndices(values, column.count, distinct);
   if (size === 0) return undefined;
-  const bits = Math.max(1, 32 - Math.clz32(size - 1));
+  return writeIndices(space, values, column.count, { range: [distinct, distinct + 4 * size], size });
+}
+
+/** The column holds indexes of the texts. In a dictionary, each text follows its length. */
+function writeTexts(space: Workspace, column: Shredded, texts: readonly string[]): Values {
+  const start = space.reserve(texts.reduce((sum, text) => sum + 4 + Buffer.byteLength(text), 0));
+  const memory = space.bytes();
+  let end = start;
+  for (const text of texts) {
+    const length = memory.write(text, end + 4);
+    end = memory.writeUInt32LE(length, end) + length;
+  }
+  return writeIndices(space, putNumbers(space, column), column.count, { range: [start, end], size: texts.length });
+}
+
+function writeIndices(space: Workspace, indices: number, count: number, dictionary: Dictionary): Values {
+  const bits = Math.max(1, 32 - Math.clz32(dictionary.size - 1));
   const start = space.reserve(1 + 4 * count);
   space.bytes()[start] = bits;
-  const end = space.kernel.writeHybrid(values, count, bits, start + 1);
-  return { encoding: "RLE_DICTIONARY", data: [start, end], dictionary: [distinct, distinct + 4 * size] };
+  const end = space.kernel.writeHybrid(indices, count, bits, start + 1);
+  return { encoding: "RLE_DICTIONARY", data: [start, end], dictionary };
 }
 
 /** The last block is filled up. */
