@@ -40,7 +40,7 @@ export class WordCache {
     view: DataView,
     start: number,
     end: number,
-    tokens: Pick<Symbols, "values" | "starts" | "ends" | "length">,
+    tokens: Symbols,
   ): void {
     const { records, slots } = this;
     const isFull = 2 * this.words >= slots.length || this.used + MAX_CACHED_UNITS + 2 * tokens.length > records.length;

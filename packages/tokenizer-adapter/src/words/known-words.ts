@@ -2,7 +2,6 @@
 // most of any text, and looking one up costs a small part of a call to the tokenizer.
 import { phrase, quote } from "@x/contracts";
 import { withRoom } from "../engine/text/buffers.js";
-import { firstToken, MAX_CACHED_UNITS, WordCache } from "../engine/word-cache.js";
 import type { EncodeOptions, Encoding, Tokenizer } from "../tokenizer.js";
 import { TokenizerError } from "../tokenizer-error.js";
 
@@ -12,7 +11,11 @@ export interface WordRules {
   readonly specialTokensAsText: boolean;
 }
 
-const NO_SPANS = new Int32Array(MAX_CACHED_UNITS);
+/** The words take about 15 MB at these sizes, and are then forgotten. */
+const MAX_WORDS = 2 ** 17;
+const MAX_RECORD_ENTRIES = 2 ** 20;
+/** Longer words hardly ever come again. */
+const LONGEST_KEPT_WORD = 64;
 
 const knownByTokenizer = new WeakMap<Tokenizer, KnownWords[]>();
 
@@ -26,9 +29,15 @@ export function knownWordsOf(tokenizer: Tokenizer, rules: WordRules): KnownWords
 
 /** The tokens of the words that one tokenizer has seen lately. */
 export class KnownWords {
-  private readonly cache = new WordCache();
-  /** The word in hand, as the cache reads it, with room for the unit that it reads past the end. */
-  private readonly units = new DataView(new ArrayBuffer(2 * (MAX_CACHED_UNITS + 1)));
+  /**
+   * By word, the id of its only token, or else the complement of its place in `records`. `JSON.parse` interns short strings,
+   * and an object finds those by their address, which is three times as fast as a `Map`.
+   */
+  private entries: Record<string, number | undefined> = Object.create(null);
+  private words = 0;
+  /** A record is a number of tokens, and then their ids. */
+  private records: Int32Array = new Int32Array(4096);
+  private used = 0;
   private readonly addedIds: ReadonlySet<number | undefined>;
   private readonly encoding: EncodeOptions;
   private readonly usual = { ids: new Int32Array(4096), wordIds: new Int32Array(4096) };
@@ -45,7 +54,6 @@ export class KnownWords {
 
   /** The words' tokens end to end, in buffers that the next call may overwrite. */
   encode(words: readonly string[]): Encoding {
-    const { records } = this.cache;
     let { ids, wordIds } = this.usual;
     let length = 0;
     for (let index = 0; index < words.length; index++) {
@@ -53,46 +61,47 @@ export class KnownWords {
       if (typeof word !== "string") {
         throw new TokenizerError("invalid-text", phrase`Word ${index} must be text, but it is ${quote(word)}.`);
       }
-      const record = this.find(word);
-      const fresh = record === 0 ? this.learn(word) : undefined;
-      const end = length + (fresh ? fresh.length : records[record] >>> 16);
+      const entry = this.entries[word] ?? this.learn(word);
+      const { records } = this;
+      const end = length + (entry >= 0 ? 1 : records[~entry]);
       if (end > ids.length) [ids, wordIds] = [withRoom(ids, end), withRoom(wordIds, end)];
-      if (fresh) ids.set(fresh, length);
-      for (let place = firstToken(record, word.length); length < end; length++, place += 2) {
-        if (!fresh) ids[length] = records[place];
+      for (let place = ~entry + 1; length < end; length++, place++) {
+        ids[length] = entry >= 0 ? entry : records[place];
         wordIds[length] = index;
       }
     }
     return { ids: ids.subarray(0, length), wordIds: wordIds.subarray(0, length) };
   }
 
-  /** The place of the word's record, or 0. */
-  private find(word: string): number {
-    const { length } = word;
-    if (!isKept(length)) return 0;
-    for (let at = 0; at < length; at++) this.units.setUint16(2 * at, word.charCodeAt(at), true);
-    return this.cache.find(this.units, 0, length);
-  }
-
-  /** Encodes the word that `find` has just missed. */
-  private learn(word: string): Int32Array {
+  /** Encodes a new word, and returns its entry. */
+  private learn(word: string): number {
     const { tokenizer, rules } = this;
     // A word that is an added token, such as <mask>, gets no space in Python either.
     const needsSpace =
       rules.prefixSpace && word !== "" && word[0] !== " " && !this.addedIds.has(tokenizer.tokenToId(word));
     const { ids } = tokenizer.encode(needsSpace ? ` ${word}` : word, this.encoding);
-    if (isKept(word.length) && ids.length <= MAX_CACHED_UNITS) {
-      this.cache.store(this.units, 0, word.length, {
-        values: ids,
-        starts: NO_SPANS,
-        ends: NO_SPANS,
-        length: ids.length,
-      });
+    if (this.words === MAX_WORDS || this.used > MAX_RECORD_ENTRIES) this.forget();
+    const entry = ids.length === 1 ? ids[0] : ~this.record(ids);
+    if (word.length <= LONGEST_KEPT_WORD) {
+      this.entries[word] = entry;
+      this.words++;
     }
-    return ids;
+    return entry;
   }
-}
 
-function isKept(units: number): boolean {
-  return units > 0 && units <= MAX_CACHED_UNITS;
+  private record(ids: Int32Array): number {
+    const place = this.used;
+    this.used += 1 + ids.length;
+    this.records = withRoom(this.records, this.used);
+    this.records[place] = ids.length;
+    this.records.set(ids, place + 1);
+    return place;
+  }
+
+  private forget(): void {
+    this.entries = Object.create(null);
+    this.records = new Int32Array(4096);
+    this.words = 0;
+    this.used = 0;
+  }
 }

@@ -110,12 +110,7 @@ export const prepareQa = defineJob({
     if (options.trainer && options.pad === false) thread.notify(NEEDS_COLLATOR);
     const names = options.trainer ? modelArguments(featurizer.columns) : undefined;
     return {
-      input: {
-        ...reader.input,
-        // One long context gives hundreds of windows.
-        batchRows: 128,
-        screen: options.mode === "train" ? undefined : reader.refuseRepeatedIds,
-      },
+      input: { ...reader.input, screen: options.mode === "train" ? undefined : reader.refuseRepeatedIds },
       output: { types: pick(TYPES, names ?? featurizer.columns.map((name) => [name, name])), addsPlace: !names },
       mapRow(row, context): Row[] {
         const { features, counts } = featurizer.fromExample(reader.read(row, context));
