@@ -11,6 +11,7 @@ export {
 } from "./inputs/encode-inputs.js";
 export type { ModelInput, PlacedSequence } from "./inputs/model-input.js";
 export type { TruncationStrategy } from "./inputs/plan-windows.js";
+export type { PoolOption } from "./inputs/pool.js";
 export { type CreateOptions, createTokenizer } from "./pretrained/create-tokenizer.js";
 export type { NewToken, PretrainedTokenizer, SpecialTokenTexts } from "./pretrained/pretrained-tokenizer.js";
 export { restoreTokenizer } from "./pretrained/restore-tokenizer.js";
@@ -58,3 +59,4 @@ export {
   tagSpans,
   type WordLabelOptions,
 } from "./words/token-labels.js";
+export type { Utf8Words } from "./words/utf8-words.js";

@@ -5,6 +5,7 @@ import type {
   ColumnTypes,
   InputFile,
   RawBatch,
+  RawContent,
   ReadOptions,
   Row,
   RowPlace,
@@ -47,6 +48,8 @@ export interface JobInput
   extends Pick<ReadOptions, "columns" | "jsonColumns" | "listColumn" | "exact" | "expand" | "bareTsvColumns"> {
   /** The most rows that a thread takes at once. Lower it if a row takes many milliseconds. Default: 512. */
   readonly batchRows?: number;
+  /** Puts a quicker parser of the job's own around the usual one. */
+  wrapParser?(parse: (content: RawContent) => Row): (content: RawContent) => Row;
   /** Whether a row is taken. One that is not is dropped, for the reason that this gives its context. */
   where?(row: Row, context: RowContext): boolean;
   /** The input ends after so many rows that are taken. */

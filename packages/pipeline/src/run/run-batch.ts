@@ -68,7 +68,8 @@ export async function createBatchRunner<Item extends object>(
   const { input = {}, output = {} } = mapping;
   const { exact, jsonColumns, listColumn } = input;
   const { gives, columns, namesFiles } = settings;
-  const parseRow = createRowParser({ exact, columns: input.columns, jsonColumns, listColumn });
+  const usualParser = createRowParser({ exact, columns: input.columns, jsonColumns, listColumn });
+  const parseRow = input.wrapParser?.(usualParser) ?? usualParser;
   const isFormat = gives !== "summary" && gives !== "items" && gives !== "rows";
   const encode = isFormat ? await createEncoder(gives, encodeOptionsOf(output, settings)) : undefined;
 

@@ -36,12 +36,7 @@ export class WordCache {
     }
   }
 
-  store(
-    view: DataView,
-    start: number,
-    end: number,
-    tokens: Symbols,
-  ): void {
+  store(view: DataView, start: number, end: number, tokens: Symbols): void {
     const { records, slots } = this;
     const isFull = 2 * this.words >= slots.length || this.used + MAX_CACHED_UNITS + 2 * tokens.length > records.length;
     if (isFull) this.clear();

@@ -17,6 +17,7 @@ import {
   type TruncationOptions,
   type WindowOptions,
 } from "./plan-windows.js";
+import type { PoolOption } from "./pool.js";
 
 /**
  * A text, or a pair of texts. In place of a text, give what `encode` returned for it with `addSpecialTokens: false`,
@@ -28,6 +29,7 @@ export type TextOrPair = string | Encoding | readonly [string | Encoding, string
 export interface InputOptions
   extends TruncationOptions,
     PaddingOptions,
+    PoolOption,
     Pick<EncodeOptions, "offsets" | "offsetUnit" | "wordIds"> {
   /** Encode the spelling of a special token as ordinary text. Default: false. */
   readonly specialTokensAsText?: boolean;
@@ -54,6 +56,7 @@ export const LAYOUT_OPTIONS: OptionNames<Omit<InputOptions, "offsets" | "offsetU
   paddingSide: true,
   padId: true,
   padTypeId: true,
+  pooled: true,
 };
 const INPUT_OPTIONS: OptionNames<InputOptions> = { ...LAYOUT_OPTIONS, offsets: true, offsetUnit: true, wordIds: true };
 const WINDOW_OPTIONS: OptionNames<WindowedInputOptions> = { ...INPUT_OPTIONS, stride: true };
@@ -98,7 +101,10 @@ export function encodeBatch(
 export function layOutTokens(tokenizer: Tokenizer, tokens: Encoding, options: InputOptions): ModelInput {
   const ranges = planTruncation(tokenizer, [tokens.ids.length], options);
   const plan = { parts: layoutParts(tokenizer, 1, options), encodings: [tokens], ranges, batchIndex: 0 };
-  return buildInput(plan, planPadding(tokenizer, unpaddedLength(plan), options), { wordIds: Boolean(tokens.wordIds) });
+  return buildInput(plan, planPadding(tokenizer, unpaddedLength(plan), options), {
+    wordIds: Boolean(tokens.wordIds),
+    pooled: options.pooled,
+  });
 }
 
 function encodeAll(

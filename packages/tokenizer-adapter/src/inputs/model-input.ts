@@ -4,6 +4,7 @@ import { toNumber } from "../arguments.js";
 import type { Encoding, LayoutPart, Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 import type { TokenRange } from "./plan-windows.js";
+import { allocate, type PoolOption } from "./pool.js";
 
 /** The tokens `start` to `end` of a text stand in the input from `position` on. */
 export interface PlacedSequence extends TokenRange {
@@ -94,16 +95,17 @@ export function unpaddedLength({ parts, ranges }: InputPlan): number {
 export function buildInput(
   plan: InputPlan,
   padding: Padding,
-  wanted: { readonly offsets?: boolean; readonly wordIds?: boolean },
+  wanted: { readonly offsets?: boolean; readonly wordIds?: boolean } & PoolOption,
 ): ModelInput {
   const used = unpaddedLength(plan);
   const length = Math.max(used, padding.length);
-  const offsetsAt = 4 * length;
+  // Allocating costs more than filling, so the columns are views of one buffer.
+  const bytesForEach = 8 + (wanted.offsets ? 8 : 0) + (wanted.wordIds ? 4 : 0);
+  const { buffer, start: idsAt } = allocate(bytesForEach * length, wanted.pooled);
+  const offsetsAt = idsAt + 4 * length;
   const wordIdsAt = offsetsAt + (wanted.offsets ? 8 * length : 0);
   const masksAt = wordIdsAt + (wanted.wordIds ? 4 * length : 0);
-  // Allocating costs more than filling, so the columns are views of one buffer.
-  const buffer = new ArrayBuffer(masksAt + 4 * length);
-  const ids = new Int32Array(buffer, 0, length);
+  const ids = new Int32Array(buffer, idsAt, length);
   const offsets = wanted.offsets ? new Uint32Array(buffer, offsetsAt, 2 * length) : undefined;
   const wordIds = wanted.wordIds ? new Int32Array(buffer, wordIdsAt, length).fill(-1) : undefined;
   const attentionMask = new Uint8Array(buffer, masksAt, length);
@@ -125,9 +127,9 @@ export function buildInput(
     const encoding = plan.encodings[part.sequence];
     const { start, end } = plan.ranges[part.sequence];
     const next = position + end - start;
-    ids.set(encoding.ids.subarray(start, end), position);
+    ids.set(within(encoding.ids, start, end), position);
     if (encoding.offsets) offsets?.set(encoding.offsets.subarray(2 * start, 2 * end), 2 * position);
-    if (encoding.wordIds) wordIds?.set(encoding.wordIds.subarray(start, end), position);
+    if (encoding.wordIds) wordIds?.set(within(encoding.wordIds, start, end), position);
     typeIds.fill(part.typeId, position, next);
     specialTokensMask.fill(0, position, next);
     sequenceIds.fill(part.sequence, position, next);
@@ -136,4 +138,8 @@ export function buildInput(
   }
   const { batchIndex } = plan;
   return { ids, attentionMask, typeIds, specialTokensMask, sequenceIds, offsets, wordIds, sequences, batchIndex };
+}
+
+function within(values: Int32Array, start: number, end: number): Int32Array {
+  return end - start === values.length ? values : values.subarray(start, end);
 }

@@ -6,14 +6,16 @@ import { classStem, ROBERTA_CLASSES } from "../pretrained/tokenizer-classes.js";
 import type { Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 import { knownWordsOf } from "./known-words.js";
+import { toUtf8Words, type Utf8Words } from "./utf8-words.js";
 
 /** Options of `encodeWords`. */
 export interface WordOptions extends Omit<InputOptions, "offsets" | "offsetUnit" | "wordIds"> {
   /**
    * Put a space before each word, which a byte-level vocabulary needs to tell words apart. Default: true for GPT-2,
-   * RoBERTa and the other classes that take no words in Python without `add_prefix_space`.
+   * RoBERTa and the other classes that take no words in Python without `add_prefix_space`. `"between"` spaces the
+   * words as a text has them, with none before the first.
    */
-  readonly prefixSpace?: boolean;
+  readonly prefixSpace?: boolean | "between";
 }
 
 /** A model's input, with the index of each token's word; -1 on special tokens and padding. */
@@ -33,15 +35,21 @@ const SPACED_CLASSES: ReadonlySet<string> = new Set(
  * @example
  * encodeWords(bert, ["U.N.", "met"]).wordIds; // [CLS] u . n . met [SEP] gives -1, 0, 0, 0, 0, 1, -1
  */
-export function encodeWords(tokenizer: Tokenizer, words: readonly string[], options: WordOptions = {}): WordInput {
+export function encodeWords(
+  tokenizer: Tokenizer,
+  words: readonly string[] | Utf8Words,
+  options: WordOptions = {},
+): WordInput {
   checkTokenizer(tokenizer);
-  if (!Array.isArray(words)) {
+  const inBytes = Array.isArray(words) ? toUtf8Words(words) : (words as Utf8Words);
+  if (!ArrayBuffer.isView(inBytes?.bytes) || !ArrayBuffer.isView(inBytes.bounds)) {
     throw new TokenizerError("invalid-text", phrase`encodeWords takes an array of words, not ${quote(words)}.`);
   }
   const { prefixSpace } = check.known(options, WORD_OPTIONS);
   const specialTokensAsText = options.specialTokensAsText ?? false;
   if (typeof specialTokensAsText !== "boolean") check.fail("specialTokensAsText", specialTokensAsText, "true or false");
   const isSpaced = prefixSpace ?? SPACED_CLASSES.has(classStem(tokenizer.config.tokenizerClass));
-  const tokens = knownWordsOf(tokenizer, { prefixSpace: Boolean(isSpaced), specialTokensAsText }).encode(words);
+  const rules = { prefixSpace: isSpaced === "between" ? isSpaced : Boolean(isSpaced), specialTokensAsText };
+  const tokens = knownWordsOf(tokenizer, rules).encode(inBytes);
   return layOutTokens(tokenizer, tokens, options) as WordInput;
 }

@@ -17,7 +17,7 @@ const word = fc.oneof(
   { weight: 20, arbitrary: fc.string({ unit: fc.constantFrom(...PIECES, ...ADDED), maxLength: 3 }) },
   {
     weight: 1,
-    arbitrary: fc.tuple(fc.constantFrom("a", "🦩", "?"), fc.constantFrom(64, 128, 129, 5000)).map(repeated),
+    arbitrary: fc.tuple(fc.constantFrom("a", "🦩", "?"), fc.constantFrom(4, 15, 16, 17, 65, 5000)).map(repeated),
   },
 );
 
@@ -28,8 +28,10 @@ function repeated([piece, times]) {
 function encodeEach(tokenizer, words, { prefixSpace, specialTokensAsText }) {
   const isAdded = (word) =>
     tokenizer.addedTokens.some(({ text, special }) => text === word && !(special && specialTokensAsText));
-  const each = words.map((word) => {
-    const text = prefixSpace && /^[^ ]/.test(word) && !isAdded(word) ? ` ${word}` : word;
+  const each = words.map((word, at) => {
+    const isSpaced =
+      prefixSpace === "between" ? at > 0 && /^\S/.test(word) : prefixSpace && /^[^ ]/.test(word) && !isAdded(word);
+    const text = isSpaced ? ` ${word}` : word;
     return [...tokenizer.encode(text, { addSpecialTokens: false, specialTokensAsText }).ids];
   });
   return { ids: each.flat(), wordIds: each.flatMap((ids, at) => ids.map(() => at)) };
@@ -38,10 +40,17 @@ function encodeEach(tokenizer, words, { prefixSpace, specialTokensAsText }) {
 test.each(Object.keys(tokenizers))(
   "under %s, a word has the tokens that it has alone, however often it comes",
   (name) => {
-    const rules = fc.record({ prefixSpace: fc.boolean(), specialTokensAsText: fc.boolean() });
+    const rules = fc.record({
+      prefixSpace: fc.constantFrom(true, false, "between"),
+      specialTokensAsText: fc.boolean(),
+    });
     fc.assert(
       fc.property(fc.array(word, { maxLength: 12 }), rules, (words, options) => {
-        const { ids, wordIds } = encodeWords(tokenizers[name], words, { ...options, addSpecialTokens: false });
+        const { ids, wordIds } = encodeWords(tokenizers[name], words, {
+          ...options,
+          addSpecialTokens: false,
+          pooled: true,
+        });
         const wanted = encodeEach(tokenizers[name], words, options);
         expect([ids.join(), wordIds.join()]).toEqual([wanted.ids.join(), wanted.wordIds.join()]);
       }),
@@ -50,13 +59,26 @@ test.each(Object.keys(tokenizers))(
   },
 );
 
-test("a later call changes no earlier result", () => {
-  const { ids } = encodeWords(tokenizers.gpt2, ["Rome", "fell"]);
-  encodeWords(tokenizers.gpt2, ["Ann", "met", "Bob"]);
-  expect(tokenizers.gpt2.decode(ids)).toBe(" Rome fell");
+test.each([false, true])("a later call changes no earlier result, with pooled %s", (pooled) => {
+  const all = Array.from({ length: 3000 }, (_, at) => encodeWords(tokenizers.gpt2, ["Rome", `${at}`], { pooled }));
+  expect(all.every(({ ids }, at) => tokenizers.gpt2.decode(ids) === ` Rome ${at}`)).toBe(true);
+  expect(all[0].ids.buffer === all[1].ids.buffer || all[1].ids.buffer === all[2].ids.buffer).toBe(pooled);
 });
 
 test("words stay right when there are more than can be remembered", () => {
-  const words = Array.from({ length: 300_000 }, (_, at) => String(at % 290_000));
-  expect(tokenizers.gpt2.decode(encodeWords(tokenizers.gpt2, words).ids) === ` ${words.join(" ")}`).toBe(true);
+  const gpt2 = tokenizers.gpt2.withTokens([]);
+  for (let row = 0; row < 3; row++) {
+    const words = Array.from({ length: 9000 }, (_, at) => String((row * 5000 + at) % 8000));
+    expect(gpt2.decode(encodeWords(gpt2, words).ids)).toBe(` ${words.join(" ")}`);
+  }
+});
+
+test("words may be given as bytes, which must be whole characters", () => {
+  const bytes = new TextEncoder().encode("Köln, Rome");
+  const decoded = (...bounds) =>
+    tokenizers.gpt2.decode(encodeWords(tokenizers.gpt2, { bytes, bounds: Int32Array.from(bounds) }).ids);
+  expect(decoded(7, 11, 0, 5)).toBe(" Rome Köln");
+  expect(() => decoded(0, 2)).toThrow(/Word 0 is not UTF-8/);
+  expect(() => decoded(0, 1, 7, 12)).toThrow(/Word 1 is not within/);
+  expect(() => encodeWords(tokenizers.gpt2, ["\ud83e", "\udda9"])).toThrow(/lone surrogate/);
 });

@@ -1,11 +1,12 @@
 // Annotations are made on words or on characters, and a model is trained on tokens. These spread the one over the other.
 import { IGNORED_LABEL, option, phrase, quote } from "@x/contracts";
 import { checkList, toNumber } from "../arguments.js";
+import { allocate, type PoolOption } from "../inputs/pool.js";
 import type { Utf16Span } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 
 /** Options of `labelWords`. */
-export interface WordLabelOptions {
+export interface WordLabelOptions extends PoolOption {
   /** The label of a word's tokens after the first, such as that of I-PER for B-PER. Default: -100. */
   readonly continueLabel?: (label: number) => number;
 }
@@ -24,9 +25,10 @@ export function labelWords(
 ): Int32Array {
   checkList("word ids", wordIds, "invalid-labels");
   checkList("labels", labels, "invalid-labels");
-  const { continueLabel } = check.known(options, { continueLabel: true });
+  const { continueLabel, pooled } = check.known(options, { continueLabel: true, pooled: true });
   if (continueLabel && typeof continueLabel !== "function") check.fail("continueLabel", continueLabel, "a function");
-  const spread = new Int32Array(wordIds.length).fill(IGNORED_LABEL);
+  const { buffer, start } = allocate(4 * wordIds.length, pooled);
+  const spread = new Int32Array(buffer, start, wordIds.length).fill(IGNORED_LABEL);
   for (let at = 0, previous = -1; at < wordIds.length; at++) {
     // Python's `word_ids()` has None for a special token.
     const word = toNumber(wordIds[at] ?? -1);

@@ -5,6 +5,7 @@ import { isText } from "../../options/kinds.js";
 import { dataError } from "../../pipeline-error.js";
 import { parseBrat } from "./brat.js";
 import { type ColumnOptions, parseSentence } from "./conll.js";
+import { JsonWords } from "./json-words.js";
 import { isLabelStudioTask, parseTask } from "./label-studio.js";
 import { type Annotation, readSpans, type Unannotated } from "./spans.js";
 
@@ -57,11 +58,12 @@ export function readAnnotation(given: Row, options: ColumnOptions): Annotation |
     if (wordsColumn === undefined && isText(row.text)) return readSpanRow(row, row.text, tagsColumn);
     throw missingColumn(row, "tags or spans", "tagsColumn");
   }
-  const [list, tags] = [listIn(words, column), listIn(row[tagged], tagged)];
+  const list = words instanceof JsonWords ? words : (listIn(words, column) as string[]);
+  const tags = listIn(row[tagged], tagged);
   if (list.length !== tags.length) throw dataError(phrase`the row has ${list.length} words, but ${tags.length} tags`);
   const wrong = tags.findIndex((tag) => !isText(tag) && !Number.isInteger(tag));
   if (wrong >= 0) throw dataError(phrase`tag ${wrong} is ${quote(tags[wrong])}. Give a name or an id`);
-  return { words: list as string[], tags: tags as (string | number)[] };
+  return { words: list, tags: tags as (string | number)[] };
 }
 
 function findColumn(row: Row, given: string | undefined, usual: readonly string[]): string | undefined {

@@ -7,6 +7,7 @@
 import { option, phrase, quote } from "@x/contracts";
 import { type BatchOptions, type InputFile, type RawBatch, type RawRow, type Row, readLines } from "@x/dataset-io";
 import { dataError, optionError, PipelineError } from "../../pipeline-error.js";
+import { cellsOf, LineCells } from "./line-cells.js";
 
 /** `# sent_id = 3` and its like. `#` is also a word, as in `#  SYM  O`. */
 const COMMENT = /^#(?: ?[\w.-]+ ?= | (?:id|newdoc|newpar)\b)/;
@@ -112,30 +113,37 @@ export function parseSentence(row: Row, options: ColumnOptions): { words: string
   const start = all.findIndex((line) => !isComment(line));
   // A line of CoNLL-U whose number is a range, or has a point, repeats other words or stands for none.
   const lines = all.slice(start < 0 ? all.length : start).filter((line) => !(isConllU && /^\d+[.-]/.test(line)));
-  const table = lines.map(cellsOf);
-  const width = table[0]?.length ?? 0;
+  const cells = new LineCells();
+  const width = lines.length > 0 ? cells.find(lines[0]) : 0;
   const tagAt = Number(options.tagsColumn ?? (isConllU ? 4 : Math.max(width, 2))) - 1;
 
   const needed = Math.max(wordAt, tagAt) + 1;
-  const odd = table.findIndex(({ length }) => length !== width || length < needed);
-  if (odd >= 0) {
-    const expected = width < needed ? `${needed} are needed` : `the sentence's first has ${width}`;
-    throw dataError(phrase`the line ${quote(lines[odd])} has ${table[odd].length} column(s), but ${expected}`);
+  const [firsts, words, tags]: string[][] = [[], [], []];
+  for (const line of lines) {
+    const count = cells.find(line);
+    if (count !== width || width < needed) {
+      const expected = width < needed ? `${needed} are needed` : `the sentence's first has ${width}`;
+      throw dataError(phrase`the line ${quote(line)} has ${count} column(s), but ${expected}`);
+    }
+    const word = cells.at(wordAt);
+    firsts.push(wordAt === 0 ? word : cells.at(0));
+    words.push(word);
+    tags.push(cells.at(tagAt));
   }
-  const isNumbered = width > 2 && table.length > 2 && table.every(([first], at) => first === String(at + 1));
+  const isNumbered = width > 2 && firsts.length > 2 && firsts.every((first, at) => first === String(at + 1));
   if (isNumbered && !isConllU && options.wordsColumn === undefined) {
     throw dataError(
       phrase`the first column numbers the words. Give ${option("wordsColumn", 2)}, and ${option("tagsColumn")}`,
     );
   }
-  const areTags = (at: number): boolean => table.every((cells) => ENTITY_TAG.test(cells[at]));
-  const hasEntity = table.some(([first]) => first !== "O");
-  if (options.wordsColumn === undefined && (table.length > 1 || hasEntity) && areTags(0) && !areTags(tagAt)) {
+  const areTags = (cells: readonly string[]): boolean => cells.every((cell) => ENTITY_TAG.test(cell));
+  const hasEntity = firsts.some((first) => first !== "O");
+  if (options.wordsColumn === undefined && (firsts.length > 1 || hasEntity) && areTags(firsts) && !areTags(tags)) {
     throw dataError(
       phrase`the first column holds the tags. Give ${option("wordsColumn", width)} and ${option("tagsColumn", 1)}`,
     );
   }
-  return { words: table.map((cells) => cells[wordAt]), tags: table.map((cells) => cells[tagAt]) };
+  return { words, tags };
 }
 
 /** Whether `# sentence 3` differs from the sentence's last line in its number of columns, or in its kind of tag. */
@@ -147,27 +155,4 @@ function isUnlike(line: string, all: readonly string[]): boolean {
   if (last[0] === "#" && !ENTITY_TAG.test(usualTag)) return all.every((each) => each[0] === "#") && tag !== "#";
   if (own.length !== usual.length) return !ENTITY_TAG.test(tag);
   return ENTITY_TAG.test(usualTag) ? !ENTITY_TAG.test(tag) : /^\d+$/.test(tag) && !/^\d+$/.test(usualTag);
-}
-
-const SPACE = 0x20;
-
-/** Tabs part the columns, or else ASCII spaces: a word may be a no-break space. */
-export function cellsOf(line: string): string[] {
-  const separator = line.includes("\t") ? "\t" : " ";
-  const cells: string[] = [];
-  for (let start = 0, end = 0; start < line.length; start = end + 1) {
-    end = line.indexOf(separator, start);
-    if (end < 0) end = line.length;
-    // A space may stand on either side of a tab.
-    const from = line.charCodeAt(start) === SPACE ? start + 1 : start;
-    const to = from < end && line.charCodeAt(end - 1) === SPACE ? end - 1 : end;
-    if (from < to) cells.push(line.slice(from, to));
-  }
-  return separator === "\t" && line.includes('"') ? unquote(cells) : cells;
-}
-
-/** A spreadsheet quotes every cell, or the word that is a quotation mark. */
-function unquote(cells: readonly string[]): string[] {
-  const areQuoted = cells.every((cell) => /^".+"$/.test(cell));
-  return cells.map((cell) => (areQuoted || cell === '""""' ? cell.slice(1, -1).replaceAll('""', '"') : cell));
 }

@@ -50,7 +50,8 @@ type SearchOptions = InputOptions & ColumnOptions & { readonly saveLabels?: stri
  */
 export async function findLabelNames(options: SearchOptions, input: JobInput, run: Run): Promise<string[] | undefined> {
   const { columns, jsonColumns, listColumn } = input;
-  const parseRow = createRowParser({ columns, jsonColumns, listColumn });
+  const usualParser = createRowParser({ columns, jsonColumns, listColumn });
+  const parseRow = input.wrapParser?.(usualParser) ?? usualParser;
   const found = new Set<string>();
   let [firstFault, goodRows]: [Error | undefined, number] = [undefined, 0];
 

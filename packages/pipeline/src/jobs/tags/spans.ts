@@ -3,9 +3,10 @@ import { isRecord, type Notice, type Phrase, phrase, quote } from "@x/contracts"
 import type { LabelledSpan } from "@x/tokenizer-adapter";
 import { isText } from "../../options/kinds.js";
 import { dataError } from "../../pipeline-error.js";
+import type { JsonWords } from "./json-words.js";
 
 export interface WordAnnotation {
-  readonly words: readonly string[];
+  readonly words: readonly string[] | JsonWords;
   readonly tags: readonly (string | number)[];
 }
 

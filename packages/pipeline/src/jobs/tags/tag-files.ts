@@ -16,6 +16,7 @@ import type { JobInput } from "../../run/mapping.js";
 import { expandDocument, listColumns, PAIR_COLUMN, TEXT_COLUMNS, WORD_COLUMNS } from "./annotations.js";
 import { annotationsOf, BRAT_FILE, readBrat } from "./brat.js";
 import { type ColumnOptions, checkColumnNumbers, readConll } from "./conll.js";
+import { withJsonWords } from "./json-words.js";
 
 type FileKind = "conll" | "rows" | "brat";
 
@@ -40,6 +41,7 @@ export function inputOf(options: FileOptions): JobInput {
     jsonColumns: listColumns(options),
     listColumn: PAIR_COLUMN,
     expand: expandDocument,
+    wrapParser: (parse) => withJsonWords(parse, options.wordsColumn ?? WORD_COLUMNS[0]),
     listFolder,
     async *readFiles(files, reading): AsyncGenerator<RawBatch> {
       const runs: { kind: FileKind; files: InputFile[] }[] = [];

@@ -128,6 +128,7 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
   const gluesWords =
     prefixSpace === undefined &&
     tokenizer.decode(encodeWords(tokenizer, ["a", "b"], { addSpecialTokens: false }).ids) === "ab";
+  const wordOptions = { specialTokensAsText, prefixSpace: gluesWords ? "between" : prefixSpace, pooled: true } as const;
   const room = (maxLength ?? Number.POSITIVE_INFINITY) - encodeInput(tokenizer, "").ids.length;
   if (room < 1) throw optionError(phrase`${option("maxLength")} leaves no room beside the special tokens`);
   // Models take a missing column for zeros, and only XLNet and its like have others in a single text.
@@ -143,17 +144,14 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
     }
     const { ids, offsets } = tokenizer.encode(text, textOptions);
     const tags = tagSpans(text, offsets, spans, { alignment });
-    const input = encodeInput(tokenizer, { ids });
+    const input = encodeInput(tokenizer, { ids }, { pooled: true });
     const labels = tags.map((tag = "O") => (isPartial && tag === "O" ? IGNORED_LABEL : idOf(tag)));
     const startsWord = (at: number): boolean => /\s/.test(text.slice(offsets[2 * at] - 1, offsets[2 * at] + 1));
     return { input, labels: placeLabels(input, labels), qualityAt: (at) => cutQuality(startsWord(at), tags[at]) };
   }
 
   function tagWords({ words, tags }: WordAnnotation, { warn }: RowContext): Tagged {
-    const input = encodeWords(tokenizer, gluesWords ? words.map(withSpace) : words, {
-      specialTokensAsText,
-      prefixSpace,
-    });
+    const input = encodeWords(tokenizer, words, wordOptions);
     const { wordIds, sequences } = input;
     if (countWords(wordIds) < words.length) warn(WORD_WITHOUT_TOKENS);
     function qualityAt(token: number): number {
@@ -161,7 +159,7 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
       const tag = tags[wordIds[at]];
       return wordIds[at] === wordIds[at - 1] ? 0 : cutQuality(true, isText(tag) ? tag : names?.[tag]);
     }
-    return { input, labels: labelWords(wordIds, tags.map(idOf), { continueLabel }), qualityAt };
+    return { input, labels: labelWords(wordIds, tags.map(idOf), { continueLabel, pooled: true }), qualityAt };
   }
 
   function toRow({ ids, attentionMask, typeIds }: ModelInput, labels: Int32Array, context: RowContext): Row {
@@ -228,11 +226,6 @@ function overlapError(text: string, all: readonly LabelledSpan[], kept: readonly
   return dataError(
     phrase`the span ${quote(text.slice(start, end))} and another overlap, and a token has only one tag. To keep the longer, use ${option("overlaps", "longest")}`,
   );
-}
-
-/** The first word stays as a text would start. */
-function withSpace(word: string, at: number): string {
-  return at > 0 && isText(word) && /^\S/.test(word) ? ` ${word}` : word;
 }
 
 function inside(name: string): string {
