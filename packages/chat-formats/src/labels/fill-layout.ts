@@ -9,10 +9,21 @@ import type { TokenizedChat } from "./tokenize-chat.js";
 const PREAMBLE_CHARACTERS = 2 ** 20;
 const NO_PICTURES: TokenizedChat["pictures"] = [];
 
+interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The same text has other ids if a special token's text is data in one row, and the template's own in another. */
+interface Preamble {
+  readonly spans: readonly Span[];
+  readonly ids: Int32Array;
+}
+
 export class LayoutFiller {
   /** The ids of the row's blocks, one after another, and then those of the sample in hand. */
   private buffer = new Int32Array(0);
-  private readonly preambles = new Map<string, Int32Array>();
+  private readonly preambles = new Map<string, Preamble>();
   private preambleCharacters = 0;
 
   constructor(
@@ -75,27 +86,27 @@ export class LayoutFiller {
   /** The ids are good until the tokenizer's next call. */
   private tokenize({ before, gaps, isPreamble }: Block, data: readonly string[]): Int32Array {
     let text = before;
-    const spans: { start: number; end: number }[] = [];
+    const spans: Span[] = [];
     for (const { datum, lead, trail, after } of gaps) {
       const core = data[datum].slice(lead, data[datum].length - trail);
       spans.push({ start: text.length, end: text.length + core.length });
       text += core + after;
     }
     const known = isPreamble ? this.preambles.get(text) : undefined;
-    if (known) return known;
+    if (known && areSame(known.spans, spans)) return known.ids;
     const specialTokensAsText = this.keepsDataAsText && spans;
     const { ids } = this.tokenizer.encode(text, { addSpecialTokens: false, specialTokensAsText, borrow: true });
-    if (isPreamble) this.remember(text, ids);
+    if (isPreamble) this.remember(text, { spans, ids: ids.slice() });
     return ids;
   }
 
-  private remember(preamble: string, ids: Int32Array): void {
-    this.preambleCharacters += preamble.length;
+  private remember(text: string, preamble: Preamble): void {
+    this.preambleCharacters += text.length;
     if (this.preambleCharacters > PREAMBLE_CHARACTERS) {
       this.preambles.clear();
-      this.preambleCharacters = preamble.length;
+      this.preambleCharacters = text.length;
     }
-    this.preambles.set(preamble, ids.slice());
+    this.preambles.set(text, preamble);
   }
 
   private roomFor(length: number): Int32Array {
@@ -106,4 +117,11 @@ export class LayoutFiller {
     }
     return this.buffer;
   }
+}
+
+function areSame(spans: readonly Span[], others: readonly Span[]): boolean {
+  if (spans.length !== others.length) return false;
+  for (let at = 0; at < spans.length; at++)
+    if (spans[at].start !== others[at].start || spans[at].end !== others[at].end) return false;
+  return true;
 }

@@ -4,6 +4,7 @@
 import { option, type Phrase, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import type { Message } from "../conversation.js";
+import { isInspected, noteReading } from "../jinja/values/inspection.js";
 import { type DataMark, marksByMessage, type TracedText } from "../templates/origin.js";
 import type { RenderMessages } from "../templates/renderer.js";
 import { matchStart, withoutEnd } from "./match-text.js";
@@ -92,6 +93,9 @@ export class SpanFinder implements TracedText {
       throw inexact(phrase`the template prints turn ${message + 1} out of order, or more than once`);
 
     const gap = this.text.slice(from, dataStart);
+    // Tools or a moved system message may stand in the gap, and are then matched with the prompt.
+    if (isInspected() && this.marks.some(({ start, end }) => from <= start && start < end && end <= dataStart))
+      noteReading();
     const role = before && this.messages[before.message].role;
     const inGap = this.afterPrompt(gap, tail) ?? this.afterHeader(gap, tail) ?? withoutHeader(gap, tail, role);
     if (inGap === undefined)

@@ -10,7 +10,7 @@ import type { Tokenizer } from "@x/tokenizer-adapter";
 import type { TurnSpan } from "./find-spans.js";
 import type { RenderedChat } from "./serve-turns.js";
 import { spaceAround } from "./shapes.js";
-import type { Tokens } from "./text-tokenizer.js";
+import { isAnchor, type Tokens } from "./text-tokenizer.js";
 import type { TokenizedChat } from "./tokenize-chat.js";
 
 /** The place of one piece of data, less the white space at its ends, and the template's text after it. */
@@ -90,7 +90,7 @@ export function findLayout(
     return datum.slice(lead, datum.length - trail);
   });
   const blocks: Block[] = [];
-  const blockByText = new Map<string, number>();
+  const blockByKey = new Map<string, number>();
 
   function layOut({ rendered, tokenized }: StandIn): SampleLayout | undefined {
     const placed = placeData(rendered, data, cores);
@@ -108,21 +108,24 @@ export function findLayout(
     return { parts, spans, notices: tokenized.notices };
   }
 
-  function cutAtAnchors(text: string, { ids, offsets }: Tokens, placed: readonly Placed[]): Stretch[] {
+  function cutAtAnchors(text: string, tokens: Tokens, placed: readonly Placed[]): Stretch[] {
+    const { ids, offsets } = tokens;
     const stretches: Stretch[] = [];
     const startOf = (token: number): number => text.indexOf(anchors.get(ids[token]) ?? "", offsets[2 * token]);
     for (let first = 0, end = 0; first < ids.length; first = end) {
-      end = nextAnchor(ids, first, anchors);
+      end = first + 1;
+      while (end < ids.length && !isAnchor(anchors, text, tokens, end)) end++;
       const closer = ids.at(end);
       const from = first === 0 ? 0 : startOf(first);
       const to = closer === undefined ? text.length : startOf(end) + (anchors.get(closer) as string).length;
       const inside = placed.filter(({ start }) => from <= start && start < to);
       const last = stretches.at(-1);
       if (inside.length > 0) {
-        const head = ids.slice(first, anchors.has(ids[first]) ? first + 1 : first);
-        const own = text.slice(from, to);
-        if (!blockByText.has(own)) blockByText.set(own, blocks.push(blockOf(own, from, inside, head, closer)) - 1);
-        stretches.push({ first, end, block: blockByText.get(own), gapStart: inside[0].start });
+        const head = ids.slice(first, isAnchor(anchors, text, tokens, first) ? first + 1 : first);
+        const block = blockOf(text.slice(from, to), from, inside, head, closer);
+        const key = JSON.stringify([block.before, block.gaps]);
+        if (!blockByKey.has(key)) blockByKey.set(key, blocks.push(block) - 1);
+        stretches.push({ first, end, block: blockByKey.get(key), gapStart: inside[0].start });
       } else if (last && last.block === undefined) last.end = end;
       else stretches.push({ first, end, block: undefined, gapStart: text.length });
     }
@@ -143,12 +146,6 @@ export function findLayout(
 
   const samples = Array.from(standIns, layOut);
   return samples.every((sample) => sample !== undefined) ? { blocks, samples } : undefined;
-}
-
-function nextAnchor(ids: Int32Array, after: number, anchors: ReadonlyMap<number, string>): number {
-  let at = after + 1;
-  while (at < ids.length && !anchors.has(ids[at])) at++;
-  return at;
 }
 
 /** `text` stands at `from` in its sample. */
@@ -173,9 +170,10 @@ function placeData(
     const [start, end] = [mark.start + space.lead, mark.end - space.trail];
     if (start === end) continue;
     const datum = cores.indexOf(text.slice(start, end));
-    if (datum < 0) return undefined;
-    const { lead, trail } = spaceAround(data[datum]);
     const { field, message } = mark.source;
+    const isVariable = message < 0 && field !== "tool";
+    if (datum < 0 || isVariable) return undefined;
+    const { lead, trail } = spaceAround(data[datum]);
     const isPreamble = field === "tool" || (message === 0 && messages[0].role === "system");
     placed.push({ datum, lead, trail, start, end, isPreamble });
   }

@@ -1,10 +1,13 @@
+import { isProblem } from "@x/contracts";
 import { EXAMPLE_TOKENIZER, REAL_TEMPLATES, realTemplate } from "@x/testing";
+import { createTokenizer } from "@x/tokenizer-adapter";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { createChatEncoder } from "../index.js";
 import { assistant, eachMessage, markedText, result, system, TOKENIZER, user } from "../testing/chats.js";
 import { TEMPLATES } from "../testing/templates.js";
+import { standInFor } from "./shapes.js";
 
 /** An encoder that has seen `usual` often enough to lay it out, and the texts that it has tokenized since. */
 function warmed(tokenizer, options, usual) {
@@ -29,7 +32,7 @@ function outcome(encoder, conversation) {
     const bare = samples.map(({ messageIndices, ...sample }) => sample);
     return { ...rest, samples: bare, notices: notices.map(({ message }) => message) };
   } catch (error) {
-    if (error.name !== "ChatError") throw error;
+    if (!isProblem(error)) throw error;
     return error.message;
   }
 }
@@ -190,4 +193,118 @@ test("an answer that merges with its prompt's last token goes the long way", () 
   expect(calls.some(({ isLongWay }) => isLongWay)).toBe(false);
   expect(markedText(TOKENIZER, encoder.encode(exchange("How", "he")).samples[0])).toContain(" t⟦he<end>⟧");
   expect(calls.some(({ isLongWay }) => isLongWay)).toBe(true);
+});
+
+/** The row's outcome after rows like `usual`, which must be that of a first row. */
+function expectSameAsFirstRow(tokenizer, options, usual, row) {
+  const found = outcome(warmed(tokenizer, options, usual).encoder, row);
+  expect(found).toEqual(outcome(createChatEncoder(tokenizer, options), row));
+  return found;
+}
+
+describe("turns share a sample where their data makes the prompts agree", () => {
+  const body = "{% if m.role != 'system' %}<{{ m.role }}>{{ m.content }}<end>{% endif %}";
+
+  test("by being alike", () => {
+    const lastSystem = "(messages|selectattr('role', 'eq', 'system')|list)[-1].content";
+    const options = {
+      template: `{% if messages[0].role == 'system' %}<system>{{ ${lastSystem} }}<end>{% endif %}${eachMessage(body, "<assistant>")}`,
+    };
+    const ruled = (first, second) => ({
+      messages: [system(first), user("Q1"), assistant("A1"), system(second), user("Q2"), assistant("A2")],
+    });
+    const { samples } = expectSameAsFirstRow(TOKENIZER, options, ruled("Rhyme", "Shout"), ruled("Rhyme", "Rhyme"));
+    expect(samples).toHaveLength(1);
+  });
+
+  test("by spelling the template's own text", () => {
+    const rules = "{{ (messages|selectattr('role', 'eq', 'system')|map(attribute='content')|list or ['Be kind'])[0] }}";
+    const options = { template: `<system>${rules}<end>${eachMessage(body, "<assistant>")}` };
+    const ruled = (rule) => ({ messages: [user("Q1"), assistant("A1"), system(rule), user("Q2"), assistant("A2")] });
+    expect(expectSameAsFirstRow(TOKENIZER, options, ruled("Shout"), ruled("Be kind")).samples).toHaveLength(1);
+  });
+});
+
+test("a variable or a literal that spells a stand-in's data is no gap", () => {
+  const [{ content: word }] = standInFor(exchange("How")).messages;
+  const template = `<system>{{ topic }}<end>${turn("{{ m.content }}")}`;
+  const onTopic = (question) => ({ ...exchange(question), variables: { topic: word } });
+  const { samples } = expectSameAsFirstRow(TOKENIZER, { template }, onTopic("How"), onTopic("Why"));
+  expect(markedText(TOKENIZER, samples[0])).toContain(`<system>${word}<end>`);
+  const twice = turn(
+    `{{ m.content }}{% if m.role == 'user' %} {{ m.content }}<end><user>${word} {{ m.content }}{% endif %}`,
+  );
+  expectSameAsFirstRow(TOKENIZER, { template: twice }, exchange("How"), exchange("Why"));
+});
+
+test("no piece of a stand-in's data holds another, or passes for one of Mistral's ids", () => {
+  const words = standInFor({ messages: Array(1200).fill(user("Q")) }).messages.map(({ content }) => content);
+  expect(words.filter((word) => word.includes(words[1]))).toEqual([words[1]]);
+  expect(words.filter((word) => /^[a-z\d]{9}$/i.test(word))).toEqual([]);
+});
+
+test("a row is held to the template engine's limits", () => {
+  const options = {
+    template: turn(`{% set copies = m.content %}${"{% set copies = copies + copies %}".repeat(6)}{{ m.content }}`),
+  };
+  const long = exchange("word,".repeat(2 ** 18));
+  expect(expectSameAsFirstRow(TOKENIZER, options, exchange("How"), long)).toContain("more than");
+});
+
+test("a prompt that has data after its last message goes the long way", () => {
+  const options = {
+    template: eachMessage(
+      "{{ '<user>' + m.content + '<end>' + tools[0]|tojson + '<assistant>' if m.role == 'user' else m.content + '<end>' }}",
+    ),
+  };
+  const row = { ...exchange("How"), tools: [{ name: "tide" }] };
+  const { encoder, calls } = warmed(TOKENIZER, options, row);
+  expect(encoder.encode(row).samples).toHaveLength(1);
+  expect(calls.some(({ isLongWay }) => isLongWay)).toBe(true);
+});
+
+test("half of a surrogate pair is refused in the same words", () => {
+  const question = "A question that is longer than any added token";
+  const options = { template: turn("{{ m.content }}") };
+  const ruled = (answer) => ({ messages: [system("Rules"), ...exchange(question, answer).messages] });
+  expect(expectSameAsFirstRow(TOKENIZER, options, ruled("Fine"), ruled("A\ud83d"))).toContain("half a character");
+});
+
+test("a preamble is remembered with the places of its data", () => {
+  const tokenizer = TOKENIZER.withTokens([{ text: "[x]", special: true, singleWord: true }]);
+  const opening = "{% if m.role == 'system' %}{{ '[' if messages|length > 3 else '[x] ' }}{% endif %}";
+  const options = { template: turn(`${opening}{{ m.content }}`) };
+  const short = { messages: [system("Rules"), ...exchange("How").messages] };
+  const long = { messages: [system("x] Rules"), ...exchange("How").messages, ...exchange("Why").messages] };
+  const { encoder } = warmed(tokenizer, options, short);
+  for (let round = 0; round < 3; round++) outcome(encoder, long);
+  expect(outcome(encoder, long)).toEqual(outcome(createChatEncoder(tokenizer, options), long));
+});
+
+describe("an added token that stands for unknown text cuts nothing", () => {
+  const letters = [..."▁abcdefghijklmnopqrstuvwxyzDQAR-0123456789"];
+  const controls = ["<unk>", "<user>", "<assistant>", "<end>"];
+  const vocab = Object.fromEntries([...controls, ...letters].map((text, id) => [text, id]));
+  const tokenizer = createTokenizer({
+    "tokenizer.json": {
+      added_tokens: controls.map((content, id) => ({ id, content, special: true, normalized: false })),
+      pre_tokenizer: { type: "Metaspace", replacement: "▁", prepend_scheme: "first", split: false },
+      model: { type: "BPE", vocab, merges: [], unk_token: "<unk>" },
+    },
+    "tokenizer_config.json": { eos_token: "<end>" },
+  });
+
+  test("in a history that samples share", () => {
+    const ending = "{{ '<end>' if loop.last or m.role == 'user' }}";
+    const options = { template: eachMessage(`<{{ m.role }}>{{ m.content }}${ending}`, "<assistant>") };
+    const row = { messages: [user("Q"), assistant("a☃bcdefghijklmnopqrstuvw"), user("Q"), assistant("A")] };
+    const { samples } = expectSameAsFirstRow(tokenizer, options, row, row);
+    expect(samples).toHaveLength(2);
+    expect([...samples[1].ids]).not.toContain(vocab["▁"]);
+  });
+
+  test("in the template's text", () => {
+    const template = turn("{{ m.content }}{% if m.role == 'user' %}☃{% endif %}");
+    expectSameAsFirstRow(tokenizer, { template }, exchange("how", "so"), exchange("why", "thus"));
+  });
 });

@@ -10,7 +10,7 @@ import { LayoutFiller } from "./fill-layout.js";
 import { findLayout, type Layout } from "./layout.js";
 import { once, type ProbedTemplate } from "./probed-template.js";
 import { FEW_TURNS, type RenderedChat } from "./serve-turns.js";
-import { shapeOf, standInFor } from "./shapes.js";
+import { shapeOf, spaceAround, standInFor } from "./shapes.js";
 import { anchorsOf } from "./text-tokenizer.js";
 import type { TokenizeChat, TokenizedChat } from "./tokenize-chat.js";
 import { anyOf, startsOf, typableTexts } from "./typed-tokens.js";
@@ -30,6 +30,8 @@ interface Learnt {
   /** What the data must not hold, beside added tokens, and the first two characters of all of those. */
   readonly needles: readonly string[];
   readonly starts: RegExp;
+  /** What the data must not start with. */
+  readonly initials: ReadonlySet<string>;
 }
 
 export class Layouts {
@@ -70,19 +72,28 @@ export class Layouts {
     return known && typeof known === "object" ? this.fill(known, shaped.data, chat) : undefined;
   }
 
-  private fill({ layout, needles, starts }: Learnt, data: readonly string[], chat: Chat): TokenizedChat[] | undefined {
+  private fill(learnt: Learnt, data: readonly string[], chat: Chat): TokenizedChat[] | undefined {
+    const { layout, needles, starts, initials } = learnt;
     for (const text of data) {
+      if (initials.size > 0 && initials.has(text[spaceAround(text).lead])) return undefined;
       if (!starts.test(text)) continue;
       if (this.added().any.test(text) || needles.some((needle) => text.includes(needle))) return undefined;
     }
-    return this.filler.fill(layout, data, chat.messages);
+    try {
+      return this.filler.fill(layout, data, chat.messages);
+    } catch (error) {
+      // The tokenizer names a place in the text that it was given, so the refusal must be the long way's.
+      if (isProblem(error)) return undefined;
+      throw error;
+    }
   }
 
   private learn(template: ProbedTemplate, standIn: Chat, wanted: readonly number[]): Learnt | undefined {
     const { tokenizer, longWay } = this;
     const { data = [] } = shapeOf(standIn, wanted) ?? {};
     try {
-      const { result, hasRead, needles: sought } = inspect(() => longWay.render(template, standIn, wanted).chats);
+      const inspected = inspect(() => longWay.render(template, standIn, wanted).chats);
+      const { result, hasRead, initials } = inspected;
       if (hasRead) return undefined;
       const pieces = result.map((rendered) => longWay.tokenize(template, rendered));
       if (pieces.some(({ chats, skipped }) => chats.length !== 1 || skipped > 0)) return undefined;
@@ -93,8 +104,8 @@ export class Layouts {
       // The long way has a few texts of its own to look for.
       const { opener, closer } = template.reasoning();
       const own = ["<think>", "</think>", opener.trim(), closer.trim(), template.header().trim()];
-      const needles = [...new Set([...sought, ...own])].filter((needle) => needle !== "");
-      const learnt = { layout, needles, starts: anyOf([...this.added().starts, ...startsOf(needles)]) };
+      const needles = [...new Set([...inspected.needles, ...own])].filter((needle) => needle !== "");
+      const learnt = { layout, needles, initials, starts: anyOf([...this.added().starts, ...startsOf(needles)]) };
       const filled = this.fill(learnt, data, standIn);
       return filled?.every(({ ids }, at) => ids.join() === samples[at].tokenized.ids.join()) ? learnt : undefined;
     } catch (error) {

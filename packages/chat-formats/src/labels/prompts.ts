@@ -3,12 +3,13 @@
 // Rendering the prompt of each of n turns takes n² time, only to find that most are the start of the whole render. So what
 // a prompt's render has shown is kept for the turn's situation, and stands for every turn in the same one. Where the
 // template has done anything that a situation does not settle, each prompt is rendered.
-import { isInspected } from "../jinja/values/inspection.js";
+import { isInspected, noteReading } from "../jinja/values/inspection.js";
 import type { TracedText } from "../templates/origin.js";
 import type { Chat, RenderMessages } from "../templates/renderer.js";
 import { type SpanFinder, textAfter } from "./find-spans.js";
 import type { ProbedTemplate } from "./probed-template.js";
 import { type RowSituations, Situations } from "./situations.js";
+import { startAlike } from "./start-alike.js";
 import type { PromptInRender } from "./write-reply.js";
 
 /** How a prompt stands to a render that has its turn. */
@@ -59,11 +60,13 @@ export class Prompts {
     const prompt = this.before(promptLength);
     const { length } = prompt.text;
     const tail = textAfter(prompt, before);
-    const end = finder.text.slice(0, length) === prompt.text ? length : undefined;
+    const end = startAlike(finder, prompt, length) ? length : undefined;
     const thought = this.template.thoughtAfter(tail);
     const sharesHistory = finder.text.slice(0, from) === prompt.text.slice(0, length - tail.length);
     const likeness = { sharesHistory, tail, thought };
     const isOwnText = (prompt.marks.at(-1)?.end ?? 0) <= length - tail.length;
+    // A tail is searched, and matched loosely with other renders.
+    if (!isOwnText) noteReading();
     // A slice would keep its whole prompt alive.
     if (isOwnText && endOf(likeness) === end)
       this.situations.remember(this.situationOf(finder, promptLength), { ...likeness, tail: [...tail].join("") });

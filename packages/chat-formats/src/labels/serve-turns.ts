@@ -13,6 +13,7 @@ import type { Chat } from "../templates/renderer.js";
 import { inexact, SpanFinder, type TurnSpan } from "./find-spans.js";
 import type { ProbedTemplate } from "./probed-template.js";
 import { Prompts } from "./prompts.js";
+import { startAlike } from "./start-alike.js";
 import { servedSpan, writeReply } from "./write-reply.js";
 
 /** One sample as text, with its data and the turns to train located. */
@@ -87,8 +88,7 @@ export function serveTurns(
     }
     const own = ownSample(at === messages.length - 1 ? whole.finder : renderThrough(at + 1), prompts);
     const [{ end }] = own.spans;
-    if (later.spans.length > 0 && later.finder.text.slice(0, end) === own.finder.text.slice(0, end))
-      later.spans.push(own.spans[0]);
+    if (later.spans.length > 0 && startAlike(later.finder, own.finder, end)) later.spans.push(own.spans[0]);
     else {
       drafts.push(own);
       characters += own.finder.text.length;

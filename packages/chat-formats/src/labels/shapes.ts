@@ -11,6 +11,8 @@ import type { Chat } from "../templates/renderer.js";
 /** Longer conversations seldom share a shape. */
 const MOST_MESSAGES = 32;
 const LONGEST_KEY = 512;
+/** A row with more data may meet a limit of the template engine, which its stand-in does not. */
+const MOST_CHARACTERS = 2 ** 18;
 
 /** A conversation, taken apart. */
 export interface Shaped {
@@ -64,13 +66,16 @@ export function shapeOf({ messages, tools = [] }: Chat, trained: readonly number
       data.push(spell(call.arguments));
     }
   }
-  return key.length > LONGEST_KEY ? undefined : { key, data };
+  let characters = 0;
+  for (const datum of data) characters += datum.length;
+  return key.length > LONGEST_KEY || characters > MOST_CHARACTERS ? undefined : { key, data };
 }
 
-/** A conversation of the same shape, in which each piece of data is short, plain and unlike every other. */
+/** A conversation of the same shape, in which each piece of data is short, plain and part of no other. */
 export function standInFor({ messages, tools }: Chat): Chat {
   let count = 0;
-  const word = (): string => `Datum${count++}`;
+  // The hyphen keeps a word from passing for an id of nine letters and digits.
+  const word = (): string => `Datum-${count++}x`;
   function text(given: string): string {
     const { lead, trail } = spaceAround(given);
     return lead === given.length ? given : given.slice(0, lead) + word() + given.slice(given.length - trail);

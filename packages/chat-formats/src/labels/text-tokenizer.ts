@@ -33,6 +33,17 @@ export function anchorsOf({ addedTokens }: Tokenizer): ReadonlyMap<number, strin
   return new Map(firm.map(({ id, text }) => [id, text]));
 }
 
+/** An anchor's id may also stand for other text, as that of `<unk>` does, and then it cuts nothing. */
+export function isAnchor(
+  anchors: ReadonlyMap<number, string>,
+  text: string,
+  { ids, offsets }: Tokens,
+  at: number,
+): boolean {
+  const anchor = anchors.get(ids[at]);
+  return anchor !== undefined && text.slice(offsets[2 * at], offsets[2 * at + 1]).includes(anchor.trim());
+}
+
 export class TextTokenizer {
   /** The text of each added token. */
   readonly added: ReadonlyMap<number, string>;
@@ -65,7 +76,8 @@ export class TextTokenizer {
    * text shares with the last one, such as a history or the tools, is not tokenized again.
    */
   encode(text: string, data: readonly DataMark[]): Tokens {
-    const kept = this.sharedTokens(text, data);
+    // The refusal of half a character names its index, which must not depend on the row before.
+    const kept = text.isWellFormed() ? this.sharedTokens(text, data) : 0;
     const from = kept === 0 ? 0 : this.offsets[2 * kept];
     const rest = this.borrow(text, data, from, text.length);
     const count = kept + rest.ids.length;
@@ -96,21 +108,23 @@ export class TextTokenizer {
       if (text.slice(shared, middle) === other.slice(shared, middle)) shared = middle;
       else most = middle - 1;
     }
-    let at = tokenAt(this.offsets.subarray(0, 2 * this.count), shared - this.longestAdded) - 1;
-    while (at > 0 && !this.anchors.has(this.ids[at])) at--;
+    const tokens = { ids: this.ids, offsets: this.offsets.subarray(0, 2 * this.count) };
+    let at = tokenAt(tokens.offsets, shared - this.longestAdded) - 1;
+    while (at > 0 && !isAnchor(this.anchors, other, tokens, at)) at--;
     return at > 0 && this.offsets[2 * at] > 0 ? at : 0;
   }
 
   /** How many of a text's tokens are those of its start up to `end`; nothing if that start has other tokens alone. */
-  promptLength(text: string, data: readonly DataMark[], { ids, offsets }: Tokens, end: number): number | undefined {
+  promptLength(text: string, data: readonly DataMark[], tokens: Tokens, end: number): number | undefined {
+    const { ids, offsets } = tokens;
     const next = tokenAt(offsets, end);
     // A token that takes the white space after it may reach past the prompt's end.
     let first = next < ids.length && offsets[2 * next] < end ? next : next - 1;
-    while (first > 0 && first > next - SEAM_TOKENS && !this.anchors.has(ids[first])) first--;
+    while (first > 0 && first > next - SEAM_TOKENS && !isAnchor(this.anchors, text, tokens, first)) first--;
     if (first < 0) return 0;
     if (offsets[2 * first] === 0) first = 0;
     const from = first === 0 ? 0 : offsets[2 * first];
-    if (first > 0 && !this.anchors.has(ids[first])) {
+    if (first > 0 && !isAnchor(this.anchors, text, tokens, first)) {
       const alone = this.borrow(text, data, from, end).ids.subarray(-SEAM_TOKENS / 2);
       return alone.every((id, at) => id === ids[next - alone.length + at]) ? next : undefined;
     }

@@ -6,6 +6,8 @@ export interface Inspection {
   hasRead: boolean;
   /** The texts that were looked for in data, or compared with it. */
   readonly needles: Set<string>;
+  /** The characters that the start of some data was compared with. */
+  readonly initials: Set<string>;
 }
 
 // Rendering is synchronous, and values know nothing of the render that holds them.
@@ -13,7 +15,7 @@ let current: Inspection | undefined;
 
 /** Does some work that renders, and tells what those renders found out. */
 export function inspect<Result>(work: () => Result): Inspection & { readonly result: Result } {
-  const inspection: Inspection = { hasRead: false, needles: new Set() };
+  const inspection: Inspection = { hasRead: false, needles: new Set(), initials: new Set() };
   current = inspection;
   try {
     const result = work();
@@ -33,4 +35,8 @@ export function noteReading(): void {
 
 export function noteNeedle(needle: string): void {
   current?.needles.add(needle);
+}
+
+export function noteInitial(initial: string): void {
+  current?.initials.add(initial);
 }
