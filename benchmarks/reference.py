@@ -60,6 +60,15 @@ def encode(folder: str, corpora: list[list[list[str]]], library: str) -> Row:
     return {"load": load, "seconds": times, "tokens": tokens, "megabytes": resident_megabytes() - memory}
 
 
+def train_pieces(folder: str, texts: list[str]) -> list[str]:
+    """The paths of a BPE and a Unigram model of SentencePiece."""
+    train = import_module("sentencepiece").SentencePieceTrainer.train
+    lines = [line for text in texts for line in text.split("\n")]
+    for kind in ("bpe", "unigram"):
+        train(sentence_iterator=iter(lines), model_prefix=f"{folder}/{kind}", model_type=kind, minloglevel=2)
+    return [f"{folder}/bpe.model", f"{folder}/unigram.model"]
+
+
 def chat(folder: str, rows: list[Row], template: str | None = None, each_turn: bool = False) -> float:
     """With `each_turn`, every answer takes a call, as it must under a template that forgets reasoning."""
     from transformers import PreTrainedTokenizerFast
@@ -150,6 +159,7 @@ def rollouts(folder: str, family: str, tools: list[Row], episodes: list[Row]) ->
 
 TASKS: dict[str, Callable[..., object]] = {
     "encode": encode,
+    "train_pieces": train_pieces,
     "chat": chat,
     "tml": tml,
     "qa": qa,

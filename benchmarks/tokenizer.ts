@@ -1,37 +1,26 @@
-// Encoding beside other tokenizers: speed, load time, memory and bundle size. Then how time grows with a text's length.
+// Encoding beside other tokenizers: speed, load time, memory and bundle size.
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { realTokenizerFolder } from "@x/testing";
 import { restoreTokenizer } from "@x/tokenizer-adapter";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { build } from "esbuild";
-import { contexts, sourceCode, splitUnseen } from "./data.js";
+import { splitUnseen } from "./data.js";
 import type { EncodeJob, EncodeResult } from "./encode-once.js";
-import { askPython, cpuSeconds, geometricMean, median, medianOf, printTable, readFlags, times } from "./harness.js";
+import { askPython, geometricMean, median, medianOf, printTable, readFlags, times } from "./harness.js";
+import { CORPORA, MODELS, type Model } from "./tokenizer-cases.js";
 
-const { dataFile, full, peers } = readFlags();
+const { peers } = readFlags();
 /** The libraries take turns, so that a slow minute of the machine does not fall on one of them. */
 const ROUNDS = 3;
+/** These take seconds for a round, so one is enough. */
+const SLOW: readonly string[] = [
+  "Ours in TypeScript, with offsets",
+  "`tokenizers` 0.22, with offsets",
+  "transformers.js",
+];
 
-interface Model extends Pick<EncodeJob, "folder" | "vocabulary"> {
-  readonly isBpe: boolean;
-}
-
-const MODELS: Record<string, Model> = {
-  "GPT-2": { folder: realTokenizerFolder("gpt2"), isBpe: true, vocabulary: "gpt2" },
-  "Llama 3.1": { folder: realTokenizerFolder("llama3_1"), isBpe: true, vocabulary: "llama3" },
-  Qwen3: { folder: realTokenizerFolder("qwen3"), isBpe: true },
-  "SentencePiece BPE": { folder: realTokenizerFolder("llama2"), isBpe: true },
-  BERT: { folder: dataFile("tokenizers/bert-base-uncased"), isBpe: false },
-  T5: { folder: dataFile("tokenizers/t5"), isBpe: false },
-};
-const CORPORA: Record<string, string[]> = {
-  English: contexts("squad2-dev-no-offsets", "covid-qa"),
-  code: sourceCode(),
-  multilingual: contexts(...["ar", "de", "th", "vi", "zh"].map((language) => `xquad/xquad.${language}`)),
-};
 const corpora: EncodeJob["corpora"] = Object.values(CORPORA).map(splitUnseen);
 
 function inNode(library: string, model: Model): EncodeResult {
@@ -61,7 +50,9 @@ const LIBRARIES: Record<string, (model: Model) => EncodeResult | undefined> = {
 
 /** The medians of each library that has the model. */
 function measure(model: Model): Map<string, EncodeResult> {
-  const rounds = Array.from({ length: ROUNDS }, () => Object.values(LIBRARIES).map((run) => run(model)));
+  const rounds = Array.from({ length: ROUNDS }, (_, round) =>
+    Object.entries(LIBRARIES).map(([library, run]) => (round > 0 && SLOW.includes(library) ? undefined : run(model))),
+  );
   const results = new Map<string, EncodeResult>();
   for (const [index, library] of Object.keys(LIBRARIES).entries()) {
     const runs = rounds.flatMap((round) => round[index] ?? []);
@@ -166,40 +157,3 @@ async function printBundleSizes(): Promise<void> {
   printTable(rows);
 }
 await printBundleSizes();
-
-const prose: string = CORPORA.English.join(" ");
-const LONG_TEXTS: Record<string, string> = {
-  "one word": prose.replace(/[^a-z]/g, ""),
-  spaces: " ".repeat(1e6),
-  marks: "\u0301\u0323".repeat(5e5),
-  prose,
-};
-const growth: Record<string, string>[] = [];
-for (const [name, { folder }] of Object.entries(MODELS)) {
-  const tokenizer = await loadTokenizer(folder);
-  const cells = Object.entries(LONG_TEXTS).map(([kind, text]) => {
-    // The same text whole and in tenths, so that both find the caches equally warm.
-    const tenths = Array.from({ length: 10 }, (_, at) => text.slice(at * 1e5, (at + 1) * 1e5).toWellFormed());
-    const whole = tenths.join("");
-    const seconds = (inputs: string[]): number => cpuSeconds(() => inputs.map((one) => tokenizer.encode(one).ids));
-    seconds([whole, ...tenths]);
-    return [kind, times(median(Array.from({ length: ROUNDS }, () => (10 * seconds([whole])) / seconds(tenths))))];
-  });
-  growth.push({ "The cost of ten times the text": name, ...Object.fromEntries(cells) });
-}
-printTable(growth);
-
-if (full) {
-  const texts = Object.values(CORPORA).flat();
-  const sizes: number[] = [];
-  for (let bytes = 0, round = 0; bytes < 1e9; round++) {
-    // A suffix makes many words new in each round, so the cache keeps filling up.
-    const vary = (text: string): string => text.replace(/e\b/g, `e${round.toString(26)}`);
-    for (const text of texts.map(vary)) {
-      qwen3.encode(text, { offsets: true });
-      bytes += Buffer.byteLength(text);
-    }
-    sizes[Math.floor(bytes / 1e8)] = process.memoryUsage.rss();
-  }
-  console.log(`Memory in MB after each 100 MB of text: ${sizes.map((size) => Math.round(size / 1e6)).join(", ")}`);
-}

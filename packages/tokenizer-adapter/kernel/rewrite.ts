@@ -111,7 +111,7 @@ function rewrite(end: usize, prefix: i32, continues: bool): usize {
     const replacement = replacements + usize(rule >>> ADDRESS_SHIFT);
     const bytes = usize(rule & BYTES_MASK);
     const startsWithBlank = bytes > 0 && byteAt(replacement) === BLANK;
-    // A loose accent becomes a blank and a mark. Such a blank joins the run, as one of the text would.
+    // An accent such as `´` becomes a blank and a mark. Such a blank joins the run, as one of the text would.
     const joinsRun = startsWithBlank && blanks !== KEEP_BLANKS;
     const span = unit | ((unit + widthAt(at)) << 16);
     unit += widthAt(at);
