@@ -72,8 +72,7 @@ export function allocate(bytes: usize): usize {
   const address = allocated;
   allocated += (bytes + 2 * CACHE_LINE) & ~(CACHE_LINE - 1);
   const missingPages = i32(allocated / PAGE_BYTES) + 1 - memory.size();
-  // V8 counts the whole memory as new each time that it grows, and collects garbage for it. So it grows seldom.
-  if (missingPages > 0 && memory.grow(max(missingPages, memory.size() >> 1)) < 0) unreachable();
+  if (missingPages > 0 && memory.grow(missingPages) < 0) unreachable();
   return address;
 }
 
