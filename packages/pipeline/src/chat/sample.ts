@@ -43,8 +43,11 @@ export const IMAGE_TYPES: ColumnTypes = { images: { list: "picture" } };
 /** The tokens of each sample that a conversation gave. */
 export function tokensOf({ kind, samples }: EncodedAny): SampleTokens[] {
   switch (kind) {
-    case "sft":
-      return Array.from(samples, ({ ids, labels }) => ({ kind, ids, labels }));
+    case "sft": {
+      const all: SampleTokens[] = [];
+      for (const { ids, labels } of samples) all.push({ kind, ids, labels });
+      return all;
+    }
     case "preference":
       return samples.map(({ promptIds, chosenIds, rejectedIds, chosenMask, rejectedMask }) => ({
         kind,

@@ -36,15 +36,23 @@ class Joined<List extends Uint8Array | Int32Array | Float64Array> {
     this.#list = new List(0);
   }
 
-  add(numbers: ArrayLike<number> | undefined): void {
+  push(number: number): void {
+    this.#reserve(1);
+    this.#list[this.#length++] = number;
+  }
+
+  add(numbers: List | undefined): void {
     if (!numbers?.length) return;
-    if (this.#length + numbers.length > this.#list.length) {
-      const larger = new this.#List(2 * (this.#length + numbers.length));
-      larger.set(this.#list);
-      this.#list = larger;
-    }
+    this.#reserve(numbers.length);
     this.#list.set(numbers, this.#length);
     this.#length += numbers.length;
+  }
+
+  #reserve(count: number): void {
+    if (this.#length + count <= this.#list.length) return;
+    const larger = new this.#List(2 * (this.#length + count));
+    larger.set(this.#list);
+    this.#list = larger;
   }
 
   take(): List {

@@ -12,18 +12,20 @@ import type { PartReader } from "./part-file.js";
 const HEADER_NUMBERS = 2;
 export const NO_IDS: Int32Array = new Int32Array(0);
 
-/** Takes lists of numbers end to end. */
+/** Takes numbers, and lists of them, end to end. */
 export interface NumberSink {
-  add(numbers: ArrayLike<number>): void;
+  push(number: number): void;
+  add(numbers: Int32Array): void;
 }
 
 /** It returns the number of bytes. */
 export function storeSample(sample: Sample, sink: NumberSink): number {
   const ids = sample.kind === "sft" ? sample.ids : NO_IDS;
   const edges = sample.kind === "sft" ? edgesOf(sample.labels) : [];
-  sink.add([ids.length, edges.length]);
+  sink.push(ids.length);
+  sink.push(edges.length);
   sink.add(ids);
-  sink.add(edges);
+  for (const edge of edges) sink.push(edge);
   const { images, kept } = sample;
   const rest = sample.kind === "sft" ? (images || kept) && { images, kept } : sample;
   const tail = rest ? asNumbers(serialize(rest)) : NO_IDS;
