@@ -196,13 +196,13 @@ export async function* readLines(file: InputFile, encoding?: string): AsyncGener
   let rest: Uint8Array[] = [];
   let [count, restBytes] = [0, 0];
   function decode(bytes: Uint8Array): string[] {
-    const text = strictText(bytes)?.replace(count === 0 ? /^\ufeff/ : /^/, "");
+    const text = count === 0 ? strictText(bytes)?.replace(/^\ufeff/, "") : strictText(bytes);
     if (text === undefined) {
       const lines = Buffer.from(bytes).toString("latin1").split(LINE_END);
       const bad = lines.findIndex((line) => strictText(Buffer.from(line, "latin1")) === undefined);
       throw errorAt({ file: file.path, line: count + bad + 1 }, "invalid-encoding", NOT_UTF8);
     }
-    const lines = text.split(LINE_END);
+    const lines = text.split(text.includes("\r") ? LINE_END : "\n");
     if (lines.at(-1) === "") lines.pop();
     count += lines.length;
     return lines;

@@ -1,7 +1,7 @@
 // From an example to features: read it, split it into windows, label it, and give each window the columns that its
 // reader takes in this mode.
 import { type OptionNames, option, phrase } from "@x/contracts";
-import type { Encoding, OffsetUnit, Tokenizer } from "@x/tokenizer-adapter";
+import type { Encoding, OffsetUnit, PoolOption, Tokenizer } from "@x/tokenizer-adapter";
 import type { ExampleId, QaColumns, QaExample, TidyExample } from "../examples/example.js";
 import { readExample, rowsOfColumns } from "../examples/read-example.js";
 import { check, namingExample, QaError } from "../qa-error.js";
@@ -19,7 +19,8 @@ import {
 
 /** Options of `createFeaturizer`. */
 export interface FeatureOptions<Reader extends ReaderKind = ReaderKind, Mode extends FeatureMode = FeatureMode>
-  extends WindowOptions {
+  extends WindowOptions,
+    PoolOption {
   readonly reader: Reader;
   readonly mode: Mode;
   /** Pad every window to `maxLength`. Default: true. */
@@ -64,6 +65,7 @@ const OPTIONS: OptionNames<FeatureOptions> = {
   answerStartUnit: true,
   keepNoAnswer: true,
   seed: true,
+  pooled: true,
 };
 
 const BEAM_MODEL_TYPES = ["xlnet", "xlm"];
@@ -116,6 +118,12 @@ export function createFeaturizer<Reader extends ReaderKind, Mode extends Feature
   const labelled = mode === "train" || (mode === "eval" && reader === "sketch");
   const labelOptions = { needsSpan: reader === "intensive" || labelsByWindow || samples, answerStartUnit };
   const hasSpecialToken = specialTokenFinder(tokenizer);
+  let searched: { readonly context: EncodedContext; readonly found: boolean } | undefined;
+
+  function contextHasSpecialToken(context: EncodedContext): boolean {
+    if (searched?.context !== context) searched = { context, found: hasSpecialToken(context.encoding) };
+    return searched.found;
+  }
 
   function featurize(example: TidyExample): { features: Record<string, unknown>[]; counts: FeatureCounts } {
     if (mode !== "train" && example.id === undefined) {
@@ -141,7 +149,7 @@ export function createFeaturizer<Reader extends ReaderKind, Mode extends Feature
       answersOffTokenBoundaries: label?.counts?.answersOffTokenBoundaries ?? 0,
       missingAnswers: label?.counts?.missingAnswers ?? 0,
       cutQuestions: Number(split.questionCut),
-      specialTokensInText: Number(hasSpecialToken(split.question) || hasSpecialToken(split.context.encoding)),
+      specialTokensInText: Number(hasSpecialToken(split.question) || contextHasSpecialToken(split.context)),
       droppedWindows: split.windows.length - kept.length,
     };
     return { features, counts };

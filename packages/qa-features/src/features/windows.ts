@@ -7,6 +7,7 @@ import {
   encodeWindows,
   type ModelInput,
   type PlacedSequence,
+  type PoolOption,
   type Tokenizer,
 } from "@x/tokenizer-adapter";
 import { check, QaError } from "../qa-error.js";
@@ -53,7 +54,7 @@ export interface WindowSplitter {
   split(question: string, context: string): SplitExample;
 }
 
-interface SplitterOptions extends WindowOptions {
+interface SplitterOptions extends WindowOptions, PoolOption {
   readonly reader: ReaderKind;
   readonly pad: boolean;
   /** The model's length, where more than the tokenizer is known of it. */
@@ -63,7 +64,7 @@ interface SplitterOptions extends WindowOptions {
 const MAX_LENGTH = 2 ** 24;
 
 export function createSplitter(tokenizer: Tokenizer, options: SplitterOptions): WindowSplitter {
-  const { pad, specialTokensAsText = false } = options;
+  const { pad, pooled, specialTokensAsText = false } = options;
   const specials = specialTokenCount(tokenizer);
   const wantedLength = check.count("maxLength", options.maxLength ?? 512, specials + 2, MAX_LENGTH);
   const maxLength = Math.min(wantedLength, tokenizer.config.maxLength ?? MAX_LENGTH, options.modelLength ?? MAX_LENGTH);
@@ -83,7 +84,14 @@ export function createSplitter(tokenizer: Tokenizer, options: SplitterOptions): 
   const paddingSide = paddingSideOf(tokenizer, options);
   const side = contextSequence(paddingSide);
   const truncation = side === 0 ? "onlyFirst" : "onlySecond";
-  const windowOptions = { maxLength, stride, truncation, paddingSide, padTo: pad ? maxLength : undefined } as const;
+  const windowOptions = {
+    maxLength,
+    stride,
+    truncation,
+    paddingSide,
+    padTo: pad ? maxLength : undefined,
+    pooled,
+  } as const;
   const questionOptions = { addSpecialTokens: false, specialTokensAsText, borrow: true };
 
   function checkRoom(questionLength: number, contextLength: number): void {

@@ -102,7 +102,11 @@ export const prepareQa = defineJob({
     const reader = await openExampleReader(options);
     const tokenizer = await openTokenizer(options, thread);
     const answerStartUnit = options.utf16Starts ? "utf16" : "codePoint";
-    const featurizer = createFeaturizer(tokenizer, { ...valuesOf(FEATURE_OPTIONS, options), answerStartUnit });
+    const featurizer = createFeaturizer(tokenizer, {
+      ...valuesOf(FEATURE_OPTIONS, options),
+      answerStartUnit,
+      pooled: true,
+    });
     if (featurizer.maxLength < (options.maxLength ?? 0)) {
       const message = phrase`${option("maxLength")} is capped at ${featurizer.maxLength}, the longest input that the model takes`;
       thread.notify(notice("length-capped", message));

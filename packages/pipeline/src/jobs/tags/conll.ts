@@ -112,7 +112,8 @@ export function parseSentence(row: Row, options: ColumnOptions): { words: string
     line[0] === "#" && (wordAt > 0 || (hasTabs && !line.includes("\t")) || COMMENT.test(line) || isUnlike(line, all));
   const start = all.findIndex((line) => !isComment(line));
   // A line of CoNLL-U whose number is a range, or has a point, repeats other words or stands for none.
-  const lines = all.slice(start < 0 ? all.length : start).filter((line) => !(isConllU && /^\d+[.-]/.test(line)));
+  const body = start < 0 ? [] : all.slice(start);
+  const lines = isConllU ? body.filter((line) => !/^\d+[.-]/.test(line)) : body;
   const cells = new LineCells();
   const width = lines.length > 0 ? cells.find(lines[0]) : 0;
   const tagAt = Number(options.tagsColumn ?? (isConllU ? 4 : Math.max(width, 2))) - 1;
