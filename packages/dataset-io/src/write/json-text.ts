@@ -42,19 +42,28 @@ function dataUrl(bytes: Uint8Array): string {
 
 /** `JSON.stringify`, but for the values that it would lose: a `Map`, `100.0`, `NaN`, a `bigint` and a typed array. */
 export function stringifyValue(value: unknown): string {
+  if (typeof value === "number") return isPlain(value) ? String(value) : stringifyExactJson(value);
   if (isPlain(value)) return JSON.stringify(value) ?? "null";
   if (typeof value === "bigint") return String(value);
-  if (typeof value === "number" || isWholeFloat(value)) return stringifyExactJson(value);
+  if (isWholeFloat(value)) return stringifyExactJson(value);
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return listJson(value as ArrayLike<unknown>, stringifyValue);
   let members = "";
-  for (const [key, item] of value instanceof Map ? value : Object.entries(value as object)) {
-    if (item !== undefined) members += `${members && ","}${quoteKey(String(key))}:${stringifyValue(item)}`;
+  for (const key of value instanceof Map ? value.keys() : Object.keys(value as object)) {
+    const item = value instanceof Map ? value.get(key) : (value as Record<string, unknown>)[key];
+    if (item !== undefined) members += (members && ",") + keyJson(String(key)) + stringifyValue(item);
   }
   return `{${members}}`;
 }
 
-function quoteKey(key: string): string {
-  return /^\w*$/.test(key) ? `"${key}"` : JSON.stringify(key);
+/** The same few keys come in every row. */
+const knownKeys = new Map<string, string>();
+
+function keyJson(key: string): string {
+  const known = knownKeys.get(key);
+  if (known !== undefined) return known;
+  const json = `${JSON.stringify(key)}:`;
+  if (knownKeys.size < 1000 && key.length < 100) knownKeys.set(key, json);
+  return json;
 }
 
 function isPlain(value: unknown): boolean {

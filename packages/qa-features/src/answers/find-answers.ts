@@ -88,12 +88,15 @@ interface ScoredWindow {
   confidenceOf(score: number): number;
 }
 
-/** Offers the spans that score at least `least`, in order. Most tokens start none, even with the best end of all. */
+/** Offers the spans that score at least `least`, in order. Most tokens start none, even with the best end near them. */
 function offerSpans(window: ScoredWindow, least: number, best: BestSpans): void {
   const { mapping, inContext, starts, ends, maxAnswerLength } = window;
-  const bestEnd = ends[highestAt(ends, inContext)];
+  // A span ends in the block of positions that it starts in, or in the next.
+  const blockOf = (position: number): number => Math.floor(position / maxAnswerLength);
+  const bestEnds = new Array<number>(blockOf(mapping.length) + 2).fill(Number.NEGATIVE_INFINITY);
+  for (const last of inContext) bestEnds[blockOf(last)] = Math.max(bestEnds[blockOf(last)], ends[last]);
   for (const first of inContext) {
-    const reach = starts[first] + bestEnd;
+    const reach = starts[first] + Math.max(bestEnds[blockOf(first)], bestEnds[blockOf(first) + 1]);
     if (reach < least || reach <= best.floor) continue;
     for (let last = first; last < first + maxAnswerLength && mapping[last]; last++) {
       const score = starts[first] + ends[last];

@@ -169,6 +169,11 @@ export class EncodedContext {
     }
     return this.#spans;
   }
+
+  /** The pairs take far more memory than all the rest, and are quickly made again. */
+  forgetSpans(): void {
+    this.#spans = undefined;
+  }
 }
 
 /**
@@ -218,7 +223,9 @@ function contextEncoder(tokenizer: Tokenizer, options: ContextOptions): (text: s
 
   return (text: string): EncodedContext => {
     // A context's questions mostly come together, and comparing a text is far quicker than hashing it.
-    if (latest?.text !== text) latest = remembered.get(text) ?? remember(text);
+    if (latest?.text === text) return latest;
+    latest?.forgetSpans();
+    latest = remembered.get(text) ?? remember(text);
     return latest;
   };
 }

@@ -231,6 +231,8 @@ async function fromSavedLogits(path: string, options: AnswerOptions, run: Run): 
   let misfit: PipelineError | undefined;
 
   return {
+    // An answer has many spans, and those of a small batch are written before the garbage collector has to move them.
+    batchRows: 64,
     answer(example: QaExample, { place }: RowContext): Answer | undefined {
       const [question, key] = [answerer.open(example), keyOf(place)];
       const sketchRows = sketch?.take(key, question.sketchWindows().length);

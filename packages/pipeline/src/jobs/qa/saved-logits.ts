@@ -73,13 +73,18 @@ function unstack({ name, shape: [length, ...shape], data }: NumpyArray): NumpyAr
 const NUMBER_TYPE = /'descr': *'[<|][fiu]\d'/;
 const SAVE_NUMBERS = phrase`Save arrays of numbers, as np.savez(path, start_logits=…, end_logits=…) does`;
 
+/** A buffer that holds these bytes and no others. */
+function wholeBuffer(bytes: Uint8Array): ArrayBuffer {
+  return (bytes.byteLength === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes)).buffer as ArrayBuffer;
+}
+
 async function readNumpyFile(path: string): Promise<NumpyArray[]> {
   const { parse } = await import("npyjs");
 
   function readArray([entry, bytes]: [string, Uint8Array]): NumpyArray[] {
     // Such as the pickled `metrics` beside the predictions.
     if (!NUMBER_TYPE.test(Buffer.from(bytes.subarray(0, 128)).toString("latin1"))) return [];
-    const { shape, data, fortranOrder } = parse(new Uint8Array(bytes).buffer);
+    const { shape, data, fortranOrder } = parse(wholeBuffer(bytes));
     const values = data as unknown as ArrayLike<number | bigint>;
     if (fortranOrder) throw new Error("it is in Fortran's order; save np.ascontiguousarray of it");
     if (values.length !== shape.reduce((size, length) => size * length, 1)) throw new Error("it is cut short");
