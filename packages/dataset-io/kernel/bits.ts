@@ -43,3 +43,10 @@ export function packBits(values: usize, groups: i32, bits: i32, out: usize): usi
   }
   return out;
 }
+
+/** Makes a list of signed bytes. It may write 3 values more. */
+export function widenBytes(bytes: usize, count: i32, values: usize): void {
+  for (const end = bytes + <usize>count; bytes < end; bytes += 4, values += 16) {
+    v128.store(values, i32x4.extend_low_i16x8_s(v128.load8x8_s(bytes)));
+  }
+}

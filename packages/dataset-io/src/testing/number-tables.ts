@@ -45,7 +45,7 @@ export const numberTables: fc.Arbitrary<Row[]> = fc
     const singles = fc.record({
       row: fc.option(bits === 31 ? fc.maxSafeInteger() : integer, { freq: 200 }),
       size: fc.option(integer),
-      flag: fc.option(fc.nat(1)),
+      flag: fc.option(fc.integer({ min: -128, max: 127 })),
       score: fc.option(float),
       name: fc.option(name),
     });

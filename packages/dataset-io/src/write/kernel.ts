@@ -7,6 +7,7 @@ declare const TOKENPREP_WRITER_KERNEL: string;
 interface Kernel {
   readonly memory: WebAssembly.Memory;
   readonly FREE: { readonly value: number };
+  widenBytes(bytes: number, count: number, values: number): void;
   replaceByIndices(values: number, count: number, distinct: number): number;
   writeHybrid(values: number, count: number, bits: number, out: number): number;
   writeDeltas(values: number, count: number, out: number): number;

@@ -165,6 +165,13 @@ function writeDeltas(space: Workspace, column: Shredded): Values | undefined {
 /** A float is stored as its four bytes, like an integer, so the same code serves both. */
 function putNumbers(space: Workspace, column: Shredded): number {
   const address = space.reserve(4 * column.count);
+  if (column.type === "int8") {
+    // JavaScript would widen a mask value by value.
+    const bytes = space.reserve(column.count);
+    copyNumbers(column, new Int8Array(space.kernel.memory.buffer, bytes, column.count));
+    space.kernel.widenBytes(bytes, column.count, address);
+    return address;
+  }
   const List = column.type === "float32" ? Float32Array : Int32Array;
   copyNumbers(column, new List(space.kernel.memory.buffer, address, column.count));
   return address;
