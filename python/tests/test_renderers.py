@@ -79,6 +79,16 @@ class Renderers(unittest.TestCase):
             self.assert_alike(ours, self.theirs.bridge_to_next_turn(*given, tools=TOOLS))
             prompts.append(ours.token_ids)
 
+    def test_results_that_change_places_keep_the_callers_indices(self):
+        reply = self.ids(f"<think>\nAsk.\n</think>\n\n{CALL}\n{CALL.replace('tide', 'wind')}<|im_end|>")
+        for wind in ("Calm", {"knots": 3}):
+            results = [{"role": "tool", "name": "wind", "content": wind}, {**RESULTS[1], "name": "tide"}]
+            bridged = self.ours.bridge_to_next_turn(self.prompt(), reply, results, tools=TOOLS)
+            indices = [index for index in bridged.message_indices if index >= 0]
+            self.assertEqual(indices, sorted(indices, reverse=True))
+            tide = [one for one, index in zip(bridged.token_ids, bridged.message_indices, strict=True) if index == 1]
+            self.assertEqual(self.tokenizer.decode(tide), "18:35")
+
     def test_there_is_no_bridge_where_the_ids_would_change(self):
         prompt, reply = self.prompt(), self.ids("<think>\nHm.\n</think>\n\nSix.<|im_end|>")
         for added in ([ASKED[1]], [{"role": "assistant", "content": "Or seven."}], []):
@@ -93,6 +103,16 @@ class Renderers(unittest.TestCase):
                 self.assertIsNone(renderer.bridge_to_next_turn(prompt, reply, RESULTS, tools=tools))
         self.assertIsNotNone(small.bridge_to_next_turn(second, reply, RESULTS, tools=TOOLS))
         self.assertEqual(self.prompt(pickle.loads(pickle.dumps(small))), first)
+
+    def test_short_rollouts_are_let_go_too(self):
+        small = plug_in(self.tokenizer, remembered_tokens=1024)
+        for number in range(50):
+            small.render_ids([{"role": "user", "content": f"{number}?"}], add_generation_prompt=True)
+        self.assertEqual((len(small._by_age), len(small._by_prompt)), (4, 4))
+        # The child forgets them with its next call.
+        forgotten = next(iter(small._by_age)).rollout._number - 1
+        with self.assertRaisesRegex(tokenprep.Error, "no rollout"):
+            small._encoder._call({"method": "promptIds", "rollout": forgotten})
 
     def test_replies_are_parsed_as_theirs_are(self):
         def parsed(renderer, prompt, text):

@@ -21,6 +21,8 @@ UNKNOWN_PROMPT = (
     "a prompt is rendered anew, and not bridged, since this renderer did not make it with these tools, "
     "or has forgotten it. Keep a rollout on one renderer, or raise remembered_tokens"
 )
+# However short its prompt is, a rollout takes about as much memory as so many tokens do.
+LEAST_TOKENS = 256
 
 
 class RendererConfig(BaseRendererConfig):  # type: ignore[misc, unused-ignore]
@@ -82,7 +84,7 @@ class Renderer:
             return _attribute(messages, whole["ids"], whole["messageIndices"], whole["sampled"])
         rollout = Rollout(self._encoder, {"method": "renderer.start", "messages": messages, "tools": tools})
         ids = rollout.prompt_ids()
-        indices = _message_indices(rollout, 0, messages)
+        indices = _message_indices(rollout, 0, range(len(messages)))
         self._remember(Remembered(rollout), ids, tools)
         # An empty mask says that it is not known, as it is not of the answers in a prompt.
         has_answer = any(message["role"] == "assistant" for message in messages)
@@ -135,12 +137,12 @@ class Renderer:
                 return None
             rollout = remembered.rollout
             rollout.add_reply(previous_completion_ids)
-            rollout._call({"method": "renderer.extend", "messages": new_messages})
+            places = cast(list[int], rollout._call({"method": "renderer.extend", "messages": new_messages}))
             so_far.extend(previous_completion_ids)
             ids = rollout.prompt_ids()
             if ids[: len(so_far)] != so_far:
                 return None
-            indices = _message_indices(rollout, len(so_far), new_messages)
+            indices = _message_indices(rollout, len(so_far), places)
             self._remember(remembered, ids, tools)
         return _attribute(new_messages, ids, indices, [False] * len(ids))
 
@@ -172,8 +174,9 @@ class Renderer:
             self._by_prompt[key] = remembered
             self._by_age[remembered] = None
             self._by_age.move_to_end(remembered)
-            self._tokens += len(prompt) - remembered.tokens
-            remembered.tokens = len(prompt)
+            tokens = max(len(prompt), LEAST_TOKENS)
+            self._tokens += tokens - remembered.tokens
+            remembered.tokens = tokens
             while self._tokens > self.config.remembered_tokens and len(self._by_age) > 1:
                 oldest, _ = self._by_age.popitem(last=False)
                 self._tokens -= oldest.tokens
@@ -186,8 +189,8 @@ def _key(prompt: list[int], tools: Objects | None) -> int:
     return hash((to_line(tools or None), *prompt))
 
 
-def _message_indices(rollout: Rollout, start: int, messages: Objects) -> list[int]:
-    request = {"method": "renderer.messageIndices", "start": start, "count": len(messages)}
+def _message_indices(rollout: Rollout, start: int, places: Sequence[int]) -> list[int]:
+    request = {"method": "renderer.messageIndices", "start": start, "places": places}
     return cast(list[int], rollout._call(request))
 
 

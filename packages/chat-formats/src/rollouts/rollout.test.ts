@@ -120,6 +120,39 @@ test("a template that finds a result's call by its id gets ids, though it prints
   expect(qwen.tokenizer.decode(rollout.promptIds()).match(/for .*(?=<)/g)).toEqual(["for 1: Brest", "for 3: Cork"]);
 });
 
+test("results take the order of their calls, by id, by name or by place", () => {
+  const tools = [...TOOLS, { name: "wind", parameters }];
+  const reply = qwen.idsOf([CALL, CALL, CALL.replace("tide", "wind")].join("\n"), "<|im_end|>");
+  const rollout = qwen.encoder.startRollout({ ...ASKED, tools });
+  const call = () => rollout.addReply(reply).message.toolCalls.map(({ id }) => id);
+  const answer = (text, id) => ({ role: "tool", content: text, tool_call_id: id });
+  const refuses = (...results) => expect(() => rollout.addMessages(results)).toThrow("place of another call's");
+
+  const first = call();
+  rollout.addMessages([answer("r3", first[2]), answer("r1", first[0]), answer("r2", first[1])]);
+  const second = call();
+  expect(new Set([...first, ...second]).size).toBe(6);
+  refuses(answer("early", second[1]));
+  refuses(answer("late", first[0]));
+  refuses(answer("once", second[0]), answer("twice", second[0]));
+  rollout.addMessages([answer("r4", second[0])]);
+  rollout.addMessages([{ ...result("r6"), name: "wind" }, result("r5")]);
+  call();
+  rollout.addMessages([answer("r7", "mine_2"), answer("r8", "mine_1"), result("r9"), user("r10")]);
+
+  const texts = qwen.tokenizer.decode(rollout.promptIds()).match(/\br\d+/g);
+  expect(texts).toEqual(Array.from({ length: 10 }, (_, at) => `r${at + 1}`));
+});
+
+test("a caller may number each turn's calls anew", () => {
+  const answer = { ...result("06:10"), toolCallId: "call_0" };
+  const calling = assistant("", { toolCalls: [{ id: "call_0", name: "tide", arguments: { port: "Brest" } }] });
+  const rollout = qwen.encoder.startRollout({ messages: [user("Tide?"), calling, answer], tools: TOOLS });
+  rollout.addReply(qwen.idsOf(CALL, "<|im_end|>"));
+  rollout.addMessages([answer]);
+  expect(qwen.tokenizer.decode(rollout.promptIds()).match(/06:10/g)).toHaveLength(2);
+});
+
 test("a prompt's ids tell whether its reply starts in a thought", () => {
   const { ids } = qwen.encoder.encodePrompt([user("Say <think>")]);
   const parsed = (promptIds) => qwen.encoder.parseReply([], qwen.idsOf("Hm"), { promptIds }).message;

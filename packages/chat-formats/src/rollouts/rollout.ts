@@ -21,6 +21,7 @@ import type { Chat } from "../templates/renderer.js";
 import { type Bridge, missingClosing, withoutPictures } from "./bridge.js";
 import { History } from "./history.js";
 import { continuing } from "./keep-as-text.js";
+import { OpenCalls } from "./open-calls.js";
 import { type RolloutSample, Transcript } from "./transcript.js";
 
 /** Options of `Rollout.addReply`. */
@@ -37,9 +38,12 @@ export interface Rollout {
   promptImages(): MessageImage[];
   /** For each of those ids, the index in `messages` that it came from, or -1 for the template's text. */
   promptMessageIndices(): Int32Array;
-  /** Takes the ids that were sampled after `promptIds()`, with their stop token. Any that follow it are ignored. */
+  /**
+   * Takes the ids that were sampled after `promptIds()`, with their stop token. Any that follow it are ignored. Each call of
+   * the reply has an id, though the model may have given it none.
+   */
   addReply(ids: TokenIds, options?: SampledOptions): ParsedReply;
-  /** Adds tools' results, or what a user says next. None of it is trained. */
+  /** Adds tools' results, which go in the order of the calls that they name, or what a user says next. None of it is trained. */
   addMessages(messages: readonly (Message | ApiMessage)[]): void;
   /** One, and a further one for each prompt that did not start with the ids so far. */
   samples(): RolloutSample[];
@@ -85,6 +89,7 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
   const { stopIds } = readableGrammar(template, Boolean(tools?.length));
   const messages = [...conversation.messages];
   const adapted = [...opening.messages];
+  const calls = new OpenCalls(messages);
   const notices = new Map<string, Notice>();
   const transcripts: Transcript[] = [];
   let transcript: Transcript;
@@ -204,7 +209,13 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
     transcript.addSampled(ids, messages.length - 1, kept);
     replyEnd = transcript.length;
     last = { at, ids, isStopped, parsed: reply.message, adapted: message };
-    return reply;
+    return { ...reply, message: calls.addReply(reply.message) };
+  }
+
+  function addMessages(given: readonly (Message | ApiMessage)[]): void {
+    const ordered = calls.inOrder(takeMessages(given));
+    add(ordered);
+    calls.add(ordered);
   }
 
   return {
@@ -221,7 +232,7 @@ export function startRollout({ options, tokenize, begin }: RolloutSetup, convers
       return transcript.messageIndices();
     },
     addReply,
-    addMessages: (added) => void add(takeMessages(added)),
+    addMessages,
     samples: () => transcripts.flatMap((one) => one.sample(options.messageIndices) ?? []),
     get messages(): readonly Message[] {
       return [...messages];

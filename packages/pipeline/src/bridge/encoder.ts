@@ -14,7 +14,7 @@ import { openPictureFiles } from "../setup/pictures.js";
 import { optionsOf, spellKeyword } from "./keywords.js";
 import { describeError, describeProblem } from "./messages.js";
 import { createRendererCalls, lastMessageIndices, type RendererCalls } from "./renderer.js";
-import { createMessageReader, describeReply, inCallOrder, leadingResults } from "./turns.js";
+import { createMessageReader, describeReply } from "./turns.js";
 
 /** Those of `chat` that are about one row. */
 export const ENCODER_OPTIONS = without(SAMPLE_OPTIONS, {
@@ -34,7 +34,7 @@ export interface EncoderRequest {
   readonly skipSpecialTokens: boolean;
   readonly skipUnknownIds: boolean;
   readonly start: number;
-  readonly count: number;
+  readonly places: readonly number[];
   /** Python numbers its rollouts, and says which it no longer holds. */
   readonly rollout: number;
   readonly released: readonly number[];
@@ -44,8 +44,6 @@ interface OpenRollout {
   readonly rollout: Rollout;
   /** The prompt that Python has. Only what differs from it is sent, so a step's cost does not grow. */
   sent: Int32Array;
-  /** The ids that Python has for the calls that await their results. */
-  calls: readonly string[];
 }
 
 export type EncoderServer = (request: EncoderRequest) => object;
@@ -86,7 +84,7 @@ export async function openEncoder(keywords: JsonValue): Promise<EncoderServer> {
   }
 
   function hold(number: number, rollout: Rollout, notes: RowNotes): readonly number[] {
-    rollouts.set(number, { rollout, sent: new Int32Array(0), calls: [] });
+    rollouts.set(number, { rollout, sent: new Int32Array(0) });
     for (const found of rollout.notices) notes.warn(found);
     return rollout.stopIds;
   }
@@ -146,13 +144,10 @@ export async function openEncoder(keywords: JsonValue): Promise<EncoderServer> {
         return sourcesOf(rollout.promptImages());
       case "addReply": {
         const logprobs = request.logprobs?.map((one) => one?.valueOf() as number);
-        const reply = describeReply(rollout.addReply(request.ids, { logprobs }));
-        open.calls = reply.message.tool_calls?.map(({ id }) => id) ?? [];
-        return reply;
+        return describeReply(rollout.addReply(request.ids, { logprobs }));
       }
       case "addMessages":
-        useMessages(inCallOrder(request.messages, open.calls), notes, rollout.addMessages);
-        open.calls = open.calls.slice(leadingResults(request.messages).length);
+        useMessages(request.messages, notes, rollout.addMessages);
         return null;
       case "samples":
         return rollout.samples().map(({ ids, labels, logprobs, images }) => ({
@@ -164,7 +159,7 @@ export async function openEncoder(keywords: JsonValue): Promise<EncoderServer> {
       case "renderer.extend":
         return renderer().extend(rollout, request.messages, notes);
       case "renderer.messageIndices":
-        return lastMessageIndices(rollout, request.start, request.count);
+        return lastMessageIndices(rollout, request.start, request.places);
       default:
         throw new Error(`there is no method ${request.method}`);
     }

@@ -21,7 +21,8 @@ export interface RendererCalls {
   /** The whole conversation, with no generation prompt. */
   render(messages: readonly Message[], tools: Tools, notes: RowNotes): object;
   start(messages: readonly Message[], tools: Tools, notes: RowNotes): Rollout;
-  extend(rollout: Rollout, messages: readonly Message[], notes: RowNotes): void;
+  /** Gives, for each message that the rollout now ends with, its place among the given ones. */
+  extend(rollout: Rollout, messages: readonly Message[], notes: RowNotes): number[];
   parse(ids: readonly number[], tools: Tools, promptIds: readonly number[] | undefined): object;
 }
 
@@ -57,7 +58,17 @@ export function createRendererCalls(
         return { ids, messageIndices, sampled: Array.from(labels, (label) => hasAnswer && label !== IGNORED_LABEL) };
       }),
     start: (given, tools, notes) => useEach(given, notes, (messages) => encoder.startRollout({ messages, tools })),
-    extend: (rollout, given, notes) => useEach(given, notes, (messages) => rollout.addMessages(messages)),
+    extend(rollout, given, notes): number[] {
+      const keys: (string | undefined)[] = useEach(given, notes, (messages) => {
+        rollout.addMessages(messages);
+        return messages.map(orderKey);
+      });
+      return rollout.messages.slice(-given.length).map((message) => {
+        const place = keys.indexOf(orderKey(message));
+        keys[place] = undefined;
+        return place;
+      });
+    },
     parse(ids, tools, promptIds): object {
       const { message, finishReason } = encoder.parseReply({ messages: ASKED, tools }, ids, { promptIds });
       const { content, reasoning, toolCalls = [] } = message;
@@ -69,11 +80,16 @@ export function createRendererCalls(
   };
 }
 
-/** The origins of a prompt's tokens from `start` on, counted within the rollout's last `count` messages. */
-export function lastMessageIndices(rollout: Rollout, start: number, count: number): Int32Array {
-  const first = rollout.messages.length - count;
+/** All that decides where a rollout puts a message. Those that share it keep their order. */
+function orderKey({ role, name, toolCallId, tool_call_id }: Message & { readonly tool_call_id?: string }): string {
+  return JSON.stringify([role, name, toolCallId ?? (tool_call_id || undefined)]);
+}
+
+/** The origins of a prompt's tokens from `start` on. `places` are the caller's numbers for the rollout's last messages. */
+export function lastMessageIndices(rollout: Rollout, start: number, places: readonly number[]): Int32Array {
+  const first = rollout.messages.length - places.length;
   return rollout
     .promptMessageIndices()
     .subarray(start)
-    .map((at) => (at < first ? -1 : at - first));
+    .map((at) => (at < first ? -1 : places[at - first]));
 }
