@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { REPOSITORY } from "@x/testing";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
 import { bundle } from "./bundle.js";
@@ -86,6 +87,12 @@ test.each(BROWSER_LIBRARIES)(
     expect(code.match(/\b(?:console\.\w+|process\.env|Buffer\.\w+|eval\(|new Function\()/g)).toBeNull();
   },
 );
+
+// The adapter's build groups modules into chunks. A top-level use of one of the engine's constants brings all its tables.
+test.each(["qa-features/dist/index.js", "pipeline/dist/web.js"])("%s bundles none of the engine", async (entry) => {
+  const hasTables = async (file) => (await bundle(`./packages/${file}`, REPOSITORY, "browser")).includes("bertAccent");
+  expect([await hasTables(entry), await hasTables("tokenizer-adapter/dist/index.js")]).toEqual([false, true]);
+});
 
 test("an app that only builds prompts does not bundle the reply parser", async () => {
   const { name, folder, entries } = PACKAGES.find(({ name }) => name === "@x/chat-formats");
