@@ -38,6 +38,11 @@ print(json.dumps({name: [key for key in inspect.signature(job).parameters if f" 
   }
 });
 
+test("no docstring names a flag of the command", () => {
+  const source = readFileSync(join(installedPythonPackage(), "tokenprep/_jobs.py"), "utf8");
+  expect(source.match(/.*\s--?[a-z].*/g)).toBeNull();
+});
+
 test("the generated functions have sound types", () => {
   python("-m", "mypy", "--strict", "--ignore-missing-imports", "--no-site-packages", "tokenprep/__init__.py");
 });

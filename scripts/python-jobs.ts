@@ -1,6 +1,7 @@
 // Writes the source of Python's functions from the registry. It runs as the wheel is built, so they are never out of date.
 import { describeOption, JOBS, jsonSchemaOf, type Option, type OptionTable } from "@x/pipeline";
 import cli from "../packages/cli/package.json" with { type: "json" };
+import { spell } from "../packages/contracts/src/index.js";
 import { ENCODER_OPTIONS } from "../packages/pipeline/src/bridge/encoder.js";
 import { keywordOf, keywordTable, spellKeyword } from "../packages/pipeline/src/bridge/keywords.js";
 
@@ -54,7 +55,8 @@ export async function writePythonJobs(): Promise<string> {
       ...parameters.filter(({ option }) => !option.isArgument).map(declare),
     ];
     const help = parameters.map(({ name, option }) => `    ${name}: ${describeOption(option, spellKeyword)}`);
-    const paragraphs = [`${declaration.help}.`, declaration.details, ["Args:", ...help].join("\n")].filter(Boolean);
+    const details = spell(declaration.details ?? "", spellKeyword);
+    const paragraphs = [`${declaration.help}.`, details, ["Args:", ...help].join("\n")].filter(Boolean);
     const body = `"""${paragraphs.join("\n\n").replaceAll(/["\\]/g, "\\$&")}\n"""\nreturn run_job("${declaration.name}", locals())`;
     blocks.push(`def ${names[at]}(\n${indent(signature.join(",\n"))},\n) -> Report:\n${indent(body)}`);
   }

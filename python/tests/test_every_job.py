@@ -64,7 +64,9 @@ class EveryJob(unittest.TestCase):
             tokenprep.qa_features(QUIZ, reader="intensive", mode="eval", output=features, **common)
             sure = 9 * numpy.eye(1, len(row["input_ids"]), row["start_positions"], "float32")
             numpy.savez(logits, start_logits=sure, end_logits=sure)
-            tokenprep.qa_answer(QUIZ, features=features, logits=logits, threshold=numpy.inf, output=answers, **common)
+            read = {"features": features, "logits": logits, **common}
+            report = tokenprep.qa_answer(QUIZ, threshold=numpy.inf, output=answers, **read)
+            self.assertIn("with threshold=", str(report))
             self.assertEqual(tokenprep.qa_score(QUIZ, predictions=answers).details["scores"]["exact"], 100)
 
     def test_patterns(self):

@@ -1,5 +1,5 @@
 // The `tokenprep` program: a command for each job, with a flag for each of its options.
-import { isProblem, type OptionMention } from "@x/contracts";
+import { isProblem, type OptionMention, spell } from "@x/contracts";
 import {
   type AnyJob,
   describeOption,
@@ -41,12 +41,12 @@ function addCommand(program: Command, job: AnyJob): void {
   const { name, help, details, examples, options, printOptions } = job.declaration;
   const [first, second] = name.split(" ");
   const command = second ? groupOf(program, first, examples[0]).command(second) : program.command(first);
-  command.summary(help).description(details ? `${help}\n\n${details}` : help);
   addExamples(command, examples);
 
   const declared = Object.entries({ ...options, ...printOptions }).filter(([, { form }]) => form);
   const spellOption = (mention: OptionMention): string =>
     spellFlag({ ...mention, option: options[mention.option]?.flag ?? mention.option });
+  command.summary(help).description(details ? `${help}\n\n${spell(details, spellOption)}` : help);
   // Making the flags of every command would slow each start.
   const isNamed = process.argv.includes(command.name());
   for (const [key, option] of declared) {

@@ -1,4 +1,5 @@
 // Runs a job in a terminal: with a progress bar, warnings, a summary, and no trace after Ctrl-C.
+import { spell } from "@x/contracts";
 import { type AnyJob, pathsOfOptions, type Report, type RunOptions } from "@x/pipeline";
 import { endOfProcess, runUntilInterrupted } from "./signals.js";
 import { createProgress } from "./text/progress.js";
@@ -34,7 +35,10 @@ export async function runInTerminal(
     questions.close();
   });
 
-  if (isReport(result)) printSummary(result, options, closingLines?.(result, options) ?? []);
+  if (isReport(result)) {
+    const lines = closingLines?.(result, options).map((line) => spell(line, spellOption));
+    printSummary(result, options, lines ?? []);
+  }
   const color = values.color ?? (!process.env.NO_COLOR && process.stdout.isTTY === true && process.stdout.hasColors());
   const text = await print?.(result, { ...values, color });
   if (text) process.stdout.write(`${text}\n`);

@@ -60,8 +60,10 @@ export function toPhrase(message: string | Phrase): Phrase {
 }
 
 /** The text of a phrase. By default, options are spelt as a script gives them. */
-export function spell({ parts }: Phrase, spellOption: (mention: OptionMention) => string = asProperty): string {
-  return parts.map((part) => (typeof part === "string" ? part : spellOption(part))).join("");
+export function spell(message: string | Phrase, spellOption: (mention: OptionMention) => string = asProperty): string {
+  return toPhrase(message)
+    .parts.map((part) => (typeof part === "string" ? part : spellOption(part)))
+    .join("");
 }
 
 function asProperty({ option, value }: OptionMention): string {

@@ -1,7 +1,7 @@
 // Runs one job for Python. Rows come and go as files, so the job has its usual threads and readers.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type JsonValue, option, phrase } from "@x/contracts";
+import { type JsonValue, option, phrase, spell } from "@x/contracts";
 import { JOBS } from "../jobs/registry.js";
 import { pathsOfOptions, valuesOf } from "../options/option.js";
 import { SCRATCH_TABLE } from "../outputs/paths.js";
@@ -62,7 +62,7 @@ export async function runJob(request: JobRequest, signal: AbortSignal, send: (ev
     notices: notices?.map(describeProblem),
     details: isReport ? details : { ...whole, notices: undefined },
     table: existsSync(rowsFile) ? rowsFile : undefined,
-    lines: isReport ? closingLines?.(result, options) : undefined,
+    lines: isReport ? closingLines?.(result, options).map((line) => spell(line, spellKeyword)) : undefined,
     text: await print?.(result, { ...values, color: false }),
     html: await display?.(result),
     failed: fails?.(result),

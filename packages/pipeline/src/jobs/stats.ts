@@ -79,7 +79,7 @@ interface MeasuredRow {
  */
 export const measureChat = defineJob({
   name: "stats",
-  help: "Measure raw conversations, and what each --max-length would cost",
+  help: "Measure raw conversations, and what each length limit would cost",
   examples: [
     "tokenprep stats train.json --tokenizer Qwen/Qwen3-8B",
     "tokenprep stats train.json --tokenizer Qwen/Qwen3-8B --max-length 3000,6000 --overflow drop",

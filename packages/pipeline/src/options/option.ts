@@ -153,7 +153,7 @@ export function pathsOfOptions(
 /** An option's help, with its default. */
 export function describeOption(declared: Option, spellOption?: (mention: OptionMention) => string): string {
   const fallback = declared.otherwise ?? declared.default;
-  return spell(toPhrase(declared.help), spellOption) + (fallback === undefined ? "" : ` (default: ${fallback})`);
+  return spell(declared.help, spellOption) + (fallback === undefined ? "" : ` (default: ${fallback})`);
 }
 
 /**

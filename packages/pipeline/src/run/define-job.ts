@@ -1,4 +1,5 @@
 // A job is declared once. Its function, its command, its help and its place in the workers all come from the declaration.
+import type { Phrase } from "@x/contracts";
 import type { Given, OptionTable, Settled } from "../options/option.js";
 import type { RowOptions } from "../options/rows.js";
 import type { JobThread, Mapping, SharedMapping } from "./mapping.js";
@@ -13,7 +14,7 @@ export interface JobDeclaration<Table extends OptionTable, Result, PrintTable ex
   /** One line, for the list of commands. */
   readonly help: string;
   /** Shown under that line in the command's own help. */
-  readonly details?: string;
+  readonly details?: string | Phrase;
   /** Whole command lines. */
   readonly examples: readonly [string, ...string[]];
   readonly options: Table;
@@ -28,8 +29,8 @@ export interface JobDeclaration<Table extends OptionTable, Result, PrintTable ex
   run?(options: Settled<Table>, run: Run): Promise<Result>;
   /** Further mappings that `run` shares out among workers. */
   readonly steps?: readonly SharedMapping[];
-  /** The job's own lines of the closing summary. */
-  closingLines?(result: Result, options: Settled<Table>): readonly string[];
+  /** The job's own lines of the closing summary. One that names an option is a phrase. */
+  closingLines?(result: Result, options: Settled<Table>): readonly (string | Phrase)[];
   /** Options that change only how the result is printed. The job's function does not take them. */
   readonly printOptions?: PrintTable;
   /** The result as text, for standard output. Text from the data must go through `terminalSafe`. */

@@ -2,7 +2,7 @@
 // saved. Either way the windows are made again, since only they say which text a token stands for.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { isProblem, notice, option, phrase } from "@x/contracts";
+import { isProblem, notice, option, type Phrase, phrase } from "@x/contracts";
 import { type ColumnTypes, createRowParser, type Row, type RowPlace } from "@x/dataset-io";
 import type {
   Answerer,
@@ -95,8 +95,7 @@ interface AnswerSource extends Pick<Mapping, "gatherer">, Pick<JobInput, "batchR
 export const answerQuestions = defineJob({
   name: "qa answer",
   help: "Answer questions from a model's saved logits, or with an ONNX model",
-  details:
-    "With --logits, give the tokenizer and window flags that `qa features` had.\n--model needs a package: npm install @huggingface/transformers",
+  details: phrase`With ${option("logits")}, give the tokenizer and the window settings that the features were made with.\n${option("model")} needs a package: npm install @huggingface/transformers`,
   examples: [
     "tokenprep qa answer dev-v2.0.json --tokenizer google-bert/bert-base-uncased --features dev.parquet --logits logits.npz -o answers.jsonl",
     "tokenprep qa answer dev-v1.1.json --model Xenova/distilbert-base-cased-distilled-squad -o answers.jsonl",
@@ -133,11 +132,17 @@ export const answerQuestions = defineJob({
     return { ...report, best: hasGold ? findBestVerification(gold, given) : undefined };
   },
 
-  closingLines({ counts: { answered = 0, unanswered = 0 }, best }, { sketchLogits, sketchModel }): string[] {
+  closingLines({ counts: { answered = 0, unanswered = 0 }, best }, { sketchLogits, sketchModel }): (string | Phrase)[] {
     const fates = `${formatCount(answered)} answered, ${formatCount(unanswered)} with no answer`;
     if (!best) return [fates];
-    const betas = (sketchLogits ?? sketchModel) === undefined ? "" : ` --beta1 ${best.beta1} --beta2 ${best.beta2}`;
-    return [fates, `best F1 on the gold answers: ${best.score.toFixed(2)}, with --threshold ${best.threshold}${betas}`];
+    const betas =
+      (sketchLogits ?? sketchModel) === undefined
+        ? ""
+        : phrase` ${option("beta1", best.beta1)} ${option("beta2", best.beta2)}`;
+    return [
+      fates,
+      phrase`best F1 on the gold answers: ${best.score.toFixed(2)}, with ${option("threshold", best.threshold)}${betas}`,
+    ];
   },
 });
 

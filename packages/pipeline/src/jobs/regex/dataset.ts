@@ -72,7 +72,7 @@ const WRITTEN_AT_ONCE = 4096;
 export const generateRegexDataset = defineJob({
   name: "regex dataset",
   help: "Generate rows for training a ByT5 listener or speaker",
-  details: "With -o FILE.tsv, the file is the one that PraX's own trainer reads.",
+  details: "An output whose name ends in .tsv is the file that PraX's own trainer reads.",
   examples: [
     "tokenprep regex dataset --count 10000 --seed 1 -o listener.parquet",
     "tokenprep regex dataset --count 100000 --grammar prax --examples literal --validation 1000 -o listener.tsv",

@@ -1,3 +1,4 @@
+import { option, phrase } from "@x/contracts";
 import { count, TEXTS } from "../../options/kinds.js";
 import { optional, withDefault } from "../../options/option.js";
 import { OUTPUT_OPTIONS } from "../../options/rows.js";
@@ -11,7 +12,7 @@ import { EXAMPLE_OPTIONS, examplesOf, PATTERN } from "./patterns.js";
 export const writeRegexExamples = defineJob({
   name: "regex examples",
   help: "Give the examples that best convey a pattern",
-  details: "--match and --reject are examples that were given already.",
+  details: phrase`${option("match")} and ${option("reject")} are examples that were given already.`,
   examples: ["tokenprep regex examples '[A-Z]{2,3}-[0-9]+' --count 6"],
   options: {
     pattern: PATTERN,
