@@ -4,5 +4,6 @@ export * from "./json/parse-json.js";
 export * from "./json/stringify-json.js";
 export * from "./option-checks.js";
 export * from "./phrase.js";
+export * from "./pool.js";
 export * from "./problems.js";
 export * from "./token-columns.js";

@@ -1,3 +1,4 @@
+export type { PoolOption } from "@x/contracts";
 export { type ExpandedTokenizer, type ExpandOptions, expandSpecialTokens } from "./families/expand-special-tokens.js";
 export { isSeq2SeqTokenizer, tokenizerName } from "./families/model-family.js";
 export {
@@ -11,7 +12,6 @@ export {
 } from "./inputs/encode-inputs.js";
 export type { ModelInput, PlacedSequence } from "./inputs/model-input.js";
 export type { TruncationStrategy } from "./inputs/plan-windows.js";
-export type { PoolOption } from "./inputs/pool.js";
 export { type CreateOptions, createTokenizer } from "./pretrained/create-tokenizer.js";
 export type { NewToken, PretrainedTokenizer, SpecialTokenTexts } from "./pretrained/pretrained-tokenizer.js";
 export { restoreTokenizer } from "./pretrained/restore-tokenizer.js";

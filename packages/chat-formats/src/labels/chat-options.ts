@@ -1,11 +1,11 @@
-import { type OptionNames, option, optionChecks, phrase } from "@x/contracts";
+import { type OptionNames, option, optionChecks, type PoolOption, phrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
 import { TEMPLATE_OPTION_NAMES, type TemplateOptions } from "../templates/load-templates.js";
 import type { PictureExpander } from "./pictures.js";
 import { LEAST_TOOL_TOKENS } from "./shorten-results.js";
 
 /** Options of `createChatEncoder`. */
-export interface ChatEncoderOptions extends TemplateOptions {
+export interface ChatEncoderOptions extends TemplateOptions, PoolOption {
   /** The assistant's turns, only the last of them, or every token. Default: `"assistant"`. */
   readonly train?: "assistant" | "last" | "all";
   /** Train the assistant's reasoning, keep it out of the loss, or leave it out of the text. Default: `"train"`. */
@@ -49,6 +49,7 @@ const OPTION_NAMES: OptionNames<ChatEncoderOptions> = {
   pairMasks: true,
   parseSpecialTokens: true,
   messageIndices: true,
+  pooled: true,
   pictures: true,
 };
 

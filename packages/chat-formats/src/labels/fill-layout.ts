@@ -1,6 +1,8 @@
 // From a layout and a row's data to the row's samples. Only the blocks are tokenized, and all else is copied.
+import { allocateIds } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import type { Message } from "../conversation.js";
+import type { ChatEncoderOptions } from "./chat-options.js";
 import type { TurnSpan } from "./find-spans.js";
 import type { Block, Layout } from "./layout.js";
 import type { TokenizedChat } from "./tokenize-chat.js";
@@ -21,14 +23,14 @@ interface Preamble {
 }
 
 export class LayoutFiller {
-  /** The ids of the row's blocks, one after another, and then those of the sample in hand. */
+  /** The ids of the row's blocks, one after another. */
   private buffer = new Int32Array(0);
   private readonly preambles = new Map<string, Preamble>();
   private preambleCharacters = 0;
 
   constructor(
     private readonly tokenizer: Tokenizer,
-    private readonly keepsDataAsText: boolean,
+    private readonly options: Pick<ChatEncoderOptions, "parseSpecialTokens" | "pooled">,
   ) {}
 
   /** Nothing if some data has merged with the template's text at the edge of a span. */
@@ -47,18 +49,19 @@ export class LayoutFiller {
       bounds.push(bounds[at] + ids.length - (closer === undefined ? 0 : 1));
     }
 
-    const from = bounds[blocks.length];
     const chats: TokenizedChat[] = [];
     for (const sample of samples) {
       const starts: number[] = [];
       let length = 0;
       for (const part of sample.parts) {
         starts.push(length);
-        const size = typeof part === "number" ? bounds[part + 1] - bounds[part] : part.length;
-        const buffer = this.roomFor(from + length + size);
-        if (typeof part === "number") buffer.copyWithin(from + length, bounds[part], bounds[part + 1]);
-        else for (let token = 0; token < size; token++) buffer[from + length + token] = part[token];
-        length += size;
+        length += typeof part === "number" ? bounds[part + 1] - bounds[part] : part.length;
+      }
+      const ids = allocateIds(length, this.options.pooled);
+      for (let at = 0; at < starts.length; at++) {
+        const part = sample.parts[at];
+        if (typeof part === "number") ids.set(this.buffer.subarray(bounds[part], bounds[part + 1]), starts[at]);
+        else for (let token = 0; token < part.length; token++) ids[starts[at] + token] = part[token];
       }
       const spans: TurnSpan[] = [];
       for (const { message, start, answerStart, end, stop, closesThought, isUnserved } of sample.spans)
@@ -73,7 +76,7 @@ export class LayoutFiller {
         });
       chats.push({
         messages,
-        ids: this.buffer.slice(from, from + length),
+        ids,
         spans,
         pictures: NO_PICTURES,
         notices: sample.notices,
@@ -94,7 +97,7 @@ export class LayoutFiller {
     }
     const known = isPreamble ? this.preambles.get(text) : undefined;
     if (known && areSame(known.spans, spans)) return known.ids;
-    const specialTokensAsText = this.keepsDataAsText && spans;
+    const specialTokensAsText = !this.options.parseSpecialTokens && spans;
     const { ids } = this.tokenizer.encode(text, { addSpecialTokens: false, specialTokensAsText, borrow: true });
     if (isPreamble) this.remember(text, { spans, ids: ids.slice() });
     return ids;

@@ -111,7 +111,7 @@ function expectSameBothWays(tokenizer, template) {
   const fillings = fc.array(fc.array(word, { minLength: 1, maxLength: 9 }), { minLength: 4, maxLength: 4 });
   const property = fc.property(shape, fillings, fc.constantFrom(...OPTIONS), (given, rows, chosen) => {
     const options = { ...chosen, template, now: new Date(0) };
-    const { encoder } = warmed(tokenizer, options, fill(given, ["plain", "words"]));
+    const { encoder } = warmed(tokenizer, { ...options, pooled: given.hasSystem }, fill(given, ["plain", "words"]));
     const long = longWay(tokenizer, options);
     for (const words of rows) expect(outcome(encoder, fill(given, words))).toEqual(outcome(long, fill(given, words)));
   });

@@ -48,7 +48,7 @@ export class Layouts {
     private readonly options: ChatEncoderOptions,
     private readonly longWay: LongWay,
   ) {
-    this.filler = new LayoutFiller(tokenizer, !options.parseSpecialTokens);
+    this.filler = new LayoutFiller(tokenizer, options);
   }
 
   /** The samples that train the `wanted` messages; nothing if the row must go the long way. */

@@ -1,5 +1,6 @@
 // The last step: tokens and spans become what a trainer reads, within the length limit.
 import {
+  allocateIds,
   IGNORED_LABEL,
   type KtoTokens,
   type LabelledTokens,
@@ -41,7 +42,7 @@ export function makeSample(chat: TokenizedChat, options: ChatEncoderOptions): Ch
   const length = whole <= maxLength ? whole : findCut(chat, maxLength, overflow);
 
   const ids = length === whole ? chat.ids : chat.ids.slice(0, length);
-  const labels = new Int32Array(length);
+  const labels = allocateIds(length, options.pooled);
   fillLabels(labels, chat, options);
   if (!trainsAny(labels)) {
     if (length === whole) throw nothingToTrain();

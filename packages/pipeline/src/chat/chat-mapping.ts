@@ -6,7 +6,7 @@ import {
   type EncodedAny,
   type TemplateOptions,
 } from "@x/chat-formats";
-import { isProblem, type Notice, notice, option, phrase } from "@x/contracts";
+import { isProblem, type Notice, notice, option, type PoolOption, phrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { LABEL_OPTIONS, timeOf } from "../options/chat.js";
@@ -44,7 +44,7 @@ const WAS_CUT = notice("cut", phrase`cut to ${option("maxLength")}`);
 
 export function createChatMapping(
   tokenizer: Tokenizer,
-  options: LoadedOptions & { readonly pack?: boolean },
+  options: LoadedOptions & PoolOption & { readonly pack?: boolean },
   files: PictureFiles,
 ): ChatMapping {
   // To keep `images` is to have the output's own column of that name on every row.
@@ -145,12 +145,17 @@ function hasOnlyFailed({ messages, preference, notices = [] }: Conversation): bo
   return !(preference?.chosen ?? messages).some(({ role, weight }) => role === "assistant" && weight !== 0);
 }
 
-export function createEncoder(tokenizer: Tokenizer, options: LoadedOptions, pictures?: Pictures): ChatEncoder {
+export function createEncoder(
+  tokenizer: Tokenizer,
+  options: LoadedOptions & PoolOption,
+  pictures?: Pictures,
+): ChatEncoder {
   const labels = valuesOf(LABEL_OPTIONS, options);
   const encoder = createChatEncoder(tokenizer, {
     ...labels,
     ...templateOptionsOf(options),
     pictures: pictures?.expander,
+    pooled: options.pooled,
   });
   return withLoggedIds(encoder, labels);
 }

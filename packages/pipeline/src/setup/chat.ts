@@ -46,7 +46,7 @@ export async function openChatMapping(
   const files = openPictureFiles(options);
   // A wrong way to read rows is refused before a tokenizer is downloaded.
   chat.createConversationReader(loaded);
-  const mapping = chat.createChatMapping(await openTokenizer(options, thread), loaded, files);
+  const mapping = chat.createChatMapping(await openTokenizer(options, thread), { ...loaded, pooled: true }, files);
   for (const found of mapping.encoder.describeTemplate().notices) thread.notify(found);
   return mapping;
 }

@@ -1,3 +1,4 @@
+import type { PoolOption } from "@x/contracts";
 import { type OptionNames, option, phrase, quote } from "@x/contracts";
 import { checkTokenizer } from "../arguments.js";
 import type { EncodeOptions, Encoding, Tokenizer } from "../tokenizer.js";
@@ -17,7 +18,6 @@ import {
   type TruncationOptions,
   type WindowOptions,
 } from "./plan-windows.js";
-import type { PoolOption } from "./pool.js";
 
 /**
  * A text, or a pair of texts. In place of a text, give what `encode` returned for it with `addSpecialTokens: false`,

@@ -1,10 +1,9 @@
 // Lays one or two encoded texts out as a model takes them: special tokens around them, then padding, and a mask for each.
-import { option, phrase } from "@x/contracts";
+import { allocate, option, type PoolOption, phrase } from "@x/contracts";
 import { toNumber } from "../arguments.js";
 import type { Encoding, LayoutPart, Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 import type { TokenRange } from "./plan-windows.js";
-import { allocate, type PoolOption } from "./pool.js";
 
 /** The tokens `start` to `end` of a text stand in the input from `position` on. */
 export interface PlacedSequence extends TokenRange {

@@ -1,7 +1,6 @@
 // Annotations are made on words or on characters, and a model is trained on tokens. These spread the one over the other.
-import { IGNORED_LABEL, option, phrase, quote } from "@x/contracts";
+import { allocateIds, IGNORED_LABEL, option, type PoolOption, phrase, quote } from "@x/contracts";
 import { checkList, toNumber } from "../arguments.js";
-import { allocate, type PoolOption } from "../inputs/pool.js";
 import type { Utf16Span } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 
@@ -27,8 +26,7 @@ export function labelWords(
   checkList("labels", labels, "invalid-labels");
   const { continueLabel, pooled } = check.known(options, { continueLabel: true, pooled: true });
   if (continueLabel && typeof continueLabel !== "function") check.fail("continueLabel", continueLabel, "a function");
-  const { buffer, start } = allocate(4 * wordIds.length, pooled);
-  const spread = new Int32Array(buffer, start, wordIds.length).fill(IGNORED_LABEL);
+  const spread = allocateIds(wordIds.length, pooled).fill(IGNORED_LABEL);
   for (let at = 0, previous = -1; at < wordIds.length; at++) {
     // Python's `word_ids()` has None for a special token.
     const word = toNumber(wordIds[at] ?? -1);

@@ -21,3 +21,9 @@ export function allocate(size: number, pooled = false): { buffer: ArrayBuffer; s
   used += size;
   return { buffer: pool, start: used - size };
 }
+
+/** So many ids, all zero. */
+export function allocateIds(length: number, pooled = false): Int32Array {
+  const { buffer, start } = allocate(4 * length, pooled);
+  return new Int32Array(buffer, start, length);
+}
