@@ -277,3 +277,19 @@ test("saving labels gives the rows' own error", async () => {
   const saveLabels = join(folderWith(), "labels.json");
   await expect(tagged([{ sentence: "Rome" }], { saveLabels })).rejects.toThrow(/no words or text/);
 });
+
+test.each([1, 2])(
+  "a script may transfer a row's buffers without emptying the next row, on %i threads",
+  async (workers) => {
+    const rows = [];
+    const output = (row) => rows.push(structuredClone(row, { transfer: [row.input_ids.buffer, row.labels.buffer] }));
+    await prepareTags({
+      inputs: file("a.conll", "Rome B-LOC\nfell O\n\n".repeat(3)),
+      tokenizer,
+      labels: LABELS,
+      output,
+      workers,
+    });
+    expect(rows.map((row) => ({ input_ids: [...row.input_ids], labels: [...row.labels] }))).toEqual([ROME, ROME, ROME]);
+  },
+);

@@ -1,5 +1,4 @@
 // Where rows go: to a file, a stream or a function, or into a folder of several files.
-import { statSync } from "node:fs";
 import {
   type DraftFolder,
   draftFolder,
@@ -12,6 +11,7 @@ import {
 } from "@x/dataset-io";
 import { isText } from "../options/kinds.js";
 import type { Output } from "../options/rows.js";
+import { isOnDisk } from "./paths.js";
 
 /** The format in which threads encode rows; none if the rows are wanted as values, or not at all. */
 export function formatOf(output: Output | undefined): OutputFormat | undefined {
@@ -26,13 +26,7 @@ export function isTable(format: OutputFormat | undefined): boolean {
 
 /** Whether nobody sees a row before the whole run has succeeded. A stream, a function or a pipe gets each at once. */
 export function isDrafted(output: Output | undefined): boolean {
-  if (!isText(output) || output === "-") return output === undefined;
-  try {
-    const earlier = statSync(output);
-    return earlier.isFile() || earlier.isDirectory();
-  } catch {
-    return true;
-  }
+  return output === undefined || (isText(output) && isOnDisk(output));
 }
 
 /** An output that is open. */

@@ -86,7 +86,7 @@ function isWithin(path: string, folder: string): boolean {
 }
 
 /** Not a stream, a pipe or a device, which may have no real path. */
-function isOnDisk(path: string): boolean {
+export function isOnDisk(path: string): boolean {
   const status = statusOf(path);
   return path !== "-" && (!status || status.isFile() || status.isDirectory());
 }

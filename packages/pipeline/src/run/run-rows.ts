@@ -39,11 +39,12 @@ export async function runRows<Item extends object>(
   const output = await (pass.openOutput?.(writing, run, first) ?? openOutput(options.output, writing, run));
   const rejects = await openRejects(options.rejects, run);
   const tally = emptyTally();
+  const needsCopies = mapping.output?.isPooled && typeof options.output === "function";
   let rowsOut = 0;
 
   async function write(rows: readonly Row[] = []): Promise<void> {
     rowsOut += rows.length;
-    if (rows.length > 0) await output.write(rows);
+    if (rows.length > 0) await output.write(needsCopies ? rows.map(withOwnLists) : rows);
   }
 
   // Rows that a script hands over may be instances of classes, which would reach a worker without their methods.
@@ -69,6 +70,13 @@ export async function runRows<Item extends object>(
   if (options.summary !== undefined) writeWholeFile(options.summary, summaryJson(report));
   await output.commit();
   return report;
+}
+
+/** A script may keep a row, or transfer its buffers, and that must not hold or empty those of other rows. */
+function withOwnLists(row: Row): Row {
+  const own = { ...row };
+  for (const name in own) if (ArrayBuffer.isView(own[name])) own[name] = (own[name] as Int32Array).slice();
+  return own;
 }
 
 /** What a job does with rows that it only reads. */

@@ -62,6 +62,7 @@ export function findAnswers(
     const confidenceOf = (score: number): number => Math.min(1, Math.exp(score - logTotal) || 0);
 
     if (inContext.length > 0) {
+      // This refuses the features of a longer context, even if no span near their end is offered.
       best.endOf(mapping[inContext[inContext.length - 1]] as ArrayLike<number>);
       const scored = { mapping, inContext, starts, ends, maxAnswerLength, confidenceOf };
       const likelyFloor = guessFloor(scored, nBest);

@@ -45,11 +45,12 @@ export function encodeWords(
   if (!ArrayBuffer.isView(inBytes?.bytes) || !ArrayBuffer.isView(inBytes.bounds)) {
     throw new TokenizerError("invalid-text", phrase`encodeWords takes an array of words, not ${quote(words)}.`);
   }
-  const { prefixSpace } = check.known(options, WORD_OPTIONS);
+  check.known(options, WORD_OPTIONS);
+  const prefixSpace = options.prefixSpace ?? SPACED_CLASSES.has(classStem(tokenizer.config.tokenizerClass));
   const specialTokensAsText = options.specialTokensAsText ?? false;
   if (typeof specialTokensAsText !== "boolean") check.fail("specialTokensAsText", specialTokensAsText, "true or false");
-  const isSpaced = prefixSpace ?? SPACED_CLASSES.has(classStem(tokenizer.config.tokenizerClass));
-  const rules = { prefixSpace: isSpaced === "between" ? isSpaced : Boolean(isSpaced), specialTokensAsText };
-  const tokens = knownWordsOf(tokenizer, rules).encode(inBytes);
+  if (typeof prefixSpace !== "boolean" && prefixSpace !== "between")
+    check.fail("prefixSpace", prefixSpace, 'true, false or "between"');
+  const tokens = knownWordsOf(tokenizer, { prefixSpace, specialTokensAsText }).encode(inBytes);
   return layOutTokens(tokenizer, tokens, options) as WordInput;
 }

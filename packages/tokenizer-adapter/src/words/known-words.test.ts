@@ -82,3 +82,7 @@ test("words may be given as bytes, which must be whole characters", () => {
   expect(() => decoded(0, 1, 7, 12)).toThrow(/Word 1 is not within/);
   expect(() => encodeWords(tokenizers.gpt2, ["\ud83e", "\udda9"])).toThrow(/lone surrogate/);
 });
+
+test("a misspelt prefixSpace is refused, and not taken for true", () => {
+  expect(() => encodeWords(tokenizers.gpt2, ["Rome"], { prefixSpace: "Between" })).toThrow(/true, false or "between"/);
+});

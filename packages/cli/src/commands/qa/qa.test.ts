@@ -1,5 +1,8 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { folderWith, runCli } from "../../testing/run-cli.js";
+import { folderWith, MAIN, parseLines, runCli } from "../../testing/run-cli.js";
 
 const VOCABULARY = "[PAD] [UNK] [CLS] [SEP] [MASK] who ann met bob then".replaceAll(" ", "\n");
 const WINDOWS = ["--tokenizer", "bert", "--max-length", "8", "--stride", "1"];
@@ -91,6 +94,28 @@ describe("answers from saved logits", () => {
       stdout: "",
       stderr: expect.stringContaining(message),
     });
+  });
+
+  test("leave an earlier file as it was when the logits prove too many", () => {
+    const files = { "in.jsonl": [ANSWERED, UNANSWERED], "logits.jsonl": [...LOGITS, LOGITS[0]], "out.jsonl": "old" };
+    const cwd = folderWith({ "bert/vocab.txt": VOCABULARY, ...files });
+    const run = runCli(["qa", "answer", "in.jsonl", ...WINDOWS, "--logits", "logits.jsonl", "-o", "out.jsonl"], {
+      cwd,
+    });
+    expect(run.stderr).toContain("logits for 6 windows");
+    expect(readFileSync(join(cwd, "out.jsonl"), "utf8")).toBe("old");
+    expect(readdirSync(cwd).sort()).toEqual(["bert", ...Object.keys(files)]);
+  });
+
+  test.skipIf(process.platform === "win32")("go to a pipe that is named as a file", () => {
+    const cwd = folderWith({
+      "bert/vocab.txt": VOCABULARY,
+      "in.jsonl": [ANSWERED, UNANSWERED],
+      "logits.jsonl": LOGITS,
+    });
+    const command = [MAIN, "qa", "answer", "in.jsonl", ...WINDOWS, "--logits", "logits.jsonl", "-o", "/dev/stdout"];
+    const text = execFileSync("sh", ["-c", '"$@" | cat', "sh", process.execPath, ...command], { cwd, stdio: "pipe" });
+    expect(parseLines(String(text))).toMatchObject([{ answer: "bob" }, { answer: "" }]);
   });
 
   test("are checked against the features that the model was given", () => {

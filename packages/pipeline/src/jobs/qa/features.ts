@@ -1,6 +1,7 @@
 import { type Notice, notice, option, phrase, tokenColumnTypes } from "@x/contracts";
 import type { ColumnType, Row } from "@x/dataset-io";
 import type { FeatureColumn, FeatureCounts } from "@x/qa-features";
+import { pathsOf } from "../../inputs/inputs.js";
 import { choice, count, number, SWITCH, TEXT } from "../../options/kinds.js";
 import { optional, required, valuesOf, withDefault } from "../../options/option.js";
 import { ROW_OPTIONS } from "../../options/rows.js";
@@ -114,8 +115,17 @@ export const prepareQa = defineJob({
     if (options.trainer && options.pad === false) thread.notify(NEEDS_COLLATOR);
     const names = options.trainer ? modelArguments(featurizer.columns) : undefined;
     return {
-      input: { ...reader.input, screen: options.mode === "train" ? undefined : reader.refuseRepeatedIds },
-      output: { types: pick(TYPES, names ?? featurizer.columns.map((name) => [name, name])), addsPlace: !names },
+      input: {
+        ...reader.input,
+        // One long context gives hundreds of windows, and only a file's batches are bounded in bytes.
+        batchRows: pathsOf(options.inputs).length > 0 ? undefined : 128,
+        screen: options.mode === "train" ? undefined : reader.refuseRepeatedIds,
+      },
+      output: {
+        types: pick(TYPES, names ?? featurizer.columns.map((name) => [name, name])),
+        addsPlace: !names,
+        isPooled: true,
+      },
       mapRow(row, context): Row[] {
         const { features, counts } = featurizer.fromExample(reader.read(row, context));
         for (const { key, name, remark } of REMARKS) {

@@ -58,3 +58,7 @@ test("a row as Python writes it keeps its words as bytes", () => {
   expect(quick({ json }).tokens).toBeInstanceOf(JsonWords);
   expect(outcome(quick, json)).toEqual({ id: 1, tokens: ["Köln", '"'], ner_tags: [5, 0] });
 });
+
+test.each([".0", "e0"])("a list that is followed by %s is refused", (end) => {
+  expect(outcome(quick, Buffer.from(`{"tokens": ["a"]${end}}`))).toMatch(/invalid JSON/);
+});

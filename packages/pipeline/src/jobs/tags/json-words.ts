@@ -11,7 +11,8 @@ import type { Utf8Words } from "@x/tokenizer-adapter";
 const [SPACE, QUOTE, COMMA, COLON, OPEN_LIST, BACKSLASH, CLOSE_LIST] = Buffer.from(' ",:[\\]');
 /** No file holds it, so where it comes back, the list was that very column's, and not part of some other value. */
 const PLACEHOLDER = 2 ** 52 + Math.floor(Math.random() * 2 ** 51);
-const PLACEHOLDER_JSON = Buffer.from(String(PLACEHOLDER));
+/** The space keeps what follows the list from becoming a part of the number. */
+const PLACEHOLDER_JSON = Buffer.from(`${PLACEHOLDER} `);
 const LONGEST_ROW = 2 ** 16;
 
 const rest = new Uint8Array(LONGEST_ROW + PLACEHOLDER_JSON.length);
