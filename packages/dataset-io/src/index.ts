@@ -4,6 +4,7 @@ export {
   type BatchOptions,
   describeRaw,
   type ReadOptions,
+  rawSize,
   readBatches,
   readBytes,
   readLines,

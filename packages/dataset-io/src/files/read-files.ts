@@ -122,7 +122,7 @@ async function* inBatches(steps: AsyncIterable<ReadStep>, batchRows: number): As
     for await (const { rows, progress } of steps) {
       for (let at = 0; at < rows.length; at++) {
         const row = rows[at];
-        bytes += sizeOf("json" in row.content ? row.content.json : row.content);
+        bytes += rawSize(row.content);
         if (batch.push(row) < batchRows && bytes < BATCH_BYTES) continue;
         bytes = 0;
         yield { rows: batch.splice(0), progress: before + ((progress - before) * (at + 1)) / rows.length };
@@ -135,9 +135,14 @@ async function* inBatches(steps: AsyncIterable<ReadStep>, batchRows: number): As
   }
 }
 
-/** About the bytes that a value holds. */
+/** About the bytes that a raw row holds. */
+export function rawSize(content: RawContent): number {
+  return "json" in content ? content.json.length : sizeOf(content);
+}
+
 function sizeOf(value: unknown): number {
-  if (typeof value === "string" || value instanceof Uint8Array) return value.length;
+  if (typeof value === "string") return value.length;
+  if (ArrayBuffer.isView(value)) return value.byteLength;
   if (typeof value !== "object" || value === null) return 4;
   if (Array.isArray(value) && typeof value[0] === "number") return 4 * value.length;
   let size = 0;

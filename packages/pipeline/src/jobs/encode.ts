@@ -1,4 +1,4 @@
-import { tokenColumnTypes } from "@x/contracts";
+import { allocateIds, tokenColumnTypes } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import { SWITCH, TEXT } from "../options/kinds.js";
 import { optional, withDefault } from "../options/option.js";
@@ -36,13 +36,15 @@ export const encodeTexts = defineJob({
   async map(options, thread): Promise<Mapping> {
     const { column, offsets, specialTokens } = options;
     const tokenizer = await openTokenizer(options, thread);
-    const encoding = { addSpecialTokens: specialTokens, offsets, offsetUnit: "codePoint" } as const;
+    const encoding = { addSpecialTokens: specialTokens, offsets, offsetUnit: "codePoint", borrow: true } as const;
     return {
       input: { columns: [column] },
       mapRow(row, { count }): Row {
         const { ids, offsets } = tokenizer.encode(textColumn(row, column), encoding);
         count("tokens", ids.length);
-        return { input_ids: ids, offset_mapping: offsets };
+        const kept = allocateIds(ids.length, true);
+        kept.set(ids);
+        return { input_ids: kept, offset_mapping: offsets?.slice() };
       },
       output: {
         types: { ...tokenColumnTypes("input_ids"), ...(offsets && { offset_mapping: "pairs" }) },

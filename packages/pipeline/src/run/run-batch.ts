@@ -13,6 +13,7 @@ import {
   type RawContent,
   type Row,
   type RowPlace,
+  rawSize,
 } from "@x/dataset-io";
 import type { Reject } from "../outputs/rejects.js";
 import { PipelineError, problemOf } from "../pipeline-error.js";
@@ -48,6 +49,16 @@ export interface BatchResult<Item = object> {
   readonly failure?: { readonly place: RowPlace; readonly reason: Problem };
   /** Whether a row was so long that each step on it may take seconds. */
   readonly isLong: boolean;
+}
+
+/** A batch's result in the making. */
+interface Outcome<Item> {
+  readonly items: BatchResult<Item>["items"][number][];
+  readonly rows: Row[];
+  readonly rejects: Reject[];
+  readonly tally: Tally;
+  failure: BatchResult["failure"];
+  isLong: boolean;
 }
 
 export type BatchRunner<Item = object> = (batch: RawBatch) => Promise<BatchResult<Item>>;
@@ -90,64 +101,69 @@ export async function createBatchRunner<Item extends object>(
     return columns ? fitToTable(row, columns, output) : row;
   }
 
-  return async ({ file, rows: rawRows }: RawBatch): Promise<BatchResult<Item>> => {
-    const items: BatchResult<Item>["items"][number][] = [];
-    const rows: Row[] = [];
-    const rejects: Reject[] = [];
-    const tally = emptyTally();
-    let failure: BatchResult["failure"];
-    let isLong = false;
-    function keep(place: RowPlace, reason: Notice, content: RawContent): void {
-      if (settings.keepsRejects) rejects.push({ place, reason, raw: describeRaw(content) });
-    }
+  function mapRaw(content: RawContent, notes: RowNotes, outcome: Outcome<Item>): ReturnType<typeof mapping.mapRow> {
+    if (!runLongStep || rawSize(content) <= LONG_ROW_SIZE) return mapChosen(parseRow(content), notes);
+    outcome.isLong = true;
+    return runLongStep(() => mapChosen(parseRow(content), notes)) as Promise<Item | readonly Item[]>;
+  }
 
-    for (const { row, line, content } of rawRows) {
-      const place = { file, row, line };
-      const notes = new RowNotes(place);
+  function accept(result: Item | readonly Item[], content: RawContent, notes: RowNotes, outcome: Outcome<Item>): void {
+    const given = (Array.isArray(result) ? result : [result]) as readonly Item[];
+    const { place } = notes;
+    if (gives === "items") {
+      const from = settings.namesLines ? place : namesFiles ? { file: place.file, row: place.row } : { row: place.row };
+      for (const item of given) outcome.items.push({ item, place: from });
+    } else if (gives !== "summary") {
+      // None is written if one is refused.
+      const made: Row[] = [];
+      for (const item of given) made.push(rowOf(item, place));
+      for (const row of made) outcome.rows.push(row);
+    }
+    notes.addTo(outcome.tally, given.length > 0);
+    if (given.length === 0) keep(notes.dropReason, content, notes, outcome);
+  }
+
+  function refuse(error: unknown, content: RawContent, notes: RowNotes, outcome: Outcome<Item>): void {
+    const { place } = notes;
+    const reason = problemOf(error);
+    if (!reason) throw new Error(`while working on ${describePlace(place)}`, { cause: error });
+    if (notes.dropsFor(reason)) {
+      addCause(outcome.tally.dropped, notes.dropReason, place);
+      keep(notes.dropReason, content, notes, outcome);
+    } else if (settings.skipsBadRows) {
+      addCause(outcome.tally.rejected, reason, place);
+      keep(reason, content, notes, outcome);
+    } else outcome.failure = { place, reason };
+  }
+
+  function keep(reason: Notice, content: RawContent, { place }: RowNotes, { rejects }: Outcome<Item>): void {
+    if (settings.keepsRejects) rejects.push({ place, reason, raw: describeRaw(content) });
+  }
+
+  /** It is kept small, and nothing follows its loop, since V8 compiles it while that runs. */
+  async function mapBatch({ file, rows }: RawBatch, outcome: Outcome<Item>): Promise<void> {
+    for (let at = 0; at < rows.length && !outcome.failure; at++) {
+      const { row, line, content } = rows[at];
+      const notes = new RowNotes({ file, row, line });
       try {
-        const step = (): ReturnType<typeof mapping.mapRow> => mapChosen(parseRow(content), notes);
-        const isLongRow =
-          runLongStep !== undefined && ("json" in content ? content.json.length : sizeOf(content)) > LONG_ROW_SIZE;
-        isLong ||= isLongRow;
-        const pending = isLongRow ? runLongStep(step) : step();
-        const result = pending instanceof Promise ? await pending : pending;
-        const given = (Array.isArray(result) ? result : [result]) as readonly Item[];
-        if (gives === "items") {
-          const from = settings.namesLines ? place : namesFiles ? { file, row } : { row };
-          for (const item of given) items.push({ item, place: from });
-        } else if (gives !== "summary") for (const made of given.map((item) => rowOf(item, place))) rows.push(made);
-        notes.addTo(tally, given.length > 0);
-        if (given.length === 0) keep(place, notes.dropReason, content);
+        const pending = mapRaw(content, notes, outcome);
+        accept(pending instanceof Promise ? await pending : pending, content, notes, outcome);
       } catch (error) {
-        const reason = problemOf(error);
-        if (!reason) throw new Error(`while working on ${describePlace(place)}`, { cause: error });
-        if (notes.dropsFor(reason)) {
-          addCause(tally.dropped, notes.dropReason, place);
-          keep(place, notes.dropReason, content);
-        } else if (settings.skipsBadRows) {
-          addCause(tally.rejected, reason, place);
-          keep(place, reason, content);
-        } else {
-          failure = { place, reason };
-          break;
-        }
+        refuse(error, content, notes, outcome);
       }
-      if (input?.isDone?.()) break;
+      if (input.isDone?.()) break;
     }
-    const outcome = { items, rejects, tally, failure, isLong, summary: output.summarize?.() };
-    if (!encode) return { ...outcome, rows };
-    return { ...outcome, rows: [], encoded: isLong ? await runLongStep?.(() => encode(rows)) : encode(rows) };
-  };
-}
+  }
 
-/** Roughly the bytes of a table's values. */
-function sizeOf(value: unknown, depth = 0): number {
-  if (typeof value === "string") return value.length;
-  if (ArrayBuffer.isView(value)) return value.byteLength;
-  if (typeof value !== "object" || value === null || depth > 8) return 1;
-  const children = Array.isArray(value) ? value : Object.values(value);
-  if (typeof children[0] === "number" && children === value) return children.length;
-  return children.reduce((sum: number, child) => sum + sizeOf(child, depth + 1), 0);
+  return async (batch: RawBatch): Promise<BatchResult<Item>> => {
+    const tally = emptyTally();
+    const outcome: Outcome<Item> = { items: [], rows: [], rejects: [], tally, failure: undefined, isLong: false };
+    await mapBatch(batch, outcome);
+    const { rows, isLong } = outcome;
+    const summary = output.summarize?.();
+    if (!encode) return { ...outcome, summary };
+    return { ...outcome, summary, rows: [], encoded: isLong ? await runLongStep?.(() => encode(rows)) : encode(rows) };
+  };
 }
 
 function fitToTable<Item>(row: Row, columns: readonly string[], output: JobOutput<Item>): Row {
