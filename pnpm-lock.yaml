@@ -282,18 +282,9 @@ importers:
       fzstd:
         specifier: ^0.1.1
         version: 0.1.1
-      hyparquet:
-        specifier: ^1.35.0
-        version: 1.35.0
       hyparquet-compressors:
         specifier: ^1.1.2
         version: 1.1.2
-      hyparquet-writer:
-        specifier: 0.17.0
-        version: 0.17.0
-      image-size:
-        specifier: ^2.4.0
-        version: 2.4.0
       lz4js:
         specifier: ^0.2.0
         version: 0.2.0
@@ -307,6 +298,15 @@ importers:
       '@x/contracts':
         specifier: workspace:*
         version: link:../contracts
+      hyparquet:
+        specifier: ^1.35.0
+        version: 1.35.0
+      hyparquet-writer:
+        specifier: 0.17.0
+        version: 0.17.0
+      image-size:
+        specifier: ^2.4.0
+        version: 2.4.0
     publishDirectory: .packed
 
   packages/label-debug:

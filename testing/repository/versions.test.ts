@@ -42,11 +42,15 @@ test("the root package, which a git install gets, has the dependencies of all th
   const needed = PACKAGES.flatMap(({ folder }) => Object.entries(dependenciesOf(folder))).filter(
     ([name]) => !name.startsWith("@x/"),
   );
-  // The adapter's own build inlines these, but the root's bundle is made from the source.
-  const { devDependencies } = JSON.parse(
-    readFileSync(join(REPOSITORY, "packages/tokenizer-adapter/package.json"), "utf8"),
-  );
-  for (const name of ["@huggingface/gguf", "oniguruma-to-es"]) needed.push([name, devDependencies[name]]);
+  // These packages' own builds inline some, but the root's bundle is made from the source.
+  const inlined = {
+    "tokenizer-adapter": ["@huggingface/gguf", "oniguruma-to-es"],
+    "dataset-io": ["hyparquet", "hyparquet-writer", "image-size"],
+  };
+  for (const [folder, names] of Object.entries(inlined)) {
+    const { devDependencies } = JSON.parse(readFileSync(join(REPOSITORY, "packages", folder, "package.json"), "utf8"));
+    for (const name of names) needed.push([name, devDependencies[name]]);
+  }
   expect(dependenciesOf(REPOSITORY)).toEqual(Object.fromEntries(needed));
 });
 
