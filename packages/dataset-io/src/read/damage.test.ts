@@ -28,6 +28,7 @@ test.each([
 test.each([false, true])("a key with two values is refused, and nothing else is (exact: %s)", (exact) => {
   const parse = (json) => createRowParser({ exact })({ json });
   expect(() => parse('{"a": [{"b": 1, "c": ":", "\\u0062" : 2}]}')).toThrow(/the key "b" twice/);
+  expect(() => parse('{"a": 1, "a": 2, "b": 100.0}')).toThrow(/the key "a" twice/);
   expect(parse('{"a": {"b": 1}, "b": 2, "a": {"b": 1}}')).toEqual({ a: { b: 1 }, b: 2 });
   const text = fc.string({ unit: fc.constantFrom(...':"\\{},1 ') });
   fc.assert(

@@ -1,15 +1,20 @@
 // Writes JSON Lines, packed or not, and a JSON array with a row on each line.
 import type { Writable } from "node:stream";
 import { gzipSync } from "node:zlib";
+import { joinBytes } from "../read/bytes/byte-stream.js";
 import type { Row } from "../row.js";
 import type { Codec, EncodeOptions, Output } from "./codec.js";
 import { type ColumnType, flatPairs } from "./column-types.js";
 import { isFloatList, typedJson } from "./json-text.js";
-import { openWorkspace } from "./kernel.js";
+import { openWorkspace, type Workspace } from "./kernel.js";
 import { openSink } from "./sinks.js";
 
 /** The most that a number takes, with its share of a pair's brackets. */
 const MAX_INT_BYTES = "-2147483648,]".length;
+/** A batch of large rows is spelt in pieces of about this size, since a string and the kernel's memory both have limits. */
+const PIECE_BYTES = 2 ** 25;
+/** It keeps the kernel's addresses under 2 GB, from where they would reach JavaScript as negative numbers. */
+const MAX_INTEGERS = 100_000_000;
 
 export function jsonCodec(format: "json" | "jsonl" | "jsonl.gz", options: EncodeOptions): Codec<Uint8Array> {
   const lines = (rows: readonly Row[]): Uint8Array => encodeLines(rows, options);
@@ -50,9 +55,7 @@ function encodeLines(rows: readonly Row[], { types = {} }: EncodeOptions): Uint8
       if (!keys.has(name)) keys.set(name, `${JSON.stringify(name)}:`);
       out.text(lead + keys.get(name));
       lead = ",";
-      const integers = integersOf(value, type);
-      if (integers) out.integers(integers, type === "pairs");
-      else out.text(typedJson(value, type));
+      out.value(value, type);
     }
     out.text(lead === "{" ? "{}\n" : "}\n");
   }
@@ -65,37 +68,64 @@ function integersOf(value: unknown, type: ColumnType | undefined): ArrayLike<num
   return areIntegers && !isFloatList(type) ? value : undefined;
 }
 
+/** A list of integers, and the text since the last one. */
+interface IntegerList {
+  readonly before: string;
+  readonly values: ArrayLike<number>;
+  readonly arePairs: boolean;
+}
+
 /** Most of a tokenized file is lists of integers. The kernel spells those, and the text between them is put in around. */
 class LineWriter {
-  readonly #lists: { before: string; values: ArrayLike<number>; arePairs: boolean }[] = [];
+  readonly #pieces: Uint8Array[] = [];
+  readonly #lists: IntegerList[] = [];
+  #space: Workspace | undefined;
   #text = "";
+  #pieceSize = 0;
 
   text(text: string): void {
+    if (this.#pieceSize + text.length > PIECE_BYTES) this.#endPiece();
     this.#text += text;
+    this.#pieceSize += text.length;
   }
 
-  integers(values: ArrayLike<number>, arePairs: boolean): void {
-    this.#lists.push({ before: this.#text, values, arePairs });
-    this.#text = "";
+  value(value: unknown, type: ColumnType | undefined): void {
+    const values = integersOf(value, type);
+    if (values) this.#space ??= openWorkspace();
+    if (values && values.length <= MAX_INTEGERS && this.#space) {
+      this.#lists.push({ before: this.#text, values, arePairs: type === "pairs" });
+      this.#text = "";
+      this.#pieceSize += MAX_INT_BYTES * values.length;
+    } else this.text(typedJson(value, type));
   }
 
   finish(): Uint8Array {
-    if (this.#lists.length === 0) return Buffer.from(this.#text);
-    let [most, longest] = [Buffer.byteLength(this.#text), 0];
-    for (const { before, values } of this.#lists) {
-      most += Buffer.byteLength(before) + MAX_INT_BYTES * values.length + "[]".length;
-      longest = Math.max(longest, values.length);
-    }
-    const space = openWorkspace();
-    const [list, start] = [space.reserve(4 * longest), space.reserve(most)];
-    const [numbers, memory] = [space.integers(list, longest), space.bytes()];
-    let end = start;
-    for (const { before, values, arePairs } of this.#lists) {
-      end += memory.write(before, end);
-      numbers.set(values);
-      end = (arePairs ? space.kernel.spellPairs : space.kernel.spellList)(list, values.length, end);
-    }
-    end += memory.write(this.#text, end);
-    return Buffer.from(memory.subarray(start, end));
+    this.#endPiece();
+    return joinBytes(this.#pieces);
   }
+
+  #endPiece(): void {
+    const lists = this.#lists.splice(0);
+    this.#pieces.push(this.#space ? spellLists(this.#space, lists, this.#text) : Buffer.from(this.#text));
+    [this.#space, this.#text, this.#pieceSize] = [undefined, "", 0];
+  }
+}
+
+function spellLists(space: Workspace, lists: readonly IntegerList[], after: string): Uint8Array {
+  let [most, longest] = [Buffer.byteLength(after), 0];
+  for (const { before, values } of lists) {
+    most += Buffer.byteLength(before) + MAX_INT_BYTES * values.length + "[]".length;
+    longest = Math.max(longest, values.length);
+  }
+  const [list, start] = [space.reserve(4 * longest), space.reserve(most)];
+  const [numbers, memory] = [space.integers(list, longest), space.bytes()];
+  let end = start;
+  for (const { before, values, arePairs } of lists) {
+    end += memory.write(before, end);
+    numbers.set(values);
+    end = (arePairs ? space.kernel.spellPairs : space.kernel.spellList)(list, values.length, end);
+  }
+  end += memory.write(after, end);
+  // The next workspace takes this memory, so the bytes are copied.
+  return Buffer.from(memory.subarray(start, end));
 }

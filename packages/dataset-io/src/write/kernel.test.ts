@@ -1,6 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { writeRows } from "../index.js";
 import { NUMBER_TYPES, numberTables, withTypedArrays } from "../testing/number-tables.js";
 import { scratchPath, values } from "../testing/scratch-files.js";
@@ -34,4 +35,34 @@ test.each([
     await writeRows(scratchPath("long.parquet"), [{ ids }], { types: NUMBER_TYPES });
     expect((await values(scratchPath("long.parquet")))[0].ids.join()).toBe(ids.join());
   }
+});
+
+test.each(["parquet", "jsonl"])("a host without WebAssembly writes the same values to %s", async (format) => {
+  vi.resetModules();
+  const { writeRows } = await import("../index.js");
+  const path = scratchPath(`refused.${format}`);
+  onTestFinished(() => void vi.unstubAllGlobals());
+  for (const rows of fc.sample(numberTables, 10)) {
+    vi.stubGlobal("WebAssembly", undefined);
+    await writeRows(path, withTypedArrays(rows), { types: NUMBER_TYPES });
+    vi.unstubAllGlobals();
+    expect(JSON.stringify(await values(path))).toBe(JSON.stringify(rows));
+  }
+});
+
+test.runIf(process.platform === "linux")("a Parquet file does not depend on the address space that is left", () => {
+  const script = `const { writeRows } = await import("${new URL("../../dist/index.js", import.meta.url)}");
+await writeRows(process.stdout, [{ row: 7, ids: Int32Array.of(1, 2) }], { format: "parquet" });`;
+  const command = 'ulimit -v "$0" && exec "$1" --input-type=module -e "$2"';
+  const within = (gigabytes) => execFileSync("sh", ["-c", command, `${gigabytes * 2 ** 20}`, process.execPath, script]);
+  expect(within(4)).toEqual(within(40));
+});
+
+test("a batch of JSON that is spelt in several pieces is whole", async () => {
+  const ids = Array.from({ length: 900_000 }, (_, at) => at % 11);
+  const rows = [1, 2, 3, 4].map((row) => ({ row, ids, text: "é".repeat(row === 2 ? 2 ** 25 : 1) }));
+  const typed = rows.map((row) => ({ ...row, ids: Int32Array.from(ids) }));
+  await writeRows(scratchPath("pieces.jsonl"), typed);
+  const expected = Buffer.from(rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+  expect(readFileSync(scratchPath("pieces.jsonl")).equals(expected)).toBe(true);
 });

@@ -1,4 +1,6 @@
-// The way into `kernel/`, which has the writers' loops over every token.
+// The way into `kernel/`, which has the writers' loops over every token. Without it they write the same values
+// by their general paths, more slowly.
+import { readFileSync } from "node:fs";
 
 /** The binary in base 64. The build defines it, with `scripts/compile-kernel.js`. */
 declare const TOKENPREP_WRITER_KERNEL: string;
@@ -61,13 +63,34 @@ export class Workspace {
 }
 
 let compiled: WebAssembly.Module | undefined;
-let kernel: Kernel | undefined;
+/** Null where the host refuses it. */
+let kernel: Kernel | null | undefined;
 
-/** It takes the memory of the last one. */
-export function openWorkspace(): Workspace {
-  compiled ??= new WebAssembly.Module(Buffer.from(TOKENPREP_WRITER_KERNEL, "base64"));
-  if (!kernel || kernel.memory.buffer.byteLength > MAX_KEPT_BYTES) {
-    kernel = new WebAssembly.Instance(compiled).exports as unknown as Kernel;
+/** It takes the memory of the last one. Nothing where the host refuses WebAssembly. */
+export function openWorkspace(): Workspace | undefined {
+  if (kernel === undefined || (kernel && kernel.memory.buffer.byteLength > MAX_KEPT_BYTES)) kernel = startKernel();
+  return kernel ? new Workspace(kernel) : undefined;
+}
+
+function startKernel(): Kernel | null {
+  if (limitsAddressSpace()) return null;
+  try {
+    compiled ??= new WebAssembly.Module(Buffer.from(TOKENPREP_WRITER_KERNEL, "base64"));
+    return new WebAssembly.Instance(compiled).exports as unknown as Kernel;
+  } catch {
+    // A host may have no WebAssembly (`node --jitless`) or no SIMD, or forbid compiling.
+    return null;
   }
-  return new Workspace(kernel);
+}
+
+/**
+ * Each memory reserves 10 GB of addresses. Under `ulimit -v` some threads would get one and others not, and a Parquet
+ * file's bytes would depend on which thread made each group.
+ */
+function limitsAddressSpace(): boolean {
+  try {
+    return /^Max address space +\d/m.test(readFileSync("/proc/self/limits", "utf8"));
+  } catch {
+    return false;
+  }
 }

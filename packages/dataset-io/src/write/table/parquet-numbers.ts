@@ -31,7 +31,7 @@ const PHYSICAL_TYPES = { int8: "INT32", int32: "INT32", int64: "INT64", float32:
 /** It keeps the kernel's memory under a gigabyte. */
 const MAX_ENTRIES = 2 ** 25;
 
-/** Nothing for a column of another kind, which is left to the library. */
+/** Nothing for a column of another kind, or without the kernel. Then the library writes it. */
 export function encodeNumbers(
   { name, type: givenType }: Column,
   givenCells: readonly Cell[],
@@ -44,9 +44,9 @@ export function encodeNumbers(
   if (column.type === "int64" && !column.pieces.every(holdsOnlyInt32)) return undefined;
   const nulls = column.lengths.reduce((sum, lengths) => sum + countItemless(lengths), 0);
   const entries = column.count + nulls;
-  if (entries > MAX_ENTRIES) return undefined;
+  const space = entries <= MAX_ENTRIES && openWorkspace();
+  if (!space) return undefined;
 
-  const space = openWorkspace();
   const isTokens = column.type === "float32" || (isList && column.type !== "int64");
   const values = texts ? writeTexts(space, column, texts) : (isTokens ? writeTokens : writeDeltas)(space, column);
   if (!values) return undefined;
