@@ -140,3 +140,10 @@ test("a row's samples share a pack, in `chat` and in a shuffled recipe", async (
     expect(rows).toEqual(talks.map((_, at) => [at, at, at]));
   }
 });
+
+test("a script's function gets lists that no other row shares", async () => {
+  const lists = [];
+  const output = (row) => void lists.push(row.input_ids, row.attention_mask, row.labels);
+  await prepareChat({ inputs: [..."abcde"].map((topic) => talk(topic)), tokenizer: EXAMPLE_TOKENIZER, output });
+  expect(new Set(lists.map(({ buffer }) => buffer)).size).toBe(15);
+});

@@ -93,8 +93,6 @@ export interface JobOutput<Item = Row> {
   readonly keepsColumns?: boolean;
   /** Put `row`, and `file` with several inputs, in front of each row. Default: true. */
   readonly addsPlace?: boolean;
-  /** Whether the rows' lists lie in buffers that other rows share. A script's function then gets copies. */
-  readonly isPooled?: boolean;
   /** Without `addsPlace`: still name each row's `file` where several splits are joined. */
   readonly marksSplits?: boolean;
   /** The tokenizer's number of ids, by which Megatron's files get 16 or 32 bits for each. */

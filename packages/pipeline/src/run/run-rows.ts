@@ -39,7 +39,7 @@ export async function runRows<Item extends object>(
   const output = await (pass.openOutput?.(writing, run, first) ?? openOutput(options.output, writing, run));
   const rejects = await openRejects(options.rejects, run);
   const tally = emptyTally();
-  const needsCopies = mapping.output?.isPooled && typeof options.output === "function";
+  const needsCopies = typeof options.output === "function";
   let rowsOut = 0;
 
   async function write(rows: readonly Row[] = []): Promise<void> {
@@ -72,7 +72,7 @@ export async function runRows<Item extends object>(
   return report;
 }
 
-/** A script may keep a row, or transfer its buffers, and that must not hold or empty those of other rows. */
+/** A job's rows may share buffers. A script may keep a row, change it or transfer it, and that must touch no other. */
 function withOwnLists(row: Row): Row {
   const own = { ...row };
   for (const name in own) if (ArrayBuffer.isView(own[name])) own[name] = (own[name] as Int32Array).slice();

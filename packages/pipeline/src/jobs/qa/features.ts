@@ -124,7 +124,6 @@ export const prepareQa = defineJob({
       output: {
         types: pick(TYPES, names ?? featurizer.columns.map((name) => [name, name])),
         addsPlace: !names,
-        isPooled: true,
       },
       mapRow(row, context): Row[] {
         const { features, counts } = featurizer.fromExample(reader.read(row, context));

@@ -186,7 +186,6 @@ async function mapTags(options: TagsOptions, thread: JobThread): Promise<Mapping
   return {
     input: inputOf(options),
     output: {
-      isPooled: true,
       types: tokenColumnTypes(
         "input_ids",
         ...(hasTypes ? (["token_type_ids"] as const) : []),
