@@ -1,5 +1,5 @@
 // `chat` on rows that never repeat, beside `apply_chat_template` and Thinking Machines' `tml-renderers`.
-import { writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createChatEncoder, readConversation } from "@x/chat-formats";
 import { shuffle } from "@x/curate";
@@ -54,6 +54,13 @@ function reasoningRow(at: number): Row {
   return exchanges(1 + (at % 5), () => ({ role: "assistant", reasoning_content: prose(7), content: prose(3) }));
 }
 
+function linesOf(makeRow: (at: number) => Row): string[] {
+  const lines: string[] = [];
+  for (let bytes = 0; bytes < MEGABYTES * 1e6; bytes += Buffer.byteLength(lines[lines.length - 1]))
+    lines.push(`${JSON.stringify(makeRow(lines.length))}\n`);
+  return lines;
+}
+
 const CASES = [
   { name: "Qwen3", vocabulary: "qwen3", makeRow: plainRow, peer: "Qwen3" },
   {
@@ -66,15 +73,13 @@ const CASES = [
   { name: "Llama 3.1", vocabulary: "llama3_1", makeRow: plainRow, template: "trl__llama3_1" },
 ] as const;
 
-const { peers } = readFlags();
+const { peers, full } = readFlags();
 const templates = readLines<{ name: string; template: string }>("templates.jsonl");
 const scratch = scratchFolder();
 const inScratch = (name: string): string => join(scratch.path, name);
 const table = [];
 for (const chosen of CASES) {
-  const lines: string[] = [];
-  for (let bytes = 0; bytes < MEGABYTES * 1e6; bytes += Buffer.byteLength(lines[lines.length - 1]))
-    lines.push(`${JSON.stringify(chosen.makeRow(lines.length))}\n`);
+  const lines = linesOf(chosen.makeRow);
   writeFileSync(inScratch("rows.jsonl"), lines.join(""));
   const rows: Row[] = lines.map((line) => JSON.parse(line));
   const folder = realTokenizerFolder(chosen.vocabulary);
@@ -107,4 +112,24 @@ for (const chosen of CASES) {
   });
 }
 printTable(table);
+
+if (full) {
+  writeFileSync(inScratch("rows.jsonl"), "");
+  for (let part = 0; part < 1000 / MEGABYTES; part++)
+    appendFileSync(inScratch("rows.jsonl"), linesOf(plainRow).join(""));
+  const args = [
+    "chat",
+    inScratch("rows.jsonl"),
+    "--tokenizer",
+    realTokenizerFolder("qwen3"),
+    "-o",
+    inScratch("out.parquet"),
+  ];
+  printTable(
+    ["1", "2"].map((Workers) => {
+      const { seconds, peakMegabytes } = runCommand([...args, "--workers", Workers]);
+      return { Workers, Seconds: seconds.toFixed(1), "Peak memory": `${Math.round(peakMegabytes)} MB` };
+    }),
+  );
+}
 scratch.remove();
