@@ -83,7 +83,7 @@ export function encodeWhole(bytes: usize, wantedDetail: i32): i32 {
   for (let match = 0; match < matches; match++) {
     const start = usize(read(MATCH_STARTS, match));
     const end = usize(read(MATCH_ENDS, match));
-    // The search for chunks writes over the byte after a segment.
+    // These are counted first, since the search for the segment's chunks writes over the token's first byte.
     const units = countUnits(start, end);
     encodeSegment(done, start);
     write(MATCH_PLACES, 1 + match, tokenCount);

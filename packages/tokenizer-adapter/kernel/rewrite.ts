@@ -8,7 +8,6 @@
 //
 // At a character that depends on its neighbours the pass gives up, and the TypeScript stages take the text.
 import {
-  ALWAYS_PREFIX,
   EMPTY_PREFIX,
   FIRST_BLANK,
   IDS_ONLY,
@@ -17,6 +16,7 @@ import {
   LEADS,
   LOWER_ASCII,
   MAX_REPLACEMENT_BYTES,
+  MISSING_PREFIX,
   NEEDS_STAGES,
   NEXT_CHARACTER,
   NO_PREFIX,
@@ -40,6 +40,8 @@ const UNITS_SHIFT = 7;
 const ADDRESS_SHIFT = 12;
 const REPLACEMENTS_BYTES: usize = 1 << 20;
 const PAIR_BITS: u64 = 14;
+/** In the place of a blank's span: it is the prefix, which came from no blank of the text. */
+const PREFIX_SPAN = -1;
 
 let rules: usize = 0;
 let replacements: usize = 0;
@@ -121,17 +123,10 @@ function rewrite(end: usize, prefix: i32, continues: bool): usize {
 
     let blank = blanks === NEXT_CHARACTER && run !== 0 ? span : run;
     if (out === TEXT && dropsFirstBlanks) blank = 0;
-    if (
-      out === TEXT &&
-      blank === 0 &&
-      prefix !== NO_PREFIX &&
-      (prefix >= ALWAYS_PREFIX || !startsWithBlank || joinsRun)
-    ) {
-      blank = -1;
-    }
+    if (out === TEXT && blank === 0 && needsPrefix(prefix, startsWithBlank && !joinsRun)) blank = PREFIX_SPAN;
     if (blank !== 0) {
       store<u8>(out++, BLANK);
-      write(SPANS, units++, blank !== -1 ? blank : prefix === EMPTY_PREFIX ? (span & 0xffff) * 0x10001 : span);
+      write(SPANS, units++, blank !== PREFIX_SPAN ? blank : prefix === EMPTY_PREFIX ? (span & 0xffff) * 0x10001 : span);
     }
     run = 0;
     const rest = replacement + usize(joinsRun);
@@ -147,6 +142,10 @@ function rewrite(end: usize, prefix: i32, continues: bool): usize {
     write(SPANS, units, run);
   }
   return out;
+}
+
+function needsPrefix(prefix: i32, startsWithBlank: bool): bool {
+  return prefix === MISSING_PREFIX ? !startsWithBlank : prefix !== NO_PREFIX;
 }
 
 /** Copies sixteen bytes with their spans, and returns how many of the first need nothing else. */

@@ -13,16 +13,16 @@ const fromJson = (json) => createTokenizer({ "tokenizer.json": json });
 const hardText = fc.array(fc.constantFrom(...HARD_PIECES), { maxLength: 16 }).map((pieces) => pieces.join(""));
 const bytesOf = ({ buffer, byteOffset, byteLength }) => Buffer.from(buffer, byteOffset, byteLength);
 const isSame = (first, second) => bytesOf(first).equals(bytesOf(second));
+const twinOf = (tokenizer) => restoreTokenizer(tokenizer.toSnapshot(), { webAssembly: false });
 
 /** The kernel has a path for each level of detail. */
-function comparer(tokenizer) {
-  const definition = restoreTokenizer(tokenizer.toSnapshot(), { webAssembly: false });
+function comparer(tokenizer, definition = twinOf(tokenizer), options = {}) {
   expect([tokenizer.usesWebAssembly(), definition.usesWebAssembly()]).toEqual([true, false]);
   return (text) => {
-    const expected = definition.encode(text, { offsets: true, wordIds: true });
-    return [{}, { offsets: true }, { offsets: true, wordIds: true }].every((options) =>
-      Object.entries(tokenizer.encode(text, options)).every(([name, column]) => isSame(column, expected[name])),
-    );
+    const expected = definition.encode(text, { ...options, offsets: true, wordIds: true });
+    return [{}, { offsets: true }, { offsets: true, wordIds: true }]
+      .map((detail) => tokenizer.encode(text, { ...options, ...detail }))
+      .every((encoding) => Object.entries(encoding).every(([name, column]) => isSame(column, expected[name])));
   };
 }
 
@@ -49,13 +49,34 @@ const TOKENIZERS = [
 ];
 
 describe.each(TOKENIZERS)("the kernel equals the TypeScript engine for %s", (_, load) => {
+  let twins = [];
   let agrees = () => false;
   beforeAll(async () => {
-    agrees = comparer(await load());
+    const tokenizer = await load();
+    twins = [tokenizer, twinOf(tokenizer)];
+    agrees = comparer(...twins);
   });
 
   test("on short texts", () => {
     fc.assert(fc.property(fc.oneof(hardText, fc.string({ unit: "binary" })), agrees), { numRuns: 1500 });
+  });
+
+  test("beside added tokens that overlap, with some of them read as text", () => {
+    const below = seededNumbers(11);
+    const pick = (list) => list[below(list.length)];
+    const textOf = (length, pieces) => Array.from({ length }, () => pick(pieces)).join("");
+    for (let round = 0; round < 6; round++) {
+      const pieces = [..." a's1", pick(HARD_PIECES), pick(HARD_PIECES)];
+      const normalized = round % 3 === 0;
+      const added = [1, 2, 2, 3].map((length) => ({ text: textOf(length, pieces), special: below(2) > 0, normalized }));
+      const extended = twins.map((twin) => twin.withTokens(added));
+      const spellings = [...pieces, ...added.map(({ text }) => text)];
+      for (let count = 0; count < 40; count++) {
+        const [text, start] = [textOf(below(16), spellings), below(20)];
+        const specialTokensAsText = pick([false, true, [{ start, end: start + below(4) }]]);
+        expect(comparer(...extended, { specialTokensAsText })(text), JSON.stringify([added, text])).toBe(true);
+      }
+    }
   });
 
   test("wherever a window ends", () => {
@@ -82,7 +103,8 @@ test("every pipeline of the fixtures that has a kernel equals the TypeScript eng
   const tokenizers = cases.map(({ pipeline }) => fromJson({ ...pipeline, model: models[pipeline.model] }));
   const withKernel = tokenizers.filter((tokenizer) => tokenizer.usesWebAssembly());
   expect(withKernel.length).toBeGreaterThan(20);
-  for (const agrees of withKernel.map(comparer)) expect(texts.filter((text) => !agrees(text))).toEqual([]);
+  for (const agrees of withKernel.map((tokenizer) => comparer(tokenizer)))
+    expect(texts.filter((text) => !agrees(text))).toEqual([]);
 });
 
 const { precompiled_charsmap } = JSON.parse(
@@ -163,7 +185,7 @@ test.each(REWRITINGS.map((stages, at) => [at, ...stages]))(
 
 test("the kernel finds added tokens as the TypeScript engine does, for tokenizers that share it", async () => {
   const qwen3 = await loadTokenizer(realTokenizerFolder("qwen3"));
-  const bare = restoreTokenizer(qwen3.toSnapshot(), { webAssembly: false });
+  const bare = twinOf(qwen3);
   const textOf = (minLength, maxLength) =>
     fc.string({ unit: fc.constantFrom(..."<<ab  é😀ü—", "e\u0301", "\u2001", "<think>"), minLength, maxLength });
   const seldom = fc.nat(7).map((number) => number === 0);
@@ -181,6 +203,10 @@ test("the kernel finds added tokens as the TypeScript engine does, for tokenizer
     }),
     { numRuns: 60 },
   );
+  const atEnds = [WINDOW_UNITS / 2, WINDOW_UNITS].flatMap((end) =>
+    [0, 3, 7].map((back) => `${"七 a".repeat(end).slice(0, end - back)}<think>`),
+  );
+  expect(atEnds.map(comparer(qwen3, bare))).toEqual(atEnds.map(() => true));
   expect(() => qwen3.encode("é <think>\ud800")).toThrow("lone surrogate");
 });
 
