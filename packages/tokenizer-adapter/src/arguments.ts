@@ -1,6 +1,6 @@
 // What callers pass by habit from other libraries is taken, or refused with the remedy.
 import { type OptionNames, option, phrase, quote } from "@x/contracts";
-import type { DecodeOptions, EncodeOptions, Tokenizer } from "./tokenizer.js";
+import type { DecodeOptions, EncodeOptions, Tokenizer, Utf16Span } from "./tokenizer.js";
 import { check, TokenizerError, type TokenizerErrorCode } from "./tokenizer-error.js";
 
 const ENCODE_OPTIONS: OptionNames<EncodeOptions> = {
@@ -25,8 +25,18 @@ export function checkTokenizer(tokenizer: Tokenizer): void {
 
 export function checkEncodeOptions(options: EncodeOptions): void {
   const { specialTokensAsText: asText } = check.known(options, ENCODE_OPTIONS);
-  if (!asText || asText === true || (Array.isArray(asText) && asText.every((span) => span?.end >= 0))) return;
-  check.fail("specialTokensAsText", asText, "true, false or a list of spans");
+  if (!asText || asText === true || (Array.isArray(asText) && areInOrder(asText))) return;
+  check.fail("specialTokensAsText", asText, "true, false or a list of spans { start, end } in the order of the text");
+}
+
+/** A search would pass over a span that is out of order, and its text would become a special token. */
+function areInOrder(spans: readonly Utf16Span[]): boolean {
+  for (let at = 0; at < spans.length; at++) {
+    const span = spans[at];
+    if (!(span?.start <= span?.end && span.end >= 0)) return false;
+    if (at > 0 && (span.start < spans[at - 1].start || span.end < spans[at - 1].end)) return false;
+  }
+  return true;
 }
 
 /** `name` is what the list holds, such as "ids". */

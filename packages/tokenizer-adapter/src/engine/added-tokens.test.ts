@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { createTokenizer } from "../index.js";
 import { createTokenFinder } from "./added-tokens.js";
 
 test("a run of one token gives the matches that a search from each place would", () => {
@@ -25,4 +26,25 @@ test("a run of one token gives the matches that a search from each place would",
       expect(found).toEqual(expected);
     }),
   );
+});
+
+test("a list of spans keeps each special token in them as text, or is refused", () => {
+  const tokenizer = createTokenizer({
+    "tokenizer.json": {
+      added_tokens: [{ content: "<>", special: true }],
+      model: { type: "BPE", vocab: { "<": 0, ">": 1 }, merges: [] },
+    },
+  });
+  const encode = (spans) => [...tokenizer.encode("<>".repeat(6), { specialTokensAsText: spans }).ids];
+  const span = fc.tuple(fc.nat(11), fc.nat(4)).map(([start, more]) => ({ start, end: start + 1 + more }));
+  fc.assert(
+    fc.property(fc.array(span, { maxLength: 3 }), (spans) => {
+      const isText = (at) => spans.some(({ start, end }) => start < at + 2 && at < end);
+      const goesBack = (key) => spans.some((one, at) => at > 0 && one[key] < spans[at - 1][key]);
+      if (goesBack("start") || goesBack("end")) expect(() => encode(spans)).toThrow("in the order of the text");
+      else expect(encode(spans)).toEqual([0, 2, 4, 6, 8, 10].flatMap((at) => (isText(at) ? [0, 1] : [2])));
+    }),
+    { seed: 1 },
+  );
+  for (const spans of [[{ end: 2 }], [{ start: 2, end: 0 }], [null]]) expect(() => encode(spans)).toThrow("spans");
 });
