@@ -21,6 +21,21 @@ export function button(text: string, onclick: () => void, className = ""): HTMLB
   return create("button", { type: "button", className, onclick }, text);
 }
 
+/** A button that saves a file which the page has made. */
+export function saveButton(file: File, text = `Save ${file.name}`): HTMLButtonElement {
+  function save(): void {
+    const href = URL.createObjectURL(file);
+    create("a", { href, download: file.name }).click();
+    URL.revokeObjectURL(href);
+  }
+  return button(text, save, "save");
+}
+
+/** A folded part of the page. */
+export function fold(title: string, ...children: (Node | string)[]): HTMLDetailsElement {
+  return create("details", {}, create("summary", {}, title), ...children);
+}
+
 /** A text, with a dot drawn behind each space. The space itself stays, so a selection copies exactly too. */
 export function spacedCode(text: string): HTMLElement {
   return styledCode(text, / /, "space");
@@ -28,6 +43,10 @@ export function spacedCode(text: string): HTMLElement {
 
 export function copyablePattern(pattern: string): HTMLElement {
   return copyable(pattern, spacedCode(pattern));
+}
+
+export function copyableText(text: string): HTMLElement {
+  return copyable(text, create("code", {}, text));
 }
 
 export function copyableCommand(command: string): HTMLElement {

@@ -1,68 +1,57 @@
-import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
+// The model, the settings, replies and the Regex tab. `rows.integration.test.ts` has the rest.
+import { cpSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import { JOBS } from "@x/pipeline";
+import { EXAMPLE_TOKENIZER, REPOSITORY, realTokenizerFolder } from "@x/testing";
+import { overflows, shownTexts } from "@x/testing/browser";
+import { describe, expect, test } from "vitest";
+import { ggufFile, TINY_LLAMA } from "../../packages/tokenizer-adapter/src/testing/vocabulary-files.js";
+import { controlsOf } from "../src/tokens/controls.js";
+import { REAL_HUB, startHub, startRelay, useSite } from "./site.js";
 import {
-  EXAMPLE_TOKENIZER,
-  PICTURE_ROW,
-  REPOSITORY,
-  realTokenizerFolder,
-  scratchFolder,
-  writePictureModel,
-} from "@x/testing";
-import { hasLightText, overflows, SCREENS, shownTexts, useBrowser } from "@x/testing/browser";
-import { afterAll, describe, expect, test } from "vitest";
-import { describeCommand } from "../src/tokens/command.js";
-import { ALL_CONTROLS } from "../src/tokens/controls.js";
-import { choose, copy, drop, fill, settle, startHub, useSite } from "./site.js";
+  change,
+  choose,
+  copy,
+  drop,
+  dropFolder,
+  filesOf,
+  fill,
+  press,
+  settle,
+  TWO_SCREENS,
+  textOf,
+  trained,
+  usePlayground,
+} from "./steps.js";
+import { useTerminal } from "./terminal.js";
 
 const address = useSite();
-const folder = scratchFolder();
-afterAll(folder.remove);
-const inFolder = (name) => join(folder.path, name);
-const filesOf = (path) => readdirSync(path).map((name) => join(path, name));
-function write(name, content) {
-  writeFileSync(inFolder(name), content);
-  return inFolder(name);
-}
-cpSync(join(REPOSITORY, "examples"), inFolder("examples"), { recursive: true });
-
-/** Runs the page's commands in a shell. */
-function shell(script) {
-  const tokenprep = `tokenprep() { "${process.execPath}" "${REPOSITORY}/packages/cli/dist/main.js" "$@"; }`;
-  return spawnSync("sh", ["-c", `${tokenprep}\n${script}`], { cwd: folder.path, encoding: "utf8" });
-}
-
+const { pathOf, write, shell, runCommand, expectAgreement } = useTerminal();
 const row = (answer, question = "Hi") => JSON.stringify({ instruction: question, output: answer });
-const textOf = async (page, selector) => (await shownTexts(page, selector)).join("\n");
-const trained = async (page) => (await textOf(page, "#row-view .tokens .trained")).replaceAll("·", " ");
-async function change(page, selector, text) {
-  await fill(page, selector, text);
-  await settle(page);
-}
-async function press(page, selector) {
-  await page.click(selector);
-  await settle(page);
+function copyOfExample(name) {
+  cpSync(EXAMPLE_TOKENIZER, pathOf(name), { recursive: true });
+  return pathOf(name);
 }
 
-test("every control is a flag of the commands that it is given to", () => {
-  const settings = Object.fromEntries(ALL_CONTROLS.map(({ name }) => [name, "x"]));
-  const facts = { model: { kind: "hub", name: "a/b" }, fileName: "a.json", hasRefusals: true, settings };
-  const lines = [true, false].flatMap((isTokenized) => describeCommand({ ...facts, isTokenized }).command.split("\n"));
-  const unknown = lines.flatMap((line) => {
-    const help = shell(`tokenprep ${/tokenprep (\w+)/.exec(line)[1]} --help`).stdout;
-    return line.match(/--[\w-]+/g).filter((flag) => !help.includes(`${flag} `));
-  });
-  expect(unknown).toEqual([]);
+const HUB_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
+const whyNoHub = await fetch(`${REAL_HUB}/${HUB_MODEL}/resolve/main/config.json`, {
+  signal: AbortSignal.timeout(15_000),
+}).then(
+  ({ ok, status }) => (ok ? undefined : `${REAL_HUB} answers ${status} for ${HUB_MODEL}`),
+  (error) => `${REAL_HUB} cannot be reached: ${error.cause?.code ?? error.message}`,
+);
+
+test.each(["chat", "audit", "parse"])("each option of %s has a control, unless it is about files", (job) => {
+  const { options } = JOBS.find(({ declaration }) => declaration.name === job).declaration;
+  const offered = [...controlsOf("loading"), ...controlsOf(job)].map(({ name }) => name);
+  const lacking = Object.entries(options).filter(
+    ([name, { form, path, heading }]) => form && !path && heading !== "Files and rows" && !offered.includes(name),
+  );
+  expect(lacking.map(([name]) => name)).toEqual(job === "chat" ? ["pack", "packWindow", "trainer"] : []);
 });
 
-describe.each(SCREENS)("$name", (screen) => {
-  const newPage = useBrowser(screen);
-  async function open() {
-    const page = await newPage();
-    await page.goto(address());
-    await settle(page);
-    return page;
-  }
+describe.each(TWO_SCREENS)("$name", (screen) => {
+  const open = usePlayground(screen, address);
 
   describe("the model", () => {
     test("a large tokenizer is loaded in a worker, behind a sign of work", async () => {
@@ -76,37 +65,76 @@ describe.each(SCREENS)("$name", (screen) => {
         }).observe(status, { childList: true });
       });
       await choose(page, "#model-files", ...filesOf(realTokenizerFolder("qwen3")));
-      await settle(page);
       expect(await page.$eval("#model-status", ({ dataset }) => dataset.sign)).toContain("Loading");
       expect(await textOf(page, "#model-status")).toMatch(/In use.*151,669 tokens/);
       expect(await trained(page)).toContain("Air scatters");
     });
 
-    test("a model's weights are passed over", async () => {
+    test("picked files are named by their config, and weights are passed over", async () => {
       const page = await open();
-      mkdirSync(inFolder("model"), { recursive: true });
-      cpSync(EXAMPLE_TOKENIZER, inFolder("model"), { recursive: true });
+      copyOfExample("model");
+      write("model/config.json", '{"_name_or_path": "acme/<b>tides</b>"}');
       truncateSync(write("model/model.safetensors", ""), 5e9);
-      await choose(page, "#model-files", ...filesOf(inFolder("model")));
-      await settle(page);
-      expect(await textOf(page, "#model-status")).toMatch(/In use.*your 4 files/);
+      await choose(page, "#model-files", ...filesOf(pathOf("model")));
+      expect(await textOf(page, "#model-status")).toContain("In use: acme/<b>tides</b>,");
       expect(await trained(page)).toContain("Air scatters");
+    });
+
+    test("a dropped folder is named, and a GGUF file in it loads", async () => {
+      const page = await open();
+      await dropFolder(page, "#model-card", copyOfExample("my model"));
+      expect(await textOf(page, "#model-status")).toContain("In use: my model,");
+      await expectAgreement(page, 0);
+
+      write("quantized/README.md", "A model.");
+      write("quantized/mmproj.gguf", "GGUF");
+      write("quantized/tiny-q4.gguf", ggufFile(TINY_LLAMA));
+      await dropFolder(page, "header", pathOf("quantized"));
+      expect(await textOf(page, "#model-status")).toContain("In use: quantized/tiny-q4.gguf,");
+      expect(await copy(page, "#command")).toContain("--tokenizer ./quantized/tiny-q4.gguf");
+    });
+
+    test("without a template, the checks that did not run are the headline, here and in a terminal", async () => {
+      const page = await open();
+      await choose(
+        page,
+        "#model-files",
+        write("tokenizer.json", readFileSync(join(EXAMPLE_TOKENIZER, "tokenizer.json"))),
+      );
+      await drop(page, "header", write("faulty.jsonl", readFileSync(join(REPOSITORY, "examples/faulty-labels.jsonl"))));
+      expect(await textOf(page, ".verdict.unchecked")).toMatch(
+        /^\d+ checks could not run, since there is no chat template/,
+      );
+      expect(await textOf(page, "#command")).toContain("Drop the whole folder");
+      await expectAgreement(page);
     });
 
     test("a broken tokenizer's error stays, and no result stands in for it", async () => {
       const page = await open();
       expect(await textOf(page, "#model-status")).toContain("In use: the example tokenizer");
-      await choose(page, "#model-files", write("tokenizer.json", '{"model": '));
-      await settle(page);
+      await choose(page, "#model-files", write("broken/tokenizer.json", '{"model": '));
       await page.type("#rows-text", " ");
       await settle(page);
       expect(await textOf(page, "#model-status")).toMatch(/No model is in use: tokenizer\.json.*JSON/s);
       expect(await page.$(".tokens, .verdict, #command code")).toBeNull();
     });
 
+    test("the user's model outlasts a dataset in its box, and an example", async () => {
+      const page = await open();
+      await dropFolder(page, "#model-card", copyOfExample("mine"));
+      await drop(page, "#model-card", write("talks.jsonl", row("Dropped.")));
+      expect([await textOf(page, "#model-status strong"), await trained(page)]).toEqual(["mine", "Dropped.<|im_end|>"]);
+      await drop(page, "#model-card", write("talks.json", `[${row("No model.")}]`));
+      expect(await textOf(page, "#model-status")).toMatch(/talks\.json could not be loaded.*In use: mine/s);
+      await press(page, "#example-faulty");
+      expect(await textOf(page, "#model-status")).toMatch(/In use: the example tokenizer.*Your own model returns/s);
+      await press(page, "#close-file");
+      expect([await textOf(page, "#model-status strong"), await trained(page)]).toEqual(["mine", "Dropped.<|im_end|>"]);
+    });
+
     test("a model comes by its hub name, the page answers meanwhile, and the hub sees no rows", async () => {
       const [page, hub] = [await open(), await startHub()];
-      await fill(page, "#option-endpoint", hub.address);
+      await fill(page, "#hub-endpoint", hub.address);
       await page.type("#hub-name", "acme/tiny");
       await page.click("#hub-form button");
       await fill(page, "#rows-text", row("A secret."));
@@ -116,22 +144,61 @@ describe.each(SCREENS)("$name", (screen) => {
       await settle(page);
       expect(await textOf(page, "#model-status")).toContain("In use: acme/tiny");
       expect(await trained(page)).toBe("A secret.<|im_end|>");
-      expect(await copy(page, "#command")).toContain("--tokenizer acme/tiny");
       expect(hub.requests.filter((request) => !/^GET (\/api\/models)?\/acme\/tiny\/[\w./]+$/.test(request))).toEqual(
         [],
       );
+
+      // A revision that is typed but not loaded is not what the page shows.
+      await fill(page, "#option-revision", "v2");
+      await change(page, "#rows-text", row("Again."));
+      expect(await copy(page, "#command")).toContain("--tokenizer acme/tiny -o");
+    });
+
+    test("a model comes from the real hub, and the command gets the same tokens from there", async ({ skip }) => {
+      if (whyNoHub) skip(whyNoHub);
+      const page = await open();
+      await fill(page, "#hub-endpoint", await startRelay());
+      await fill(page, "#hub-name", HUB_MODEL);
+      await press(page, "#hub-form button");
+      expect(await textOf(page, "#model-status")).toContain(`In use: ${HUB_MODEL}, 49,152 tokens`);
+      expect(await trained(page)).toBe("Air scatters blue light more than red light.<|im_end|>");
+      await expectAgreement(page, 0, (command) => command.replace(/^HF_ENDPOINT=\S+/gm, `HF_ENDPOINT=${REAL_HUB}`));
     });
   });
 
-  describe("the rows", () => {
-    test("after leaving and coming back, the result belongs to the text shown", async () => {
+  describe("the settings", () => {
+    test("a few are in view, and each is read as the command reads its flag", async () => {
       const page = await open();
-      await change(page, "#rows-text", row("Edited."));
-      await page.goto("about:blank");
-      // The page may leave before it has answered. The next line shows whether it went back.
-      await page.evaluate(() => history.back()).catch(() => {});
-      await expect.poll(() => trained(page).catch(String), { timeout: 30_000 }).toBe("Edited.<|im_end|>");
-      expect(await page.$eval("#rows-text", ({ value }) => value)).toBe(row("Edited."));
+      expect((await shownTexts(page, "#settings-card label")).map((text) => text.split("\n")[0])).toEqual([
+        "Train",
+        "Reasoning",
+        "Max length",
+        "Overflow",
+      ]);
+      const turns = Array.from({ length: 12 }, (_, at) => ({
+        role: at % 2 ? "assistant" : "user",
+        content: `Step ${at} of the run.`,
+      }));
+      const rows = [0, 1, 1, 1].map((reward) => JSON.stringify({ messages: turns, reward }));
+      await fill(page, "#rows-text", rows.join("\n"));
+      const settings = {
+        maxLength: "1.5e2",
+        overflow: "window",
+        where: "reward > 0",
+        limit: "2",
+        system: " It's -- $HOME\n`two` lines",
+        tools: '[{"name": "f"}]',
+        "audit-ignore": "duplicates,too-long",
+      };
+      for (const [id, text] of Object.entries(settings)) await fill(page, `#option-${id}`, text);
+      await press(page, "#next-row");
+      expect(await textOf(page, ".verdict")).toMatch(/^3 rows read, 1 left out\. No error in \d+ rows\.$/);
+      expect((await shownTexts(page, ".samples h3")).length).toBeGreaterThan(1);
+      await expectAgreement(page, 1);
+
+      await change(page, "#option-maxLength", "1,000");
+      expect(await textOf(page, "#audit-view .error")).toContain('is "1,000". Give a whole number');
+      expect((await runCommand(page)).stderr).toContain('is "1,000". Give a whole number');
     });
 
     test("a hint is a button that sets the page's own control", async () => {
@@ -139,98 +206,48 @@ describe.each(SCREENS)("$name", (screen) => {
       await change(page, "#rows-text", row("A long answer. ".repeat(20)));
       await change(page, "#option-maxLength", "30");
       expect(await textOf(page, "main .note")).not.toMatch(/--|maxLength/);
-      await press(page, "#row-view .hint::-p-text(Overflow)");
-      expect(await shownTexts(page, "#option-overflow")).toHaveLength(1);
-      await page.select("#option-overflow", "cut");
-      await settle(page);
+      await press(page, "#row-view .hint::-p-text(Overflow: drop)");
+      expect(await textOf(page, "#row-view")).toContain("Left out: longer than");
+      await change(page, "#option-overflow", "cut");
       expect(await textOf(page, "#row-view h3")).toContain("30 tokens");
     });
 
     test("a refusal's hint leads to a result", async () => {
       const page = await open();
-      await change(
-        page,
-        "#rows-text",
-        JSON.stringify({
-          dialog: [
-            { role: "user", content: "Hi" },
-            { role: "assistant", content: "Yes." },
-          ],
-          draft: [
-            { role: "user", content: "Hi" },
-            { role: "assistant", content: "No." },
-          ],
-        }),
-      );
+      const talk = (content) => [
+        { role: "user", content: "Hi" },
+        { role: "assistant", content },
+      ];
+      await change(page, "#rows-text", JSON.stringify({ dialog: talk("Yes."), draft: talk("No.") }));
       expect(await textOf(page, "#row-view .error")).not.toContain("--");
       await press(page, "#row-view .hint::-p-text(dialog=messages)");
       expect(await trained(page)).toBe("Yes.<|im_end|>");
       expect(await copy(page, "#command")).toContain("--column dialog=messages");
     });
+  });
 
-    test("a picture inside a row is expanded, and a path is refused by name", async () => {
-      const page = await open();
-      writePictureModel(inFolder("seeing"));
-      await drop(page, "header", ...filesOf(inFolder("seeing")));
-      const rows = [PICTURE_ROW, { ...PICTURE_ROW, image: "cat.png" }];
-      await change(page, "#rows-text", JSON.stringify(rows));
-      expect(await textOf(page, "#row-view")).toContain("<|image_pad|>×12");
-      expect(await textOf(page, "#audit-card")).toMatch(/2 rows read, 1 refused\..*"cat\.png" is not in the row/s);
-    });
+  test("a raw reply is parsed as the command parses it", async () => {
+    const page = await open();
+    await press(page, "#to-reply");
+    expect(await textOf(page, "#message dl")).toMatch(
+      /Content\s+I will look it up\.\s+Call of tide\s+\{"port": "Brest"\}.*tool_calls/s,
+    );
+    expect(JSON.parse((await runCommand(page)).stdout)).toMatchObject(JSON.parse(await copy(page, "#message")));
 
-    test("a dropped dataset can be paged through, and its command gives the same audit", async () => {
-      const page = await open();
-      const lines = [row("Zero."), "{broken", row("<b>Two</b>."), row("Zero.")];
-      await drop(page, "header", write("it's mine.jsonl", lines.join("\n")));
-      await settle(page);
-      expect([await trained(page), await textOf(page, ".verdict")]).toEqual([
-        "Zero.<|im_end|>",
-        "4 rows read, 1 refused. No error in 3 rows. Warning: duplicates.",
-      ]);
-      await press(page, "#next-row");
-      expect(await textOf(page, "#row-view .error")).toContain("it's mine.jsonl:2");
-      await press(page, "#next-row");
-      expect(await trained(page)).toBe("<b>Two</b>.<|im_end|>");
+    await fill(page, "#option-template", readFileSync(join(REPOSITORY, "examples/thinking.jinja"), "utf8"));
+    await fill(page, "#prompt-text", '[{"role": "user", "content": "Hi"}]');
+    await change(page, "#reply-text", "<img src=x> Hm.</think>\n<b>Hello");
+    expect(await textOf(page, "#message dl")).toMatch(
+      /Reasoning\s+<img src=x> Hm\.\s+Content\s+<b>Hello.*length No stop token/s,
+    );
+    expect(JSON.parse((await runCommand(page)).stdout)).toMatchObject(JSON.parse(await copy(page, "#message")));
+    expect(await overflows(page)).toBe(false);
 
-      const totals = await page.$eval(
-        "#report iframe",
-        ({ srcdoc }) => /\d+ rows, \d+ tokens, \S+ trained/.exec(srcdoc)[0],
-      );
-      const { stdout } = shell(await copy(page, "#command"));
-      for (const fact of [totals, "warning: duplicates"]) expect(stdout).toContain(fact);
-      await drop(page, "header", inFolder("tokenized.parquet"));
-      await settle(page);
-      expect(await textOf(page, "#audit-card")).toMatch(/No error in 3 rows.*duplicates/s);
-      expect(await copy(page, "#command")).toBe("tokenprep audit tokenized.parquet --tokenizer examples/tokenizer");
-    });
-
-    test("a row is split by default, at a cost that is shown, and the hint turns that off", async () => {
-      const page = await open();
-      await page.$$eval("summary", (all) => all.map((summary) => summary.click()));
-      const turns = "{% for m in messages %}<|im_start|>{{ m.role }}:{{ '!' if loop.last and m.role == 'assistant' }}";
-      const prompt = "{% if add_generation_prompt %}<|im_start|>assistant:!{% endif %}";
-      await change(page, "#option-template", `${turns}{{ m.content }}<|im_end|>{% endfor %}${prompt}`);
-      const messages = ["user", "assistant", "user", "assistant"].map((role, at) => ({ role, content: `T${at}` }));
-      await drop(page, "header", write("two.jsonl", JSON.stringify({ messages })));
-      await settle(page);
-      expect(await textOf(page, "#audit-card")).toMatch(/No error.*1 row split into 2 samples, which takes \d+ more/s);
-      await press(page, "#audit-view .hint::-p-text(One sample a row)");
-      expect(await textOf(page, "#audit-card")).toMatch(/1 of 1 row has an error.*prompt-not-served/s);
-      expect(await copy(page, "#command")).toContain("--no-split-turns");
-    });
-
-    test("a finding leads to its row, and everything fits the screen in its colours", async () => {
-      const page = await open();
-      await press(page, "#example-rows");
-      expect(await textOf(page, "#audit-view .error")).toMatch(/stop-untrained.*2 rows: 1\s*4.*answer-partly-masked/s);
-      await press(page, "#audit-view .row-link::-p-text(4)");
-      expect(await textOf(page, "#row-view h3")).toContain("Row 4");
-      expect(await trained(page)).not.toContain("<|im_end|>");
-      expect(await textOf(page, "#row-view .tokens .flagged")).toBe("<|im_end|>");
-      await page.$$eval("summary", (all) => all.map((summary) => summary.click()));
-      await page.waitForFunction(() => document.querySelector("iframe").clientHeight > 500, { polling: 50 });
-      expect([await overflows(page), await hasLightText(page)]).toEqual([false, screen.isDark]);
-    });
+    await change(page, "#prompt-text", '{"messages": ');
+    expect([await textOf(page, "#row-view .error"), await page.$("#message")]).toEqual([
+      expect.stringContaining("JSON"),
+      null,
+    ]);
   });
 
   describe("the regex tab", () => {

@@ -1,10 +1,9 @@
-// The built playground on a local server, a hub of our own for it to ask, and the steps that the tests take on it.
+// The built playground on a local server, and the hubs that it asks.
 import { existsSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, join } from "node:path";
 import { EXAMPLE_TOKENIZER, scratchFolder } from "@x/testing";
-import type { ElementHandle, Page } from "puppeteer-core";
 import { build, type InlineConfig, preview } from "vite";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 
@@ -14,7 +13,7 @@ export function useSite(): () => string {
   const settings: InlineConfig = {
     root: join(import.meta.dirname, ".."),
     logLevel: "error",
-    build: { outDir: folder.path, emptyOutDir: true },
+    build: { outDir: folder.path, emptyOutDir: true, reportCompressedSize: false },
   };
   let server: Awaited<ReturnType<typeof preview>> | undefined;
   beforeAll(async () => {
@@ -43,7 +42,7 @@ export async function startHub(): Promise<Hub> {
   const released = new Promise<void>((resolve) => {
     release = resolve;
   });
-  const server = createServer(async ({ method, url = "" }, response) => {
+  const address = await serve(async ({ method, url = "" }, response) => {
     requests.push(`${method} ${url}`);
     const path = join(EXAMPLE_TOKENIZER, basename(url));
     const exists = url.startsWith("/acme/tiny/resolve/main/") && existsSync(path);
@@ -51,55 +50,26 @@ export async function startHub(): Promise<Hub> {
     response.writeHead(exists ? 200 : 404, { "access-control-allow-origin": "*" });
     response.end(exists ? readFileSync(path) : "");
   });
+  return { address, requests, release };
+}
+
+export const REAL_HUB = "https://huggingface.co";
+
+/** The tests' browsers look up no name, so this passes their requests on to the real hub. It gives its own address. */
+export function startRelay(): Promise<string> {
+  return serve(async ({ url }, response) => {
+    const answer = await fetch(`${REAL_HUB}${url}`).catch(() => new Response(null, { status: 502 }));
+    response.writeHead(answer.status, { "access-control-allow-origin": "*" });
+    response.end(Buffer.from(await answer.arrayBuffer()));
+  });
+}
+
+async function serve(listener: RequestListener): Promise<string> {
+  const server = createServer(listener);
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });
-  return { address: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests, release };
-}
-
-/** Waits until no work is under way and no result is stale. */
-export async function settle(page: Page): Promise<void> {
-  await page.waitForFunction(() => !document.querySelector("progress, [aria-busy=true]"), { polling: 50 });
-}
-
-/** Replaces a field's text, as pasting does. */
-export async function fill(page: Page, selector: string, text: string): Promise<void> {
-  await page.$eval(
-    selector,
-    (field, value) => Object.assign(field, { value }).dispatchEvent(new Event("input", { bubbles: true })),
-    text,
-  );
-}
-
-/** Picks files, and waits until the page has begun on them. */
-export async function choose(page: Page, selector: string, ...paths: string[]): Promise<void> {
-  const picker = (await page.$(selector)) as ElementHandle<HTMLInputElement>;
-  await picker.uploadFile(...paths);
-  await page.waitForFunction(({ value }) => value === "", { polling: 50 }, picker);
-}
-
-export async function drop(page: Page, selector: string, ...paths: string[]): Promise<void> {
-  const files = paths.map((path) => ({ name: basename(path), bytes: [...readFileSync(path)] }));
-  await page.$eval(
-    selector,
-    (zone, given) => {
-      const dataTransfer = new DataTransfer();
-      for (const { name, bytes } of given) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-      zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-    },
-    files,
-  );
-}
-
-/** Presses a Copy button, and gives what it hands to the clipboard. */
-export async function copy(page: Page, selector: string): Promise<string | undefined> {
-  await page.evaluate(() => {
-    navigator.clipboard.writeText = async (text: string): Promise<void> => {
-      document.body.dataset.copied = text;
-    };
-  });
-  await page.click(`${selector} .copyable button`);
-  return page.$eval("body", ({ dataset }) => dataset.copied);
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

@@ -4,7 +4,6 @@ export {
   type BatchOptions,
   describeRaw,
   type ReadOptions,
-  rawSize,
   readBatches,
   readBytes,
   readLines,
@@ -13,6 +12,7 @@ export {
 export type { Shard } from "./files/shards.js";
 export { chooseSplits, type SplitFile, splitKindOf } from "./files/splits.js";
 export { type PictureSize, pictureSize } from "./pictures/picture-size.js";
+export { rawSize } from "./read/batches.js";
 export { createRowParser, type ParseOptions } from "./read/parse-row.js";
 export type { RawBatch, RawContent, RawRow } from "./read/raw-row.js";
 export type { PlacedRow, Row, RowPlace } from "./row.js";

@@ -1,6 +1,7 @@
 // The entry for browsers and edge runtimes: the same readers, on a `Blob`.
-import { type OptionNames, optionChecks } from "@x/contracts";
-import { DatasetError } from "./dataset-error.js";
+import { type OptionNames, pickOptions } from "@x/contracts";
+import { check, errorAt } from "./dataset-error.js";
+import { BATCH_ROWS, inBatches } from "./read/batches.js";
 import type { Chunks, Source } from "./read/bytes/byte-stream.js";
 import { gunzip } from "./read/bytes/gunzip.js";
 import { type BadRowOptions, PARSE_OPTIONS, type ParseOptions, parseBatches } from "./read/parse-row.js";
@@ -11,19 +12,25 @@ import type { PlacedRow } from "./row.js";
 
 export { DatasetError, type DatasetErrorCode } from "./dataset-error.js";
 export { measureBytes as pictureSize, type PictureSize } from "./pictures/measure-picture.js";
+export { createRowParser } from "./read/parse-row.js";
+export type { RawBatch } from "./read/raw-row.js";
 export type { PlacedRow, Row } from "./row.js";
 
 const CHUNK_BYTES = 256 * 1024;
 /** Few enough to be the arguments of one call, and a multiple of 3, so that the pieces of base64 can be joined. */
 const BASE64_PIECE_BYTES = 3 * 4096;
 
-/** Options of `readBlob`. */
-export interface BlobOptions extends FileOptions, ParseOptions, BadRowOptions {
+/** Options of `readBlobBatches`. */
+export interface BlobBatchOptions extends FileOptions {
   /** The file's name, for places and for its extension. Default: that of a `File`, or else `input`. */
   readonly name?: string;
 }
 
-const BLOB_OPTIONS: OptionNames<BlobOptions> = { ...FILE_OPTIONS, ...PARSE_OPTIONS, name: true, onBadRow: true };
+/** Options of `readBlob`. */
+export interface BlobOptions extends BlobBatchOptions, ParseOptions, BadRowOptions {}
+
+const BATCH_OPTIONS: OptionNames<BlobBatchOptions> = { ...FILE_OPTIONS, name: true };
+const BLOB_OPTIONS: OptionNames<BlobOptions> = { ...BATCH_OPTIONS, ...PARSE_OPTIONS, onBadRow: true };
 
 /**
  * Streams the rows of a `Blob` or a `File`, in any format that `readRows` reads.
@@ -32,23 +39,38 @@ const BLOB_OPTIONS: OptionNames<BlobOptions> = { ...FILE_OPTIONS, ...PARSE_OPTIO
  * for await (const { row, value } of readBlob(input.files[0])) console.log(row, value.text);
  */
 export function readBlob(blob: Blob, options: BlobOptions = {}): AsyncGenerator<PlacedRow> {
-  optionChecks(DatasetError).known(options, BLOB_OPTIONS);
-  const slice = (start: number, end?: number): Promise<ArrayBuffer> => blob.slice(start, end).arrayBuffer();
+  check.known(options, BLOB_OPTIONS);
+  return parseBatches(readBlobBatches(blob, pickOptions<BlobBatchOptions>(options, BATCH_OPTIONS)), options);
+}
+
+/** The same rows before they are parsed, in the batches that `readBatches` gives. See `createRowParser`. */
+export async function* readBlobBatches(blob: Blob, options: BlobBatchOptions = {}): AsyncGenerator<RawBatch> {
+  check.known(options, BATCH_OPTIONS);
+  const file = options.name ?? ("name" in blob ? String(blob.name) : "input");
+  async function slice(start: number, end?: number): Promise<ArrayBuffer> {
+    try {
+      return await blob.slice(start, end).arrayBuffer();
+    } catch (cause) {
+      throw errorAt(
+        { file },
+        "read-failed",
+        "the file has changed or moved since it was chosen. Choose it again",
+        cause,
+      );
+    }
+  }
   async function* chunks(): Chunks {
     for (let at = 0; at < blob.size; at += CHUNK_BYTES) yield new Uint8Array(await slice(at, at + CHUNK_BYTES));
   }
   const source: Source = {
-    name: options.name ?? ("name" in blob ? String(blob.name) : "input"),
+    name: file,
     chunks: chunks(),
     progress: () => 0,
     seekable: { byteLength: blob.size, slice },
     gunzip,
     toBase64,
   };
-  async function* batches(): AsyncGenerator<RawBatch> {
-    for await (const { rows } of readSource(source, WHOLE_FILE, options)) yield { file: source.name, rows };
-  }
-  return parseBatches(batches(), options);
+  for await (const { rows } of inBatches(readSource(source, WHOLE_FILE, options), BATCH_ROWS)) yield { file, rows };
 }
 
 function toBase64(bytes: Uint8Array): string {

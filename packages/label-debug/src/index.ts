@@ -1,11 +1,11 @@
-export { type AuditOptions, type Auditor, createAuditor } from "./audit/auditor.js";
+export { type AuditOptions, type Auditor, createAuditor, type RowFaults } from "./audit/auditor.js";
 export type { CheckName, Severity } from "./audit/checks.js";
 export type { LengthStatistics } from "./audit/lengths.js";
 export type { AuditReport, Finding, RowPlace, Verdict } from "./audit/report.js";
 export { LabelError, type LabelErrorCode } from "./label-error.js";
 export { type ReportPageOptions, reportToHtml } from "./render/report-page.js";
 export { reportToText } from "./render/report-to-text.js";
-export { viewsToHtml } from "./render/views-to-html.js";
+export { type ViewHtmlOptions, viewsToHtml } from "./render/views-to-html.js";
 export { type ViewTextOptions, viewsToText } from "./render/views-to-text.js";
 export type { QaRowOptions } from "./rows/qa-window.js";
 export { isTokenizedRow, type RowSource } from "./rows/read-row.js";

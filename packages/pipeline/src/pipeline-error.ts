@@ -1,11 +1,13 @@
 import {
   BaseError,
   describePlace,
+  type OptionMention,
   option,
   type Phrase,
   type Place,
   type Problem,
   phrase,
+  spell,
   toPhrase,
 } from "@x/contracts";
 
@@ -59,6 +61,16 @@ export function withJobOptions({ parts, gist }: Phrase): Phrase {
     parts: parts.map((part) => (typeof part === "string" ? part : option(jobOption(part.option), part.value))),
     gist,
   };
+}
+
+/** A library's error or notice, as a job's caller reads it. */
+export function wordedForJob<Kind extends Problem>(
+  problem: Kind,
+  spellOption?: (mention: OptionMention) => string,
+): Kind {
+  const phrase = withJobOptions(problem.phrase);
+  const option = problem.option && jobOption(problem.option);
+  return { ...problem, phrase, message: spell(phrase, spellOption), option };
 }
 
 export function jobOption(libraryOption: string): string {

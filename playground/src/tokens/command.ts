@@ -1,73 +1,73 @@
 // The commands that do in a terminal what the page shows.
-import { spellFlag } from "@x/pipeline/web";
-import { shellLine } from "../wording.js";
-import { CONTROLS, type Control, type Group, isJinja, linesOf, type Settings } from "./controls.js";
-import type { ModelSource } from "./model-source.js";
+import { LOADING_OPTIONS, PREVIEW_OPTIONS, shellWord, spellTyped, type Typed } from "@x/pipeline/web";
+import { type Job, type Settings, typedFor } from "./controls.js";
+import type { LoadedModel } from "./model-source.js";
 
 export interface CommandFacts {
-  readonly model: ModelSource;
-  readonly fileName: string;
+  readonly model: LoadedModel;
+  readonly job: Job;
+  readonly file: File;
+  /** The page made the file from what was typed. */
   readonly isTyped: boolean;
-  readonly isTokenized: boolean;
-  readonly hasRefusals: boolean;
   readonly settings: Settings;
+  /** The page skips bad rows, and a command stops at the first unless it is told otherwise. */
+  readonly skipsBadRows: boolean;
 }
 
-const OUTPUT = "tokenized.parquet";
-const TEMPLATE_FILE = "template.jinja";
+export interface Command {
+  readonly text: string;
+  /** What must be saved, and what else must be in place, before it can run. */
+  readonly files: readonly File[];
+  readonly needs: readonly string[];
+}
+
 const MODEL_FOLDER = "MODEL_FOLDER";
+const THINKING_TEMPLATE = "examples/thinking.jinja";
 
-/** The commands, and what must be in place before they can run. */
-export function describeCommand(facts: CommandFacts): { command: string; needs: string[] } {
-  const { model, fileName, isTyped, isTokenized, hasRefusals } = facts;
-  const hasJinja = isJinja(facts.settings.template);
-  const settings: Settings = { ...facts.settings, ...(hasJinja && { template: TEMPLATE_FILE }) };
-  const flags = (controls: readonly Control[]): string[] => controls.flatMap((control) => flagsOf(control, settings));
-  const only = (group: Group, name: string): string[] => flags(CONTROLS[group].filter((each) => each.name === name));
+export function describeCommand({ model, job, file, isTyped, settings, skipsBadRows }: CommandFacts): Command {
+  const { source, argument = MODEL_FOLDER } = model;
+  const files = new Map(isTyped ? [[file.name, file]] : []);
+  const environment = source.kind === "hub" && source.endpoint ? [`HF_ENDPOINT=${shellWord(source.endpoint)}`] : [];
 
-  const isHub = model.kind === "hub";
-  const tokenizer = tokenizerArgument(model);
-  const input = fileName.startsWith("-") ? `./${fileName}` : fileName;
-  const ofModel = [
-    "--tokenizer",
-    tokenizer,
-    ...(isHub ? only("hub", "revision") : []),
-    ...flags([...CONTROLS.tokenizer, ...CONTROLS.template]),
-  ];
-  const ofAudit = [...ofModel, ...flags(CONTROLS.audit), ...only("labels", "maxLength")];
-  const skip = hasRefusals ? ["--on-error", "skip"] : [];
-  const commands = isTokenized
-    ? [["audit", input, ...ofAudit, ...only("reading", "encoding"), ...skip]]
-    : [
-        ["chat", input, ...ofModel, ...flags([...CONTROLS.reading, ...CONTROLS.labels]), ...skip, "-o", OUTPUT],
-        ["audit", OUTPUT, ...ofAudit],
-      ];
-  const environment = isHub && settings.endpoint ? `HF_ENDPOINT=${shellLine([settings.endpoint])} ` : "";
+  /** Where a field holds a file's text, the flag gets the file. */
+  function withFiles(name: Job, typed: Typed): Typed {
+    const entries = Object.entries(typed).map(([option, given]) => {
+      const { path, mayBeName } = PREVIEW_OPTIONS[name][option];
+      const text = String(given);
+      if (!path || (mayBeName && /^[\w-]+$/.test(text))) return [option, given];
+      const saved = new File([text], `${option}.${option === "template" ? "jinja" : "json"}`);
+      files.set(saved.name, saved);
+      return [option, [saved.name]];
+    });
+    const ofModel = source.kind === "example" && source.thinks ? { template: [THINKING_TEMPLATE] } : {};
+    return { ...ofModel, ...Object.fromEntries(entries) };
+  }
+
+  function lineOf(name: Job, input: string, given: Settings, ...more: string[]): string {
+    const flags = [
+      ...spellTyped(LOADING_OPTIONS, source.typed),
+      ...spellTyped(PREVIEW_OPTIONS[name], withFiles(name, typedFor(name, given))),
+    ];
+    const path = shellWord(input.startsWith("-") ? `./${input}` : input);
+    return [...environment, "tokenprep", name, path, "--tokenizer", shellWord(argument), ...flags, ...more].join(" ");
+  }
+
+  const skip = skipsBadRows ? ["--on-error skip"] : [];
+  // JSON Lines holds rows of any kinds together, which a table does not. It is always UTF-8.
+  const output = file.name === "tokenized.jsonl" ? "samples.jsonl" : "tokenized.jsonl";
+  const { encoding: _, ...ofOutput } = settings;
+  const lines =
+    job === "chat"
+      ? [lineOf(job, file.name, settings, ...skip, "-o", output), lineOf("audit", output, ofOutput)]
+      : [lineOf(job, file.name, settings, ...skip)];
   const needs = [
-    isTyped && `Save the rows as ${fileName}.`,
-    hasJinja && `Save the template as ${TEMPLATE_FILE}.`,
-    model.kind === "example" && "The example tokenizer is in tokenprep's repository.",
-    tokenizer === MODEL_FOLDER && `Put the model's folder for ${MODEL_FOLDER}.`,
-    isHub && settings.token !== undefined && "Set HF_TOKEN to your access token.",
+    source.kind === "example" && "The examples are in tokenprep's repository.",
+    model.argument === undefined && `Put the model's folder for ${MODEL_FOLDER}.`,
+    source.kind === "files" &&
+      source.folder === undefined &&
+      !/\.gguf$/i.test(argument) &&
+      "The command may also read the model's other files, such as its template. Drop the whole folder to have them here.",
+    source.kind === "hub" && source.token !== undefined && "Set HF_TOKEN to your access token.",
   ];
-  return {
-    command: commands.map((words) => `${environment}tokenprep ${shellLine(words)}`).join("\n"),
-    needs: needs.filter((need) => need !== false),
-  };
-}
-
-/** A browser tells a file's name, but not its folder. */
-function tokenizerArgument(model: ModelSource): string {
-  if (model.kind === "example") return "examples/tokenizer";
-  if (model.kind === "hub") return model.name;
-  return model.files.length === 1 ? `./${model.files[0].name}` : MODEL_FOLDER;
-}
-
-function flagsOf({ name, kind, flag }: Control, settings: Settings): string[] {
-  const text = settings[name];
-  if (text === undefined) return [];
-  const spelt = spellFlag({ option: flag ?? name });
-  if (kind === "switch") return [spelt];
-  if (kind === "list" || kind === "pairs") return linesOf(text).flatMap((line) => [spelt, line]);
-  return [spelt, name === "prompt" ? text : text.trim()];
+  return { text: lines.join(" &&\n"), files: [...files.values()], needs: needs.filter((need) => need !== false) };
 }

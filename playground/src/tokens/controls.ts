@@ -1,83 +1,65 @@
-// One table describes each option of the page. From it come the field, the library's option and the command's flag.
-import type { OptionMention } from "@x/contracts";
+// A control for each option that the jobs declare, so a new option appears here with no edit of the page.
+import { hyphenate, LOADING_OPTIONS, type Option, PREVIEW_OPTIONS, type Typed } from "@x/pipeline/web";
 
-/** What the fields hold, by their controls' names. One that is left as it was has no entry. */
+export type Job = keyof typeof PREVIEW_OPTIONS;
+/** What takes options: a job, or the loading of the model. */
+export type Step = Job | "loading";
+
+/** What the fields hold, by their controls' ids. A switch is `on` or `off`. One that is left as it was has no entry. */
 export type Settings = Readonly<Record<string, string>>;
 
 export interface Control {
-  /** The option's name in the libraries. */
+  /** The option's name, unless another job has a different option of that name. */
+  readonly id: string;
   readonly name: string;
-  readonly label: string;
-  /** A `list` has an item on each line, and `pairs` a `NAME=VALUE`. */
-  readonly kind: "choice" | "switch" | "number" | "text" | "secret" | "code" | "list" | "pairs";
-  /** Default: the name, with hyphens. */
-  readonly flag?: string;
-  /** The first is the default. */
-  readonly choices?: readonly string[];
-  readonly example?: string;
+  readonly declared: Option;
+  readonly steps: Step[];
 }
 
-export const CONTROLS = {
-  hub: [
-    { name: "revision", label: "Revision", kind: "text", example: "main" },
-    { name: "token", label: "Access token", kind: "secret", example: "for a gated model" },
-    { name: "endpoint", label: "Hub address", kind: "text", example: "https://huggingface.co" },
-  ],
-  tokenizer: [
-    { name: "eosToken", label: "EOS token", kind: "text" },
-    { name: "bosToken", label: "BOS token", kind: "text" },
-    { name: "padToken", label: "Pad token", kind: "text" },
-    { name: "addToken", label: "Added tokens", kind: "list", example: "<|im_start|>\n<|im_end|>" },
-    { name: "followConfig", label: "Follow the config", kind: "switch" },
-  ],
-  template: [
-    { name: "template", label: "Template", kind: "code", example: "chatml, a template's name, or Jinja" },
-    { name: "variables", label: "Variables", kind: "pairs", flag: "var", example: "enable_thinking=false" },
-  ],
-  reading: [
-    { name: "from", label: "Format", kind: "text", example: "detected for each row" },
-    { name: "prompt", label: "Prompt", kind: "code", example: "{{ passage }} {{ question }}" },
-    { name: "columns", label: "Column names", kind: "pairs", flag: "column", example: "dialog=messages" },
-    { name: "roles", label: "Role names", kind: "pairs", flag: "role", example: "agent=assistant" },
-    { name: "keep", label: "Keep columns", kind: "list" },
-    { name: "ignore", label: "Ignore columns", kind: "list" },
-    { name: "encoding", label: "Text encoding", kind: "text", example: "utf-8" },
-    { name: "mergeTurns", label: "Merge turns", kind: "switch" },
-    { name: "sequentialCalls", label: "Sequential calls", kind: "switch" },
-    { name: "strict", label: "Strict", kind: "switch" },
-  ],
-  labels: [
-    { name: "train", label: "Train", kind: "choice", choices: ["assistant", "last", "all"] },
-    { name: "reasoning", label: "Reasoning", kind: "choice", choices: ["train", "mask", "drop"] },
-    { name: "maxLength", label: "Maximum length", kind: "number" },
-    { name: "overflow", label: "Overflow", kind: "choice", choices: ["turn", "cut", "drop"] },
-    { name: "noSplitTurns", label: "One sample a row", kind: "switch" },
-    { name: "parseSpecialTokens", label: "Parse special tokens", kind: "switch" },
-  ],
-  audit: [
-    { name: "ignoreChecks", label: "Ignore checks", kind: "list", flag: "ignore", example: "duplicates" },
-    { name: "pictureTokens", label: "Picture tokens", kind: "list", flag: "picture-token" },
-    { name: "paddingSide", label: "Padding side", kind: "choice", choices: ["the model's", "right", "left"] },
-  ],
-} as const satisfies Record<string, readonly Control[]>;
+export const CONTROLS: readonly Control[] = listControls();
 
-export type Group = keyof typeof CONTROLS;
-
-export const ALL_CONTROLS: readonly Control[] = Object.values(CONTROLS).flat();
-
-/** The control that a library's message names. */
-export function controlFor({ option }: OptionMention): Control | undefined {
-  if (option === "splitTurns") return ALL_CONTROLS.find(({ name }) => name === "noSplitTurns");
-  return ALL_CONTROLS.find(({ name }) => name === option) ?? ALL_CONTROLS.find(({ flag }) => flag === option);
+function listControls(): Control[] {
+  const controls: Control[] = [];
+  for (const [step, table] of Object.entries({ loading: LOADING_OPTIONS, ...PREVIEW_OPTIONS })) {
+    for (const [name, declared] of Object.entries(table).filter(([, { form }]) => form)) {
+      const id = controls.some((each) => each.id === name) ? `${step}-${name}` : name;
+      const shared = controls.find((each) => each.declared === declared);
+      if (shared) shared.steps.push(step as Step);
+      else controls.push({ id, name, declared, steps: [step as Step] });
+    }
+  }
+  return controls;
 }
 
-export function linesOf(text = ""): string[] {
+export function controlsOf(step: Step): Control[] {
+  return CONTROLS.filter(({ steps }) => steps.includes(step));
+}
+
+/** `maxLength` becomes `Max length`. */
+export function inWords(name: string): string {
+  return name[0].toUpperCase() + hyphenate(name).slice(1).replaceAll("-", " ");
+}
+
+/** Whether the flag is given once for each line of the field. */
+export function isRepeated({ declared: { form } }: Control): boolean {
+  return form === "list" || form === "pairs";
+}
+
+export function linesOf(text: string): string[] {
   return text
     .split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
 }
 
-export function isJinja(template = ""): boolean {
-  return /\{[{%]/.test(template);
+/** The settings of one step, as they would be typed in a terminal. Both the page's work and its command start from these. */
+export function typedFor(step: Step, settings: Settings): Typed {
+  const given = controlsOf(step).filter(({ id }) => id in settings);
+  return Object.fromEntries(
+    given.map((control) => {
+      const text = settings[control.id];
+      if (control.declared.form === "switch") return [control.name, text === "on"];
+      return [control.name, isRepeated(control) ? linesOf(text) : [text]];
+    }),
+  );
 }

@@ -1,44 +1,31 @@
-// Draws what the worker sends.
-import { button, copyableCommand, create, element, setStale, working } from "../dom.js";
+// Draws the audit and the command.
+import { copyableCommand, create, element, fold, saveButton, setStale, working } from "../dom.js";
 import { plural } from "../wording.js";
 import { type CommandFacts, describeCommand } from "./command.js";
-import { createHint } from "./fields.js";
-import type { Audit, Note, ShownRow } from "./messages.js";
-
-export function createNote({ phrase, isError, rows = [], count = 0 }: Note, goTo?: (row: number) => void): HTMLElement {
-  const words = phrase.parts.map((part) => (typeof part === "string" ? part : createHint(part)));
-  const note = create("div", { className: isError ? "note error" : "note" }, create("p", {}, ...words));
-  if (count === 0) return note;
-  const links = rows.map((row) => button(String(row), () => goTo?.(row), "row-link"));
-  note.append(
-    create("p", { className: "quiet" }, `${plural(count, "row")}: `, ...links, count > rows.length ? "…" : ""),
-  );
-  return note;
-}
-
-export function showRow({ html, notes, source }: ShownRow): void {
-  const view = element("row-view");
-  // label-debug has escaped all text in it.
-  const tokens = create("div", { innerHTML: html });
-  view.replaceChildren(...notes.map((note) => createNote(note)), tokens);
-  if (source !== undefined && !element("rows-name").hidden) {
-    view.append(create("details", {}, create("summary", {}, "The row in the file"), create("pre", {}, source)));
-  }
-  setStale(view, false);
-}
+import type { Audit, Spot } from "./messages.js";
+import { createNote } from "./notes.js";
 
 export function showAuditProgress(rows?: number): void {
   element("audit-status").replaceChildren(working(rows ? `Checked ${plural(rows, "row")}…` : "Checking…"));
   setStale(element("audit-view"), true);
 }
 
-export function showAudit({ rows, refusedRows, verdict, notes, page }: Audit, goTo: (row: number) => void): void {
-  const isGood = refusedRows === 0 && (verdict?.level === "good" || verdict?.level === "warning");
-  const refusals = `${plural(rows, "row")} read, ${refusedRows.toLocaleString("en")} refused.`;
-  const text = [refusedRows > 0 && refusals, verdict?.text ?? "Nothing was audited."].filter(Boolean).join(" ");
-  element("audit-status").replaceChildren(create("p", { className: isGood ? "verdict good" : "verdict" }, text));
+export function showAudit({ rows, verdict, facts, notes, page }: Audit, goTo: (spot: Spot) => void): void {
+  const { read = 0, rejected = 0, dropped = 0 } = rows ?? {};
+  const fates = [
+    `${plural(read, "row")} read`,
+    rejected > 0 && `${rejected.toLocaleString("en")} refused`,
+    dropped > 0 && `${dropped.toLocaleString("en")} left out`,
+  ].filter(Boolean);
+  const text = `${fates.length > 1 ? `${fates.join(", ")}. ` : ""}${verdict?.text ?? "Nothing was audited."}`;
+  const level = rejected > 0 || !verdict ? "error" : verdict.level;
+  element("audit-status").replaceChildren(create("p", { className: `verdict ${level}` }, text));
   const view = element("audit-view");
-  view.replaceChildren(...notes.map((note) => createNote(note, goTo)), ...(page ? [createReport(page)] : []));
+  view.replaceChildren(
+    ...facts.map((fact) => create("p", { className: "quiet" }, fact)),
+    ...notes.map((note) => createNote(note, goTo)),
+    page ? createReport(page) : "",
+  );
   setStale(view, false);
 }
 
@@ -53,23 +40,22 @@ function createReport(page: string): HTMLElement {
     const fit = (): void => frame.style.setProperty("height", `${Math.ceil(root.getBoundingClientRect().height)}px`);
     new ResizeObserver(() => requestAnimationFrame(fit)).observe(root);
   });
-  const save = button("Save the report", () => {
-    const href = URL.createObjectURL(new Blob([page], { type: "text/html" }));
-    create("a", { href, download: "report.html" }).click();
-    URL.revokeObjectURL(href);
-  });
-  return create(
-    "details",
-    { id: "report" },
-    create("summary", {}, "The whole report, with causes and fixes"),
-    save,
-    frame,
-  );
+  const save = saveButton(new File([page], "report.html", { type: "text/html" }), "Save the report");
+  return Object.assign(fold("The whole report, with causes and fixes", save, frame), { id: "report" });
 }
 
-export function showCommand(facts: CommandFacts): void {
-  const { command, needs } = describeCommand(facts);
-  element("command").replaceChildren(copyableCommand(command), create("p", { className: "quiet" }, needs.join(" ")));
+/** With no facts, the command that is shown belongs to an earlier input, and cannot be copied. */
+export function showCommand(facts?: CommandFacts): void {
+  const view = element("command");
+  setStale(view, !facts);
+  view.inert = !facts;
+  if (!facts) return;
+  const { text, files, needs } = describeCommand(facts);
+  view.replaceChildren(
+    copyableCommand(text),
+    create("p", { className: "quiet" }, needs.join(" ")),
+    create("div", { className: "line" }, ...files.map((file) => saveButton(file))),
+  );
 }
 
 /** Takes all results away, and says why there are none. */

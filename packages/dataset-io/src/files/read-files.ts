@@ -14,6 +14,7 @@ import {
   stringifyExactJson,
 } from "@x/contracts";
 import { check, errorAt, unreadable } from "../dataset-error.js";
+import { BATCH_ROWS, inBatches } from "../read/batches.js";
 import {
   asUtf8,
   type Chunks,
@@ -25,14 +26,7 @@ import {
 } from "../read/bytes/byte-stream.js";
 import { decompress } from "../read/bytes/decompress.js";
 import { type BadRowOptions, PARSE_OPTIONS, type ParseOptions, parseBatches } from "../read/parse-row.js";
-import {
-  DEFAULT_MAX_ROW_BYTES,
-  faultyRow,
-  type RawBatch,
-  type RawContent,
-  type RawRow,
-  type ReadStep,
-} from "../read/raw-row.js";
+import { DEFAULT_MAX_ROW_BYTES, faultyRow, type RawBatch, type RawContent, type ReadStep } from "../read/raw-row.js";
 import { FILE_OPTIONS, type FileOptions, readSource } from "../read/read-source.js";
 import { holdsRow } from "../read/share.js";
 import type { PlacedRow } from "../row.js";
@@ -41,7 +35,6 @@ import { type FileShare, type Shard, shareFiles } from "./shards.js";
 import { readSmallFile, SMALL_FILE_BYTES } from "./small-files.js";
 
 const CHUNK_BYTES = 256 * 1024;
-const BATCH_BYTES = 512 * 1024;
 const [LINE_FEED, RETURN] = [10, 13];
 const LINE_END = /\r\n?|\n/;
 
@@ -88,7 +81,7 @@ export async function* readRows(
  */
 export async function* readBatches(files: readonly InputFile[], options: BatchOptions = {}): AsyncGenerator<RawBatch> {
   check.known(options, BATCH_OPTIONS);
-  const batchRows = check.number("batchRows", options.batchRows ?? 512, 1, Number.POSITIVE_INFINITY);
+  const batchRows = check.number("batchRows", options.batchRows ?? BATCH_ROWS, 1, Number.POSITIVE_INFINITY);
   const shares = shareFiles(files, options.shard);
   const weights = shares.map(({ file, from, to }) => (file.bytes ?? Number.NaN) * (to - from));
   const total = weights.reduce((sum, weight) => sum + weight, 0);
@@ -112,42 +105,6 @@ export function describeRaw(content: RawContent): { text: string } | { base64: s
   if (typeof content.json === "string") return { text: content.json };
   const text = strictText(content.json);
   return text === undefined ? { base64: toBase64(content.json) } : { text: text.trimEnd() };
-}
-
-async function* inBatches(steps: AsyncIterable<ReadStep>, batchRows: number): AsyncGenerator<ReadStep> {
-  const batch: RawRow[] = [];
-  let bytes = 0;
-  let before = 0;
-  try {
-    for await (const { rows, progress } of steps) {
-      for (let at = 0; at < rows.length; at++) {
-        const row = rows[at];
-        bytes += rawSize(row.content);
-        if (batch.push(row) < batchRows && bytes < BATCH_BYTES) continue;
-        bytes = 0;
-        yield { rows: batch.splice(0), progress: before + ((progress - before) * (at + 1)) / rows.length };
-      }
-      before = progress;
-    }
-  } finally {
-    // Before a fault in the file too, so that its first error is the one reported.
-    if (batch.length > 0) yield { rows: batch, progress: before };
-  }
-}
-
-/** About the bytes that a raw row holds. */
-export function rawSize(content: RawContent): number {
-  return "json" in content ? content.json.length : sizeOf(content);
-}
-
-function sizeOf(value: unknown): number {
-  if (typeof value === "string") return value.length;
-  if (ArrayBuffer.isView(value)) return value.byteLength;
-  if (typeof value !== "object" || value === null) return 4;
-  if (Array.isArray(value) && typeof value[0] === "number") return 4 * value.length;
-  let size = 0;
-  for (const item of value instanceof Map ? value.values() : Object.values(value)) size += sizeOf(item);
-  return size;
 }
 
 async function* readShare(share: FileShare, options: FileOptions): AsyncGenerator<ReadStep> {

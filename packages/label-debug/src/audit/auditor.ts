@@ -32,13 +32,20 @@ export interface AuditOptions extends QaRowOptions {
   readonly pictureTokens?: readonly string[];
 }
 
+/** What is wrong with one row. A report lists only the first rows of each finding, so this is the way to the others. */
+export interface RowFaults {
+  readonly checks: readonly CheckName[];
+  /** The earlier row that this one is a duplicate of. */
+  readonly repeats?: RowPlace;
+}
+
 /** Checks rows one by one, in flat memory. */
 export interface Auditor {
   /**
    * Takes a file's row or an encoder's sample, and throws for one without ids. `place` names it in the report. Default:
    * its index among those added. Samples that follow each other with one place count as one row.
    */
-  add(row: object, place?: RowPlace): void;
+  add(row: object, place?: RowPlace): RowFaults;
   report(): AuditReport;
   /** Every token of a row, as `viewRow` gives them, with its faults marked. The row is not added. */
   view(row: object): RowView;
@@ -101,7 +108,7 @@ export function createAuditor(tokenizer: Tokenizer, options: AuditOptions = {}):
 
   let last: { readonly place: RowPlace; readonly failed: Set<CheckName> } | undefined;
 
-  function add(given: object, givenPlace?: RowPlace): void {
+  function add(given: object, givenPlace?: RowPlace): RowFaults {
     const place = givenPlace ?? { row: totals.rows };
     const row = readRow(tokenizer, asColumns(given), options);
     const { sequences, qa } = row;
@@ -138,6 +145,7 @@ export function createAuditor(tokenizer: Tokenizer, options: AuditOptions = {}):
       const start = Math.max(0, qa?.span?.first ?? first.labels?.findIndex((label) => label !== IGNORED_LABEL) ?? 0);
       cleanViews.push(viewAround(tokenizer, row, { sequence: first, start, end: start }, place));
     }
+    return { checks: [...faults.keys()], repeats: repeated };
   }
 
   function countKind({ sequences, qa }: ReadRow, facts: readonly SequenceFacts[]): void {

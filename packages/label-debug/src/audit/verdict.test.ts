@@ -68,3 +68,10 @@ test("the samples of one row count as one", () => {
   const { verdict, findings } = auditor.report();
   expect([verdict.text, findings.map(({ rows }) => rows)]).toEqual(["1 of 2 rows has an error.", [[5], [5]]]);
 });
+
+test("adding a row gives its own faults", () => {
+  const auditor = createAuditor(tokenizer, { turnMarkers });
+  const [first, second, third] = [clean, faulty, clean].map((row) => auditor.add(row));
+  expect([first, third]).toEqual([{ checks: [] }, { checks: ["duplicates"], repeats: { row: 0 } }]);
+  expect(second.checks).toContain("prompt-trained");
+});

@@ -14,6 +14,7 @@ export interface Piece {
 export interface Stretch {
   readonly kind: TokenKind;
   readonly flagged: boolean;
+  readonly marked?: boolean;
   readonly pieces: readonly Piece[];
 }
 
@@ -32,9 +33,10 @@ export function toStretches(tokens: readonly ViewToken[], allSpaces = false): St
   const stretches: Stretch[] = [];
   let start = 0;
   for (let end = 1; end <= tokens.length; end++) {
-    const { kind, flagged = false } = tokens[start];
-    if (tokens[end]?.kind === kind && (tokens[end].flagged ?? false) === flagged) continue;
-    stretches.push({ kind, flagged, pieces: toPieces(tokens.slice(start, end), allSpaces) });
+    const { kind, flagged = false, marked } = tokens[start];
+    const next = tokens[end];
+    if (next?.kind === kind && !next.flagged === !flagged && !next.marked === !marked) continue;
+    stretches.push({ kind, flagged, marked, pieces: toPieces(tokens.slice(start, end), allSpaces) });
     start = end;
   }
   return stretches;

@@ -21,6 +21,8 @@ export interface ViewToken {
   readonly picture?: boolean;
   /** An audit found a fault here. */
   readonly flagged?: boolean;
+  /** The caller points at it, for a reason of its own. Only `viewsToHtml` draws that. */
+  readonly marked?: boolean;
 }
 
 /** A stretch of a row: all of it, or such as the prompt, one side of a pair, or one packed example. */

@@ -50,3 +50,11 @@ test("escape codes and markup in the data stay text", () => {
   expect(show(row)).toBe("␛[2J<script>");
   expect(viewsToHtml([{ title: "<img>", ...viewRow(tokenizer, row) }])).not.toMatch(/<script|<img/);
 });
+
+test("marked tokens are framed in HTML, under the caller's name for them", () => {
+  const [{ tokens }] = viewRow(tokenizer, rowOf("U:a$")).parts;
+  const view = { parts: [{ tokens: tokens.map((token) => ({ ...token, marked: token.text === "a" })) }] };
+  const html = viewsToHtml([view], { markName: "<mine>" });
+  expect(html.match(/class="masked marked"><span[^>]*>a<\/span><\/span>/g)).toHaveLength(1);
+  expect(html).toContain('<span class="marked">&#60;mine&#62;</span>');
+});

@@ -1,6 +1,7 @@
 // From a row to its samples: what `chat`, `show`, `stats`, recipes and the playground all do. It needs no file.
 import {
   type ChatEncoder,
+  type ChatEncoderOptions,
   type Conversation,
   createChatEncoder,
   type EncodedAny,
@@ -147,7 +148,7 @@ function hasOnlyFailed({ messages, preference, notices = [] }: Conversation): bo
 
 export function createEncoder(
   tokenizer: Tokenizer,
-  options: LoadedOptions & PoolOption,
+  options: LoadedOptions & PoolOption & Pick<ChatEncoderOptions, "messageIndices">,
   pictures?: Pictures,
 ): ChatEncoder {
   const labels = valuesOf(LABEL_OPTIONS, options);
@@ -156,6 +157,7 @@ export function createEncoder(
     ...templateOptionsOf(options),
     pictures: pictures?.expander,
     pooled: options.pooled,
+    messageIndices: options.messageIndices,
   });
   return withLoggedIds(encoder, labels);
 }

@@ -2,3 +2,4 @@
 export { createChatMapping, createEncoder, templateOptionsOf } from "./chat-mapping.js";
 export { createConversationReader, inputForModel, keptColumns } from "./conversations.js";
 export { createPictures, mapImages } from "./pictures.js";
+export { createReplyMapping } from "./reply-mapping.js";

@@ -2,7 +2,7 @@ import { EXAMPLE_TOKENIZER } from "@x/testing";
 import { loadTokenizer } from "@x/tokenizer-adapter/node";
 import { expect, test } from "vitest";
 import { prepareChat } from "../index.js";
-import { createChatMapper } from "../web.js";
+import { previewChat } from "../web.js";
 
 const tokenizer = await loadTokenizer(EXAMPLE_TOKENIZER);
 const ASK = { role: "user", content: "Time?" };
@@ -30,7 +30,7 @@ test("unfit rows are dropped and counted, and stop no run", async () => {
   expect(report.dropped[0]).toMatchObject({ code: "unfit-row", rows: 4, place: { row: 2 } });
 });
 
-test("a page drops them too", () => {
-  const { samples, notices } = createChatMapper(tokenizer).map(UNFIT[0]);
-  expect([samples, notices.at(-1).code]).toEqual([[], "unfit-row"]);
+test("a page drops them too", async () => {
+  const { dropped } = await previewChat(tokenizer, new File([JSON.stringify(UNFIT[0])], "unfit.jsonl")).run();
+  expect(dropped).toMatchObject([{ code: "unfit-row" }]);
 });

@@ -1,6 +1,7 @@
 // The option `limit`: the input ends at the last of the first rows that pass `where`, and the rest is never read.
 import { isProblem, option, phrase } from "@x/contracts";
-import { createRowParser, type InputFile, type RawBatch, type RawRow, type Shard } from "@x/dataset-io";
+import type { InputFile, RawBatch, RawRow, Shard } from "@x/dataset-io";
+import { createRowParser } from "@x/dataset-io/web";
 import { optionError } from "../pipeline-error.js";
 import type { JobInput } from "../run/mapping.js";
 import { RowNotes } from "../run/report.js";

@@ -7,8 +7,8 @@ import type { JobInput, JobThread } from "../run/mapping.js";
 import { findFiles } from "./find-files.js";
 import { withLimit } from "./first-rows.js";
 import type { FoundFile } from "./found-file.js";
-import { MAX_LOG_RECORD_BYTES } from "./log-files.js";
 import { withLogs } from "./log-source.js";
+import { MAX_LOG_RECORD_BYTES } from "./logs.js";
 
 /** The `file` in the place of a row that came from an iterable. */
 const GIVEN_ROWS = "inputs";

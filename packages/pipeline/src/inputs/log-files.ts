@@ -1,40 +1,17 @@
 // Which files are agents' logs. Their first records tell, whatever their names.
 import { dirname, relative, sep } from "node:path";
-import { type JsonValue, type Notice, notice, phrase } from "@x/contracts";
-import {
-  chooseSplits,
-  createRowParser,
-  findInputs,
-  type InputFile,
-  type RawRow,
-  type Row,
-  readBatches,
-  splitKindOf,
-} from "@x/dataset-io";
+import { type Notice, notice, phrase } from "@x/contracts";
+import { chooseSplits, findInputs, type InputFile, type Row, readBatches, splitKindOf } from "@x/dataset-io";
 import { problemOf } from "../pipeline-error.js";
 import type { LogInput } from "../run/mapping.js";
 import type { FindFilesOptions, FoundFile } from "./found-file.js";
-
-/** A run that is saved as one document may repeat its whole context at each step. */
-export const MAX_LOG_RECORD_BYTES: number = 256 * 2 ** 20;
+import { MAX_LOG_RECORD_BYTES, parseSome } from "./logs.js";
 
 const TABLE = /\.(?:(?:csv|tsv)(?:\.\w+)?|parquet|arrow|feather)$/i;
 const SPLIT_NAME = /^[a-z]+(?:-\d+-of-\d+)?(?:\.\w+)*$/i;
 
-const parseRow = createRowParser();
 /** Each `import` looks for its package on the disk again. */
 let library: typeof import("@x/agent-logs") | undefined;
-
-/** Those of the rows that can be parsed. */
-export function parseSome(rows: readonly RawRow[]): JsonValue[] {
-  return rows.flatMap(({ content }) => {
-    try {
-      return [parseRow(content) as JsonValue];
-    } catch {
-      return [];
-    }
-  });
-}
 
 /** A file with a fault counts as a dataset, so that reading it reports the fault. */
 async function kindOf(

@@ -2,13 +2,16 @@
 // needs its whole file, and an answer that an earlier file holds is not trained again.
 import type { LogNotice, LogReader, LogRow, OpenLog } from "@x/agent-logs";
 import { describePlace, type JsonValue, type Notice, notice, option, phrase } from "@x/contracts";
-import { createRowParser, type RawBatch, type RawRow, type Shard } from "@x/dataset-io";
+import type { RawBatch, RawRow, Shard } from "@x/dataset-io";
+import { createRowParser } from "@x/dataset-io/web";
 import { dataError, optionError, problemOf, rowError } from "../pipeline-error.js";
 import type { JobInput, LogInput } from "../run/mapping.js";
-import { parseSome } from "./log-files.js";
 import { Redactor, textOfRaw } from "./redact.js";
 
 type Library = typeof import("@x/agent-logs");
+
+/** A run that is saved as one document may repeat its whole context at each step. */
+export const MAX_LOG_RECORD_BYTES: number = 256 * 2 ** 20;
 
 const BATCH_ROWS = 512;
 const BATCH_CHARACTERS = 512 * 1024;
@@ -26,6 +29,18 @@ const CAUSES_OF_NO_ROW: readonly LogNotice["code"][] = [
 ];
 
 const parseRecord = createRowParser({ exact: true });
+const parseRow = createRowParser();
+
+/** Those of the rows that can be parsed. */
+export function parseSome(rows: readonly RawRow[]): JsonValue[] {
+  return rows.flatMap(({ content }) => {
+    try {
+      return [parseRow(content) as JsonValue];
+    } catch {
+      return [];
+    }
+  });
+}
 
 /** One reading of the inputs, from their start. Batches of other files go through as they are, or redacted. */
 export class LogPass {

@@ -1,7 +1,8 @@
 // `redact`, for any dataset. It works on the rows as they are read, so that no later step, reject or message has a secret.
 import type { LogNotice, redactSecrets } from "@x/agent-logs";
 import { notice, type Place, phrase, quote } from "@x/contracts";
-import { createRowParser, type RawBatch, type RawContent } from "@x/dataset-io";
+import type { RawBatch, RawContent } from "@x/dataset-io";
+import { createRowParser } from "@x/dataset-io/web";
 import { problemOf } from "../pipeline-error.js";
 
 const parseRow = createRowParser({ exact: true, listColumn: "messages" });

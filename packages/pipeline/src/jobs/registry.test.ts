@@ -1,13 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseJson } from "@x/chat-formats";
-import { EXAMPLE_TOKENIZER, REPOSITORY, scratchFolder } from "@x/testing";
-import { loadTokenizer } from "@x/tokenizer-adapter/node";
+import { scratchFolder } from "@x/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { checkPattern, convertChat, hyphenate, JOBS, prepareChat, synthesizeTasks } from "../index.js";
-import { createChatMapper, sampleToRow } from "../web.js";
+import { checkPattern, convertChat, hyphenate, JOBS, synthesizeTasks } from "../index.js";
 
-const tokenizer = await loadTokenizer(EXAMPLE_TOKENIZER);
 const NAMED = JOBS.map((job) => [job.declaration.name, job]);
 
 function scratch() {
@@ -38,30 +34,6 @@ test.each(NAMED)("%s writes over no path that it reads", async (_, job) => {
     }
   }
   expect(readFileSync(file, "utf8")).toBe("mine");
-});
-
-test.each([[{}], [{ maxLength: 90, overflow: "drop" }], [{ train: "last", template: "chatml", keep: ["id"] }]])(
-  "a browser gets the rows of chat, with %j",
-  async (options) => {
-    const file = join(REPOSITORY, "examples/chat.jsonl");
-    const written = [];
-    await prepareChat({ ...options, inputs: [file], tokenizer, onError: "skip", output: (row) => written.push(row) });
-    const mapper = createChatMapper(tokenizer, options);
-    const lines = readFileSync(file, "utf8").trim().split("\n");
-    const mapped = [...new Set(written.map(({ row }) => row))].flatMap((row) =>
-      mapper.map(parseJson(lines[row])).samples.map((sample) => ({ row, ...sampleToRow(sample) })),
-    );
-    expect([written.length > 0, mapped]).toEqual([true, written]);
-  },
-);
-
-test("a browser is told why a row is dropped, and which option is wrong", () => {
-  const dropped = createChatMapper(tokenizer, { maxLength: 2, overflow: "drop" }).map({
-    instruction: "a",
-    output: "b",
-  });
-  expect(dropped).toMatchObject({ samples: [], notices: [{ code: "too-long" }] });
-  expect(() => createChatMapper(tokenizer, { max_length: 2 })).toThrow("Did you mean maxLength?");
 });
 
 test("convert names each row's file where it joins splits", async () => {

@@ -5,6 +5,7 @@ import * as v from "valibot";
 import type { ChatMapping } from "../chat/chat-mapping.js";
 import { sampleToRow } from "../chat/sample.js";
 import { pathsOf } from "../inputs/inputs.js";
+import { AUDIT_OPTIONS, hasTemplate } from "../options/audit.js";
 import { SAMPLE_OPTIONS } from "../options/chat.js";
 import { count, isText, kind, SWITCH } from "../options/kinds.js";
 import { optional, withDefault } from "../options/option.js";
@@ -18,7 +19,6 @@ import { visitRows } from "../run/run-rows.js";
 import { loadChat } from "../setup/chat.js";
 import { openPictureFiles } from "../setup/pictures.js";
 import { openTokenizer } from "../setup/tokenizer.js";
-import { auditRows } from "./audit.js";
 
 /** Rows counted from 0: numbers, and ranges such as `[10, 12]` that include both ends. */
 const RANGES = kind<readonly (number | readonly [first: number, last: number])[]>(
@@ -44,7 +44,7 @@ export const showRows = defineJob({
   options: {
     count: withDefault(count(1), 5, "how many of the first rows to show", { letter: "n" }),
     rows: optional(RANGES, "the rows to show, counted from 0, such as 3,10-12"),
-    paddingSide: auditRows.declaration.options.paddingSide,
+    paddingSide: AUDIT_OPTIONS.paddingSide,
     ...SAMPLE_OPTIONS,
     ...INPUT_OPTIONS,
   },
@@ -55,7 +55,6 @@ export const showRows = defineJob({
     const { chat, loaded } = await loadChat(options, run);
     const reader = chat.createConversationReader(loaded);
     const tokenizer = await openTokenizer(options, run);
-    const hasTemplate = options.template !== undefined || tokenizer.config.chatTemplates.default !== undefined;
     const { count, paddingSide, rows = [[0, count - 1]] } = options;
     const ranges = rows.map((range) => (typeof range === "number" ? [range, range] : range));
     const lastWanted = Math.max(...ranges.map(([, last]) => last));
@@ -65,7 +64,7 @@ export const showRows = defineJob({
 
     function tokenizedRowsOf(row: Row, context: RowContext): readonly Row[] {
       if (isTokenizedRow(row)) return [row];
-      if (!hasTemplate && isPairOfTexts(row)) {
+      if (!hasTemplate(tokenizer, options) && isPairOfTexts(row)) {
         run.notify(PLAIN_PAIR);
         return [row];
       }

@@ -135,6 +135,9 @@ export const SAMPLE_OPTIONS = {
 /** The options of `tokenprep chat`. */
 export const CHAT_OPTIONS = { ...SAMPLE_OPTIONS, ...PACK_OPTIONS, ...TRAINER_OPTIONS, ...ROW_OPTIONS };
 
+/** The options of `tokenprep parse`. */
+export const PARSE_OPTIONS = { ...TOKENIZER_OPTIONS, ...TEMPLATE_OPTIONS, ...CONVERSATION_OPTIONS, ...ROW_OPTIONS };
+
 export type TemplateOptions = Given<typeof TEMPLATE_OPTIONS>;
 export type ConversationOptions = Given<typeof CONVERSATION_OPTIONS>;
 export type TrainerOptions = Given<typeof TRAINER_OPTIONS>;

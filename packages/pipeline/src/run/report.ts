@@ -51,7 +51,7 @@ export function emptyTally(): Tally {
   return { written: 0, rejected: new Map(), dropped: new Map(), warnings: new Map(), counts: new Map() };
 }
 
-const causeOf = ({ code, phrase, subject = "" }: Notice): string => `${code}\n${phrase.gist}\n${subject}`;
+export const causeOf = ({ code, phrase, subject = "" }: Notice): string => `${code}\n${phrase.gist}\n${subject}`;
 
 export function addCause(causes: Causes, found: Notice, place: Notice["place"], rows = 1): void {
   const first = causes.size < MAX_CAUSES || causes.has(causeOf(found)) ? found : OTHER_CAUSES;

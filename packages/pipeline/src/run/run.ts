@@ -1,11 +1,11 @@
 // What every job does around its own work: it checks the options and their paths, collects notices, stops at the signal,
 // and leaves no unfinished file behind.
-import { isRecord, type Notice, type OptionMention, type Problem, spell } from "@x/contracts";
+import { isRecord, type Notice, type OptionMention, type Problem } from "@x/contracts";
 import { callback, inScript } from "../options/kinds.js";
 import { type OptionTable, optional, pathsOfOptions, type Settled, settleOptions } from "../options/option.js";
 import type { OutputOwner } from "../outputs/outputs.js";
 import { protectInputs } from "../outputs/paths.js";
-import { jobOption, PipelineError, problemOf, withJobOptions } from "../pipeline-error.js";
+import { PipelineError, problemOf, wordedForJob } from "../pipeline-error.js";
 import type { JobThread } from "./mapping.js";
 
 /** How far a job has come. */
@@ -88,11 +88,7 @@ export async function withRun<Table extends OptionTable, Result>(
     for (const step of cleanUps.splice(0).reverse()) step();
   }
 
-  function worded<Kind extends Problem>(problem: Kind): Kind {
-    const phrase = withJobOptions(problem.phrase);
-    const option = problem.option && jobOption(problem.option);
-    return { ...problem, phrase, message: spell(phrase, spellOption), option };
-  }
+  const worded = <Kind extends Problem>(problem: Kind): Kind => wordedForJob(problem, spellOption);
 
   try {
     const options = settleOptions({ ...job.options, ...RUN_OPTIONS }, given) as Settled<Table>;

@@ -1,65 +1,67 @@
 // All the work of the tab runs here, so that the page responds however large the model or the file is.
-import type { PretrainedTokenizer } from "@x/tokenizer-adapter";
+import { detectFileKind } from "@x/pipeline/web";
 import { phraseOf } from "../../wording.js";
-import type { Settings } from "../controls.js";
-import type { Reply, Request, ShownRow } from "../messages.js";
-import { type ModelSource, nameOf } from "../model-source.js";
-import { auditDataset } from "./audit-dataset.js";
-import { Dataset } from "./dataset.js";
-import { createLabeller, type Labeller } from "./labeller.js";
-import { loadModel } from "./load-model.js";
+import type { ModelAnswer, Request, ShownRow, Spot, Task, TaskAnswer } from "../messages.js";
+import type { ModelSource } from "../model-source.js";
+import { auditFile } from "./audit-file.js";
+import { loadModel, type OpenModel } from "./load-model.js";
+import { openRows } from "./open-task.js";
+import { RowCursor } from "./row-cursor.js";
+import { showReply } from "./show-reply.js";
 import { showRow } from "./show-row.js";
 
-interface Job {
-  readonly stop: AbortController;
-  show(row: number): Promise<ShownRow>;
-}
+type Show = (spot: Spot) => Promise<ShownRow>;
 
-let tokenizer: PretrainedTokenizer;
-let modelName: string;
-let current: Job;
+let model: OpenModel;
+let current: { readonly stop: AbortController; readonly show: Promise<Show> } | undefined;
 
-const reply = (message: Reply): void => postMessage(message);
+const answer = (message: ModelAnswer | TaskAnswer): void => postMessage(message);
 
-async function load(source: ModelSource, settings: Settings): Promise<void> {
-  modelName = nameOf(source);
+async function load(source: ModelSource): Promise<void> {
   try {
-    tokenizer = await loadModel(source, settings, (text, share) => reply({ type: "loading", text, share }));
-    reply({
-      type: "loaded",
-      vocabSize: tokenizer.vocabSize,
-      notes: tokenizer.notices.map(({ phrase }) => ({ phrase })),
-    });
+    model = await loadModel(source, (text, share) => answer({ type: "loading", text, share }));
+    const { tokenizer, name, argument } = model;
+    const notes = tokenizer.notices.map(({ phrase }) => ({ phrase }));
+    answer({ type: "loaded", name, argument, vocabSize: tokenizer.vocabSize, notes });
   } catch (error) {
-    reply({ type: "load-failed", phrase: phraseOf(error) });
+    answer({ type: "load-failed", phrase: phraseOf(error) });
   }
 }
 
-function open(job: number, file: File, settings: Settings): Job {
-  const stop = new AbortController();
-  const dataset = new Dataset(file, settings.encoding?.trim());
-  let labeller: Labeller;
-  try {
-    labeller = createLabeller(tokenizer, settings);
-  } catch (error) {
-    const notes = [{ phrase: phraseOf(error), isError: true }];
-    reply({ type: "audit", job, audit: { rows: 0, refusedRows: 0, notes } });
-    return { stop, show: async () => ({ html: "", notes }) };
+/** Starts the audit, and gives the function that shows a row meanwhile. */
+async function open(task: number, given: Task, signal: AbortSignal): Promise<Show> {
+  const { file, settings, isReply } = given;
+  if (isReply) {
+    answer({ type: "opened", task, job: "parse", isLog: false });
+    answer({ type: "audit", task, audit: { facts: [], notes: [] } });
+    return () => showReply(model.tokenizer, given);
   }
-  const onProgress = (rows: number): void => reply({ type: "auditing", job, rows });
-  auditDataset(dataset, labeller, { modelName, signal: stop.signal, onProgress }).then((audit) =>
-    reply({ type: "audit", job, audit }),
+  const { job, logFormat } = await detectFileKind(file, settings.encoding);
+  // Each key that is pressed starts a task, and setting one up takes longer than a fast typist does.
+  if (signal.aborted) return async () => ({ notes: [] });
+  answer({ type: "opened", task, job, isLog: logFormat !== undefined });
+  const rows = openRows(model.tokenizer, job, given);
+  if ("phrase" in rows) {
+    answer({ type: "audit", task, audit: { facts: [], notes: [rows] } });
+    return async () => ({ notes: [rows] });
+  }
+  const onProgress = (count: number): void => answer({ type: "auditing", task, rows: count });
+  auditFile(rows, { fileName: file.name, modelName: model.name, logFormat, signal, onProgress }).then((audit) =>
+    answer({ type: "audit", task, audit }),
   );
-  return { stop, show: (row) => showRow(dataset, labeller, row) };
+  const cursor = new RowCursor(rows.preview);
+  return (spot) => showRow(rows, cursor, spot, logFormat ? "Context" : "Row");
 }
 
 addEventListener("message", async ({ data: request }: MessageEvent<Request>) => {
   if (request.type === "load") {
-    await load(request.source, request.settings);
+    await load(request.source);
   } else if (request.type === "open") {
     current?.stop.abort();
-    current = open(request.job, request.file, request.settings);
-  } else {
-    reply({ type: "row", job: request.job, row: request.row, shown: await current.show(request.row) });
+    const stop = new AbortController();
+    current = { stop, show: open(request.task, request, stop.signal) };
+  } else if (current) {
+    const show = await current.show;
+    answer({ type: "row", task: request.task, spot: request.spot, shown: await show(request.spot) });
   }
 });
