@@ -241,7 +241,8 @@ export function createChatEncoder(tokenizer: Tokenizer, options: ChatEncoderOpti
     if (train === "all" || !(isAnyDropped || chats.some(({ spans }) => spans[spans.length - 1].end > maxLength)))
       return;
     const help = helpForLongRun(messages, overflow);
-    if (help) notices.push(note("answers-cut-off", "answers of a long run are cut off, and are not trained", help));
+    const lost = kept === 0 ? "a long run is left out whole" : "answers of a long run are cut off, and are not trained";
+    if (help) notices.push(note("answers-cut-off", lost, help));
   }
 
   /** `endings` are the messages that follow the conversation's on each side. With none, its own last is the answer. */

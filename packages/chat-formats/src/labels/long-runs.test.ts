@@ -94,6 +94,9 @@ describe("windows", () => {
       ].map(([, name]) => name),
     ).toEqual(["f0", "big", "f2"]);
     expect(encoded.notices.find(({ code }) => code === "answers-cut-off").message).toContain("maxToolTokens");
+    const dropped = encoderOf({ maxLength: 300, overflow: "drop" }).encode({ messages });
+    expect(dropped.samples).toEqual([]);
+    expect(dropped.notices.find(({ code }) => code === "answers-cut-off").message).toContain("left out whole");
   });
 
   test("a prompt takes the options for itself, and indices lead to the whole conversation", () => {
