@@ -21,7 +21,7 @@ import {
 import { useTerminal } from "./terminal.js";
 
 const address = useSite();
-const { pathOf, write, expectAgreement } = useTerminal();
+const { pathOf, write, shell, expectAgreement } = useTerminal();
 const row = (answer, question = "Hi") => JSON.stringify({ instruction: question, output: answer });
 const linesOf = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("\n");
 
@@ -81,7 +81,7 @@ describe.each(SCREENS)("$name", (screen) => {
     await drop(page, "header", write("it's mine.jsonl", lines.join("\n")));
     expect(await textOf(page, ".verdict")).toBe("5 rows read, 2 refused. No error in 3 rows. Warning: duplicates.");
     expect(await textOf(page, "#audit-view")).toContain("4 repeats 2");
-    expect(await textOf(page, "#row-view .error")).toContain("JSON");
+    expect(await textOf(page, "#row-view .error")).toContain("it's mine.jsonl:1: invalid JSON");
     await change(page, "#row-number", "2");
     expect(await trained(page)).toBe("<b>Two</b>.<|im_end|>");
     await expectAgreement(page, 2);
@@ -90,6 +90,14 @@ describe.each(SCREENS)("$name", (screen) => {
     await drop(page, "header", write("ids.jsonl", ["{broken", row("One."), tokenized(3), short].join("\n")));
     expect(await textOf(page, ".verdict")).toBe("4 rows read, 2 refused. 1 of 2 rows has an error.");
     expect(await textOf(page, "#row-view .error")).toContain("labels has 2 values for 3 ids");
+    await expectAgreement(page);
+  });
+
+  test("a Parquet file that the command wrote is audited as it is", async () => {
+    const page = await open();
+    shell("tokenprep chat examples/chat.jsonl --tokenizer examples/tokenizer -o train.parquet");
+    await choose(page, "#rows-file", pathOf("train.parquet"));
+    expect(await copy(page, "#command")).toBe("tokenprep audit train.parquet --tokenizer examples/tokenizer");
     await expectAgreement(page);
   });
 

@@ -47,20 +47,26 @@ export function readBlob(blob: Blob, options: BlobOptions = {}): AsyncGenerator<
 export async function* readBlobBatches(blob: Blob, options: BlobBatchOptions = {}): AsyncGenerator<RawBatch> {
   check.known(options, BATCH_OPTIONS);
   const file = options.name ?? ("name" in blob ? String(blob.name) : "input");
-  async function slice(start: number, end?: number): Promise<ArrayBuffer> {
-    try {
-      return await blob.slice(start, end).arrayBuffer();
-    } catch (cause) {
-      throw errorAt(
-        { file },
-        "read-failed",
-        "the file has changed or moved since it was chosen. Choose it again",
-        cause,
-      );
-    }
+  function changed(cause?: unknown): never {
+    throw errorAt({ file }, "read-failed", "the file has changed or moved since it was chosen. Choose it again", cause);
   }
+  const slice = (start: number, end?: number): Promise<ArrayBuffer> =>
+    blob.slice(start, end).arrayBuffer().catch(changed);
+  // Firefox goes on reading a file that has changed, and cuts slices at its old size. Only a stream shows the new one.
   async function* chunks(): Chunks {
-    for (let at = 0; at < blob.size; at += CHUNK_BYTES) yield new Uint8Array(await slice(at, at + CHUNK_BYTES));
+    const reader = blob.stream().getReader();
+    let size = 0;
+    try {
+      for (;;) {
+        const { done, value } = await reader.read().catch(changed);
+        if (done) break;
+        size += value.length;
+        for (let at = 0; at < value.length; at += CHUNK_BYTES) yield value.subarray(at, at + CHUNK_BYTES);
+      }
+    } finally {
+      reader.cancel().catch(() => {});
+    }
+    if (size !== blob.size) changed();
   }
   const source: Source = {
     name: file,

@@ -1,4 +1,4 @@
-import { type JsonValue, phrase, stringifyExactJson, toPhrase } from "@x/contracts";
+import { describePlace, type JsonValue, phrase, stringifyExactJson, toPhrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io/web";
 import { type RowView, type ViewToken, viewsToHtml } from "@x/label-debug";
 import type { RowOutcome, TurnComparison } from "@x/pipeline/web";
@@ -35,9 +35,11 @@ export async function showRow(rows: OpenRows, cursor: RowCursor, spot: Spot, wor
   }
 }
 
-function notesOf({ rejected, dropped, notices }: RowOutcome<object>, job: Job): Note[] {
+function notesOf({ place, rejected, dropped, notices }: RowOutcome<object>, job: Job): Note[] {
   return [
-    ...(rejected ? [{ phrase: phrase`Refused: ${rejected.phrase}`, isError: true, job }] : []),
+    ...(rejected
+      ? [{ phrase: phrase`Refused, at ${describePlace(place)}: ${rejected.phrase}`, isError: true, job }]
+      : []),
     ...(dropped ? [{ phrase: phrase`Left out: ${dropped.phrase}`, job }] : []),
     ...notices.map(({ phrase }) => ({ phrase, job })),
   ];
