@@ -18,3 +18,12 @@ const render = (template) =>
 test("a row without pictures gets the processor's template too, unless the tokenizer's is named", () => {
   expect([render(), render("default")]).toEqual(["processor<|im_start|>Hi", "text<|im_start|>Hi"]);
 });
+
+test("a tokenizer with no template is told from one with no default", () => {
+  const load = (chatTemplates) => () =>
+    createChatTemplate({
+      tokenizer: { ...tokenizer, config: { ...tokenizer.config, processor: undefined, chatTemplates } },
+    });
+  expect(load({})).toThrow(/the tokenizer has no chat template.*chatml/);
+  expect(load({ rag: templateOf("rag") })).toThrow(/no default chat template.*rag, chatml/);
+});

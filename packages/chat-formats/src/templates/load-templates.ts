@@ -88,8 +88,11 @@ function findSource(template: string | undefined, own: Readonly<Record<string, s
   if (Object.hasOwn(own, name)) return own[name];
   if (name.toLowerCase() === "chatml") return CHATML;
   if (/\{[{%#]/.test(name)) return name;
-  if (template === undefined && promptCode !== undefined && Object.keys(own).length === 0) {
-    const message = phrase`the model has no chat template. It comes with Python code (${promptCode}), which is never run here. Write the format of its prompts in Jinja, and give that as ${option("template")}`;
+  if (template === undefined && Object.keys(own).length === 0) {
+    const message =
+      promptCode === undefined
+        ? phrase`the tokenizer has no chat template, as is usual for a base model. Give ${option("template")} chatml, or a template of your own in Jinja`
+        : phrase`the model has no chat template. It comes with Python code (${promptCode}), which is never run here. Write the format of its prompts in Jinja, and give that as ${option("template")}`;
     throw new ChatError("no-template", message);
   }
   const names = [...Object.keys(own), "chatml"].join(", ");
