@@ -287,3 +287,19 @@ test("a row's samples share a pack if they fit in one", () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test("each sample, longest first, goes into the fullest pack that has room for it", () => {
+  const sum = (lengths) => lengths.reduce((a, b) => a + b, 0);
+  const property = fc.property(fc.array(fc.integer({ min: 1, max: 12 }), { maxLength: 60, size: "max" }), (lengths) => {
+    const expected = [];
+    for (const length of lengths.toSorted((a, b) => b - a)) {
+      const [fullest] = expected.filter((pack) => sum(pack) + length <= 20).sort((a, b) => sum(b) - sum(a));
+      if (fullest) fullest.push(length);
+      else expected.push([length]);
+    }
+    const packer = createPacker({ maxLength: 20 });
+    for (const length of lengths) packer.push({ ids: new Int32Array(length), labels: new Int32Array(length) });
+    expect(packer.end().map(({ samples }) => samples.map(({ ids }) => ids.length))).toEqual(expected);
+  });
+  fc.assert(property, { seed: 1 });
+});

@@ -78,16 +78,31 @@ function lengthOf(samples: readonly LabelledTokens[]): number {
   return samples.reduce((sum, { ids }) => sum + ids.length, 0);
 }
 
+interface Bin<Sample> {
+  room: number;
+  readonly samples: Sample[];
+}
+
 function fitBest<Sample>(bundles: Bundle<Sample>[], maxLength: number): Sample[][] {
-  const bins: { room: number; readonly samples: Sample[] }[] = [];
+  const bins: Bin<Sample>[] = [];
+  let best: Bin<Sample> | undefined;
+  let lastLength = -1;
   for (const { samples, length } of bundles.sort((first, second) => second.length - first.length)) {
-    let best: (typeof bins)[number] | undefined;
-    for (const bin of bins) if (bin.room >= length && (!best || bin.room < best.room)) best = bin;
-    best ??= bins[bins.push({ room: maxLength, samples: [] }) - 1];
+    // The tightest bin for a length is still the tightest after it has taken one, for as long as another fits.
+    if (!best || length !== lastLength || best.room < length) {
+      best = findTightest(bins, length) ?? bins[bins.push({ room: maxLength, samples: [] }) - 1];
+    }
+    lastLength = length;
     best.room -= length;
     for (const sample of samples) best.samples.push(sample);
   }
   return bins.map((bin) => bin.samples);
+}
+
+function findTightest<Sample>(bins: readonly Bin<Sample>[], length: number): Bin<Sample> | undefined {
+  let best: Bin<Sample> | undefined;
+  for (const bin of bins) if (bin.room >= length && (!best || bin.room < best.room)) best = bin;
+  return best;
 }
 
 function join<Sample extends LabelledTokens>(samples: readonly Sample[]): Pack<Sample> {
