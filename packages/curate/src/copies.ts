@@ -6,6 +6,7 @@ import { HashSlots, mix } from "./hashing.js";
 /** The numbers in a fingerprint. */
 export const FINGERPRINT_LENGTH = 4;
 const SEEDS = [0x243f6a88, 0x13198a2e, 0x03707344, 0x299f31d0];
+const NO_UNITS = new Int32Array(0);
 
 /**
  * Four numbers that stand for some lists of token ids, or texts. Where each list ends counts too.
@@ -22,6 +23,7 @@ export function fingerprint(...parts: readonly (ArrayLike<number> | string)[]): 
 }
 
 function unitsOf(text: string): Int32Array {
+  if (text === "") return NO_UNITS;
   const units = new Int32Array(text.length);
   for (let at = 0; at < text.length; at++) units[at] = text.charCodeAt(at);
   return units;

@@ -43,32 +43,36 @@ export class HashSlots {
   }
 }
 
-/** For each of some keys, the places in the list that have it, in order. */
+/**
+ * For each of some keys, the places in the list that have it, in order. They lie side by side in `places`, since each
+ * step along a linked list would wait for memory. Other keys share the stretch, so compare `keys[place]`.
+ *
+ * @example
+ * for (let at = index.start(key); at < index.end(key); at++) console.log(index.keys[index.places[at]] === key);
+ */
 export class KeyIndex {
-  private readonly firsts: Int32Array;
-  private readonly nexts: Int32Array;
+  readonly places: Int32Array;
+  private readonly starts: Int32Array;
   private readonly shift: number;
 
   /** A key of 0 is left out. */
   constructor(readonly keys: Int32Array) {
-    this.shift = Math.clz32(Math.max(keys.length >> 1, 2 ** 12));
-    this.firsts = new Int32Array(2 ** (32 - this.shift)).fill(EMPTY);
-    this.nexts = new Int32Array(keys.length);
-    for (let at = keys.length - 1; at >= 0; at--) {
-      if (keys[at] === 0) continue;
-      const bucket = keys[at] >>> this.shift;
-      this.nexts[at] = this.firsts[bucket];
-      this.firsts[bucket] = at;
-    }
+    const shift = Math.clz32(Math.max(keys.length >> 1, 2 ** 12));
+    const starts = new Int32Array(2 ** (32 - shift) + 1);
+    const places = new Int32Array(keys.length);
+    // Each stretch is counted, and then filled from its end.
+    for (let at = 0; at < keys.length; at++) if (keys[at] !== 0) starts[keys[at] >>> shift]++;
+    for (let at = 1; at < starts.length; at++) starts[at] += starts[at - 1];
+    for (let at = keys.length - 1; at >= 0; at--) if (keys[at] !== 0) places[--starts[keys[at] >>> shift]] = at;
+    [this.shift, this.starts, this.places] = [shift, starts, places];
   }
 
-  /** The first place that may have the key, or -1. Other keys are on the same chain, so compare `keys[place]`. */
-  first(key: number): number {
-    return this.firsts[key >>> this.shift];
+  start(key: number): number {
+    return this.starts[key >>> this.shift];
   }
 
-  next(place: number): number {
-    return this.nexts[place];
+  end(key: number): number {
+    return this.starts[(key >>> this.shift) + 1];
   }
 }
 
@@ -76,6 +80,7 @@ export class KeyIndex {
 export class RoughCounts {
   private readonly counts: Uint8Array;
   private readonly shift: number;
+  private found = new Uint8Array(0);
 
   constructor(bytes: number) {
     this.shift = Math.clz32(Math.min(Math.max(bytes, 2 ** 20), 2 ** 28) - 1);
@@ -88,7 +93,22 @@ export class RoughCounts {
     this.counts[slot] = count - (count >> 8);
   }
 
+  addAll(hashes: Int32Array): void {
+    for (let at = 0; at < hashes.length; at++) this.add(hashes[at]);
+  }
+
   get(hash: number): number {
     return this.counts[hash >>> this.shift];
+  }
+
+  /**
+   * It starts with a count for each hash, which the next call overwrites. In a loop that does nothing else, the waits
+   * for memory overlap.
+   */
+  getAll(hashes: Int32Array): Uint8Array {
+    if (hashes.length > this.found.length) this.found = new Uint8Array(2 * hashes.length);
+    const { counts, shift, found } = this;
+    for (let at = 0; at < hashes.length; at++) found[at] = counts[hashes[at] >>> shift];
+    return found;
   }
 }

@@ -103,35 +103,30 @@ export function* findNearCopies(rowCount: number, options: NearCopyOptions): Gen
   if (signatures.length !== rowCount * SIGNATURE_LENGTH) check.fail("signatures", signatures, "one for each row");
   const index = new KeyIndex(makeKeys(rowCount, options, signatures));
   const isCopy = new Uint8Array(rowCount);
-  const lastMetBy = new Int32Array(rowCount).fill(-1);
+  const lastMetIn = new Int32Array(rowCount);
+  let search = 0;
+  const signatureView = new DataView(signatures.buffer, signatures.byteOffset, signatures.length);
 
-  function countAgreeing(row: number, other: number): number {
-    const [own, theirs] = [row * SIGNATURE_LENGTH, other * SIGNATURE_LENGTH];
-    let agreeing = 0;
-    for (let at = 0; at < SIGNATURE_LENGTH; at++) {
-      agreeing += signatures[own + at] === signatures[theirs + at] ? 1 : 0;
-      // Most neighbours share a phrase and no more, which shows early.
-      if (at === 31 && agreeing < 4) break;
-    }
-    return agreeing;
-  }
-
-  function findNeighbours(row: number): Neighbour[] {
+  /** Those of a row's neighbours that come before the row `end`. */
+  function findNeighbours(row: number, end: number): Neighbour[] {
     const neighbours: Neighbour[] = [];
-    lastMetBy[row] = row;
+    lastMetIn[row] = ++search;
     for (let at = 0; at < KEYS; at++) {
       const key = index.keys[row * KEYS + at];
       if (key === 0) continue;
       const weight = at === KEYS - 1 ? KEYS : at < RARE_KEYS ? 1 : 0;
-      for (let place = index.first(key), met = 0; place >= 0 && met < ROWS_PER_KEY; place = index.next(place), met++) {
+      const start = index.start(key);
+      const stop = Math.min(index.end(key), start + ROWS_PER_KEY);
+      for (let slot = start; slot < stop && index.places[slot] < end * KEYS; slot++) {
+        const place = index.places[slot];
         if (index.keys[place] !== key) continue;
         const other = Math.floor(place / KEYS);
-        if (lastMetBy[other] === row) {
+        if (lastMetIn[other] === search) {
           for (const known of neighbours) if (known.row === other) known.rareKeys += weight;
           continue;
         }
-        lastMetBy[other] = row;
-        const agreement = countAgreeing(row, other);
+        lastMetIn[other] = search;
+        const agreement = countAgreeing(signatureView, row, other);
         if (agreement >= LEAST_WITNESS_AGREEMENT) neighbours.push({ row: other, agreement, rareKeys: weight });
       }
     }
@@ -150,9 +145,8 @@ export function* findNearCopies(rowCount: number, options: NearCopyOptions): Gen
   }
 
   function findOriginal(row: number): NearCopy | undefined {
-    const neighbours = findNeighbours(row);
-    const likely = neighbours
-      .filter((other) => other.row < row && !isCopy[other.row] && other.agreement >= LEAST_AGREEMENT)
+    const likely = findNeighbours(row, row)
+      .filter((other) => !isCopy[other.row] && other.agreement >= LEAST_AGREEMENT)
       .sort((one, other) => other.rareKeys - one.rareKeys || other.agreement - one.agreement || one.row - other.row);
     if (likely.length === 0) return undefined;
     const own = shinglesOf(row);
@@ -161,8 +155,8 @@ export function* findNearCopies(rowCount: number, options: NearCopyOptions): Gen
       const theirs = shinglesOf(candidate.row);
       const likeness = groupOf(own) === groupOf(theirs) && compareRows(turns, comparedTurns(theirs));
       if (!likeness) continue;
-      const others = neighbours.filter((other) => other !== candidate);
-      if (likeness.similarity === 1 || isBorneOut(likeness, others)) {
+      const others = (): Neighbour[] => findNeighbours(row, rowCount).filter((other) => other.row !== candidate.row);
+      if (likeness.similarity === 1 || isBorneOut(likeness, others())) {
         return { row, original: candidate.row, similarity: likeness.similarity };
       }
     }
@@ -177,6 +171,25 @@ export function* findNearCopies(rowCount: number, options: NearCopyOptions): Gen
   }
 }
 
+/** How many bytes of two rows' signatures are the same. It compares four at a time. */
+function countAgreeing(signatures: DataView, row: number, other: number): number {
+  const own = row * SIGNATURE_LENGTH;
+  const theirs = other * SIGNATURE_LENGTH;
+  let agreeing = 0;
+  for (let at = 0; at < SIGNATURE_LENGTH; at += 4) {
+    agreeing += countZeroBytes(signatures.getInt32(own + at, true) ^ signatures.getInt32(theirs + at, true));
+    // Most neighbours share a phrase and no more, which shows early.
+    if (at === 28 && agreeing < 4) break;
+  }
+  return agreeing;
+}
+
+function countZeroBytes(bits: number): number {
+  // The sum carries into the top bit of each byte that has a lower one, and the product adds four flags up.
+  const isZero = ~(((bits & 0x7f7f7f7f) + 0x7f7f7f7f) | bits) & 0x80808080;
+  return Math.imul(isZero >>> 7, 0x01010101) >>> 24;
+}
+
 /** Every row's keys, end to end. It also fills in the signatures, unless they are given. */
 function makeKeys(rowCount: number, options: NearCopyOptions, signatures: Uint8Array): Int32Array {
   const { shinglesOf, isLeftOut } = options;
@@ -185,34 +198,17 @@ function makeKeys(rowCount: number, options: NearCopyOptions, signatures: Uint8A
     if (isLeftOut?.(row)) continue;
     const own = shinglesOf(row);
     if (!options.signatures) signatures.set(minHash(own), row * SIGNATURE_LENGTH);
-    const runs = runsOf(own);
-    for (let at = 0; at < runs.length; at++) counts.add(runs[at]);
+    counts.addAll(runsOf(own));
   }
 
   const keys = new Int32Array(rowCount * KEYS);
-  const ranks = new Int32Array(RARE_KEYS);
   for (let row = 0; row < rowCount; row++) {
     if (isLeftOut?.(row)) continue;
     const own = shinglesOf(row);
     const runs = runsOf(own);
     if (runs.length === 0) continue;
     const first = row * KEYS;
-    let whole = own[0];
-    ranks.fill(NO_RUN);
-    for (let at = 0; at < runs.length; at++) {
-      const run = runs[at];
-      whole = (Math.imul(whole, 31) + run) | 0;
-      // A run that is seen once leads to no other row, so its count wraps round to the last rank.
-      const rank = (((counts.get(run) - 2) & 0xff) << 22) | (run & 0x3fffff);
-      if (rank >= ranks[RARE_KEYS - 1] || rank >> 22 === 0xff || ranks.includes(rank)) continue;
-      let place = RARE_KEYS - 1;
-      for (; place > 0 && ranks[place - 1] > rank; place--) {
-        ranks[place] = ranks[place - 1];
-        keys[first + place] = keys[first + place - 1];
-      }
-      ranks[place] = rank;
-      keys[first + place] = combine(run, own[0]);
-    }
+    writeRareKeys(runs, counts.getAll(runs), own[0], keys, first);
     for (let band = 0; band < BANDS; band++) {
       // Bytes that lie far apart seldom borrow the same run.
       const at = row * SIGNATURE_LENGTH + 5 * band;
@@ -221,7 +217,34 @@ function makeKeys(rowCount: number, options: NearCopyOptions, signatures: Uint8A
         signatures[at] | (signatures[at + 33] << 8) | (signatures[at + 66] << 16),
       );
     }
-    keys[first + KEYS - 1] = mix(whole);
+    keys[first + KEYS - 1] = hashAll(runs, own[0]);
   }
   return keys;
+}
+
+const RANKS = new Int32Array(RARE_KEYS);
+
+/** Writes from `first` on a key for each of the rarest runs, the rarest first. `counts` has one for each run. */
+function writeRareKeys(runs: Int32Array, counts: Uint8Array, group: number, keys: Int32Array, first: number): void {
+  RANKS.fill(NO_RUN);
+  for (let at = 0; at < runs.length; at++) {
+    // A run that is seen once leads to no other row, so its count wraps round to the last rank.
+    const rank = (((counts[at] - 2) & 0xff) << 22) | (runs[at] & 0x3fffff);
+    if (rank >= RANKS[RARE_KEYS - 1] || rank >> 22 === 0xff) continue;
+    let place = 0;
+    while (RANKS[place] < rank) place++;
+    if (RANKS[place] === rank) continue;
+    for (let later = RARE_KEYS - 1; later > place; later--) {
+      RANKS[later] = RANKS[later - 1];
+      keys[first + later] = keys[first + later - 1];
+    }
+    RANKS[place] = rank;
+    keys[first + place] = combine(runs[at], group);
+  }
+}
+
+function hashAll(runs: Int32Array, group: number): number {
+  let hash = group;
+  for (let at = 0; at < runs.length; at++) hash = (Math.imul(hash, 31) + runs[at]) | 0;
+  return mix(hash);
 }

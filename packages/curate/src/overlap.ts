@@ -67,7 +67,8 @@ export function createOverlapFinder(questions: readonly string[]): OverlapFinder
         hashRuns(words, width, runs);
         for (let at = width - 1; at < count; at++) {
           if ((isAnchor[(runs[at] & mask) >>> 5] & (1 << runs[at])) === 0) continue;
-          for (let anchor = index.first(runs[at]); anchor >= 0; anchor = index.next(anchor)) {
+          for (let slot = index.start(runs[at]); slot < index.end(runs[at]); slot++) {
+            const anchor = index.places[slot];
             if (index.keys[anchor] !== runs[at] || lastHitBy[anchor] === calls) continue;
             lastHitBy[anchor] = calls;
             hits.set(entryOfAnchor[anchor], (hits.get(entryOfAnchor[anchor]) ?? 0) + 1);

@@ -69,6 +69,7 @@ export interface PartPiece {
 
 /** The columns of some rows that follow one another. There must be at least one set of them. */
 export function joinColumns(sets: readonly RowColumns[]): RowColumns {
+  if (sets.length === 1) return sets[0];
   const joined = Object.entries(sets[0]).map(([name, { constructor: Kind }]) => {
     const arrays = sets.map((columns) => columns[name as keyof RowColumns]);
     return [name, joinArrays(Kind, arrays)];
