@@ -30,6 +30,7 @@ test("the command reads CoNLL, on workers too, and saves labels that another spl
     cwd,
   });
   expect(train.rows).toMatchObject([ROME, { row: 1, labels: [-100, 2, 1, -100] }]);
+  expect(train.stderr).toContain("9 tokens, 4 of them labelled");
   expect(JSON.parse(readFileSync(join(cwd, "l.json"), "utf8")).id2label).toEqual({ ...LABELS });
   expect(runCli(["tags", "dev.conll", "--tokenizer", ".", "--labels", "l.json"], { cwd }).rows[0].labels).toEqual([
     -100, 2, -100,

@@ -101,7 +101,7 @@ export const prepareTags = defineJob({
 
   closingLines({ counts: { tokens = 0, labelled = 0 }, labels = [] }): string[] {
     const shown = labels.slice(0, LABELS_SHOWN).join(" ") + (labels.length > LABELS_SHOWN ? " …" : "");
-    const sizes = `${formatCount(tokens, "token")}, ${formatCount(labelled, "label")}`;
+    const sizes = `${formatCount(tokens, "token")}, ${formatCount(labelled)} of them labelled`;
     return labels.length > 0 ? [sizes, `labels from id 0: ${shown}`] : [sizes];
   },
 });
