@@ -139,3 +139,7 @@ test("each row leads to the first best of its group", () => {
   expect([...findBest(["a", "b", "a", "a"], [0, -1, 2, 2])]).toEqual([2, 1, 2, 2]);
   expect(() => findBest(["a"], [Number.NaN])).toThrow(/scores/);
 });
+
+test.each([[Int32Array.of(0, 0, 2)], [[[0, 3]]], [[[-1, 0]]], [[[0, 1, 2]]]])("refuses the links %j", (links) => {
+  expect(() => chooseValidation(3, { size: 1, links })).toThrow("a pair of row numbers");
+});

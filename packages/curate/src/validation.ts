@@ -95,7 +95,12 @@ export function chooseValidation(rowCount: number, options: ValidationOptions): 
 
 function* linkRows(rowCount: number, options: ValidationOptions): Generator<readonly [number, number]> {
   const { links = [], prompts, groups } = options;
-  yield* links;
+  const isRow = (row: number): boolean => Number.isInteger(row) && row >= 0 && row < rowCount;
+  for (const link of links) {
+    if (link?.length !== 2 || !link.every(isRow))
+      check.fail("a link", link, "a pair of row numbers, as findCopies(…).entries() does");
+    yield link;
+  }
   if (groups) {
     if (groups.length !== rowCount) check.fail("groups", groups, "one for each row");
     const firsts = findFirsts(rowCount, (row) => groupKey(groups[row]));
