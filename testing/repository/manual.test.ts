@@ -23,6 +23,9 @@ const PAGES = [
 
 const app = scratchFolder();
 afterAll(app.remove);
+// No example may reach the hub, or pass because a model is in the developer's own cache.
+vi.stubEnv("HF_HUB_OFFLINE", "1");
+vi.stubEnv("HF_HUB_CACHE", join(app.path, "hub"));
 addExampleFiles(app.path);
 symlinkSync(join(REPOSITORY, "examples"), join(app.path, "examples"), "junction");
 mkdirSync(join(app.path, "node_modules/@x"), { recursive: true });
