@@ -76,6 +76,8 @@ test("LLaMA-Factory's rows have only tokens, and their places stand beside them"
   const { cwd, ours, theirs } = await withLlamaFactory(chats);
   expect(theirs).toEqual(ours.map(({ row, ...tokens }) => tokens));
   expect(await rowsAt(cwd, "out/train-origins.jsonl")).toEqual([{ row: 0 }, { row: 1 }, { row: 2 }]);
+  // The folder is a dataset of the trainer's rows alone.
+  expect(await rowsAt(cwd, "out")).toHaveLength(3);
 });
 
 test("LLaMA-Factory's packs are padded, and their masks number the samples", async () => {

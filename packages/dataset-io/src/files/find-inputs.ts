@@ -33,6 +33,8 @@ const ABOUT_THE_DATA = /^(dataset_(infos?|dict)\.json$|(readme|licen[cs]e|notice
 const WORK_FOLDER = /^(_temporary|_delta_log|_spark_metadata|__MACOSX|__pycache__)$/;
 /** What a recipe writes beside its splits. */
 const RUN_RECORDS = ["manifest.json", "rejects.jsonl"];
+/** What a trainer's folder says of its rows, for a trainer that takes no other columns than its own. */
+const ORIGINS = /^\w+-origins\.jsonl$/;
 
 /** What a walk through a folder has met. */
 interface Findings {
@@ -86,7 +88,8 @@ async function filesAt(path: string, options: FindOptions): Promise<InputFile[]>
 }
 
 async function walk(folder: string, found: Findings, split?: string): Promise<void> {
-  const names = sortByNumbers((await readdir(folder)).filter((name) => !name.startsWith(".")));
+  const entries = await readdir(folder);
+  const names = sortByNumbers(entries.filter((name) => !name.startsWith(".")));
   // `save_to_disk` gives each split a folder.
   const holdsSplits = names.includes("dataset_dict.json");
   const isRunOutput = RUN_RECORDS.every((name) => names.includes(name));
@@ -98,6 +101,7 @@ async function walk(folder: string, found: Findings, split?: string): Promise<vo
 
   for (const name of (names.includes("state.json") && (await savedFiles(folder))) || names) {
     if (ABOUT_THE_DATA.test(name) || (isRunOutput && RUN_RECORDS.includes(name))) continue;
+    if (ORIGINS.test(name) && (isRunOutput || entries.includes(".tokenprep.json"))) continue;
     const path = join(folder, name);
     await takeTurn();
     // After a plain stat of a pipe, Node's module loader stops following links.
