@@ -9,6 +9,9 @@ import { BROWSER_LIBRARIES, LIBRARIES, PACKAGES } from "./packages.js";
 const BUNDLED = [
   "@x/contracts",
   "@huggingface/gguf",
+  "hyparquet",
+  "hyparquet-writer",
+  "image-size",
   "oniguruma-to-es",
   "@secretlint/secretlint-rule-preset-recommend",
 ];
