@@ -155,7 +155,7 @@ export async function createBatchRunner<Item extends object>(
     }
   }
 
-  return async (batch: RawBatch): Promise<BatchResult<Item>> => {
+  async function runBatch(batch: RawBatch): Promise<BatchResult<Item>> {
     const tally = emptyTally();
     const outcome: Outcome<Item> = { items: [], rows: [], rejects: [], tally, failure: undefined, isLong: false };
     await mapBatch(batch, outcome);
@@ -163,6 +163,17 @@ export async function createBatchRunner<Item extends object>(
     const summary = output.summarize?.();
     if (!encode) return { ...outcome, summary };
     return { ...outcome, summary, rows: [], encoded: isLong ? await runLongStep?.(() => encode(rows)) : encode(rows) };
+  }
+
+  // A worker is handed several batches at once. They take turns, or one's summary would hold the rows of the others.
+  let previous: Promise<unknown> = Promise.resolve();
+  return (batch: RawBatch): Promise<BatchResult<Item>> => {
+    const result = previous.then(() => runBatch(batch));
+    previous = result.then(
+      () => {},
+      () => {},
+    );
+    return result;
   };
 }
 
