@@ -81,9 +81,10 @@ export function working(text: string, share?: number): HTMLElement {
   return create("p", { className: "working" }, create("progress", share === undefined ? {} : { value: share }), text);
 }
 
-/** Marks a result as belonging to an earlier input, or as current again. */
+/** Marks a result as belonging to an earlier input, or as current again. What is stale cannot be copied. */
 export function setStale(result: HTMLElement, isStale: boolean): void {
   result.ariaBusy = String(isStale);
+  for (const text of result.querySelectorAll<HTMLElement>(".copyable")) text.inert = isStale;
 }
 
 /**

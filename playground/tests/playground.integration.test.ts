@@ -132,6 +132,33 @@ describe.each(TWO_SCREENS)("$name", (screen) => {
       expect([await textOf(page, "#model-status strong"), await trained(page)]).toEqual(["mine", "Dropped.<|im_end|>"]);
     });
 
+    test("a reply is parsed with the user's model while an example is open", async () => {
+      const page = await open();
+      await dropFolder(page, "#model-card", copyOfExample("mine"));
+      await press(page, "#example-thinking");
+      await press(page, "#to-reply");
+      expect(await textOf(page, "#model-status strong")).toBe("mine");
+      expect(await textOf(page, "#message dl")).toContain("Call of tide");
+      await press(page, "#to-rows");
+      expect(await textOf(page, ".lead")).toContain("One row became 3 samples");
+    });
+
+    test("no access token, password or pasted log is quoted or kept", async () => {
+      const [page, hub] = [await open(), await startHub()];
+      await change(page, "#rows-text", readFileSync(pathOf("examples/logs/session.jsonl"), "utf8"));
+      await fill(page, "#hub-endpoint", hub.address.replace("//", "//me:swordfish@"));
+      await fill(page, "#hub-token", "hf_madeUp");
+      await fill(page, "#hub-name", "acme/tiny");
+      await press(page, "#hub-form button");
+      const secrets = /swordfish|hf_madeUp|k3Xv9Qw2/;
+      expect(await textOf(page, "#model-status")).not.toMatch(secrets);
+      expect(await textOf(page, "#model-status")).toContain("no user or password");
+      await page.reload();
+      const kept = await page.evaluate(() => sessionStorage.getItem("tokens"));
+      expect(kept).toContain("reply-text");
+      expect(kept).not.toMatch(secrets);
+    });
+
     test("a model comes by its hub name, the page answers meanwhile, and the hub sees no rows", async () => {
       const [page, hub] = [await open(), await startHub()];
       await fill(page, "#hub-endpoint", hub.address);
@@ -201,6 +228,13 @@ describe.each(TWO_SCREENS)("$name", (screen) => {
       expect((await runCommand(page)).stderr).toContain('is "1,000". Give a whole number');
     });
 
+    test("a setting's file does not take the dataset's name", async () => {
+      const page = await open();
+      await fill(page, "#option-tools", '[{"name": "f"}]');
+      await choose(page, "#rows-file", write("tools.json", `[${row("Hello.")}]`));
+      await expectAgreement(page, 0);
+    });
+
     test("a hint is a button that sets the page's own control", async () => {
       const page = await open();
       await change(page, "#rows-text", row("A long answer. ".repeat(20)));
@@ -242,6 +276,12 @@ describe.each(TWO_SCREENS)("$name", (screen) => {
     );
     expect(JSON.parse((await runCommand(page)).stdout)).toMatchObject(JSON.parse(await copy(page, "#message")));
     expect(await overflows(page)).toBe(false);
+
+    const isInertWhileStale = await page.$eval("#reply-text", (field) => {
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+      return document.querySelector("#message .copyable").inert;
+    });
+    expect(isInertWhileStale).toBe(true);
 
     await change(page, "#prompt-text", '{"messages": ');
     expect([await textOf(page, "#row-view .error"), await page.$("#message")]).toEqual([

@@ -35,7 +35,8 @@ export function describeCommand({ model, job, file, isTyped, settings, skipsBadR
       const { path, mayBeName } = PREVIEW_OPTIONS[name][option];
       const text = String(given);
       if (!path || (mayBeName && /^[\w-]+$/.test(text))) return [option, given];
-      const saved = new File([text], `${option}.${option === "template" ? "jinja" : "json"}`);
+      const usual = `${option}.${option === "template" ? "jinja" : "json"}`;
+      const saved = new File([text], usual === file.name.toLowerCase() ? `typed-${usual}` : usual);
       files.set(saved.name, saved);
       return [option, [saved.name]];
     });

@@ -16,6 +16,11 @@ export interface LoadedModel {
   readonly argument?: string;
 }
 
+/** Whether the hub's address holds a user or a password, which must be neither quoted nor kept. */
+export function hasLogin(origin: ModelOrigin): boolean {
+  return origin.kind === "hub" && /^(?:[^/]*\/\/)?[^/]*@/.test(origin.endpoint ?? "");
+}
+
 /** What a model is called until its files are read. */
 export function nameOf(source: ModelSource): string {
   if (source.kind === "example") return `the example tokenizer${source.thinks ? " with a thinking template" : ""}`;

@@ -8,6 +8,7 @@ import { EXAMPLES, type Example, FIRST_TEXTS } from "./examples.js";
 import { createFields, readSettings, showFieldsOf, writeSettings } from "./fields.js";
 import type { Audit, Spot, TaskAnswer } from "./messages.js";
 import { ModelCard } from "./model-card.js";
+import { hasLogin } from "./model-source.js";
 import { Pager } from "./pager.js";
 import { showAudit, showAuditProgress, showCommand, showNothing } from "./results.js";
 import { showRow } from "./row-view.js";
@@ -29,6 +30,8 @@ export function startTokensTab(): void {
   let chosen: { readonly file: File; readonly offered: number } | undefined;
   let example: Example | undefined;
   let isReply = false;
+  /** A pasted log still has its credentials, so it is not kept for a return to the page. */
+  let isLogPasted = false;
   let task = 0;
   /** What the current task was given, and what is known of it so far. */
   let facts: CommandFacts | undefined;
@@ -59,6 +62,7 @@ export function startTokensTab(): void {
     if (answer.task !== task || !facts) return;
     if (answer.type === "opened") {
       facts = { ...facts, job: answer.job };
+      if (facts.isTyped && !isReply) isLogPasted = answer.isLog;
       element("row-word").textContent = answer.isLog ? "Context" : "Row";
       showFieldsOf(answer.job);
       showCommand(facts);
@@ -118,6 +122,8 @@ export function startTokensTab(): void {
     for (const id of ["rows-card", "audit-card", "pager"]) element(id).hidden = isReply;
     for (const id of ["reply-card", "message-title"]) element(id).hidden = !isReply;
     element("row-view").replaceChildren();
+    // An example's model goes with its rows. A reply is the user's own model's.
+    if (example?.model) model.lend(isReply ? undefined : example.model);
     open();
   }
 
@@ -135,7 +141,9 @@ export function startTokensTab(): void {
   const kept = remember("tokens", () => ({
     ...readSettings(),
     ...Object.fromEntries(Object.keys(FIRST_TEXTS).map((id) => [id, textOf(id)])),
-    ...(model.own.kind === "hub" && { "hub-name": model.own.name, "hub-endpoint": model.own.endpoint ?? "" }),
+    ...(isLogPasted && { "rows-text": "" }),
+    ...(model.own.kind === "hub" &&
+      !hasLogin(model.own) && { "hub-name": model.own.name, "hub-endpoint": model.own.endpoint ?? "" }),
   }));
   writeSettings(kept ?? {});
   for (const [id, first] of Object.entries({ ...FIRST_TEXTS, "hub-name": "", "hub-endpoint": "" })) {

@@ -2,7 +2,7 @@ import { isProblem } from "@x/contracts";
 import { LOADING_OPTIONS, readTyped } from "@x/pipeline/web";
 import { createTokenizer, fetchTokenizer, type PretrainedTokenizer, readTokenizer } from "@x/tokenizer-adapter";
 import THINKING_TEMPLATE from "../../../../examples/thinking.jinja?raw";
-import { type LoadedModel, type ModelSource, nameOf } from "../model-source.js";
+import { hasLogin, type LoadedModel, type ModelSource, nameOf } from "../model-source.js";
 
 export type OpenModel = Omit<LoadedModel, "source"> & { readonly tokenizer: PretrainedTokenizer };
 
@@ -27,6 +27,7 @@ export async function loadModel(
     const tokenizer = createTokenizer(files, { followConfig: options.followConfig === true });
     return { tokenizer, name, argument: "examples/tokenizer" };
   }
+  if (hasLogin(source)) throw new Error("The hub address must have no user or password. Give an access token instead.");
   const tokenizer = await fetchTokenizer(source.name, {
     ...options,
     token: source.token,

@@ -20,7 +20,7 @@ export function leadOf({ samples }: TurnComparison): [headline: string, reason: 
   const share = turns.length > 1 ? `${differing} of the ${plural(turns.length, "answer")}` : "the answer";
   const fault = `Rendered as one text, ${share} would not match what the model is served: see the purple marks.`;
   if (samples.length === 1) return ["This sample is not the whole render.", fault];
-  const cause = "This template prints a turn differently once more turns follow.";
+  const cause = "This template prints a turn differently when later turns follow it.";
   return [`One row became ${samples.length} samples.`, `${cause} ${fault} So each is trained after its own prompt.`];
 }
 
