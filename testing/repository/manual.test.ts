@@ -104,7 +104,7 @@ test("the examples that are not run are counted", () => {
   for (const reason of reasons) counts[reason] = (counts[reason] ?? 0) + 1;
   expect(counts).toMatchInlineSnapshot(`
     {
-      "json": 2,
+      "json": 3,
       "python": 9,
       "sh without all": 6,
       "sh without axolotl": 1,

@@ -73,6 +73,7 @@ export function wordedForJob<Kind extends Problem>(
   return { ...problem, phrase, message: spell(phrase, spellOption), option };
 }
 
+/** What a job calls an option that a library names in a message, such as `column` for `columns`. */
 export function jobOption(libraryOption: string): string {
   return JOB_OPTIONS.get(libraryOption) ?? libraryOption;
 }

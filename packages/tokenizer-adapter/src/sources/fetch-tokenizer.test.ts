@@ -82,3 +82,12 @@ test("a signal stops it, and a refusal has its status and URL", async () => {
     url: expect.stringContaining("org/model"),
   });
 });
+
+test.each([
+  ["https://ann:secret@app.test/bert", undefined],
+  ["org/model", "https://ann:secret@hub.test"],
+])("a password in an address is refused, and not quoted (%#)", async (source, endpoint) => {
+  const { message } = await fetchTokenizer(source, { endpoint }).catch((error) => error);
+  expect(message).toContain("no user or password");
+  expect(message).not.toContain("secret");
+});

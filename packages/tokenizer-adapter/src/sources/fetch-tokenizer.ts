@@ -28,6 +28,8 @@ export interface FetchOptions extends ReadOptions, RequestOptions {
 
 const CONFIG = "tokenizer_config.json";
 
+const WITH_LOGIN = /^https?:\/\/[^/?#]*@/i;
+
 export const FETCH_OPTIONS: OptionNames<FetchOptions> = {
   revision: true,
   token: true,
@@ -53,6 +55,12 @@ export async function fetchTokenizer(source: string | URL, options: FetchOptions
   check.known(options, FETCH_OPTIONS);
   const name = source instanceof URL ? source.href : check.text("source", source);
   const endpoint = check.text("endpoint", options.endpoint ?? PUBLIC_HUB).replace(/\/+$/, "");
+  // `fetch` would refuse such an address too, with a message that quotes it.
+  if ([name, endpoint].some((address) => WITH_LOGIN.test(address)))
+    throw new TokenizerError(
+      "invalid-option",
+      "An address must have no user or password. Give an access token instead.",
+    );
   const model = parseHubModel(name, endpoint);
   // A query may hold a signature, which has no place in a message.
   const tokenizer = await naming(name.replace(/\?.*/, ""), () =>
