@@ -76,9 +76,9 @@ def chat(folder: str, rows: list[Row], template: str | None = None, each_turn: b
     template = template or json.loads(Path(folder, "tokenizer_config.json").read_text())["chat_template"]
     tokenizer = PreTrainedTokenizerFast(tokenizer_file=f"{folder}/tokenizer.json", chat_template=template)
 
-    def encode_row(messages: list[Row], tools: list[Row] | None) -> None:
-        for end in range(2, len(messages) + 1, 2) if each_turn else [len(messages)]:
-            tokenizer.apply_chat_template(messages[:end], tools)
+    def encode_row(messages: list[Row], tools: list[Row] | None) -> int:
+        ends = range(2, len(messages) + 1, 2) if each_turn else [len(messages)]
+        return sum(len(tokenizer.apply_chat_template(messages[:end], tools)) for end in ends)
 
     return seconds(lambda: [encode_row(row["messages"], row.get("tools")) for row in rows])
 
