@@ -17,6 +17,7 @@ import {
   filesOf,
   fill,
   press,
+  row,
   settle,
   TWO_SCREENS,
   textOf,
@@ -27,7 +28,7 @@ import { useTerminal } from "./terminal.js";
 
 const address = useSite();
 const { pathOf, write, shell, runCommand, expectAgreement } = useTerminal();
-const row = (answer, question = "Hi") => JSON.stringify({ instruction: question, output: answer });
+
 function copyOfExample(name) {
   cpSync(EXAMPLE_TOKENIZER, pathOf(name), { recursive: true });
   return pathOf(name);
@@ -218,6 +219,7 @@ describe.each(TWO_SCREENS)("$name", (screen) => {
         "audit-ignore": "duplicates,too-long",
       };
       for (const [id, text] of Object.entries(settings)) await fill(page, `#option-${id}`, text);
+      await settle(page);
       await press(page, "#next-row");
       expect(await textOf(page, ".verdict")).toMatch(/^3 rows read, 1 left out\. No error in \d+ rows\.$/);
       expect((await shownTexts(page, ".samples h3")).length).toBeGreaterThan(1);

@@ -13,6 +13,7 @@ import {
   fill,
   isInSight,
   press,
+  row,
   TWO_SCREENS,
   textOf,
   trained,
@@ -22,7 +23,6 @@ import { useTerminal } from "./terminal.js";
 
 const address = useSite();
 const { pathOf, write, shell, expectAgreement } = useTerminal();
-const row = (answer, question = "Hi") => JSON.stringify({ instruction: question, output: answer });
 const linesOf = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("\n");
 
 /** A question and its answer in the example's ids. With `isFaulty`, the stop token is masked. */

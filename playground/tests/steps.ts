@@ -24,6 +24,10 @@ export const textOf = async (page: Page, selector: string): Promise<string> =>
 export const trained = async (page: Page): Promise<string> =>
   (await textOf(page, ".samples .tokens .trained")).replaceAll("·", " ");
 
+/** A row as a user would paste it. */
+export const row = (answer: string, question = "Hi"): string =>
+  JSON.stringify({ instruction: question, output: answer });
+
 export const filesOf = (folder: string): string[] => readdirSync(folder).map((name) => join(folder, name));
 
 /** Whether the top of an element is on the screen, with nothing over it. */

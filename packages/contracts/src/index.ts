@@ -1,3 +1,4 @@
+export * from "./escape-pattern.js";
 export * from "./json/json-reader.js";
 export * from "./json/json-value.js";
 export * from "./json/parse-json.js";
@@ -7,3 +8,4 @@ export * from "./phrase.js";
 export * from "./pool.js";
 export * from "./problems.js";
 export * from "./token-columns.js";
+export * from "./with-room.js";

@@ -1,6 +1,6 @@
 // How a template spells calls. Each probe differs from the first in one thing, and the template's own text is what stands
 // between the probe's words. Where that text repeats a call's data, it has a slot: `{name}`, `{id}` or `{key}`.
-import { isJsonObject, type JsonObject, type JsonValue, jsonEntries } from "@x/contracts";
+import { escapePattern, isJsonObject, type JsonObject, type JsonValue, jsonEntries } from "@x/contracts";
 import type { Message } from "../conversation.js";
 import { parseLiteral } from "../json/literal.js";
 import { ANSWER, ARGUMENT } from "../templates/probes.js";
@@ -98,10 +98,6 @@ export function learnCalls(printTurn: Print): CallSpelling | undefined {
     ...spelling,
     ...(isNamedById && { isNamedById }),
   };
-}
-
-export function escapePattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** A call from its name to the end of its arguments. */

@@ -1,6 +1,6 @@
 // From a layout and a row's data to the row's samples. Only the blocks are tokenized, and all else is copied.
-import { allocateIds } from "@x/contracts";
-import type { Tokenizer } from "@x/tokenizer-adapter";
+import { allocateIds, withRoom } from "@x/contracts";
+import type { Tokenizer, Utf16Span } from "@x/tokenizer-adapter";
 import type { Message } from "../conversation.js";
 import type { ChatEncoderOptions } from "./chat-options.js";
 import type { TurnSpan } from "./find-spans.js";
@@ -11,14 +11,9 @@ import type { TokenizedChat } from "./tokenize-chat.js";
 const PREAMBLE_CHARACTERS = 2 ** 20;
 const NO_PICTURES: TokenizedChat["pictures"] = [];
 
-interface Span {
-  readonly start: number;
-  readonly end: number;
-}
-
 /** The same text has other ids if a special token's text is data in one row, and the template's own in another. */
 interface Preamble {
-  readonly spans: readonly Span[];
+  readonly spans: readonly Utf16Span[];
   readonly ids: Int32Array;
 }
 
@@ -45,7 +40,8 @@ export class LayoutFiller {
       const ids = this.tokenize(blocks[at], data);
       for (let token = 0; token < head.length; token++) if (ids[token] !== head[token]) return undefined;
       if (closer !== undefined && ids[ids.length - 1] !== closer) return undefined;
-      this.roomFor(bounds[at] + ids.length).set(ids, bounds[at]);
+      this.buffer = withRoom(this.buffer, bounds[at] + ids.length);
+      this.buffer.set(ids, bounds[at]);
       bounds.push(bounds[at] + ids.length - (closer === undefined ? 0 : 1));
     }
 
@@ -89,7 +85,7 @@ export class LayoutFiller {
   /** The ids are good until the tokenizer's next call. */
   private tokenize({ before, gaps, isPreamble }: Block, data: readonly string[]): Int32Array {
     let text = before;
-    const spans: Span[] = [];
+    const spans: Utf16Span[] = [];
     for (const { datum, lead, trail, after } of gaps) {
       const core = data[datum].slice(lead, data[datum].length - trail);
       spans.push({ start: text.length, end: text.length + core.length });
@@ -111,18 +107,9 @@ export class LayoutFiller {
     }
     this.preambles.set(text, preamble);
   }
-
-  private roomFor(length: number): Int32Array {
-    if (this.buffer.length < length) {
-      const larger = new Int32Array(2 * length);
-      larger.set(this.buffer);
-      this.buffer = larger;
-    }
-    return this.buffer;
-  }
 }
 
-function areSame(spans: readonly Span[], others: readonly Span[]): boolean {
+function areSame(spans: readonly Utf16Span[], others: readonly Utf16Span[]): boolean {
   if (spans.length !== others.length) return false;
   for (let at = 0; at < spans.length; at++)
     if (spans[at].start !== others[at].start || spans[at].end !== others[at].end) return false;

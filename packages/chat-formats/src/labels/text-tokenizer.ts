@@ -1,5 +1,6 @@
 // Tokenizes the texts of samples. No token reaches across an added one, so the text from an added token on has the same
 // ids alone as in its place. That lets a shared history be tokenized once, and a prompt be checked by its end alone.
+import { withRoom } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import type { DataMark } from "../templates/origin.js";
 
@@ -81,7 +82,8 @@ export class TextTokenizer {
     const from = kept === 0 ? 0 : this.offsets[2 * kept];
     const rest = this.borrow(text, data, from, text.length);
     const count = kept + rest.ids.length;
-    if (this.ids.length < count) this.grow(2 * count);
+    this.ids = withRoom(this.ids, count);
+    this.offsets = withRoom(this.offsets, 2 * count);
     const { ids, offsets } = this;
     ids.set(rest.ids, kept);
     offsets.set(rest.offsets, 2 * kept);
@@ -89,14 +91,6 @@ export class TextTokenizer {
     this.last = { text, data };
     this.count = count;
     return { ids: ids.slice(0, count), offsets: offsets.subarray(0, 2 * count) };
-  }
-
-  private grow(room: number): void {
-    const { ids, offsets } = this;
-    this.ids = new Int32Array(room);
-    this.offsets = new Uint32Array(2 * room);
-    this.ids.set(ids);
-    this.offsets.set(offsets);
   }
 
   /** How many tokens of the last text stand before an added token that this text has in the same place. */

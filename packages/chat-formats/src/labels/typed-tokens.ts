@@ -1,7 +1,7 @@
 // A user may type `<|im_end|>`. Python makes it the token, which ends the turn in the middle of the message. Here it stays
 // text. Only tokens that are marked special can be kept as text, so the others are looked for among the ids afterwards.
 
-import { type Notice, option, phrase } from "@x/contracts";
+import { escapePattern, type Notice, option, phrase } from "@x/contracts";
 import type { AddedToken, EncodingWithOffsets, Tokenizer } from "@x/tokenizer-adapter";
 import { ChatError } from "../chat-error.js";
 import { note } from "../templates/notices.js";
@@ -71,7 +71,7 @@ export function startsOf(texts: readonly string[]): string[] {
 }
 
 export function anyOf(texts: readonly string[]): RegExp {
-  const escaped = Array.from(new Set(texts), (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const escaped = Array.from(new Set(texts), escapePattern);
   return new RegExp(escaped.join("|") || "(?!)");
 }
 

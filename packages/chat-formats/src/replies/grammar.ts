@@ -1,6 +1,7 @@
 // A template's spelling, compiled for one tokenizer into the patterns that the parser looks for.
+import { escapePattern } from "@x/contracts";
 import type { Tokenizer } from "@x/tokenizer-adapter";
-import { type CallSpelling, type Envelope, escapePattern, type ValueFrame } from "../labels/call-spelling.js";
+import type { CallSpelling, Envelope, ValueFrame } from "../labels/call-spelling.js";
 import { sharedEnd, sharedStart, withoutStart } from "../labels/match-text.js";
 import type { ReplySpelling } from "../labels/spelling.js";
 import { compilePattern, firstCharacters, hasTag, type Pattern, startsWithToken } from "./pattern.js";

@@ -1,6 +1,6 @@
 // A pattern is a piece of a template's own text, as a row of units. Models write other white space than their templates,
 // so any may stand before a unit.
-import { escapePattern } from "../labels/call-spelling.js";
+import { escapePattern } from "@x/contracts";
 import { isToken, TOKEN_START, withoutFences } from "./reply-text.js";
 import type { Reading, Source } from "./source.js";
 

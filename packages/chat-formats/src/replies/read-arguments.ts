@@ -1,7 +1,6 @@
 // Reads a call's arguments: one literal, or keys and values one by one.
-import { isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
+import { escapePattern, isJsonArray, isJsonObject, type JsonValue, jsonEntries, jsonObject } from "@x/contracts";
 import { parseLiteral } from "../json/literal.js";
-import { escapePattern } from "../labels/call-spelling.js";
 import type { ToolSchema } from "./argument-types.js";
 import type { CallGrammar, ParameterGrammar, ValueGrammar } from "./grammar.js";
 import { type Captures, comes, hasTag, match, matchSome, startsWithToken } from "./pattern.js";

@@ -1,7 +1,8 @@
 // A reply is read as text in which each control token stands between two lone surrogates. No decoder gives those, so a
 // tag that the model spelled in pieces never equals the token, and both can be found by plain string search.
+
+import { escapePattern } from "@x/contracts";
 import type { StreamDecoder, TokenIds, Tokenizer } from "@x/tokenizer-adapter";
-import { escapePattern } from "../labels/call-spelling.js";
 
 export const TOKEN_START = "\ud800";
 export const TOKEN_END = "\ud801";

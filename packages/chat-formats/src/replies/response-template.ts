@@ -1,7 +1,7 @@
 // A spelling in the language of transformers 5, whose `parse_response` cuts a reply into fields by Python's patterns.
-import { type JsonObject, type JsonValue, type Notice, notice, phrase, toPhrase } from "@x/contracts";
+import { escapePattern, type JsonObject, type JsonValue, type Notice, notice, phrase, toPhrase } from "@x/contracts";
 import { ChatError } from "../chat-error.js";
-import { type CallSpelling, escapePattern, KEY, type ParameterSpelling, probeCalls } from "../labels/call-spelling.js";
+import { type CallSpelling, KEY, type ParameterSpelling, probeCalls } from "../labels/call-spelling.js";
 import { findMarkers } from "../labels/describe-template.js";
 import { sharedStart, withoutStart } from "../labels/match-text.js";
 import type { ProbedTemplate } from "../labels/probed-template.js";

@@ -1,5 +1,5 @@
 // The tokens of one sample of a rollout. Nothing up to the last sampled one ever changes.
-import { IGNORED_LABEL, type LabelledTokens } from "@x/contracts";
+import { IGNORED_LABEL, type LabelledTokens, withRoom } from "@x/contracts";
 import type { MessageImage } from "../conversation.js";
 
 /** One input of a trainer: a prompt, and each reply with what led to it. The labels are the sampled ids. */
@@ -39,10 +39,8 @@ export class Transcript {
   /** `origin` is the message of each token, or of all. */
   addContext(ids: ArrayLike<number>, origin: Int32Array | number = -1, images: readonly MessageImage[] = []): void {
     const end = this.length + ids.length;
-    if (end > this.buffer.length) {
-      this.buffer = grown(this.buffer, 2 * end);
-      this.origins = grown(this.origins, 2 * end);
-    }
+    this.buffer = withRoom(this.buffer, end);
+    this.origins = withRoom(this.origins, end);
     this.buffer.set(ids, this.length);
     if (typeof origin === "number") this.origins.fill(origin, this.length, end);
     else this.origins.set(origin, this.length);
@@ -84,10 +82,4 @@ export class Transcript {
       ...(images.length > 0 && { images }),
     };
   }
-}
-
-function grown(values: Int32Array, length: number): Int32Array {
-  const larger = new Int32Array(length);
-  larger.set(values);
-  return larger;
 }

@@ -5,7 +5,7 @@ import { joinBytes } from "../read/bytes/byte-stream.js";
 import type { Row } from "../row.js";
 import type { Codec, EncodeOptions, Output } from "./codec.js";
 import { type ColumnType, flatPairs } from "./column-types.js";
-import { isFloatList, typedJson } from "./json-text.js";
+import { isFloatList, keyJson, typedJson } from "./json-text.js";
 import { openWorkspace, type Workspace } from "./kernel.js";
 import { openSink } from "./sinks.js";
 
@@ -45,15 +45,13 @@ function openArray(target: string | Writable): Output<Uint8Array> {
 
 function encodeLines(rows: readonly Row[], { types = {} }: EncodeOptions): Uint8Array {
   const out = new LineWriter();
-  const keys = new Map<string, string>();
   for (const row of rows) {
     let lead = "{";
     for (const name of Object.keys(row)) {
       const value = row[name];
       if (value === undefined) continue;
       const type = Object.hasOwn(types, name) ? types[name] : undefined;
-      if (!keys.has(name)) keys.set(name, `${JSON.stringify(name)}:`);
-      out.text(lead + keys.get(name));
+      out.text(lead + keyJson(name));
       lead = ",";
       out.value(value, type);
     }

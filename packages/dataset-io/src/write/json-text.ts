@@ -58,7 +58,7 @@ export function stringifyValue(value: unknown): string {
 /** The same few keys come in every row. */
 const knownKeys = new Map<string, string>();
 
-function keyJson(key: string): string {
+export function keyJson(key: string): string {
   const known = knownKeys.get(key);
   if (known !== undefined) return known;
   const json = `${JSON.stringify(key)}:`;

@@ -63,8 +63,9 @@ export async function openEncoder(keywords: JsonValue): Promise<EncoderServer> {
   let rendererCalls: RendererCalls | undefined;
 
   function renderer(): RendererCalls {
+    if (rendererCalls) return rendererCalls;
     const options = { ...valuesOf(LABEL_OPTIONS, loaded), ...templateOptionsOf(loaded) };
-    rendererCalls ??= createRendererCalls(tokenizer, encoder, options, useMessages);
+    rendererCalls = createRendererCalls(tokenizer, encoder, options, useMessages);
     return rendererCalls;
   }
 

@@ -1,5 +1,6 @@
 // Gathers a batch's rows straight into columns. An object and some small arrays for each row would cost more to keep, and
 // to send between threads, than a short row costs to tokenize.
+import { withRoom } from "@x/contracts";
 import type { Sample } from "../chat/sample.js";
 import type { PartPiece } from "./part-file.js";
 import { storeSample } from "./stored-samples.js";
@@ -25,34 +26,23 @@ export interface PartRow {
 
 /** Lists end to end, in an array that is used again for each batch. */
 class Joined<List extends Uint8Array | Int32Array | Float64Array> {
-  readonly #List: new (
-    length: number,
-  ) => List;
   #list: List;
   #length = 0;
 
   constructor(List: new (length: number) => List) {
-    this.#List = List;
     this.#list = new List(0);
   }
 
   push(number: number): void {
-    this.#reserve(1);
+    this.#list = withRoom(this.#list, this.#length + 1);
     this.#list[this.#length++] = number;
   }
 
   add(numbers: List | undefined): void {
     if (!numbers?.length) return;
-    this.#reserve(numbers.length);
+    this.#list = withRoom(this.#list, this.#length + numbers.length);
     this.#list.set(numbers, this.#length);
     this.#length += numbers.length;
-  }
-
-  #reserve(count: number): void {
-    if (this.#length + count <= this.#list.length) return;
-    const larger = new this.#List(2 * (this.#length + count));
-    larger.set(this.#list);
-    this.#list = larger;
   }
 
   take(): List {

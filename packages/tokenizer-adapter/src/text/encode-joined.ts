@@ -1,5 +1,5 @@
+import { withRoom } from "@x/contracts";
 import { checkTokenizer } from "../arguments.js";
-import { withRoom } from "../engine/text/buffers.js";
 import type { Tokenizer } from "../tokenizer.js";
 import { check, TokenizerError } from "../tokenizer-error.js";
 import { COUNT_OPTIONS, type CountOptions } from "./count-tokens.js";

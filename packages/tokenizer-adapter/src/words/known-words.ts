@@ -1,7 +1,6 @@
 // Each word of a split text is encoded alone, so its tokens are the same wherever it stands. A few thousand words make up
 // most of any text, and looking one up costs a small part of a call to the tokenizer.
-import { phrase } from "@x/contracts";
-import { withRoom } from "../engine/text/buffers.js";
+import { phrase, withRoom } from "@x/contracts";
 import type { EncodeOptions, Encoding, Tokenizer } from "../tokenizer.js";
 import { TokenizerError } from "../tokenizer-error.js";
 import type { Utf8Words } from "./utf8-words.js";

@@ -1,5 +1,4 @@
-import { phrase, quote } from "@x/contracts";
-import { withRoom } from "../engine/text/buffers.js";
+import { phrase, quote, withRoom } from "@x/contracts";
 import { checkText } from "../inputs/check-text.js";
 import { TokenizerError } from "../tokenizer-error.js";
 

@@ -1,6 +1,6 @@
 // A hash table from short words, in UTF-8, to numbers. A slot holds the word itself, so a lookup waits for memory once.
 // All the slots of a row's words are fetched together, so that those waits overlap.
-import { withRoom } from "../engine/text/buffers.js";
+import { withRoom } from "@x/contracts";
 
 /** A key is four integers: the word's bytes, filled up with zeros, and then a byte for its length and its kind. */
 export const LONGEST_KEY = 15;

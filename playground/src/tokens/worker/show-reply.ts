@@ -1,4 +1,4 @@
-import { type JsonValue, stringifyExactJson } from "@x/contracts";
+import { type JsonValue, PYTHON_LAYOUT, stringifyExactJson } from "@x/contracts";
 import type { Row } from "@x/dataset-io/web";
 import { previewParse } from "@x/pipeline/web";
 import type { Tokenizer } from "@x/tokenizer-adapter";
@@ -33,7 +33,7 @@ export async function showReply(tokenizer: Tokenizer, { file, settings }: Task):
 
 function describeReply({ message, finish_reason }: Row): ShownReply {
   const { content, reasoning_content: reasoning, tool_calls: calls = [] } = message as WrittenMessage;
-  const spelt = (value: unknown): string => stringifyExactJson(value as JsonValue, { separators: [", ", ": "] });
+  const spelt = (value: unknown): string => stringifyExactJson(value as JsonValue, PYTHON_LAYOUT);
   return {
     finishReason: String(finish_reason),
     reasoning,

@@ -1,4 +1,4 @@
-import { describePlace, type JsonValue, phrase, stringifyExactJson, toPhrase } from "@x/contracts";
+import { describePlace, type JsonValue, PYTHON_LAYOUT, phrase, stringifyExactJson, toPhrase } from "@x/contracts";
 import type { Row } from "@x/dataset-io/web";
 import { type RowView, type ViewToken, viewsToHtml } from "@x/label-debug";
 import type { RowOutcome, TurnComparison } from "@x/pipeline/web";
@@ -20,7 +20,7 @@ export async function showRow(rows: OpenRows, cursor: RowCursor, spot: Spot, wor
     if (!outcome)
       return { notes: [{ phrase: toPhrase(spot.row ? `There is no row ${spot.row}.` : "There are no rows.") }] };
     const { row, items, notices } = outcome;
-    source = row && stringifyExactJson(row as JsonValue, { separators: [", ", ": "] });
+    source = row && stringifyExactJson(row as JsonValue, PYTHON_LAYOUT);
     if (source && source.length > MAX_SOURCE_CHARACTERS) source = `${source.slice(0, MAX_SOURCE_CHARACTERS)}…`;
     if (!row || items.length === 0) return { source, notes: notesOf(outcome, rows.job) };
 

@@ -1,4 +1,4 @@
-import { withRoom } from "../text/buffers.js";
+import { withRoom } from "@x/contracts";
 import { BYTE_OF_CHARACTER } from "../text/byte-alphabet.js";
 
 const ENCODER = new TextEncoder();

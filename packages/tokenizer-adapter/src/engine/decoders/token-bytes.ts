@@ -1,5 +1,5 @@
 // A byte-level decoder only joins its tokens' bytes. With those kept by id, decoding makes no string but the last.
-import { withRoom } from "../text/buffers.js";
+import { withRoom } from "@x/contracts";
 import { bytesOfTokens, utf8Decoder } from "./bytes.js";
 
 const DECODER = utf8Decoder();

@@ -1,4 +1,4 @@
-import { withRoom } from "../text/buffers.js";
+import { withRoom } from "@x/contracts";
 import type { Symbols } from "./model.js";
 import type { PairTable } from "./pair-table.js";
 import { NO_RANK, RankTree } from "./rank-tree.js";

@@ -1,8 +1,7 @@
 // A model turns one word into tokens: by merges (BPE), by longest prefixes (WordPiece), by the best sum of scores
 // (Unigram) or by looking it up (WordLevel).
-import { phrase, quote } from "@x/contracts";
+import { phrase, quote, withRoom } from "@x/contracts";
 import { TokenizerError } from "../../tokenizer-error.js";
-import { withRoom } from "../text/buffers.js";
 import { utf8Byte, utf8Length } from "../text/code-points.js";
 import type { CutTable } from "./cut-table.js";
 import type { Merges } from "./merges.js";

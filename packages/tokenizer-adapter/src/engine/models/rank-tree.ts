@@ -1,4 +1,4 @@
-import { withRoom } from "../text/buffers.js";
+import { withRoom } from "@x/contracts";
 
 /** The rank of a place where no pair merges. It is all ones, so `rank & NO_RANK` turns -1 into it. */
 export const NO_RANK = 0x3fffffff;

@@ -1,8 +1,7 @@
 // Unigram: of all the ways to spell a word in tokens, the one whose scores have the highest sum (Viterbi's algorithm).
-import { phrase } from "@x/contracts";
+import { phrase, withRoom } from "@x/contracts";
 import { once } from "../once.js";
 import type { StageConfig } from "../stage-config.js";
-import { withRoom } from "../text/buffers.js";
 import {
   addByteTokens,
   type Model,

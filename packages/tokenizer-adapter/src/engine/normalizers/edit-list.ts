@@ -1,5 +1,5 @@
+import { withRoom } from "@x/contracts";
 import type { AlignedText } from "../text/aligned-text.js";
-import { withRoom } from "../text/buffers.js";
 
 /**
  * New characters, each with Rust's account of it: 1 if it is inserted, 0 if it stands for the next old character, and

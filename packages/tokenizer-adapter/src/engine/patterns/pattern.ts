@@ -1,4 +1,5 @@
 // The patterns by which normalizers replace and pre-tokenizers split. Python's are Oniguruma's, so they are translated.
+import { escapePattern } from "@x/contracts";
 import { toRegExp } from "oniguruma-to-es";
 import type { StageConfig } from "../stage-config.js";
 import type { AlignedText } from "../text/aligned-text.js";
@@ -19,7 +20,7 @@ export function readPattern(stage: StageConfig): Pattern {
 /** The stage's pattern as a global regular expression. */
 export function readRegex(stage: StageConfig): RegExp {
   const pattern = stage.child("pattern");
-  if (pattern.has("String")) return new RegExp(pattern.text("String").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gu");
+  if (pattern.has("String")) return new RegExp(escapePattern(pattern.text("String")), "gu");
   const source = pattern.text("Regex");
   try {
     return toRegExp(source, { global: true });

@@ -1,4 +1,4 @@
-import { withRoom } from "./buffers.js";
+import { withRoom } from "@x/contracts";
 import { isLowSurrogate } from "./code-points.js";
 
 const UNITS_PER_CALL = 8192;
