@@ -18,6 +18,7 @@ import { anyOf, startsOf, typableTexts } from "./typed-tokens.js";
 /** Finding a layout costs about as much as this many rows. */
 const SIGHTINGS = 3;
 const MOST_SHAPES = 1024;
+const FEW_SIGNS = 4;
 
 /** The two steps of the long way. */
 interface LongWay {
@@ -30,6 +31,8 @@ interface Learnt {
   /** What the data must not hold, beside added tokens, and the first two characters of all of those. */
   readonly needles: readonly string[];
   readonly starts: RegExp;
+  /** The first characters of those, if they are few. To look for one character is ten times as fast as a pattern. */
+  readonly signs: readonly string[] | undefined;
   /** What the data must not start with. */
   readonly initials: ReadonlySet<string>;
 }
@@ -73,11 +76,11 @@ export class Layouts {
   }
 
   private fill(learnt: Learnt, data: readonly string[], chat: Chat): TokenizedChat[] | undefined {
-    const { layout, needles, starts, initials } = learnt;
+    const { layout, needles, starts, signs, initials } = learnt;
     for (const text of data) {
       if (initials.size > 0 && initials.has(text[spaceAround(text).lead])) return undefined;
-      if (!starts.test(text)) continue;
-      if (this.added().any.test(text) || needles.some((needle) => text.includes(needle))) return undefined;
+      if ((signs && !holdsAny(text, signs)) || !starts.test(text)) continue;
+      if (this.added().any.test(text) || holdsAny(text, needles)) return undefined;
     }
     try {
       return this.filler.fill(layout, data, chat.messages);
@@ -105,7 +108,9 @@ export class Layouts {
       const { opener, closer } = template.reasoning();
       const own = ["<think>", "</think>", opener.trim(), closer.trim(), template.header().trim()];
       const needles = [...new Set([...inspected.needles, ...own])].filter((needle) => needle !== "");
-      const learnt = { layout, needles, initials, starts: anyOf([...this.added().starts, ...startsOf(needles)]) };
+      const starts = [...this.added().starts, ...startsOf(needles)];
+      const signs = [...new Set(starts.map((start) => start[0]))];
+      const learnt = { layout, needles, initials, starts: anyOf(starts), signs: signs.length <= FEW_SIGNS ? signs : undefined };
       const filled = this.fill(learnt, data, standIn);
       return filled?.every(({ ids }, at) => ids.join() === samples[at].tokenized.ids.join()) ? learnt : undefined;
     } catch (error) {
@@ -113,4 +118,9 @@ export class Layouts {
       throw error;
     }
   }
+}
+
+function holdsAny(text: string, needles: readonly string[]): boolean {
+  for (const needle of needles) if (text.includes(needle)) return true;
+  return false;
 }
