@@ -8,9 +8,11 @@ const FLAGS = [
   "--heap-growing-percent=300",
   // So little survives that waking more threads costs more than it saves.
   "--no-parallel-scavenge",
-  // Each thread compiles its own code, and deep inlining takes longer to compile than it gains.
+  // Each thread compiles its own code, and deep inlining and copies of loops take longer to compile than they gain.
   "--max-inlined-bytecode-size=100",
   "--max-inlined-bytecode-size-cumulative=200",
+  "--no-turbo-loop-peeling",
+  "--no-wasm-loop-unrolling",
 ];
 /** The last that is known to have these flags. V8 prints an error for one that it lacks. */
 const NEWEST_NODE = 24;

@@ -110,7 +110,13 @@ export class Layouts {
       const needles = [...new Set([...inspected.needles, ...own])].filter((needle) => needle !== "");
       const starts = [...this.added().starts, ...startsOf(needles)];
       const signs = [...new Set(starts.map((start) => start[0]))];
-      const learnt = { layout, needles, initials, starts: anyOf(starts), signs: signs.length <= FEW_SIGNS ? signs : undefined };
+      const learnt = {
+        layout,
+        needles,
+        initials,
+        starts: anyOf(starts),
+        signs: signs.length <= FEW_SIGNS ? signs : undefined,
+      };
       const filled = this.fill(learnt, data, standIn);
       return filled?.every(({ ids }, at) => ids.join() === samples[at].tokenized.ids.join()) ? learnt : undefined;
     } catch (error) {

@@ -1,6 +1,7 @@
 // The last step: tokens and spans become what a trainer reads, within the length limit.
 import {
   allocateIds,
+  countTrained,
   IGNORED_LABEL,
   type KtoTokens,
   type LabelledTokens,
@@ -24,6 +25,8 @@ export interface SampleDetails {
 
 /** One input of a trainer. */
 export interface ChatSample extends LabelledTokens, SampleDetails {
+  /** How many labels are not -100. */
+  readonly trainedTokens: number;
   /** With `messageIndices`: the message that each token came from, or -1 for the template's text between turns. */
   readonly messageIndices?: Int32Array;
 }
@@ -43,23 +46,25 @@ export function makeSample(chat: TokenizedChat, options: ChatEncoderOptions): Ch
 
   const ids = length === whole ? chat.ids : chat.ids.slice(0, length);
   const labels = allocateIds(length, options.pooled);
-  fillLabels(labels, chat, options);
-  if (!trainsAny(labels)) {
+  const trainedTokens = fillLabels(labels, chat, options);
+  // No model predicts the first token.
+  if (trainedTokens <= (labels[0] === IGNORED_LABEL ? 0 : 1)) {
     if (length === whole) throw nothingToTrain();
     return undefined;
   }
 
-  const sample = { ids, labels, cutTokens: whole - length };
+  const sample = { ids, labels, trainedTokens, cutTokens: whole - length };
   const messageIndices = chat.messageIndices?.slice(0, length);
   return withImages(messageIndices ? { ...sample, messageIndices } : sample, chat, length);
 }
 
-/** `labels` is shorter than the chat if that is cut. */
+/** It returns how many are trained. `labels` is shorter than the chat if that is cut. */
 function fillLabels(
   labels: Int32Array,
   { ids, spans, pictures, messages }: TokenizedChat,
   { train, reasoning }: ChatEncoderOptions,
-): void {
+): number {
+  let copied = 0;
   if (train === "all") labels.set(ids.subarray(0, labels.length));
   else labels.fill(IGNORED_LABEL);
   for (const { message, start, answerStart, end, closesThought } of spans) {
@@ -67,15 +72,13 @@ function fillLabels(
     const firstTrained = messages[message].weight === 0 ? end : isMasked ? answerStart : start;
     const kept = Math.min(end, labels.length);
     if (train === "all") labels.fill(IGNORED_LABEL, start, Math.min(firstTrained, kept));
-    else if (firstTrained < kept) labels.set(ids.subarray(firstTrained, kept), firstTrained);
+    else if (firstTrained < kept) {
+      labels.set(ids.subarray(firstTrained, kept), firstTrained);
+      copied += kept - firstTrained;
+    }
   }
   for (const { start, end } of pictures) labels.fill(IGNORED_LABEL, start, end);
-}
-
-/** No model predicts the first token. */
-function trainsAny(labels: Int32Array): boolean {
-  for (let at = labels.length - 1; at > 0; at--) if (labels[at] !== IGNORED_LABEL) return true;
-  return false;
+  return train === "all" || pictures.length > 0 ? countTrained(labels) : copied;
 }
 
 /** After the last answer that fits, or anywhere but inside a picture. */

@@ -10,7 +10,7 @@ import type { Origin } from "./origin.js";
 const TOOL_ORIGIN: Origin = { message: -1, field: "tool" };
 const MOST_CHARACTERS = 2 ** 21;
 /** How many definitions are kept under one name. */
-const MOST_VARIANTS = 4;
+const MOST_VARIANTS = 16;
 
 /** A definition as templates get it. */
 export interface AdaptedTool {

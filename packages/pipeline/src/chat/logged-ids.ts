@@ -1,7 +1,7 @@
 // A sampler's log has the very ids that a model saw and wrote. Tokenizing their text again may give others, so they are
 // trained as they are. They are read as a format, which accounts for the row's other columns.
 import type { ChatEncoder, ChatEncoderOptions, Conversation, DatasetFormat, EncodedAny } from "@x/chat-formats";
-import { IGNORED_LABEL, option, phrase, quote } from "@x/contracts";
+import { countTrained, IGNORED_LABEL, option, phrase, quote } from "@x/contracts";
 import type { Row } from "@x/dataset-io";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { dataError } from "../pipeline-error.js";
@@ -100,7 +100,7 @@ export function withLoggedIds(encoder: ChatEncoder, options: ChatEncoderOptions)
     ids.set(kept, promptIds.length);
     const labels = ids.slice();
     if (train !== "all") labels.fill(IGNORED_LABEL).set(trained, promptIds.length);
-    return { kind: "sft", samples: [{ ids, labels, cutTokens }], ...rest };
+    return { kind: "sft", samples: [{ ids, labels, trainedTokens: countTrained(labels), cutTokens }], ...rest };
   }
   return { ...encoder, encodeAny };
 }

@@ -1,18 +1,12 @@
 // A sample is what a model is trained on at once. It keeps its kind until the sink makes a row of it.
 
 import type { EncodedAny } from "@x/chat-formats";
-import {
-  countTrained,
-  type KtoTokens,
-  type LabelledTokens,
-  type PreferenceTokens,
-  tokenColumnTypes,
-} from "@x/contracts";
+import { type KtoTokens, type LabelledTokens, type PreferenceTokens, tokenColumnTypes } from "@x/contracts";
 import type { ColumnTypes, Row } from "@x/dataset-io";
 
 /** A sample's tokens: for supervised fine-tuning, a preference pair, or a KTO example. */
 export type SampleTokens =
-  | ({ readonly kind: "sft" } & LabelledTokens)
+  | ({ readonly kind: "sft"; readonly trainedTokens: number } & LabelledTokens)
   | ({ readonly kind: "preference" } & PreferenceTokens)
   | ({ readonly kind: "kto" } & KtoTokens);
 
@@ -45,7 +39,7 @@ export function tokensOf({ kind, samples }: EncodedAny): SampleTokens[] {
   switch (kind) {
     case "sft": {
       const all: SampleTokens[] = [];
-      for (const { ids, labels } of samples) all.push({ kind, ids, labels });
+      for (const { ids, labels, trainedTokens } of samples) all.push({ kind, ids, labels, trainedTokens });
       return all;
     }
     case "preference":
@@ -102,7 +96,7 @@ export interface SampleSize {
 
 export function measure(sample: SampleTokens): SampleSize {
   if (sample.kind === "sft") {
-    return { tokens: sample.ids.length, trained: countTrained(sample.labels), length: sample.ids.length };
+    return { tokens: sample.ids.length, trained: sample.trainedTokens, length: sample.ids.length };
   }
   const prompt = sample.promptIds.length;
   const answers = answersOf(sample).map(({ length }) => length);

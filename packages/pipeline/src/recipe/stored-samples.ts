@@ -73,12 +73,15 @@ export function readSamples(reader: PartReader, locations: SampleLocations): Sam
     const rest: Partial<Sample> | undefined = 4 * tail < end ? deserialize(stored.subarray(4 * tail, end)) : undefined;
     if (rest?.kind) return rest as Sample;
 
+    let trainedTokens = firstEdge - first;
     for (let edge = firstEdge; edge <= tail; edge += 2) {
       const from = edge > firstEdge ? first + numbers[edge - 1] : first;
-      allLabels.fill(IGNORED_LABEL, from, edge < tail ? first + numbers[edge] : firstEdge);
+      const to = edge < tail ? first + numbers[edge] : firstEdge;
+      allLabels.fill(IGNORED_LABEL, from, to);
+      trainedTokens -= to - from;
     }
     const [ids, labels] = [numbers.subarray(first, firstEdge), allLabels.subarray(first, firstEdge)];
-    return { kind: "sft", ids, labels, images: rest?.images, kept: rest?.kept };
+    return { kind: "sft", ids, labels, trainedTokens, images: rest?.images, kept: rest?.kept };
   });
 }
 
