@@ -75,7 +75,7 @@ async function makeDatasetParts(
   const underWay: { path: string; file: PlannedFile; share: number }[] = [];
 
   async function* missingBatches(): AsyncGenerator<RawBatch> {
-    const [before, bytes] = [bytesOf(allFiles.slice(0, allFiles.indexOf(dataset.files[0]))), bytesOf(dataset.files)];
+    const before = bytesOf(allFiles.slice(0, allFiles.indexOf(dataset.files[0])));
     let [done, ordinal] = [0, allFiles.indexOf(dataset.files[0])];
     for (const file of dataset.files) {
       const verdicts: boolean[] = [];
@@ -97,7 +97,8 @@ async function makeDatasetParts(
           if (!isMissing(part)) continue;
           const read = done + (batch.progress ?? 0) * bytesOf([file]);
           underWay.push({ path: partPath(partsFolder, file.key, part), file, share: (before + read) / allBytes });
-          yield { ...batch, progress: read / bytes };
+          // The later datasets count too, since workers that start now will go on to those.
+          yield { ...batch, progress: read / (allBytes - before) };
         }
         checkUnchanged(file);
         partCount = Math.ceil(batches / BATCHES_PER_PART);

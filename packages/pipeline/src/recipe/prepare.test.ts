@@ -170,6 +170,22 @@ describe("kept parts", () => {
     expect(bytesOf("out")).toEqual(whole);
   });
 
+  test("a worker that goes on to the next dataset takes up its options and its tokenizer", {
+    timeout: 60_000,
+  }, async () => {
+    for (const name of ["a", "b", "c"]) write(`${name}.jsonl`, numbered(`Fruit ${name}`, 1200));
+    cpSync(TOKENIZER, at("other"), { recursive: true });
+    write("other/chat_template.jinja", `Note.${readFileSync(join(TOKENIZER, "chat_template.jinja"), "utf8")}`);
+    const recipe = `
+datasets: [a.jsonl, { path: b.jsonl, tokenizer: other }, { path: c.jsonl, system: Be brief. }]
+validation: 0.1`;
+    await prepare(recipe, { workers: 1 });
+    const alone = bytesOf("out");
+    for (const name of ["out", "out.parts"]) rmSync(at(name), { recursive: true });
+    await prepare(recipe, { workers: 2 });
+    expect(bytesOf("out")).toEqual(alone);
+  });
+
   test("a damaged part is made again", async () => {
     await prepare(MIX);
     const whole = bytesOf("out");

@@ -4,7 +4,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { RawBatch } from "@x/dataset-io";
 import { rowError } from "../pipeline-error.js";
-import { type Pool, startPool, threadsWorthUsing, type WorkerTask } from "../threads.js";
+import { joinPool, type Pool, threadsWorthUsing, type WorkerTask } from "../threads.js";
 import type { Mapping } from "./mapping.js";
 import type { Run } from "./run.js";
 import { type BatchResult, type BatchSettings, createBatchRunner } from "./run-batch.js";
@@ -49,9 +49,9 @@ export async function runLoop<Item extends object>(loop: Loop<Item>, run: Run, s
       const batch = mapping.input?.screen?.(read) ?? read;
       // An input of one batch needs no worker, however many are allowed.
       const mayBeAll = isFirst && (loop.threads === undefined || (batch.progress ?? 1) > MOST_OF_INPUT);
-      const threads = pool || mayBeAll ? 1 : (loop.threads ?? threadsWorthUsing(started, batch.progress));
+      const threads = pool || mayBeAll ? 1 : (loop.threads ?? threadsWorthUsing(started, batch.progress, run));
       isFirst = false;
-      if (task && threads > 1) pool = await startPool(threads - 1, task, settings, run);
+      if (task && threads > 1) pool = await joinPool(threads - 1, task, settings, run);
       const result = (pool?.offer(batch) as Promise<BatchResult<Item>> | undefined) ?? (await runBatch(batch));
       // A failure is thrown in its turn, further down; until then it must not count as unhandled.
       Promise.resolve(result).catch(() => {});
@@ -68,7 +68,7 @@ export async function runLoop<Item extends object>(loop: Loop<Item>, run: Run, s
     }
   } finally {
     // The rows before a fault in a file come first, so the same error is reported with any number of threads.
-    await taken.finally(pool?.close);
+    await taken;
   }
   // One turn may end without a look at the signals, and none may be missed before the output is kept.
   await setImmediate();

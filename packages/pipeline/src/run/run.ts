@@ -6,6 +6,7 @@ import { type OptionTable, optional, pathsOfOptions, type Settled, settleOptions
 import type { OutputOwner } from "../outputs/outputs.js";
 import { protectInputs } from "../outputs/paths.js";
 import { PipelineError, problemOf, wordedForJob } from "../pipeline-error.js";
+import type { Crew } from "../threads.js";
 import type { JobThread } from "./mapping.js";
 
 /** How far a job has come. */
@@ -55,6 +56,7 @@ export interface Run extends JobThread, OutputOwner, Pick<RunOptions, "signal" |
   readonly job: string;
   readonly purpose: Purpose;
   readonly notices: readonly Notice[];
+  readonly crew: Crew;
   progress(progress: Progress): void;
   /** Refuses the run if it would write over one of these inputs. `more` has outputs that no option names. */
   protect(inputs: readonly string[], more?: Parameters<typeof protectInputs>[1]): void;
@@ -96,6 +98,7 @@ export async function withRun<Table extends OptionTable, Result>(
     protectInputs(reads, writes);
     const run: Run = {
       ...{ job: job.name, notices, signal, onQuestion, runLongStep, worded, ...createOffers() },
+      crew: { loops: 0 },
       purpose: typeof job.purpose === "string" ? job.purpose : job.purpose(options),
       notify(found: Notice): void {
         const notice = worded(found);

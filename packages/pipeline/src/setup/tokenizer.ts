@@ -65,12 +65,16 @@ export function hasTokenizer({ tokenizer }: TokenizerOptions, thread: JobThread)
 }
 
 /** What a worker makes its tokenizer from. An app's own tokenizer has functions, which keeps the job on one thread. */
-type HandedTokenizer = { snapshot: TokenizerSnapshot } | { own: Tokenizer };
+type HandedTokenizer = { snapshot: TokenizerSnapshot; restored?: Tokenizer } | { own: Tokenizer };
 
 async function loadSource(options: TokenizerOptions, thread: JobThread): Promise<Tokenizer> {
   const { tokenizer, revision, followConfig, splitPattern } = options;
   const handed = thread.received<HandedTokenizer>("tokenizer");
-  if (handed && "snapshot" in handed) return (await import("@x/tokenizer-adapter")).restoreTokenizer(handed.snapshot);
+  if (handed && "snapshot" in handed) {
+    // A worker's later loops get the same object, and so a tokenizer whose cache is warm.
+    handed.restored ??= (await import("@x/tokenizer-adapter")).restoreTokenizer(handed.snapshot);
+    return handed.restored;
+  }
 
   if (!tokenizer) {
     throw optionError(phrase`give ${option("tokenizer")}: a model's name on the hub, a folder or a tokenizer.json`);
