@@ -34,3 +34,21 @@ function writePacked(values: usize, count: i32, bits: i32, out: usize): usize {
   const groups = (count + GROUP - 1) / GROUP;
   return packBits(values, groups, bits, writeVarint((groups << 1) | 1, out));
 }
+
+/**
+ * Writes bytes that are all 0 or 1 as runs, each value being its own index. It returns 0 at any other byte, or if the runs
+ * would pass `limit`.
+ */
+export function writeMask(bytes: usize, count: i32, out: usize, limit: usize): usize {
+  for (const end = bytes + <usize>count; bytes < end; ) {
+    const value = load<u8>(bytes);
+    if (value > 1 || out > limit) return 0;
+    let runEnd = bytes;
+    for (let same = 16; same === 16 && runEnd < end; runEnd += same)
+      same = ctz(~i8x16.bitmask(i8x16.eq(v128.load(runEnd), i8x16.splat(value))));
+    runEnd = min(runEnd, end);
+    out = writeRun(value, <i32>(runEnd - bytes), 1, out);
+    bytes = runEnd;
+  }
+  return out;
+}

@@ -5,5 +5,5 @@ export { widenBytes } from "./bits";
 export { writeDeltas } from "./deltas";
 export { FREE, replaceByIndices } from "./dictionary";
 export { spellList, spellPairs } from "./digits";
-export { writeHybrid } from "./hybrid";
+export { writeHybrid, writeMask } from "./hybrid";
 export { listNestedLevels, writeDefinitions, writeRepetitions } from "./levels";

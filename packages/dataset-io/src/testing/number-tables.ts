@@ -19,8 +19,8 @@ export const NUMBER_TYPES: ColumnTypes = {
 };
 
 /** Runs of equal values between others, as labels have. */
-function runs(item: fc.Arbitrary<number>): fc.Arbitrary<number[]> {
-  const run = fc.tuple(item, fc.constantFrom(1, 1, 1, 2, 7, 8, 9, 16, 70));
+function runs(item: fc.Arbitrary<number>, lengths = [1, 1, 1, 2, 7, 8, 9, 16, 70]): fc.Arbitrary<number[]> {
+  const run = fc.tuple(item, fc.constantFrom(...lengths));
   return fc
     .array(run, { maxLength: 24, size: "max" })
     .map((all) => all.flatMap(([value, count]) => Array(count).fill(value)));
@@ -35,7 +35,7 @@ export const numberTables: fc.Arbitrary<Row[]> = fc
     const name = fc.constantFrom("", "a.jsonl", "é😀", "long".repeat(5 * bits));
     const lists = fc.record({
       ids: fc.option(runs(fc.oneof(integer, fc.constant(-100)))),
-      mask: fc.option(runs(fc.nat(1))),
+      mask: fc.option(runs(fc.nat(bits % 4 === 3 ? 2 : 1), bits % 2 === 1 ? [1, 15, 16, 17, 64, 200] : undefined)),
       scores: fc.option(runs(float)),
       spans: fc.option(fc.array(fc.option(fc.tuple(fc.nat(), fc.nat())))),
       groups: fc.option(fc.array(fc.option(fc.array(integer)))),

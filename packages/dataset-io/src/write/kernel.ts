@@ -12,6 +12,7 @@ interface Kernel {
   widenBytes(bytes: number, count: number, values: number): void;
   replaceByIndices(values: number, count: number, distinct: number): number;
   writeHybrid(values: number, count: number, bits: number, out: number): number;
+  writeMask(bytes: number, count: number, out: number, limit: number): number;
   writeDeltas(values: number, count: number, out: number): number;
   writeRepetitions(lengths: number, rows: number, out: number): number;
   writeDefinitions(lengths: number, rows: number, item: number, out: number): number;

@@ -125,11 +125,25 @@ interface Values {
 }
 
 function writeTokens(space: Workspace, column: Shredded): Values | undefined {
-  const values = putNumbers(space, column);
+  const bytes = column.type === "int8" ? putBytes(space, column) : undefined;
+  const mask = bytes && writeMask(space, bytes, column.count);
+  if (mask) return mask;
+  const values = putNumbers(space, column, bytes);
   const distinct = space.reserve(4 * column.count);
   const size = space.kernel.replaceByIndices(values, column.count, distinct);
   if (size === 0) return undefined;
   return writeIndices(space, values, column.count, { range: [distinct, distinct + 4 * size], size });
+}
+
+/** Nothing unless the bytes are long runs of zeros and ones. With short runs, a bit for each value is smaller. */
+function writeMask(space: Workspace, bytes: number, count: number): Values | undefined {
+  const most = Math.ceil(count / 16);
+  const start = space.reserve(most);
+  space.bytes()[start] = 1;
+  const end = space.kernel.writeMask(bytes, count, start + 1, start + most);
+  if (end === 0) return undefined;
+  const distinct = space.put(Int32Array.of(0, 1));
+  return { encoding: "RLE_DICTIONARY", data: [start, end], dictionary: { range: [distinct, distinct + 8], size: 2 } };
 }
 
 /** The column holds indexes of the texts. In a dictionary, each text follows its length. */
@@ -162,14 +176,18 @@ function writeDeltas(space: Workspace, column: Shredded): Values | undefined {
   return end === 0 ? undefined : { encoding: "DELTA_BINARY_PACKED", data: [start, end] };
 }
 
+function putBytes(space: Workspace, column: Shredded): number {
+  const address = space.reserve(column.count);
+  copyNumbers(column, new Int8Array(space.kernel.memory.buffer, address, column.count));
+  return address;
+}
+
 /** A float is stored as its four bytes, like an integer, so the same code serves both. */
-function putNumbers(space: Workspace, column: Shredded): number {
+function putNumbers(space: Workspace, column: Shredded, bytes?: number): number {
   const address = space.reserve(4 * column.count);
   if (column.type === "int8") {
     // JavaScript would widen a mask value by value.
-    const bytes = space.reserve(column.count);
-    copyNumbers(column, new Int8Array(space.kernel.memory.buffer, bytes, column.count));
-    space.kernel.widenBytes(bytes, column.count, address);
+    space.kernel.widenBytes(bytes ?? putBytes(space, column), column.count, address);
     return address;
   }
   const List = column.type === "float32" ? Float32Array : Int32Array;
