@@ -1,9 +1,10 @@
-// Every job, through the command and through a script, on 10 rows and on a large input. Each figure is one new process on
+// Every job, through the command, a script and Python, on 10 rows and on a large input. Each figure is one new process on
 // one worker, with start-up, reading and writing.
+import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { REPOSITORY, realTokenizerFolder, scratchFolder } from "@x/testing";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { installedPythonPackage, PYTHON, REPOSITORY, realTokenizerFolder, scratchFolder } from "@x/testing";
 import { printTable, readFlags, runCommand, runNode, type Usage } from "./harness.js";
 import { ROW_MAKERS, writeInput, writeLogits } from "./job-inputs.js";
 
@@ -66,9 +67,14 @@ function optionsOf({ output, options }: Case): Record<string, string | number> {
   return { ...options, workers: 1, ...(output && { output: pathOf(output) }) };
 }
 
+/** `maxLength` becomes `max-length` or `max_length`. */
+function spelledOptions(each: Case, separator: "-" | "_"): [name: string, value: string | number][] {
+  const spell = (name: string): string => name.replace(/[A-Z]/g, `${separator}$&`).toLowerCase();
+  return Object.entries(optionsOf(each)).map(([name, value]) => [spell(name), value]);
+}
+
 function asCommand(each: Case): Usage {
-  const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
-  const flags = Object.entries(optionsOf(each)).flatMap(([name, value]) => [flagOf(name), String(value)]);
+  const flags = spelledOptions(each, "-").flatMap(([name, value]) => [`--${name}`, String(value)]);
   return runCommand([...each.command.split(" "), pathOf(each.input), ...flags]);
 }
 
@@ -78,10 +84,20 @@ function asScript(each: Case): Usage {
   return runNode(["--input-type=module", "-e", `await (await import("${entry}")).${each.exported}(${options})`]);
 }
 
+function asPython(each: Case): Usage {
+  const script = fileURLToPath(new URL("time_job.py", import.meta.url));
+  const keywords = JSON.stringify({ inputs: pathOf(each.input), ...Object.fromEntries(spelledOptions(each, "_")) });
+  const env = { ...process.env, PYTHONPATH: installedPythonPackage() };
+  const args = [script, each.command.replace(" ", "_"), keywords];
+  return JSON.parse(execFileSync(PYTHON, args, { env, encoding: "utf8", stdio: "pipe" }));
+}
+
+const INTERFACES = { command: asCommand, script: asScript, Python: asPython };
+
 interface Timing {
   readonly megabytes: number;
-  readonly command: Usage;
-  readonly script: Usage;
+  /** One for each of `INTERFACES`. */
+  readonly usages: readonly Usage[];
 }
 
 function timeAll(rows: number, bytes: number): Timing[] {
@@ -95,24 +111,25 @@ function timeAll(rows: number, bytes: number): Timing[] {
     if (each.command === "qa answer") {
       writeLogits(pathOf("logits.npy"), JSON.parse(readFileSync(pathOf("summary.json"), "utf8")).rows_out, 384);
     }
-    return { megabytes: statSync(pathOf(input)).size / 1e6, command: asCommand(each), script: asScript(each) };
+    const usages = Object.values(INTERFACES).map((run) => run(each));
+    return { megabytes: statSync(pathOf(input)).size / 1e6, usages };
   });
 }
 
 const small: Timing[] = timeAll(10, Number.POSITIVE_INFINITY);
 const large: Timing[] = timeAll(Number.POSITIVE_INFINITY, full ? 100e6 : 25e6);
+const order: string = Object.keys(INTERFACES).join(" / ");
 printTable(
-  CASES.map(({ command: name, input }, at) => {
-    const { megabytes, command, script } = large[at];
-    const rateOf = ({ cpuSeconds }: Usage): string => (megabytes / cpuSeconds).toPrecision(3);
+  CASES.map(({ command, input }, at) => {
+    const { megabytes, usages } = large[at];
+    const seconds = small[at].usages.map(({ cpuSeconds }) => cpuSeconds.toFixed(2));
+    const rates = usages.map(({ cpuSeconds }) => (megabytes / cpuSeconds).toPrecision(3));
     return {
-      Job: `\`${name}\``,
+      Job: `\`${command}\``,
       Input: `${input}, ${megabytes.toFixed(megabytes < 10 ? 1 : 0)} MB`,
-      "10 rows, command": `${small[at].command.cpuSeconds.toFixed(2)} s`,
-      "10 rows, script": `${small[at].script.cpuSeconds.toFixed(2)} s`,
-      "MB a CPU second, command": rateOf(command),
-      "MB a CPU second, script": rateOf(script),
-      "Peak memory": `${Math.round(command.peakMegabytes)} MB`,
+      [`CPU seconds for 10 rows: ${order}`]: seconds.join(" / "),
+      [`MB a CPU second: ${order}`]: rates.join(" / "),
+      "Peak memory of the command": `${Math.round(usages[0].peakMegabytes)} MB`,
     };
   }),
 );
