@@ -94,8 +94,7 @@ export class SpanFinder implements TracedText {
 
     const gap = this.text.slice(from, dataStart);
     // Tools or a moved system message may stand in the gap, and are then matched with the prompt.
-    if (isInspected() && this.marks.some(({ start, end }) => from <= start && start < end && end <= dataStart))
-      noteReading();
+    noteDataIn(this, from, dataStart);
     const role = before && this.messages[before.message].role;
     const inGap = this.afterPrompt(gap, tail) ?? this.afterHeader(gap, tail) ?? withoutHeader(gap, tail, role);
     if (inGap === undefined)
@@ -157,7 +156,7 @@ export class SpanFinder implements TracedText {
   private findEnd(turn: PrintedTurn, from: number, limit: number): SpanEnd | undefined {
     const gap = this.text.slice(from, limit);
     if (this.template.style.stopTokens.length === 0)
-      return { end: from + this.closingText(turn, gap), stop: undefined };
+      return { end: from + this.closingText(turn, gap, from), stop: undefined };
     return this.firstStopToken(gap, from) ?? this.appendedStopToken(turn) ?? this.runningOn(turn, gap, from);
   }
 
@@ -216,14 +215,23 @@ export class SpanFinder implements TracedText {
    *     at the end     Bot: A</answer>
    *     gives          Bot:⟦ A</answer>⟧ User:
    */
-  private closingText(turn: PrintedTurn, gap: string): number {
+  private closingText(turn: PrintedTurn, gap: string, from: number): number {
     if (turn.marks.length === 0) return 0;
     const { unaskedPrompt } = this.template.style;
     const isLast = turn.message === this.messages.length - 1;
     const kind = this.messages[turn.message].toolCalls?.length ? 1 : 0;
-    this.closings[kind] ??= withoutEnd(isLast ? gap : textAfter(this.render(turn.message + 1), turn), unaskedPrompt);
+    this.closings[kind] ??= withoutEnd(isLast ? gap : this.afterAsLast(turn), unaskedPrompt);
     const closing = this.closings[kind];
+    // Tools or a moved system message may stand in either text.
+    noteDataIn(this, from, from + gap.length);
     return gap.slice(0, matchStart(gap, closing).inText).trimEnd().length;
+  }
+
+  private afterAsLast(turn: PrintedTurn): string {
+    const rendered = this.render(turn.message + 1);
+    const after = textAfter(rendered, turn);
+    noteDataIn(rendered, rendered.text.length - after.length, rendered.text.length);
+    return after;
   }
 
   /**
@@ -259,6 +267,11 @@ export class SpanFinder implements TracedText {
 function withoutHeader(gap: string, prompt: string, roleBefore: Message["role"] | undefined): number | undefined {
   const { inText } = matchStart(gap, prompt);
   return roleBefore === "tool" || !gap.slice(inText).trim() ? inText : undefined;
+}
+
+/** Tells an inspection of any data in a stretch that is matched with another text. */
+function noteDataIn({ marks }: TracedText, from: number, to: number): void {
+  if (isInspected() && marks.some(({ start, end }) => from <= start && start < end && end <= to)) noteReading();
 }
 
 export function isReasoning({ source }: DataMark): boolean {

@@ -308,3 +308,30 @@ describe("an added token that stands for unknown text cuts nothing", () => {
     expectSameAsFirstRow(tokenizer, { template }, exchange("how", "so"), exchange("why", "thus"));
   });
 });
+
+describe.each([true, false])("a token that holds another, and is special: %s, may reach into the data", (special) => {
+  test.each([
+    ["<end><assistant>Yes", exchange("How", "Yes")],
+    ["?<end><assistant>", exchange("How?")],
+    ["!<end>↵", exchange("How", "Fine!")],
+    ["↵<user>Why", { messages: [...exchange("How").messages, ...exchange("Why").messages] }],
+  ])("as %s does", (text, row) => {
+    const tokenizer = TOKENIZER.withTokens([{ text, special, normalized: false }]);
+    const template = eachMessage("<{{ m.role }}>{{ m.content }}<end>{{ '↵' if m.role != 'user' }}", "<assistant>");
+    const usual = { messages: row.messages.map(({ role }) => ({ role, content: "Plain" })) };
+    expectSameAsFirstRow(tokenizer, { template }, usual, row);
+  });
+});
+
+test.each([
+  ["in the middle", "not loop.last"],
+  ["at the end", "loop.last"],
+])("with no stop token, a closing text that has a tool %s is matched for each row", (_, when) => {
+  const tokenizer = TOKENIZER.withTokens(["Bot:", "Done"].map((text) => ({ text, normalized: false })));
+  const tool = '{"type": "function", "function": {"name": "tide"}}';
+  const closing = `{% if tools %}Done{% if ${when} %}{{ tools[0]|tojson }}{% else %}${tool}{% endif %}{% endif %}`;
+  const body = `{% if m.role == 'user' %} User: {{ m.content }} {% else %}Bot:{{ m.content }} ${closing}{% endif %}`;
+  const template = `{{ tools[0]|tojson if tools }}${eachMessage(body, "Bot:")}`;
+  const using = (name) => ({ messages: [...exchange("How").messages, user("Bye")], tools: [{ name }] });
+  expectSameAsFirstRow(tokenizer, { template }, using("moon"), using("tide"));
+});

@@ -2,7 +2,7 @@
 // under inspection. If the template only prints its data, or looks for texts in it, the stand-in's samples are the layout
 // of every row of that shape that lacks those texts. Any other row goes the long way, which is the definition.
 import { isProblem } from "@x/contracts";
-import type { Tokenizer } from "@x/tokenizer-adapter";
+import type { AddedToken, Tokenizer } from "@x/tokenizer-adapter";
 import { inspect } from "../jinja/values/inspection.js";
 import type { Chat } from "../templates/renderer.js";
 import type { ChatEncoderOptions } from "./chat-options.js";
@@ -41,6 +41,8 @@ export class Layouts {
   /** For each shape: how often it has come, its layout, or null if it has none. */
   private readonly shapes = new WeakMap<ProbedTemplate, Map<string, number | Learnt | null>>();
   private readonly filler: LayoutFiller;
+  /** For each anchor that a stand-in has had: whether a longer token holds its text. */
+  private readonly held = new Map<number, boolean>();
   private readonly added = once(() => {
     const texts = typableTexts(this.tokenizer);
     return { anchors: anchorsOf(this.tokenizer), starts: startsOf(texts), any: anyOf(texts) };
@@ -101,7 +103,7 @@ export class Layouts {
       const pieces = result.map((rendered) => longWay.tokenize(template, rendered));
       if (pieces.some(({ chats, skipped }) => chats.length !== 1 || skipped > 0)) return undefined;
       const samples = result.map((rendered, at) => ({ rendered, tokenized: pieces[at].chats[0] }));
-      const layout = findLayout(tokenizer, this.added().anchors, data, samples);
+      const layout = findLayout(tokenizer, this.firmAnchors(pieces.map(({ chats }) => chats[0].ids)), data, samples);
       if (!layout) return undefined;
 
       // The long way has a few texts of its own to look for.
@@ -123,6 +125,21 @@ export class Layouts {
       if (isProblem(error)) return undefined;
       throw error;
     }
+  }
+
+  /** The anchors among some ids, less those that a longer token holds. With a row's data, that token may take their place. */
+  private firmAnchors(samples: readonly Int32Array[]): Map<number, string> {
+    const { held, tokenizer } = this;
+    const { anchors } = this.added();
+    const firm = new Map<number, string>();
+    for (const id of samples.flatMap((ids) => [...ids])) {
+      const anchor = anchors.get(id);
+      if (anchor === undefined) continue;
+      const holds = ({ text }: AddedToken): boolean => text.length > anchor.length && text.includes(anchor);
+      if (!held.has(id)) held.set(id, tokenizer.addedTokens.some(holds));
+      if (!held.get(id)) firm.set(id, anchor);
+    }
+    return firm;
   }
 }
 
