@@ -196,6 +196,28 @@ test("a reply goes on from a prefill", () => {
   expect(parse({ messages: [user("Tide?"), assistant("At")] }, true)).toBe("stop At six.");
 });
 
+describe("the prompt's ids tell whether a thought is open, however long ago it began", () => {
+  const long = "and so on ".repeat(50);
+  const template = eachMessage(
+    "{% if m.role == 'tool' %}<tool>{{ m.content }}</call>{% else %}<{{ m.role }}>{{ '<think>' + m.reasoning_content + '</think>' if m.reasoning_content }}{{ m.content }}<end>{% endif %}",
+    "{{ '<assistant>' if messages[-1].role != 'tool' }}",
+  );
+  const encoder = createChatEncoder(SPELLING_TOKENIZER, { template });
+
+  test.each([
+    [`<user>Q<end><assistant><think>${long}`, true],
+    [`<user>Q<end><assistant><think>${long}<call>{}</call>${long}`, true],
+    [`<user>Q<end><assistant><think>R</think>${long}`, false],
+    [`<user><think>Q<end><assistant>${long}`, false],
+    [`<user>Q<end><assistant><think>R<end><tool>${long}</call>`, false],
+    [`<user>Q<end><assistant>A<end><tool><think>${long}</call>`, false],
+    [`<user>Q<end><assistant>A<end><tool>B</call><think>${long}`, true],
+  ])("%#", (prompt, isOpen) => {
+    const options = { promptIds: BigInt64Array.from(idsOf(prompt), BigInt) };
+    expect(summary(encoder.parseReply([], idsOf("More."), options))).toBe(isOpen ? "length (More.)" : "length More.");
+  });
+});
+
 test("each piece is given as soon as it is certain", () => {
   const parser = encoders.json.createReplyParser(ASKED);
   const push = (text) =>

@@ -39,9 +39,6 @@ export interface ReplyContext {
   readonly prefill?: string;
 }
 
-/** A prompt's header, and the thought that it may open, lie within so many tokens of its end. */
-const TAIL_TOKENS = 32;
-
 export function replyContext(template: ProbedTemplate, chat: Chat, options: ReplyOptions = {}): ReplyContext {
   const { prefill, promptIds } = optionChecks(ChatError).known(options, { prefill: true, promptIds: true });
   if (promptIds !== undefined) checkIds(promptIds);
@@ -50,16 +47,32 @@ export function replyContext(template: ProbedTemplate, chat: Chat, options: Repl
     return { tools, isThinking: () => false, prefill: prefill === true ? messages.at(-1)?.content : prefill };
   function isThinking(): boolean {
     if (!template.mayOpenThought()) return false;
-    if (promptIds) {
-      const ids: number[] = [];
-      for (let at = Math.max(0, promptIds.length - TAIL_TOKENS); at < promptIds.length; at++)
-        ids.push(toId(promptIds[at]));
-      return template.thoughtAfter(template.tokenizer.decode(ids, { skipUnknownIds: true })) === "open";
-    }
+    if (promptIds) return endsInThought(template, promptIds);
     const { text, marks } = template.renderer.prepare(chat)(messages.length, true);
     return template.thoughtAfter(text.slice(marks.findLast(({ start, end }) => start < end)?.end)) === "open";
   }
   return { tools, isThinking };
+}
+
+/** No thought goes on across a stop token, so the ids after the last one decide. */
+function endsInThought(template: ProbedTemplate, promptIds: TokenIds): boolean {
+  const { tokenizer, loaded } = template;
+  const stopIds = template.stopIds();
+  const ids: number[] = [];
+  for (let at = promptIds.length - 1; at >= 0; at--) {
+    const id = toId(promptIds[at]);
+    if (stopIds.includes(id)) break;
+    ids.push(id);
+  }
+  const tail = tokenizer.decode(ids.reverse(), { skipUnknownIds: true });
+  if (template.thoughtAfter(tail) !== "open") return false;
+  if (tail.includes(template.header().trim())) return true;
+  // After a tool's result there may be no header. An opener that the template's own tokens follow is then the result's text.
+  const opener = template.reasoning().opener.trim();
+  const thought = tail.slice(tail.lastIndexOf(opener) + opener.length);
+  return !tokenizer.addedTokens.some(
+    ({ text }) => text.trim() && thought.includes(text) && loaded.source.includes(text),
+  );
 }
 
 export function toId(given: unknown): number {
