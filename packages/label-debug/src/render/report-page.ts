@@ -52,7 +52,12 @@ const REPORT_PAGE_OPTIONS: OptionNames<ReportPageOptions> = { inputs: true, toke
 
 /** An audit's report as one page that needs no other file and runs no script. */
 export function reportToHtml(report: AuditReport, options: ReportPageOptions = {}): string {
-  const { inputs = [], tokenizer } = optionChecks(LabelError).known(options, REPORT_PAGE_OPTIONS);
+  const check = optionChecks(LabelError);
+  const { inputs = [], tokenizer } = check.known(options, REPORT_PAGE_OPTIONS);
+  if (typeof (tokenizer ?? "") !== "string") check.fail("tokenizer", tokenizer, "its name or path, as text");
+  if (!Array.isArray(inputs) || inputs.some((name) => typeof name !== "string")) {
+    check.fail("inputs", inputs, "a list of the files' names");
+  }
   const { verdict, findings, cleanViews } = report;
   const more = inputs.length > INPUTS_SHOWN ? `, and ${grouped(inputs.length - INPUTS_SHOWN)} more` : "";
   const subject = termsToHtml({

@@ -65,5 +65,6 @@ export interface ViewHtmlOptions {
 /** Views as a piece of HTML with its own style. Each token shows its id and label on hover, and all text is escaped. */
 export function viewsToHtml(views: readonly RowView[], options: ViewHtmlOptions = {}): string {
   const { markName } = checkOption.known(options, { markName: true });
+  if (markName !== undefined) checkOption.text("markName", markName);
   return `<div class="tp"><style>${VIEW_STYLE}</style>${legendToHtml(views, markName)}${views.map(viewToHtml).join("")}</div>`;
 }
