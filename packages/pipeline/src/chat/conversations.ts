@@ -1,4 +1,5 @@
 // How rows become conversations.
+
 import {
   type Conversation,
   checkReadOptions,
@@ -14,6 +15,7 @@ import type { SampleOptions } from "../options/chat.js";
 import { optionError } from "../pipeline-error.js";
 import type { JobInput, LogInput, RowContext } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
+import { hasListAsColumn, spellOutLists } from "./ignored-columns.js";
 import type { Pictures } from "./pictures.js";
 
 /** The options once their files are read: `template` is a name or Jinja text, and `formats` and `tools` are lists. */
@@ -60,15 +62,16 @@ export function createConversationReader(
     usedColumns: [...(options.usedColumns ?? []), ...(filter?.columns ?? [])],
   };
   checkReadOptions(reading);
+  const withLists = { ...reading, ignore: ignore && spellOutLists(ignore) };
   // A log's tags are text that its agent read or wrote, so its rows are never taken for another format.
-  const logReading = { ...reading, from: "openai" };
+  const logReading = { ...withLists, from: "openai" };
   const used = [...(keep ?? []), ...Object.keys(columns ?? {})];
   function readRow(row: Row, read: typeof readConversation): Conversation {
-    if (from !== undefined || !isOfLog(row)) return read(row, reading);
+    if (from !== undefined || !isOfLog(row)) return read(row, hasListAsColumn(row, ignore) ? reading : withLists);
     const shown = Object.entries(row).filter(([name]) => !LOG_COLUMNS.includes(name) || used.includes(name));
     return read(Object.fromEntries(shown), logReading);
   }
-  const logs = from === undefined ? logInputOf(options, reading) : undefined;
+  const logs = from === undefined ? logInputOf(options, withLists) : undefined;
   function told(conversation: Conversation, { warn }: RowContext): Conversation {
     for (const found of conversation.notices ?? []) warn(isUnusedReward(found) ? unusedReward(found) : found);
     return conversation;

@@ -52,6 +52,7 @@ test("other columns are named, and the messages are trained once the ids are ign
   expect((await run(prepareChat, [row])).notices).toMatchObject([{ code: "unread-column", subject: "messages" }]);
   const { rows } = await run(prepareChat, [row], { ignore: ["prompt_ids", "completion_ids"] });
   expect(tokenizer.decode(rows[0].input_ids)).toContain("2+2?");
+  expect((await run(prepareChat, [row], { ignore: ["prompt_ids,completion_ids"] })).rows).toEqual(rows);
 });
 
 test("logged ids are read from CSV and Parquet", async () => {

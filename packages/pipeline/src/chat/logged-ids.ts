@@ -7,6 +7,7 @@ import type { Tokenizer } from "@x/tokenizer-adapter";
 import { dataError } from "../pipeline-error.js";
 import { idsColumn } from "../run/columns.js";
 import type { LoadedOptions } from "./conversations.js";
+import { spellOutLists } from "./ignored-columns.js";
 
 /** Its messages are the decoded ids, by which a recipe finds copies. */
 interface LoggedConversation extends Conversation {
@@ -29,7 +30,8 @@ const isGiven = (value: unknown): boolean => value !== undefined && value !== nu
 /** The ids win over any text in the row, unless the user says how to read it. */
 export function readsAsLogged(row: Row, { from, prompt, ignore }: LoadedOptions): boolean {
   if (!isGiven(row?.prompt_ids) || !isGiven(row.completion_ids)) return false;
-  return from === undefined && prompt === undefined && !IDS.some((name) => ignore?.includes(name));
+  const isIgnored = ignore !== undefined && spellOutLists(ignore).some((name) => IDS.includes(name));
+  return from === undefined && prompt === undefined && !isIgnored;
 }
 
 export function loggedFormat(tokenizer: Tokenizer, options: LoadedOptions): DatasetFormat {

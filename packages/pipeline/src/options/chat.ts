@@ -59,7 +59,9 @@ export const CONVERSATION_OPTIONS = headed("Dataset format", {
     placeholder: "jinja",
   }),
   keep: optional(TEXTS, "write this column beside the output's own", { placeholder: "column" }),
-  ignore: optional(TEXTS, "leave this column or key out without a warning", { placeholder: "column" }),
+  ignore: optional(TEXTS, "leave this column or key out without a warning, or several, such as id,source", {
+    placeholder: "column",
+  }),
   strict: optional(SWITCH, "refuse a row that would lose something, instead of warning"),
   sequentialCalls: optional(SWITCH, "turn parallel tool calls into call, result, call, result"),
   mergeTurns: optional(SWITCH, "join consecutive turns of one speaker, with a blank line between"),
