@@ -32,7 +32,8 @@ export interface PatternCheck extends SpeltPattern {
 export const checkPattern = defineJob({
   name: "regex check",
   help: "Check a pattern against examples, or against another pattern",
-  details: "The syntax is that of Python's regex module. The exit status is 1 unless every check holds.",
+  details:
+    "The syntax is that of Python's regex module, whatever the dialect. The exit status is 1 unless every check holds.",
   examples: ["tokenprep regex check '[0-9]{4}' --match 2024 --reject 24", "tokenprep regex check 'a+' --same-as 'aa*'"],
   options: {
     pattern: PATTERN,
