@@ -160,6 +160,18 @@ describe.each(TWO_SCREENS)("$name", (screen) => {
       expect(kept).not.toMatch(secrets);
     });
 
+    test("a log that is pasted while the model loads is not kept", async () => {
+      const [page, hub] = [await open(), await startHub()];
+      await fill(page, "#hub-endpoint", hub.address);
+      await fill(page, "#hub-name", "acme/tiny");
+      await page.click("#hub-form button");
+      await fill(page, "#rows-text", readFileSync(pathOf("examples/logs/session.jsonl"), "utf8"));
+      await page.reload();
+      const kept = await page.evaluate(() => sessionStorage.getItem("tokens"));
+      expect(kept).toContain("acme/tiny");
+      expect(kept).not.toContain("k3Xv9Qw2");
+    });
+
     test("a model comes by its hub name, the page answers meanwhile, and the hub sees no rows", async () => {
       const [page, hub] = [await open(), await startHub()];
       await fill(page, "#hub-endpoint", hub.address);
@@ -229,6 +241,18 @@ describe.each(TWO_SCREENS)("$name", (screen) => {
       expect(await textOf(page, "#audit-view .error")).toContain('is "1,000". Give a whole number');
       expect((await runCommand(page)).stderr).toContain('is "1,000". Give a whole number');
     });
+
+    test.each([{ train: "all" }, { train: "all", "audit-ignore": "duplicates" }, { maxLength: "30", overflow: "cut" }])(
+      "what %j asks for is no fault, on the page or in its command",
+      async (settings) => {
+        const page = await open();
+        await fill(page, "#rows-text", row("A long answer. ".repeat(20)));
+        for (const [id, text] of Object.entries(settings)) await fill(page, `#option-${id}`, text);
+        await settle(page);
+        expect(await textOf(page, ".verdict")).toContain("No error");
+        await expectAgreement(page, 0);
+      },
+    );
 
     test("a setting's file does not take the dataset's name", async () => {
       const page = await open();

@@ -1,6 +1,7 @@
 // The entry for browsers: the work of `chat`, `audit` and `parse` on one file, and the options that describe it.
 export { type Sample, sampleToRow } from "./chat/sample.js";
 export { describeSplits } from "./chat/split-rows.js";
+export { checksWaivedBy } from "./options/audit.js";
 export { describeOption, type Option, type OptionTable } from "./options/option.js";
 export { hyphenate, shellWord, spellFlag } from "./options/spelling.js";
 export { readTyped, spellTyped, type Typed } from "./options/typed.js";

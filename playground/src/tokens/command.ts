@@ -1,6 +1,6 @@
 // The commands that do in a terminal what the page shows.
 import { LOADING_OPTIONS, PREVIEW_OPTIONS, shellWord, spellTyped, type Typed } from "@x/pipeline/web";
-import { type Job, type Settings, typedFor } from "./controls.js";
+import { type Job, type Settings, settingsAfterChat, typedFor } from "./controls.js";
 import type { LoadedModel } from "./model-source.js";
 
 export interface CommandFacts {
@@ -56,7 +56,7 @@ export function describeCommand({ model, job, file, isTyped, settings, skipsBadR
   const skip = skipsBadRows ? ["--on-error skip"] : [];
   // JSON Lines holds rows of any kinds together, which a table does not. It is always UTF-8.
   const output = file.name === "tokenized.jsonl" ? "samples.jsonl" : "tokenized.jsonl";
-  const { encoding: _, ...ofOutput } = settings;
+  const { encoding: _, ...ofOutput } = settingsAfterChat(settings);
   const lines =
     job === "chat"
       ? [lineOf(job, file.name, settings, ...skip, "-o", output), lineOf("audit", output, ofOutput)]

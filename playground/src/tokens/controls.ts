@@ -1,5 +1,5 @@
 // A control for each option that the jobs declare, so a new option appears here with no edit of the page.
-import { hyphenate, LOADING_OPTIONS, type Option, PREVIEW_OPTIONS, type Typed } from "@x/pipeline/web";
+import { checksWaivedBy, hyphenate, LOADING_OPTIONS, type Option, PREVIEW_OPTIONS, type Typed } from "@x/pipeline/web";
 
 export type Job = keyof typeof PREVIEW_OPTIONS;
 /** What takes options: a job, or the loading of the model. */
@@ -62,4 +62,12 @@ export function typedFor(step: Step, settings: Settings): Typed {
       return [control.name, isRepeated(control) ? linesOf(text) : [text]];
     }),
   );
+}
+
+/** The settings for the audit of what `chat` made. It passes over what they ask for on purpose. */
+export function settingsAfterChat(settings: Settings): Settings {
+  const { train, overflow, splitTurns } = settings;
+  const waived = checksWaivedBy({ train, overflow, splitTurns: splitTurns !== "off" });
+  if (waived.length === 0) return settings;
+  return { ...settings, "audit-ignore": `${settings["audit-ignore"] ?? ""}\n${waived.join(",")}` };
 }

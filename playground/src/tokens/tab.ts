@@ -30,8 +30,10 @@ export function startTokensTab(): void {
   let chosen: { readonly file: File; readonly offered: number } | undefined;
   let example: Example | undefined;
   let isReply = false;
-  /** A pasted log still has its credentials, so it is not kept for a return to the page. */
-  let isLogPasted = false;
+  /** A pasted log still has its credentials. So rows are kept for a return to the page only once they are known to be no log. */
+  let rowsToKeep = "";
+  /** The typed rows as the current task was given them. */
+  let rowsOfTask = "";
   let task = 0;
   /** What the current task was given, and what is known of it so far. */
   let facts: CommandFacts | undefined;
@@ -44,6 +46,7 @@ export function startTokensTab(): void {
     const file =
       given ?? (isReply ? fileOfReply(textOf("prompt-text"), textOf("reply-text")) : fileOfRows(textOf("rows-text")));
     const settings = readSettings();
+    rowsOfTask = textOf("rows-text");
     facts = { model: model.loaded, job: "chat", file, isTyped: !given, settings, skipsBadRows: !isReply };
     model.send({ type: "open", task: ++task, file, settings, isReply });
     showAuditProgress();
@@ -62,7 +65,7 @@ export function startTokensTab(): void {
     if (answer.task !== task || !facts) return;
     if (answer.type === "opened") {
       facts = { ...facts, job: answer.job };
-      if (facts.isTyped && !isReply) isLogPasted = answer.isLog;
+      if (facts.isTyped && !isReply) rowsToKeep = answer.isLog ? "" : rowsOfTask;
       element("row-word").textContent = answer.isLog ? "Context" : "Row";
       showFieldsOf(answer.job);
       showCommand(facts);
@@ -141,7 +144,7 @@ export function startTokensTab(): void {
   const kept = remember("tokens", () => ({
     ...readSettings(),
     ...Object.fromEntries(Object.keys(FIRST_TEXTS).map((id) => [id, textOf(id)])),
-    ...(isLogPasted && { "rows-text": "" }),
+    "rows-text": rowsToKeep,
     ...(model.own.kind === "hub" &&
       !hasLogin(model.own) && { "hub-name": model.own.name, "hub-endpoint": model.own.endpoint ?? "" }),
   }));
@@ -149,6 +152,7 @@ export function startTokensTab(): void {
   for (const [id, first] of Object.entries({ ...FIRST_TEXTS, "hub-name": "", "hub-endpoint": "" })) {
     element<HTMLInputElement>(id).value = kept?.[id] ?? first;
   }
+  rowsToKeep = textOf("rows-text");
   if (textOf("hub-name")) model.chooseFromHub();
   else model.choose({ kind: "example" });
 }

@@ -33,6 +33,22 @@ export function auditorOptionsOf(options: AuditRowsOptions, turnMarkers: TurnMar
   return { ignore, maxLength, paddingSide, pictureTokens: pictureToken, turnMarkers };
 }
 
+/** The options of `chat` that ask for rows which the audit would call faulty. */
+interface Intent {
+  readonly train?: string;
+  readonly overflow?: string;
+  readonly splitTurns?: boolean;
+}
+
+/** The checks to ignore in the audit of rows that `chat` made with these options. What is asked for on purpose is no fault. */
+export function checksWaivedBy({ train, overflow, splitTurns }: Intent): CheckName[] {
+  const waived: CheckName[] = [];
+  if (train === "all") waived.push("prompt-trained", "exchange-in-answer");
+  if (overflow === "cut") waived.push("answer-cut-off");
+  if (train === "all" || splitTurns === false) waived.push("prompt-not-served", "stop-not-served");
+  return waived;
+}
+
 /** Tokenized rows can be read without a template, though not all checks can then run. */
 export function hasTemplate(tokenizer: Tokenizer, { template }: TemplateOptions): boolean {
   return template !== undefined || tokenizer.config.chatTemplates.default !== undefined;

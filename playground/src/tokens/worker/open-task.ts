@@ -13,7 +13,7 @@ import {
 } from "@x/pipeline/web";
 import type { Tokenizer } from "@x/tokenizer-adapter";
 import { phraseOf } from "../../wording.js";
-import { type Job, type Settings, typedFor } from "../controls.js";
+import { type Job, type Settings, settingsAfterChat, typedFor } from "../controls.js";
 import type { Note, Task } from "../messages.js";
 
 /** A file's rows on their way to the audit: through `chat`, or as they are. */
@@ -40,7 +40,8 @@ export function openRows(tokenizer: Tokenizer, job: Job, { file, settings }: Tas
   try {
     const chat = job === "chat" ? previewChat(tokenizer, file, optionsOf(job, settings)) : undefined;
     step = "audit";
-    const { auditor, ...preview } = previewAudit(tokenizer, file, optionsOf(step, settings));
+    const ofAudit = optionsOf(step, chat ? settingsAfterChat(settings) : settings);
+    const { auditor, ...preview } = previewAudit(tokenizer, file, ofAudit);
     if (!chat) return { job, preview, auditor, toRow: (item) => item as Row };
     return {
       job,
