@@ -1,5 +1,5 @@
 // Reads Parquet one row group at a time, and only the groups that the shard touches.
-import type { ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
+import type { ParquetParsers, RowGroup, SchemaElement, SchemaTree } from "hyparquet";
 import { errorAt } from "../../dataset-error.js";
 import { type ByteStream, type Source, seekableOf, strictText } from "../bytes/byte-stream.js";
 import type { RawRow, ReadStep } from "../raw-row.js";
@@ -16,11 +16,13 @@ const CONVERTED_HERE = /^(DECIMAL|DATE|TIME|MAP|INTERVAL|BSON)/;
 
 export async function* readParquet(stream: ByteStream, source: Source, share: Share): AsyncGenerator<ReadStep> {
   const { parquetMetadataAsync, parquetReadObjects, parquetSchema } = await import("hyparquet");
+  const { readTokens, tokenLevelOf } = await import("./parquet-tokens.js");
   const file = await seekableOf(stream, source);
   const stored = await parquetMetadataAsync(file).catch((cause: unknown) => {
     throw errorAt({ file: source.name }, "invalid-file", "the Parquet file has no valid index. Is it cut off?", cause);
   });
-  const columns = fieldsOf(parquetSchema(stored), source);
+  const schema = parquetSchema(stored);
+  const columns = fieldsOf(schema, source);
   values.refuseRepeatedNames(columns, source.name);
   const metadata = { ...stored, schema: stored.schema.map(withoutAnnotation) };
   const [checked, compressors] = await Promise.all([
@@ -28,22 +30,41 @@ export async function* readParquet(stream: ByteStream, source: Source, share: Sh
     loadCompressors(stored),
   ]);
   const options = { file: checked, metadata, compressors, utf8: false, parsers: PARSERS };
+  const tokenLevels = new Map(schema.children.map((child) => [child.element.name, tokenLevelOf(child)]));
+
+  /** By name, the rows of a group's columns of tokens. The library reads the others. */
+  async function tokensIn(group: RowGroup): Promise<Map<string, unknown[]>> {
+    const found = new Map<string, unknown[]>();
+    for (const { meta_data: chunk, file_path: otherFile } of group.columns) {
+      const level = chunk && tokenLevels.get(chunk.path_in_schema[0]);
+      if (!chunk || !level || otherFile) continue;
+      const from = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+      const bytes = new Uint8Array(await checked.slice(from, from + Number(chunk.total_compressed_size)));
+      const rows = readTokens(bytes, chunk, level, compressors);
+      if (rows?.length === Number(group.num_rows)) found.set(chunk.path_in_schema[0], rows);
+    }
+    return found;
+  }
 
   const { start, end } = rowRange(share, Number(metadata.num_rows));
   let groupEnd = 0;
   for (const group of metadata.row_groups) {
-    const rowStart = Math.max(start, groupEnd);
+    const groupStart = groupEnd;
     groupEnd += Number(group.num_rows);
-    const rowEnd = Math.min(end, groupEnd);
-    const records = rowStart < rowEnd ? await parquetReadObjects({ ...options, rowStart, rowEnd }) : [];
-    for (let at = 0; at < records.length; at += ROWS_PER_STEP) {
-      const rows = records.slice(at, at + ROWS_PER_STEP).map(
-        (record, index): RawRow => ({
-          row: rowStart + at + index,
-          content: values.tableRow(columns, (column) => record[columns[column][0]]),
-        }),
-      );
-      yield { rows, progress: (rowStart + at + rows.length - start) / (end - start) };
+    const [rowStart, rowEnd] = [Math.max(start, groupStart), Math.min(end, groupEnd)];
+    if (rowStart >= rowEnd) continue;
+    const tokens = await tokensIn(group);
+    const others = columns.map(([name]) => name).filter((name) => !tokens.has(name));
+    const records = await parquetReadObjects({ ...options, columns: others, rowStart, rowEnd });
+    const fields = columns.map(([name, convert]): values.Field => [name, tokens.has(name) ? values.same : convert]);
+    const cellOf = (row: number, name: string): unknown =>
+      tokens.get(name)?.[row - groupStart] ?? records[row - rowStart][name];
+    for (let row = rowStart; row < rowEnd; ) {
+      const rows: RawRow[] = [];
+      for (; row < rowEnd && rows.length < ROWS_PER_STEP; row++) {
+        rows.push({ row, content: values.tableRow(fields, (column) => cellOf(row, fields[column][0])) });
+      }
+      yield { rows, progress: (row - start) / (end - start) };
     }
   }
 }
