@@ -50,6 +50,9 @@ importers:
       hyparquet-writer:
         specifier: 0.17.0
         version: 0.17.0
+      hysnappy:
+        specifier: ^1.1.1
+        version: 1.1.1
       ignore:
         specifier: ^7.0.0
         version: 7.0.18
@@ -285,6 +288,9 @@ importers:
       hyparquet-compressors:
         specifier: ^1.1.2
         version: 1.1.2
+      hysnappy:
+        specifier: ^1.1.1
+        version: 1.1.1
       lz4js:
         specifier: ^0.2.0
         version: 0.2.0

@@ -17,6 +17,18 @@ READERS = {
 tables = json.load(sys.stdin)
 print(json.dumps({name: sum(read(path) == rows for path, rows in tables) for name, read in READERS.items()}))`;
 
+test("Python's readers get texts that compress well, or not at all", async () => {
+  const text = fc.tuple(fc.string({ unit: "binary", maxLength: 3000, size: "max" }), fc.constantFrom(1, 1, 1, 2, 40));
+  const samples = fc.sample(fc.array(text, { minLength: 1, maxLength: 30, size: "max" }), { seed: 1, numRuns: 12 });
+  const tables = samples.map((texts, at) => [
+    scratchPath(`texts-${at}`),
+    texts.map(([part, times]) => ({ text: part.repeat(times) })),
+  ]);
+  for (const [path, rows] of tables) for (const ending of [".parquet", ".arrow"]) await writeRows(path + ending, rows);
+  const right = JSON.parse(runPython(COMPARE, JSON.stringify(tables)));
+  expect(right).toEqual({ pyarrow: 12, duckdb: 12, polars: 12, datasets: 12 });
+});
+
 test("Python's readers get the numbers that were written", async () => {
   const tables = fc.sample(numberTables, 60).map((rows, at) => [scratchPath(`numbers-${at}`), rows]);
   for (const [path, rows] of tables) {

@@ -14,6 +14,7 @@ const MOST_FIELDS = 32;
 /** The type that holds both the values so far and one more, given as JSON. It is `json` unless nothing would be lost. */
 export function widenColumn(known: Inferred, json: string): Inferred {
   if (known === "json") return known;
+  if (json.startsWith('"')) return merge(known, "string");
   if (/^-?\d+$/.test(json)) return BigInt.asIntN(64, BigInt(json)) === BigInt(json) ? merge(known, "int64") : "json";
   if (/^-?(\d|NaN|Infinity)/.test(json)) return merge(known, "float64");
   try {

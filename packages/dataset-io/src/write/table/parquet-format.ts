@@ -1,7 +1,9 @@
 // Parquet. A chunk's pages say nothing of where they stand, so each is encoded as if it began a file. Only the index at
 // the file's end has offsets, and those are moved along as the chunks are written.
 import type * as Library from "hyparquet-writer";
+import { snappyCompressor } from "hysnappy";
 import { nestedPairs } from "../column-types.js";
+import { openWorkspace } from "../kernel.js";
 import { type ColumnMetaData, encodeNumbers, type ParquetChunk, type RowGroup } from "./parquet-numbers.js";
 import type { Cell, Column, StoredType, TableFile, TableFormat } from "./table-format.js";
 
@@ -49,13 +51,22 @@ function elementsOf({ name, type }: Column): Library.SchemaElement[] {
   ];
 }
 
+let snappy: ((page: Uint8Array) => Uint8Array) | undefined;
+
+/** The library's own Snappy takes five times as long. It serves where our kernel cannot run either. */
+function compressors(): Partial<Library.ParquetWriter["compressors"]> {
+  snappy ??= openWorkspace() && snappyCompressor();
+  return snappy ? { SNAPPY: snappy } : {};
+}
+
 function encodeChunk(
   { ByteWriter, ParquetWriter }: typeof Library,
   column: Column,
   cells: readonly Cell[],
 ): ParquetChunk {
   const bytes = new ByteWriter();
-  const writer = new ParquetWriter({ writer: bytes, schema: schemaOf([column]), statistics: false });
+  const schema = schemaOf([column]);
+  const writer = new ParquetWriter({ writer: bytes, schema, compressors: compressors(), statistics: false });
   const data = cells.map((cell) => forLibrary(cell, column.type));
   writer.write({ columnData: [{ name: column.name, data, offsetIndex: false }], rowGroupSize: data.length });
   const leaves = writer.row_groups[0].columns.flatMap(({ meta_data }) => meta_data ?? []);
