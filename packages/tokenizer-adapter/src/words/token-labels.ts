@@ -78,10 +78,8 @@ export function tagSpans(
   }
   check.known(options, { alignment: true });
   const isStrict = check.choice("alignment", options.alignment ?? "strict", ["strict", "expand"]) === "strict";
-  const tags = Array.from(
-    { length: offsets.length / 2 },
-    (_, at) => (offsets[2 * at + 1] > 0 ? "O" : undefined) as string | undefined,
-  );
+  const tags: (string | undefined)[] = [];
+  for (let end = 1; end < offsets.length; end += 2) tags.push(offsets[end] > 0 ? "O" : undefined);
   const tokenAt = (at: number): Utf16Span => trim(text, { start: offsets[2 * at], end: offsets[2 * at + 1] });
   // RobBERT trims a space that it made up, so the token of the word "7" is empty, and stands at that word's end.
   const startOf = (at: number): number =>

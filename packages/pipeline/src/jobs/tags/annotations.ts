@@ -109,15 +109,15 @@ function readSpanRow(row: Row, text: string, tagsColumn: string | undefined): An
   const groups =
     row.ents !== undefined && tagsColumn === undefined ? [] : cells.filter(isRecord).flatMap(Object.values);
   const lists = [...cells, ...groups].filter(Array.isArray);
-  const spans = lists.filter((list) => typeof list[0] === "object").flat();
+  const spans: unknown[] = [];
+  for (const list of lists) if (typeof list[0] === "object") for (const span of list) spans.push(span);
   // These tools leave the key out where there is no entity, and a table leaves the cell blank.
   const isReviewed = row.answer === "accept" || row.annotation_id !== undefined;
   const isBlank = (cell: unknown): boolean =>
     cell === null || cell === "" || (Array.isArray(cell) && cell.length === 0);
-  const hasOthers = Object.values(row).some(
-    (cell) => Array.isArray(cell) && cell.some(isSpanLike) && !lists.includes(cell),
-  );
-  if (spans.length === 0 && !cells.some(isBlank) && !groups.some(isBlank) && (!isReviewed || hasOthers))
+  const hasOthers = (): boolean =>
+    Object.values(row).some((cell) => Array.isArray(cell) && cell.some(isSpanLike) && !lists.includes(cell));
+  if (spans.length === 0 && !cells.some(isBlank) && !groups.some(isBlank) && (!isReviewed || hasOthers()))
     throw missingColumn(row, "tags or spans", "tagsColumn");
   // Prodigy's yes-or-no questions ask about one span.
   return { text, spans: readSpans(text, spans), isPartial: row._view_id === "ner" };

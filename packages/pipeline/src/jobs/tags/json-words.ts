@@ -64,7 +64,7 @@ export function withJsonWords(parse: RowParser, column: string): RowParser {
 
 /** Where the first list that follows this key starts, or -1. */
 function findList(json: Uint8Array, key: Uint8Array): number {
-  for (let at = 0; at + key.length < json.length; at++) {
+  for (let at = json.indexOf(QUOTE); at >= 0; at = json.indexOf(QUOTE, at + 1)) {
     let same = 0;
     while (same < key.length && json[at + same] === key[same]) same++;
     if (same < key.length || json[at + same] !== COLON) continue;

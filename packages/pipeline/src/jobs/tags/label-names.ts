@@ -112,5 +112,7 @@ function otherSplitsOf(path: string): string[] {
 function tagsOf(annotation: Annotation | Unannotated): readonly (string | number)[] {
   if ("dropReason" in annotation) return [];
   if ("tags" in annotation) return annotation.tags;
-  return ["O", ...annotation.spans.flatMap(({ label }) => [`B-${label}`, `I-${label}`])];
+  const tags = ["O"];
+  for (const { label } of annotation.spans) tags.push(`B-${label}`, `I-${label}`);
+  return tags;
 }

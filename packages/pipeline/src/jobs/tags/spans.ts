@@ -27,8 +27,7 @@ export interface Unannotated {
 
 /** Files count code points, as Python does. A span that quotes its text may show that its tool counted UTF-16 units. */
 export function readSpans(text: string, spans: readonly unknown[]): LabelledSpan[] {
-  const indices = [0];
-  for (const character of text) indices.push(indices[indices.length - 1] + character.length);
+  const indexOf = codePointIndexer(text);
   const found = new Map<string, LabelledSpan>();
   spans.forEach((span, at) => {
     const fields = isRecord(span) ? span : {};
@@ -41,10 +40,10 @@ export function readSpans(text: string, spans: readonly unknown[]): LabelledSpan
       throw dataError(phrase`span ${at} must have a start, an end and one label`);
     }
     const quoted = isText(fields.text) ? fields.text : undefined;
-    const isQuoted = (start?: number, end?: number): boolean =>
-      quoted !== undefined && end !== undefined && saysTheSame(quoted, text.slice(start, end));
-    const countsUnits = !isQuoted(indices[from], indices[to]) && to <= text.length && isQuoted(from, to);
-    const [start, end] = countsUnits ? [from, to] : [indices[from], indices[to]];
+    const isQuoted = (start: number, end: number): boolean =>
+      quoted !== undefined && !Number.isNaN(end) && saysTheSame(quoted, text.slice(start, end));
+    const countsUnits = !isQuoted(indexOf(from), indexOf(to)) && to <= text.length && isQuoted(from, to);
+    const [start, end] = countsUnits ? [from, to] : [indexOf(from), indexOf(to)];
     if (!(start < end)) throw dataError(phrase`span ${at}, from ${from} to ${to}, is empty or not within the text`);
     if (quoted !== undefined && !isQuoted(start, end)) {
       throw dataError(
@@ -54,6 +53,14 @@ export function readSpans(text: string, spans: readonly unknown[]): LabelledSpan
     found.set(`${start} ${end} ${name}`, { start, end, label: String(name) });
   });
   return [...found.values()];
+}
+
+/** Where the code point with each number starts in the text. NaN outside the text. */
+function codePointIndexer(text: string): (codePoint: number) => number {
+  if (!/[\ud800-\udbff]/.test(text)) return (at) => (at >= 0 && at <= text.length ? at : Number.NaN);
+  const indices = [0];
+  for (const character of text) indices.push(indices[indices.length - 1] + character.length);
+  return (at) => indices[at] ?? Number.NaN;
 }
 
 /** Tools collapse the white space of a quoted text, and Label Studio spells a line break there as `\n`. */
