@@ -3,52 +3,64 @@ import { withRoom } from "@x/contracts";
 import { bytesOfTokens, utf8Decoder } from "./bytes.js";
 
 const DECODER = utf8Decoder();
-const USUAL_TEXT = new Uint8Array(2 ** 16);
+const USUAL_TEXT = new DataView(new ArrayBuffer(2 ** 16));
+/** A slot holds a token's bytes, and in its last byte their number. It is copied whole, with no branch on that number. */
+const SLOT_BYTES = 16;
 
 /** The bytes of the ordinary tokens that have been decoded so far. */
 export class TokenBytes {
-  /** For each id, a start and an end in `bytes`. The end is 0 for a token that is not kept. */
-  private readonly bounds: Int32Array;
-  private bytes: Uint8Array = new Uint8Array(2 ** 16);
-  private used = 0;
+  /** One for each id. It is all zeros for a token that is not kept here. */
+  private readonly slots: DataView;
+  private readonly longTokens = new Map<number, Uint8Array>();
 
   /** A special token is asked for each time, since a call may leave it out. */
   constructor(
     private readonly vocabSize: number,
     private readonly isSpecial: (id: number) => boolean,
   ) {
-    this.bounds = new Int32Array(2 * vocabSize);
+    this.slots = new DataView(new ArrayBuffer(SLOT_BYTES * vocabSize));
   }
 
   /** `spell` gives an id's token, or nothing to leave it out. It is what refuses a wrong id. */
   decode(ids: ArrayLike<number | bigint>, spell: (id: number | bigint) => string | undefined): string {
-    const { bounds, vocabSize } = this;
-    let text: Uint8Array = USUAL_TEXT;
+    const { slots, vocabSize } = this;
+    let text: Uint8Array = new Uint8Array(USUAL_TEXT.buffer);
+    let view: DataView = USUAL_TEXT;
     let length = 0;
     for (let at = 0; at < ids.length; at++) {
       const given = ids[at];
       const id = typeof given === "bigint" ? Number(given) : given;
-      const isKept = Number.isInteger(id) && id >= 0 && id < vocabSize && bounds[2 * id + 1] > 0;
-      const start = isKept ? bounds[2 * id] : this.used;
-      const end = isKept ? bounds[2 * id + 1] : this.learn(id, spell(given));
-      if (length + end - start > text.length) text = withRoom(text, length + end - start);
-      const { bytes } = this;
-      for (let byte = start; byte < end; byte++) text[length++] = bytes[byte];
+      const isId = Number.isInteger(id) && id >= 0 && id < vocabSize;
+      const size = isId ? slots.getUint8(SLOT_BYTES * (id + 1) - 1) : 0;
+      const bytes = size > 0 ? undefined : (this.longTokens.get(id) ?? this.learn(id, spell(given)));
+      const needed = length + (bytes?.length ?? SLOT_BYTES);
+      if (needed > text.length) {
+        text = withRoom(text, needed);
+        view = new DataView(text.buffer);
+      }
+      if (bytes) text.set(bytes, length);
+      else copySlot(slots, SLOT_BYTES * id, view, length);
+      length += bytes?.length ?? size;
     }
     return DECODER.decode(text.subarray(0, length));
   }
 
-  /** Puts a token's bytes after those that are kept, and returns their end. */
-  private learn(id: number, token: string | undefined): number {
-    if (token === undefined) return this.used;
-    const own = bytesOfTokens([token]);
-    const end = this.used + own.length;
-    this.bytes = withRoom(this.bytes, end);
-    this.bytes.set(own, this.used);
-    if (this.isSpecial(id)) return end;
-    this.bounds[2 * id] = this.used;
-    this.bounds[2 * id + 1] = end;
-    this.used = end;
-    return end;
+  private learn(id: number, token: string | undefined): Uint8Array {
+    if (token === undefined) return new Uint8Array();
+    const bytes = bytesOfTokens([token]);
+    if (this.isSpecial(id)) return bytes;
+    if (bytes.length >= SLOT_BYTES) this.longTokens.set(id, bytes.slice());
+    else {
+      for (let at = 0; at < bytes.length; at++) this.slots.setUint8(SLOT_BYTES * id + at, bytes[at]);
+      this.slots.setUint8(SLOT_BYTES * (id + 1) - 1, bytes.length);
+    }
+    return bytes;
   }
+}
+
+function copySlot(slots: DataView, from: number, text: DataView, to: number): void {
+  text.setInt32(to, slots.getInt32(from, true), true);
+  text.setInt32(to + 4, slots.getInt32(from + 4, true), true);
+  text.setInt32(to + 8, slots.getInt32(from + 8, true), true);
+  text.setInt32(to + 12, slots.getInt32(from + 12, true), true);
 }
