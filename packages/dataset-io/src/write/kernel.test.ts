@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { serialize } from "node:v8";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { writeRows } from "../index.js";
+import { createEncoder, writeRows } from "../index.js";
 import { NUMBER_TYPES, numberTables, withTypedArrays } from "../testing/number-tables.js";
 import { scratchPath, values } from "../testing/scratch-files.js";
 
@@ -56,6 +57,16 @@ await writeRows(process.stdout, [{ row: 7, ids: Int32Array.of(1, 2) }], { format
   const command = 'ulimit -v "$0" && exec "$1" --input-type=module -e "$2"';
   const within = (gigabytes) => execFileSync("sh", ["-c", command, `${gigabytes * 2 ** 20}`, process.execPath, script]);
   expect(within(4)).toEqual(within(40));
+});
+
+test("a group of texts has the same bytes whatever its thread encoded before", async () => {
+  const encode = await createEncoder("parquet", { types: { text: "string" }, columns: ["text"] });
+  const bytesOf = (text) => serialize(encode([{ text: text.padEnd(2 ** 16) }])).toString("hex");
+  // Snappy takes no note of what starts within a repeat, as the first `hWXYZ` does here. In the other text it does.
+  const text = "abcdefgh-abcdefghWXYZ+hWXYZ";
+  const first = bytesOf(text);
+  bytesOf("ijklmnop-abcdefghWXYZ");
+  expect(bytesOf(text)).toBe(first);
 });
 
 test("a batch of JSON that is spelt in several pieces is whole", async () => {

@@ -51,12 +51,12 @@ function elementsOf({ name, type }: Column): Library.SchemaElement[] {
   ];
 }
 
-let snappy: ((page: Uint8Array) => Uint8Array) | undefined;
-
-/** The library's own Snappy takes five times as long. It serves where our kernel cannot run either. */
+/**
+ * The library's own Snappy takes five times as long. It serves where our kernel cannot run either. A compressor remembers
+ * its earlier pages and keeps their memory, so each chunk has its own, or its bytes would depend on its thread.
+ */
 function compressors(): Partial<Library.ParquetWriter["compressors"]> {
-  snappy ??= openWorkspace() && snappyCompressor();
-  return snappy ? { SNAPPY: snappy } : {};
+  return openWorkspace() ? { SNAPPY: snappyCompressor() } : {};
 }
 
 function encodeChunk(
