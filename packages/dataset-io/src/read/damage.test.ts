@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { createRowParser, writeRows } from "../index.js";
 import { scratchPath, values } from "../testing/scratch-files.js";
 import { readBlob } from "../web.js";
@@ -23,6 +24,23 @@ test.each([
   for (const at of [whole.indexOf("Tide"), whole.lastIndexOf("Tide")]) {
     await expect(readBytes(Buffer.from(whole).fill("S", at, at + 1))).rejects.toThrow(/checksum/);
   }
+});
+
+describe("a damaged Parquet page is refused", () => {
+  const ids = [[1, 2, 3, 4, 5], Array(20).fill(3), [9, 8, 1]];
+
+  test.each([
+    ["a header that lacks its sizes", { text: "string" }, "5c1506", "5c1586", /"text" has no valid header/],
+    ["an unknown encoding", { ids: { list: "int32" } }, "15061510", "1506157e", /"ids" has no valid header/],
+    ["a run that is longer than the page", { ids: { list: "int32" } }, "2202032e", "22027f2e", /fewer values/],
+    ["two rows that run together", { ids: { list: "int32" } }, "02002601", "02012601", /more or fewer rows/],
+  ])("with %s", async (_, types, whole, damaged, reason) => {
+    const path = scratchPath("damaged.parquet");
+    const rows = ids.map((list) => ("ids" in types ? { ids: list } : { text: "a" }));
+    await writeRows(path, rows, { types });
+    const bytes = Buffer.from(readFileSync(path, "hex").replace(whole, damaged), "hex");
+    await expect(readBytes(bytes)).rejects.toThrow(reason);
+  });
 });
 
 test.each([false, true])("a key with two values is refused, and nothing else is (exact: %s)", (exact) => {

@@ -7,9 +7,9 @@ import { parquetHeader } from "hyparquet/src/column.js";
 import { decompressPage } from "hyparquet/src/datapage.js";
 import { readPlain } from "hyparquet/src/plain.js";
 import { readVarInt } from "hyparquet/src/thrift.js";
+import type { PageHeader } from "./parquet-pages.js";
 import { integer } from "./table-values.js";
 
-type PageHeader = ReturnType<typeof parquetHeader>;
 type Unpack = (bytes: Uint8Array, size: number) => Uint8Array;
 
 /** A data page's three lists, still encoded. */
@@ -122,7 +122,9 @@ function readHybrid(bytes: Uint8Array, bits: number, count: number): Int32Array 
     const isPacked = (header & 1) === 1;
     const end = Math.min(count, at + (header >>> 1) * (isPacked ? 8 : 1));
     reader.offset += Math.ceil(((isPacked ? end - at : 1) * bits) / 8);
-    if (reader.offset > bytes.length) throw new Error("a page has fewer values than it says");
+    // Writers may leave the last group short, but no other.
+    const lastGroup = isPacked ? offset + ((header >>> 1) - 1) * bits : offset;
+    if (Math.max(reader.offset, lastGroup) > bytes.length) throw new Error("a page has fewer values than it says");
     if (!isPacked) values.fill(view.getUint32(offset, true) & mask, at, end);
     else {
       for (let byte = offset, bit = 0; at < end; at++, byte += (bit + bits) >> 3, bit = (bit + bits) & 7) {

@@ -41,7 +41,10 @@ export async function* readParquet(stream: ByteStream, source: Source, share: Sh
       const from = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
       const bytes = new Uint8Array(await checked.slice(from, from + Number(chunk.total_compressed_size)));
       const rows = readTokens(bytes, chunk, level, compressors);
-      if (rows?.length === Number(group.num_rows)) found.set(chunk.path_in_schema[0], rows);
+      if (!rows) continue;
+      if (rows.length !== Number(group.num_rows))
+        throw new Error("a column has more or fewer rows than the index says");
+      found.set(chunk.path_in_schema[0], rows);
     }
     return found;
   }
