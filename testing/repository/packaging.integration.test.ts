@@ -83,7 +83,9 @@ describe.each(LIBRARIES)("$name", ({ name, folder, entries }) => {
       for (const entry of ${JSON.stringify(loadable)}) {
         import(entry).then((module) => assert.deepEqual(Object.keys(module), Object.keys(require(entry)).sort()));
       }`;
-    expect(run(process.execPath, ["--eval", script], app)).toBe("");
+    // Node before 20.19 cannot require an ES module.
+    const asOldNode = process.features.require_module ? ["--no-experimental-require-module"] : [];
+    expect(run(process.execPath, [...asOldNode, "--eval", script], app)).toBe("");
   });
 
   test("passes arethetypeswrong", () => {

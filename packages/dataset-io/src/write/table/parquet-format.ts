@@ -1,11 +1,12 @@
 // Parquet. A chunk's pages say nothing of where they stand, so each is encoded as if it began a file. Only the index at
 // the file's end has offsets, and those are moved along as the chunks are written.
 import type * as Library from "hyparquet-writer";
-import { snappyCompressor } from "hysnappy";
 import { nestedPairs } from "../column-types.js";
 import { openWorkspace } from "../kernel.js";
 import { type ColumnMetaData, encodeNumbers, type ParquetChunk, type RowGroup } from "./parquet-numbers.js";
 import type { Cell, Column, StoredType, TableFile, TableFormat } from "./table-format.js";
+
+type Compressors = Partial<Library.ParquetWriter["compressors"]>;
 
 const LEAVES: Readonly<Record<Extract<StoredType, string>, Partial<Library.SchemaElement>>> = {
   int8: { type: "INT32", converted_type: "INT_8" },
@@ -23,13 +24,20 @@ const SIGNATURE = new TextEncoder().encode("PAR1");
 export async function loadParquetFormat(): Promise<TableFormat<ParquetChunk>> {
   const library = await import("hyparquet-writer");
   const { writePageHeader } = await import("hyparquet-writer/src/datapage.js");
+  const { snappyCompressor } = await import("hysnappy");
   function spellHeader(header: Parameters<typeof writePageHeader>[1]): Uint8Array {
     const bytes = new library.ByteWriter(HEADER_BYTES);
     writePageHeader(bytes, header);
     return bytes.getBytes();
   }
+  /**
+   * The library's own Snappy takes five times as long. It serves where our kernel cannot run either. A compressor remembers
+   * its earlier pages and keeps their memory, so each chunk has its own, or its bytes would depend on its thread.
+   */
+  const compressors = (): Compressors => (openWorkspace() ? { SNAPPY: snappyCompressor() } : {});
   return {
-    encodeChunk: (column, cells) => encodeNumbers(column, cells, spellHeader) ?? encodeChunk(library, column, cells),
+    encodeChunk: (column, cells) =>
+      encodeNumbers(column, cells, spellHeader) ?? encodeChunk(library, column, cells, compressors()),
     startFile: (columns) => startFile(library, columns),
   };
 }
@@ -51,22 +59,15 @@ function elementsOf({ name, type }: Column): Library.SchemaElement[] {
   ];
 }
 
-/**
- * The library's own Snappy takes five times as long. It serves where our kernel cannot run either. A compressor remembers
- * its earlier pages and keeps their memory, so each chunk has its own, or its bytes would depend on its thread.
- */
-function compressors(): Partial<Library.ParquetWriter["compressors"]> {
-  return openWorkspace() ? { SNAPPY: snappyCompressor() } : {};
-}
-
 function encodeChunk(
   { ByteWriter, ParquetWriter }: typeof Library,
   column: Column,
   cells: readonly Cell[],
+  compressors: Compressors,
 ): ParquetChunk {
   const bytes = new ByteWriter();
   const schema = schemaOf([column]);
-  const writer = new ParquetWriter({ writer: bytes, schema, compressors: compressors(), statistics: false });
+  const writer = new ParquetWriter({ writer: bytes, schema, compressors, statistics: false });
   const data = cells.map((cell) => forLibrary(cell, column.type));
   writer.write({ columnData: [{ name: column.name, data, offsetIndex: false }], rowGroupSize: data.length });
   const leaves = writer.row_groups[0].columns.flatMap(({ meta_data }) => meta_data ?? []);
