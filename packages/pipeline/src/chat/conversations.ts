@@ -1,5 +1,4 @@
 // How rows become conversations.
-
 import {
   type Conversation,
   checkReadOptions,
@@ -15,7 +14,7 @@ import type { SampleOptions } from "../options/chat.js";
 import { optionError } from "../pipeline-error.js";
 import type { JobInput, LogInput, RowContext } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
-import { hasListAsColumn, spellOutLists } from "./ignored-columns.js";
+import { spellOutLists } from "./ignored-columns.js";
 import type { Pictures } from "./pictures.js";
 
 /** The options once their files are read: `template` is a name or Jinja text, and `formats` and `tools` are lists. */
@@ -67,7 +66,8 @@ export function createConversationReader(
   const logReading = { ...withLists, from: "openai" };
   const used = [...(keep ?? []), ...Object.keys(columns ?? {})];
   function readRow(row: Row, read: typeof readConversation): Conversation {
-    if (from !== undefined || !isOfLog(row)) return read(row, hasListAsColumn(row, ignore) ? reading : withLists);
+    if (from !== undefined || !isOfLog(row))
+      return read(row, ignore ? { ...reading, ignore: spellOutLists(ignore, row) } : reading);
     const shown = Object.entries(row).filter(([name]) => !LOG_COLUMNS.includes(name) || used.includes(name));
     return read(Object.fromEntries(shown), logReading);
   }

@@ -5,6 +5,7 @@ test.each([
   [["a,b"], ["a", "b", "c"], ["c"]],
   [["a,b", "c"], ["a", "b", "c"], []],
   [["a,b"], ["a", "A,B"], ["a"]],
+  [["a,b", "c,d"], ["a", "a,b", "c", "d"], ["a"]],
   [["a, b"], ["a", "a, b"], ["a"]],
   [["a, b"], ["a"], ["a"]],
 ])("to ignore %j leaves of the columns %j only %j", async (ignore, columns, left) => {

@@ -8,16 +8,13 @@ function isList(name: string): boolean {
   return name.includes(",") && !name.includes(", ");
 }
 
-/** Each list stays beside its items, since a turn may have a key of that name. */
-export function spellOutLists(ignore: readonly string[]): string[] {
-  return ignore.flatMap((name) => (isList(name) ? [name, ...name.split(",").filter(Boolean)] : [name]));
-}
-
-/** Whether what looks like a list is the name of one of the row's columns. */
-export function hasListAsColumn(row: Row, ignore: readonly string[] | undefined): boolean {
-  if (!ignore?.some(isList) || !isRecord(row)) return false;
-  const columns = Object.keys(row).map(bare);
-  return ignore.some((name) => isList(name) && columns.includes(bare(name)));
+/** Each list stays beside its items, since a turn may have a key of that name. One that names a column of `row` has none. */
+export function spellOutLists(ignore: readonly string[], row?: Row): readonly string[] {
+  if (!ignore.some(isList)) return ignore;
+  const columns = isRecord(row) ? Object.keys(row).map(bare) : [];
+  return ignore.flatMap((name) =>
+    isList(name) && !columns.includes(bare(name)) ? [name, ...name.split(",").filter(Boolean)] : [name],
+  );
 }
 
 /** Names match in any letter case, and however their words are joined. */

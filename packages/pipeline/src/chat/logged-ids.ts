@@ -30,7 +30,7 @@ const isGiven = (value: unknown): boolean => value !== undefined && value !== nu
 /** The ids win over any text in the row, unless the user says how to read it. */
 export function readsAsLogged(row: Row, { from, prompt, ignore }: LoadedOptions): boolean {
   if (!isGiven(row?.prompt_ids) || !isGiven(row.completion_ids)) return false;
-  const isIgnored = ignore !== undefined && spellOutLists(ignore).some((name) => IDS.includes(name));
+  const isIgnored = ignore !== undefined && spellOutLists(ignore, row).some((name) => IDS.includes(name));
   return from === undefined && prompt === undefined && !isIgnored;
 }
 
