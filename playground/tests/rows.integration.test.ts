@@ -208,7 +208,7 @@ describe.each(SCREENS)("$name", (screen) => {
     await expectAgreement(page, 0);
 
     await press(page, "#audit-view .hint::-p-text(Split turns: off)");
-    expect(await textOf(page, "#audit-card")).toMatch(/1 of 1 row has an error.*prompt-not-served/s);
+    expect(await textOf(page, "#audit-card")).toMatch(/No error in 1 row.*2 turns not trained as served/s);
     expect(await copy(page, "#command")).toContain("--no-split-turns");
     await expectAgreement(page, 0);
   });

@@ -5,6 +5,7 @@ import type { AuditOptions, CheckName } from "@x/label-debug";
 import type { TurnMarkers } from "@x/tokenizer-adapter";
 import { openPacker } from "../chat/packing.js";
 import { IMAGE_TYPES, typesOf } from "../chat/sample.js";
+import { checksWaivedBy } from "../options/audit.js";
 import { TOKENIZER_OPTIONS } from "../options/tokenizer.js";
 import { openOutput } from "../outputs/outputs.js";
 import { openTrainerFolder } from "../outputs/trainers/trainer-folder.js";
@@ -159,12 +160,8 @@ async function columnTypesOf({ plan, catalog, choice }: Selection): Promise<Colu
 
 /** What the recipe asks for on purpose is no fault. Duplicates are the business of `dedupe` and `weight`. */
 function auditOptionsOf({ datasets }: Plan): AuditOptions {
-  const ignore: CheckName[] = ["duplicates"];
-  if (datasets.some(({ options }) => options.train === "all")) ignore.push("prompt-trained", "exchange-in-answer");
-  if (datasets.some(({ options }) => options.overflow === "cut")) ignore.push("answer-cut-off");
-  if (datasets.some(({ options }) => options.train === "all" || options.splitTurns === false)) {
-    ignore.push("prompt-not-served", "stop-not-served");
-  }
+  const waived = new Set(datasets.flatMap(({ options }) => checksWaivedBy(options)));
+  const ignore: CheckName[] = ["duplicates", ...waived];
   return { ignore, turnMarkers: joinMarkers(datasets.map(({ chat }) => chat.encoder.describeTemplate().turnMarkers)) };
 }
 
