@@ -4,7 +4,6 @@ import { availableParallelism, totalmem } from "node:os";
 import { serialize } from "node:v8";
 import { option, phrase } from "@x/contracts";
 import type { RawBatch } from "@x/dataset-io";
-import type { Piscina } from "piscina";
 import { PipelineError } from "./pipeline-error.js";
 import { RUN_OPTIONS, type Run } from "./run/run.js";
 import type { BatchResult, BatchSettings } from "./run/run-batch.js";
@@ -48,9 +47,15 @@ export interface Pool {
   offer(batch: RawBatch): Promise<BatchResult> | undefined;
 }
 
+/** What we use of piscina, whose own declarations fail an app's type check. */
+interface Workers {
+  readonly maxThreads: number;
+  run(order: WorkerOrder): Promise<WorkerAnswer>;
+}
+
 /** The workers that a run has started, and how many loops they have joined. */
 export interface Crew {
-  piscina?: Piscina<WorkerOrder, WorkerAnswer>;
+  piscina?: Workers;
   loops: number;
 }
 
@@ -87,7 +92,7 @@ export async function joinPool(workers: number, task: WorkerTask, settings: Batc
   return { workers, offer: (batch) => (busy < workers * BATCHES_PER_WORKER ? runInWorker(batch) : undefined) };
 }
 
-async function startWorkers(workers: number, run: Run): Promise<Piscina<WorkerOrder, WorkerAnswer>> {
+async function startWorkers(workers: number, run: Run): Promise<Workers> {
   const { Piscina } = await import("piscina");
   run.checkSignal();
   const piscina = new Piscina<WorkerOrder, WorkerAnswer>({
