@@ -5,7 +5,7 @@ import { serialize } from "node:v8";
 import { option, phrase } from "@x/contracts";
 import type { RawBatch } from "@x/dataset-io";
 import { PipelineError } from "./pipeline-error.js";
-import { RUN_OPTIONS, type Run } from "./run/run.js";
+import { type Crew, RUN_OPTIONS, type Run } from "./run/run.js";
 import type { BatchResult, BatchSettings } from "./run/run-batch.js";
 
 /** Enough that a worker never waits while the main thread works through a batch of its own. */
@@ -47,18 +47,6 @@ export interface Pool {
   offer(batch: RawBatch): Promise<BatchResult> | undefined;
 }
 
-/** What we use of piscina, whose own declarations fail an app's type check. */
-interface Workers {
-  readonly maxThreads: number;
-  run(order: WorkerOrder): Promise<WorkerAnswer>;
-}
-
-/** The workers that a run has started, and how many loops they have joined. */
-export interface Crew {
-  piscina?: Workers;
-  loops: number;
-}
-
 const NO_WORKERS: Pool = { workers: 0, offer: () => undefined };
 
 /** The main thread works alone at first, which tells how long the rest would take. */
@@ -84,7 +72,8 @@ export async function joinPool(workers: number, task: WorkerTask, settings: Batc
   let busy = 0;
   async function runInWorker(batch: RawBatch): Promise<BatchResult> {
     busy++;
-    const answer = await piscina.run({ ...(portable as Portable), loop, batch }).catch(workerDied);
+    const order: WorkerOrder = { ...(portable as Portable), loop, batch };
+    const answer = (await piscina.run(order).catch(workerDied)) as WorkerAnswer;
     busy--;
     if ("fault" in answer) throw new Error(answer.fault);
     return answer;
@@ -92,10 +81,10 @@ export async function joinPool(workers: number, task: WorkerTask, settings: Batc
   return { workers, offer: (batch) => (busy < workers * BATCHES_PER_WORKER ? runInWorker(batch) : undefined) };
 }
 
-async function startWorkers(workers: number, run: Run): Promise<Workers> {
+async function startWorkers(workers: number, run: Run): Promise<NonNullable<Crew["piscina"]>> {
   const { Piscina } = await import("piscina");
   run.checkSignal();
-  const piscina = new Piscina<WorkerOrder, WorkerAnswer>({
+  const piscina = new Piscina({
     // This path is right from the source and from the build alike.
     filename: new URL("../dist/worker.js", import.meta.url).href,
     // Each batch starts at most one worker, so there are never more workers than batches.

@@ -6,7 +6,6 @@ import { type OptionTable, optional, pathsOfOptions, type Settled, settleOptions
 import type { OutputOwner } from "../outputs/outputs.js";
 import { protectInputs } from "../outputs/paths.js";
 import { PipelineError, problemOf, wordedForJob } from "../pipeline-error.js";
-import type { Crew } from "../threads.js";
 import type { JobThread } from "./mapping.js";
 
 /** How far a job has come. */
@@ -49,6 +48,13 @@ export const RUN_OPTIONS: Readonly<Record<keyof RunOptions, OptionTable[string]>
 
 /** What a job's output is for. */
 export type Purpose = "training" | "other";
+
+/** The workers that a run has started, and how many loops they have joined. */
+export interface Crew {
+  /** The library's own type would fail an app's type check. */
+  piscina?: { readonly maxThreads: number; run(order: object): Promise<unknown> };
+  loops: number;
+}
 
 /** One call of a job, on the main thread. */
 export interface Run extends JobThread, OutputOwner, Pick<RunOptions, "signal" | "onQuestion" | "runLongStep"> {
