@@ -14,7 +14,7 @@ import type { SampleOptions } from "../options/chat.js";
 import { optionError } from "../pipeline-error.js";
 import type { JobInput, LogInput, RowContext } from "../run/mapping.js";
 import type { Report } from "../run/report.js";
-import { spellOutLists } from "./ignored-columns.js";
+import { readingByRow } from "./ignored-columns.js";
 import type { Pictures } from "./pictures.js";
 
 /** The options once their files are read: `template` is a name or Jinja text, and `formats` and `tools` are lists. */
@@ -61,17 +61,16 @@ export function createConversationReader(
     usedColumns: [...(options.usedColumns ?? []), ...(filter?.columns ?? [])],
   };
   checkReadOptions(reading);
-  const withLists = { ...reading, ignore: ignore && spellOutLists(ignore) };
+  const readingOf = readingByRow(reading);
   // A log's tags are text that its agent read or wrote, so its rows are never taken for another format.
-  const logReading = { ...withLists, from: "openai" };
+  const logReading = { ...readingOf(), from: "openai" };
   const used = [...(keep ?? []), ...Object.keys(columns ?? {})];
   function readRow(row: Row, read: typeof readConversation): Conversation {
-    if (from !== undefined || !isOfLog(row))
-      return read(row, ignore ? { ...reading, ignore: spellOutLists(ignore, row) } : reading);
+    if (from !== undefined || !isOfLog(row)) return read(row, readingOf(row));
     const shown = Object.entries(row).filter(([name]) => !LOG_COLUMNS.includes(name) || used.includes(name));
     return read(Object.fromEntries(shown), logReading);
   }
-  const logs = from === undefined ? logInputOf(options, withLists) : undefined;
+  const logs = from === undefined ? logInputOf(options, readingOf()) : undefined;
   function told(conversation: Conversation, { warn }: RowContext): Conversation {
     for (const found of conversation.notices ?? []) warn(isUnusedReward(found) ? unusedReward(found) : found);
     return conversation;
