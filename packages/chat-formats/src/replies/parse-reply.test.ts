@@ -212,6 +212,9 @@ describe("the prompt's ids tell whether a thought is open, however long ago it b
     [`<user>Q<end><assistant><think>R<end><tool>${long}</call>`, false],
     [`<user>Q<end><assistant>A<end><tool><think>${long}</call>`, false],
     [`<user>Q<end><assistant>A<end><tool>B</call><think>${long}`, true],
+    [`<user>Q<end><assistant>A<tool><think>${long}</call>`, false],
+    ["<user>Q<end><assistant><think>R</think>A<tool><think></call>", false],
+    [`<user>Q<end><assistant>A<tool>B</call><think>${long}`, true],
   ])("%#", (prompt, isOpen) => {
     const options = { promptIds: BigInt64Array.from(idsOf(prompt), BigInt) };
     expect(summary(encoder.parseReply([], idsOf("More."), options))).toBe(isOpen ? "length (More.)" : "length More.");

@@ -66,10 +66,11 @@ function endsInThought(template: ProbedTemplate, promptIds: TokenIds): boolean {
   }
   const tail = tokenizer.decode(ids.reverse(), { skipUnknownIds: true });
   if (template.thoughtAfter(tail) !== "open") return false;
-  if (tail.includes(template.header().trim())) return true;
-  // After a tool's result there may be no header. An opener that the template's own tokens follow is then the result's text.
   const opener = template.reasoning().opener.trim();
-  const thought = tail.slice(tail.lastIndexOf(opener) + opener.length);
+  const opened = tail.lastIndexOf(opener);
+  if (tail.slice(0, opened).trimEnd().endsWith(template.header().trim())) return true;
+  // After a tool's result there may be no header. An opener that the template's own tokens follow is then the result's text.
+  const thought = tail.slice(opened + opener.length);
   return !tokenizer.addedTokens.some(
     ({ text }) => text.trim() && thought.includes(text) && loaded.source.includes(text),
   );
