@@ -63,7 +63,11 @@ export async function openOutput(
 /** Starts an output folder. Unless it is committed, the run's end removes it. */
 export async function openFolder(output: string, run: OutputOwner, isLocked = false): Promise<DraftFolder> {
   const draft = await draftFolder(output, { isLocked });
-  run.defer(draft.abort);
+  run.defer(() => {
+    draft.abort();
+    // Stopped work may still start a file there, which makes the folder again. So it is removed at that work's end too.
+    run.defer(draft.abort);
+  });
   run.checkSignal();
   return draft;
 }
