@@ -104,13 +104,26 @@ export function looksRandom(text: string): boolean {
   return (text.match(/[A-Za-z]\d|\d[A-Za-z]/g)?.length ?? 0) >= 3;
 }
 
+const TYPE_NAME = /^(?:u?int|float|bytes|base)\d\w*$/i;
+
 /** Whether a setting's value is a password that someone chose, and not a word, a path, a placeholder or code. */
-export function looksChosen(text: string): boolean {
+function looksChosen(text: string): boolean {
   const isCode =
-    /^[$%{<(/~[]|^\.+\/|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$|^[\w.]+[([]|^(?:u?int|float|bytes|base)\d\w*$|passw(?:or)?d/i.test(
-      text,
-    );
+    /^[$%{<(/~[]|^\.+\/|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$|^[\w.]+[([]|passw(?:or)?d/i.test(text) ||
+    TYPE_NAME.test(text);
   return !isCode && /^\S{6,128}$/.test(text) && /[A-Za-z]/.test(text) && /[\d!@#$%^&*]/.test(text);
+}
+
+/** Words of types, placeholders and manuals, which stand where a password would. */
+const STANDS_FOR_PASSWORD =
+  /passw|passphrase|\b(?:pass|pwd|secret|key|token|your|example|placeholder|change ?me|redacted|hidden|hash(?:ed)?|str(?:ing)?|number|boolean|object|buffer|unknown|undefined|required|optional|option|argument|parameter|x+)s?\b/i;
+
+/** Whether a value that cannot be a variable is a password. It then needs no digit or sign to tell it from a name. */
+export function isLiteralPassword(text: string): boolean {
+  if (looksChosen(text)) return true;
+  if (!/^[\p{L}\d][\p{L}\d_!@#$%^&*-]{5,127}$/u.test(text)) return false;
+  if (/[\d!@#$%^&*]/.test(text)) return !TYPE_NAME.test(text);
+  return !STANDS_FOR_PASSWORD.test(text.replace(/_|(?<=[a-z])(?=[A-Z])/g, " "));
 }
 
 /** The secret is the pattern's first group, which ends its match. */
@@ -136,15 +149,16 @@ const KEY = String.raw`[\w+/-]{16,512}={0,2}`;
 export const SECRET_NAME: RegExp = new RegExp(`(?:^token|${NAME})$`, "i");
 export const SECRET_VALUE: RegExp = new RegExp(`^${KEY}$`);
 
-const PASSWORD = "(?:pass(?:word|wd|phrase)|_pass|_pwd|secret(?:_?key)?)";
+// A name such as `FAIL_TO_PASS` lists tests.
+const PASSWORD = "(?:pass(?:word|wd|phrase)|(?<!_to)_pass|_pwd|secret(?:_?key)?)";
 const PASSWORD_CUE =
   /(?:ssword|SSWORD|sswd|SSWD|hrase|HRASE|_pass|_PASS|_pwd|_PWD|ecret|ECRET|t_?[kK]ey|T_?KEY)["' \\]{0,3}[:=]/;
 export const PASSWORD_NAME: RegExp = new RegExp(`${PASSWORD}$`, "i");
 
-function byPassword(cue: RegExp, before: string): Rule {
+function byPassword(cue: RegExp, before: string, isSecret: (text: string) => boolean = isLiteralPassword): Rule {
   // Without quotes, a value ends where a shell or a list would end it.
   const value = String.raw`["']?((?<=["'])[^\s"']{6,128}(?= ?["'])|[^\s"'\x60,;&()]{6,128}(?=[\s"'\x60;&]|$))`;
-  return byPattern("password", cue, new RegExp(before + value, "gi"), true, looksChosen);
+  return byPattern("password", cue, new RegExp(before + value, "gi"), true, isSecret);
 }
 
 const armour = (word: string): string => `-----${word} [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----`;
@@ -176,10 +190,21 @@ const RULES: readonly Rule[] = [
     new RegExp(`(?:_KEY=|--[a-z-]{0,20}(?:key|token|secret) )["']?(${KEY})(?![\\w+/(-]|\\.\\w)`, "g"),
     true,
   ),
-  byPassword(PASSWORD_CUE, `${PASSWORD}["' ]{0,3}[:=] {0,3}`),
+  byPassword(PASSWORD_CUE, `${PASSWORD}["' ]{0,3}[:=] {0,3}`, looksChosen),
+  // A value is literal in quotes, after a shell's `=`, or as the rest of a line of YAML, whose break may be blanked.
+  byPassword(
+    PASSWORD_CUE,
+    String.raw`${PASSWORD}(?:["' ]{0,3}[:=] {0,3}(?=["'])|=|: (?=[^\s"']{6,128}(?:[\r\n]|  | #|$)))`,
+  ),
   byPassword(/--password /, "--password "),
   byPassword(/curl /, String.raw`curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:`),
-  byPattern("password", PASSWORD_IN_URL, /:\/\/[^\s/:]{0,256}:([^\s/@${}<>]{6,256})(?=@)/g, true),
+  byPattern(
+    "password",
+    PASSWORD_IN_URL,
+    /:\/\/[^\s/:]{0,256}:([^\s/@${}<>]{6,256})(?=@)/g,
+    true,
+    (text) => looksRandom(text) || isLiteralPassword(text),
+  ),
   byPattern(
     "token",
     /(?:ey|EY|et|ET|en|EN|rd|RD|wd|WD)["' \\]{0,3}[:=]["' \\]{0,3}[\w+/-]{16}/,

@@ -64,6 +64,19 @@ test.each([
   [`-H "Authorization: Bearer ${noise(30)}"`, '-H "Authorization: Bearer #"'],
   [`{\\"api_key\\": \\"${noise(32)}\\"}`, '{\\"api_key\\": \\"#\\"}'],
   ["DB_PASSWORD=Tide2table\nDB_PORT=5432", "DB_PASSWORD=#\nDB_PORT=5432"],
+  ["DB_PASSWORD=tidetable\nDB_PORT=5432", "DB_PASSWORD=#\nDB_PORT=5432"],
+  ["export DB_PASS=20481977", "export DB_PASS=#"],
+  ["DB_PASSWORD=MyPassword7!", "DB_PASSWORD=#"],
+  ["Server=db;Password=Gezeitenüber;Pooling=true", "Server=db;Password=#;Pooling=true"],
+  ["  POSTGRES_PASSWORD: ebb-and-flow\r\n  PORT: 1", "  POSTGRES_PASSWORD: #\r\n  PORT: 1"],
+  [String.raw`"db:\n  password: tidetable\n"`, String.raw`"db:\n  password: #\n"`],
+  ['connect(password = "tidetable")', 'connect(password = "#")'],
+  [String.raw`{\"password\": \"tidetable\"}`, String.raw`{\"password\": \"#\"}`],
+  ["login --password tidetable -v", "login --password # -v"],
+  ["curl -u ann:tidetable https://a.org", "curl -u ann:# https://a.org"],
+  ["redis://:a1b2.c3d4@cache", "redis://:#@cache"],
+  ["redis://:tidetable@cache", "redis://:#@cache"],
+  ["amqp://ann:Tide2table@queue", "amqp://ann:#@queue"],
   ["PGPASSWORD=ebb@flow psql", "PGPASSWORD=# psql"],
   ["  password: harbour77\n", "  password: #\n"],
   ["SECRET_KEY = 'made-up-k(3&x^9)q'", "SECRET_KEY = '#'"],
@@ -86,6 +99,16 @@ test.each([
   "postgres://user:password@localhost/db",
   "login(password=password1, secret=settings.oauth2_secret)",
   "password = sha256(text)",
+  "password = entered\nlogin(password=entered, user=ann)",
+  "  password: string\n  secret: SecretStr\n  db_password: hashedValue\n",
+  "Password: Authentication failure",
+  'raise ValueError("bad password: missing")\n',
+  'FAIL_TO_PASS="test_tides" PASS_TO_PASS=test_tides_2',
+  'DB_PASSWORD=your_password_here API_SECRET="changeme" DB_PASS=********',
+  'NEW_PASSWORD = "newPassword"',
+  'input("Password: ").strip("x")',
+  "Give the --password option, as in --password PASSWORD",
+  "Use the --username and --password options",
   'PASSWORD=os.environ["DB_1"] DB_PASS=$DB_PASS_2',
   "password: string; secret: Uint8Array;",
   "secret: Uint8Array\n",
@@ -129,6 +152,11 @@ test("a log's credentials are replaced and counted, unless that is turned off", 
   expect(JSON.stringify(read(log))).not.toContain("ghp_");
   expect(read(log).counts.secret).toBe(1);
   expect(read(log, { redact: false }).rows[0].value.messages[0].content).toBe(GITHUB);
+});
+
+test("a password of letters is replaced under its name, and stays where it may be a word", () => {
+  const { value } = redactSecrets([{ password: "postgres" }, { password: "string" }, "Start postgres"]);
+  expect(value).toEqual([{ password: expect.stringMatching(/^REDACTED_/) }, { password: "string" }, "Start postgres"]);
 });
 
 test("a password under its name in a call's arguments is replaced, and its repeats too", () => {

@@ -4,7 +4,7 @@ import { hash } from "../hash.js";
 import {
   type Found,
   findSecrets,
-  looksChosen,
+  isLiteralPassword,
   looksRandom,
   PASSWORD_NAME,
   SECRET_NAME,
@@ -59,7 +59,7 @@ export function redactSecrets<Value>(value: Value): Redacted<Value> {
     const found = findSecrets(text);
     if (SECRET_VALUE.test(text) && SECRET_NAME.test(key) && looksRandom(text)) {
       found.push({ kind: "token", secret: text, at: 0, isBare: true });
-    } else if (text.length <= 128 && PASSWORD_NAME.test(key) && looksChosen(text)) {
+    } else if (text.length <= 128 && PASSWORD_NAME.test(key) && isLiteralPassword(text)) {
       found.push({ kind: "password", secret: text, at: 0, isBare: true });
     }
     return found.length === 0
