@@ -104,26 +104,32 @@ export function looksRandom(text: string): boolean {
   return (text.match(/[A-Za-z]\d|\d[A-Za-z]/g)?.length ?? 0) >= 3;
 }
 
-const TYPE_NAME = /^(?:u?int|float|bytes|base)\d\w*$/i;
+/** A variable to expand, a path, a call or a type. */
+const REFERENCE = /^[$%{<(/~[]|^\.+\/|^[\w.]+[([]|^(?:u?int|float|bytes|base)\d\w*$/i;
+const DIGIT_OR_SIGN = /[\d!@#$%^&*]/;
 
-/** Whether a setting's value is a password that someone chose, and not a word, a path, a placeholder or code. */
+function mayBePassword(text: string): boolean {
+  return /^\S{6,128}$/.test(text) && !REFERENCE.test(text);
+}
+
+/** Whether a value that could be code is a password that someone chose, and not a name. */
 function looksChosen(text: string): boolean {
-  const isCode =
-    /^[$%{<(/~[]|^\.+\/|^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$|^[\w.]+[([]|passw(?:or)?d/i.test(text) ||
-    TYPE_NAME.test(text);
-  return !isCode && /^\S{6,128}$/.test(text) && /[A-Za-z]/.test(text) && /[\d!@#$%^&*]/.test(text);
+  const isName = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+!?$|passw(?:or)?d/i.test(text);
+  return mayBePassword(text) && !isName && /[A-Za-z]/.test(text) && DIGIT_OR_SIGN.test(text);
 }
 
 /** Words of types, placeholders and manuals, which stand where a password would. */
 const STANDS_FOR_PASSWORD =
   /passw|passphrase|\b(?:pass|pwd|secret|key|token|your|example|placeholder|change ?me|redacted|hidden|hash(?:ed)?|str(?:ing)?|number|boolean|object|buffer|unknown|undefined|required|optional|option|argument|parameter|x+)s?\b/i;
 
+/** What goes on from an operator or a closing quote, a type with brackets, or a package's version. */
+const PIECE_OF_CODE = /^[^\p{L}\d]|[<>{}[\]|]|^\d{1,3}\.\d{1,3}\.\d{1,3}(?!\d)/u;
+
 /** Whether a value that cannot be a variable is a password. It then needs no digit or sign to tell it from a name. */
 export function isLiteralPassword(text: string): boolean {
   if (looksChosen(text)) return true;
-  if (!/^[\p{L}\d][\p{L}\d_!@#$%^&*-]{5,127}$/u.test(text)) return false;
-  if (/[\d!@#$%^&*]/.test(text)) return !TYPE_NAME.test(text);
-  return !STANDS_FOR_PASSWORD.test(text.replace(/_|(?<=[a-z])(?=[A-Z])/g, " "));
+  if (!mayBePassword(text) || PIECE_OF_CODE.test(text)) return false;
+  return DIGIT_OR_SIGN.test(text) || !STANDS_FOR_PASSWORD.test(text.replace(/_|(?<=[a-z])(?=[A-Z])/g, " "));
 }
 
 /** The secret is the pattern's first group, which ends its match. */
@@ -192,9 +198,10 @@ const RULES: readonly Rule[] = [
   ),
   byPassword(PASSWORD_CUE, `${PASSWORD}["' ]{0,3}[:=] {0,3}`, looksChosen),
   // A value is literal in quotes, after a shell's `=`, or as the rest of a line of YAML, whose break may be blanked.
+  // Out of quotes, a dotted name is code.
   byPassword(
     PASSWORD_CUE,
-    String.raw`${PASSWORD}(?:["' ]{0,3}[:=] {0,3}(?=["'])|=|: (?=[^\s"']{6,128}(?:[\r\n]|  | #|$)))`,
+    String.raw`${PASSWORD}(?:["' ]{0,3}[:=] {0,3}(?=["'])|(?:=|: (?=[^\s"']{6,128}(?:[\r\n]|  | #|$)))(?![a-z_]\w{0,128}\??\.\w))`,
   ),
   byPassword(/--password /, "--password "),
   byPassword(/curl /, String.raw`curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:`),
